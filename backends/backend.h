@@ -1,0 +1,113 @@
+/*
+ * The one interface between lib/ and a backend. A backend counts terms, each in a column of its
+ * own, and knows nothing of names or formulas. A failure's message gives the cause and the remedy;
+ * lib/ puts the event's name before it.
+ */
+#ifndef ANP_BACKEND_H
+#define ANP_BACKEND_H
+
+#include "lib/names/event.h"
+#include <anypapi.h>
+#include <sys/types.h>
+
+enum anp_parking { ANP_PARK_NOTHING, ANP_PARK_SOFTWARE, ANP_PARK_EVERYTHING };
+
+/* Whom to count, and how. */
+struct anp_request {
+    const pid_t *threads; /* of another target than the caller; the backend copies them */
+    size_t thread_count;
+    int cpu; /* of a CPU target, or -1 */
+    uint32_t domain;
+    enum anp_parking parking;
+    bool counts_caller;
+    bool by_id; /* the caller named its thread, so others are likely to read the set */
+    bool whole_process; /* count later threads too; listed ones may have gone */
+    bool inherit, multiplex, start_on_exec;
+    /* Where a backend that handles the overflow signal itself passes it on. */
+    void (*on_interrupt)(void *address, void *context);
+};
+
+struct anp_column {
+    const struct anp_term *term; /* outlives the counters */
+    int64_t period; /* interrupt the thread at every so many; or 0 */
+    uint32_t bundle; /* columns with the same non-zero number take their turns together */
+};
+
+struct anp_times {
+    uint64_t enabled, running;
+};
+
+enum anp_collect {
+    ANP_BY_OWNER = 1 << 0, /* the caller is the counted thread */
+    ANP_RESTART = 1 << 1, /* go on from zero, unless the counters were lost */
+    ANP_FORGET_LOSS = 1 << 2, /* with ANP_RESTART: even then, and succeed */
+    ANP_STOP = 1 << 3 /* also on failure, but for ANYPAPI_ENOTSUP */
+};
+
+/* The head of each backend's own struct. */
+struct anp_counters {
+    /* Short cuts past collect(), for the counted thread and a set that is not multiplexed.
+     * `scratch` has room for the counts. */
+    int (*read)(struct anp_counters *counters, int64_t *counts);
+    int (*stop)(struct anp_counters *counters, int64_t *counts);
+    int (*reset)(struct anp_counters *counters, int64_t *scratch);
+    int (*accumulate)(struct anp_counters *counters, int64_t *scratch, int64_t *totals);
+    /* From zero. If the counters count a thread of this process as their own, it is the caller. */
+    int (*start)(struct anp_counters *counters);
+    bool uses_hardware;
+    bool parks_hardware;
+};
+
+struct anp_backend {
+    int id; /* an anypapi_backend */
+    bool takes_spellings; /* terms are to be named as PAPI names them */
+    bool hides_coverage; /* it scales multiplexed counts itself, and gives no times */
+    bool rejects_duplicates;
+
+    /* These are called under the lock. A failing add() changes nothing. `crowded` says that other
+     * sets are running, so a trial would prove nothing. commit() follows every change. */
+    int (*open)(const struct anp_request *request, struct anp_counters **counters);
+    int (*add)(struct anp_counters *counters, const struct anp_column *column, bool crowded);
+    void (*truncate)(struct anp_counters *counters, size_t columns);
+    void (*commit)(struct anp_counters *counters);
+    void (*unpark)(struct anp_counters *counters);
+    void (*close)(struct anp_counters *counters);
+    /* In a forked child: frees them and leaves the parent's counting alone. */
+    void (*abandon)(struct anp_counters *counters);
+    /* The backend's own definition of an ANP_BY_PAPI term. NULL where there are none. */
+    int (*define)(const char *name, struct anp_event **definition);
+    /* Visits the events that only this backend has, or the unit masks of `event`. May be NULL. */
+    int (*list)(const char *event, anypapi_visitor visit, void *data);
+    void (*thread_exit)(void);
+
+    /* The counts since the start, by column. `times` is NULL unless multiplexed. On ANYPAPI_ELOST
+     * each count is ANYPAPI_NO_COUNT. Failures are brief ones. */
+    int (*collect)(struct anp_counters *counters, unsigned how, int64_t *counts,
+                   struct anp_times *times);
+    /* Makes the next interrupt come a whole period after the next start. */
+    void (*rewind)(struct anp_counters *counters);
+    /* Whether the counted thread, which asks while they run, reads them without a system call.
+     * NULL if the backend cannot tell. */
+    bool (*reads_in_user_space)(struct anp_counters *counters);
+    /* Around overflow callbacks. NULL if the backend cannot. */
+    void (*pause)(struct anp_counters *counters, bool paused);
+};
+
+extern const struct anp_backend anp_perf_backend;
+extern const struct anp_backend anp_papi_backend;
+
+/* Totals wrap, as counters do. */
+static inline void anp_add_counts(int64_t *totals, const int64_t *counts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        totals[i] = (int64_t)((uint64_t)totals[i] + (uint64_t)counts[i]);
+}
+
+/* For a failed collect(). */
+static inline void anp_clear_counts(int64_t *counts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        counts[i] = ANYPAPI_NO_COUNT;
+}
+
+#endif

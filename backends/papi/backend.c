@@ -1,0 +1,147 @@
+/* The PAPI backend: the installed PAPI, loaded at run time. */
+#include "backends/papi/counters.h"
+#include "backends/papi/names.h"
+#include "lib/text.h"
+#include <stdlib.h>
+
+static int check_request(const struct anp_request *request)
+{
+    if (request->start_on_exec)
+        return anp_fail(ANYPAPI_ENOTSUP,
+                        "PAPI cannot wait for an exec. Use the perf backend, or start earlier.");
+    if (request->whole_process && !request->inherit)
+        return anp_fail(ANYPAPI_ENOTSUP,
+                        "PAPI counts a process's later threads only along with its children. Add "
+                        "ANYPAPI_INHERIT, or use the perf backend.");
+    if (request->cpu >= 0 && (request->domain & (ANYPAPI_KERNEL | ANYPAPI_IDLE)) == ANYPAPI_KERNEL)
+        return anp_fail(ANYPAPI_ENOTSUP,
+                        "PAPI cannot leave out the idle task. Add ANYPAPI_IDLE to the domain.");
+    return 0;
+}
+
+static int open_counters(const struct anp_request *request, struct anp_counters **counters)
+{
+    const size_t thread_bytes = request->thread_count * sizeof *request->threads;
+    int result = check_request(request);
+
+    if (result == 0)
+        result = anp_papi_prepare();
+    if (result < 0)
+        return result;
+
+    struct anp_papi_counters *papi = calloc(1, sizeof *papi + thread_bytes);
+    if (papi && !request->counts_caller)
+        papi->maker = anp_papi_hold_maker();
+    if (!papi || (!request->counts_caller && !papi->maker)) {
+        free(papi);
+        return anp_fail_memory();
+    }
+    papi->request = *request;
+    if (thread_bytes)
+        papi->request.threads = memcpy(papi + 1, request->threads, thread_bytes);
+    *counters = &papi->head;
+    return 0;
+}
+
+static int add_column(struct anp_counters *counters, const struct anp_column *asked, bool crowded)
+{
+    struct anp_papi_counters *papi = anp_papi_of(counters);
+
+    (void)crowded;
+    if (anp_grow(&papi->columns, papi->count, sizeof *papi->columns) < 0 ||
+        anp_grow(&papi->base, papi->count, sizeof *papi->base) < 0)
+        return ANYPAPI_ENOMEM;
+
+    struct anp_papi_column *column = &papi->columns[papi->count];
+    *column = (struct anp_papi_column){.asked = *asked};
+    papi->base[papi->count] = 0;
+
+    const bool gone = papi->part_count > 0 && !anp_part_exists(papi->parts);
+    int result = papi->stale || gone ? anp_parts_rebuild(papi) : anp_papi_prepare();
+    if (result == 0)
+        result = anp_papi_find_code(asked->term->name, &column->code);
+    if (result < 0)
+        return result;
+    column->component = anp_papi.get_event_component(column->code);
+    if (column->component < 0)
+        return anp_papi_fail_to_add(column->code, RP_ENOEVNT);
+    result = anp_parts_add(papi, papi->count);
+    if (result < 0)
+        anp_parts_destroy(papi);
+    else
+        papi->count++;
+    return result;
+}
+
+static void truncate_columns(struct anp_counters *counters, size_t count)
+{
+    struct anp_papi_counters *papi = anp_papi_of(counters);
+
+    anp_parts_destroy(papi);
+    papi->count = count;
+}
+
+static void commit(struct anp_counters *counters)
+{
+    struct anp_papi_counters *papi = anp_papi_of(counters);
+    const struct anp_request *request = &papi->request;
+
+    counters->uses_hardware = false;
+    for (size_t i = 0; i < papi->count; i++) {
+        const struct anp_papi_column *column = &papi->columns[i];
+
+        counters->uses_hardware |= column->component == 0 &&
+                                   column->asked.term->source != ANP_SOFTWARE &&
+                                   column->asked.term->source != ANP_PROBE;
+    }
+    papi->owner_only = counters->uses_hardware && request->counts_caller && !request->by_id &&
+                       !request->inherit && anp_papi_reads_in_user_space() != 0;
+    anp_papi_choose_shortcuts(papi);
+}
+
+/* A forked child must not stop or destroy the PAPI sets that it inherited. */
+static void abandon(struct anp_counters *counters)
+{
+    struct anp_papi_counters *papi = anp_papi_of(counters);
+
+    anp_papi_release_maker(papi->maker);
+    free(papi->parts);
+    free(papi->columns);
+    free(papi->base);
+    free(papi);
+}
+
+static void close_counters(struct anp_counters *counters)
+{
+    if (anp_papi.is_initialized())
+        (void)anp_papi_register_caller();
+    anp_parts_destroy(anp_papi_of(counters));
+    abandon(counters);
+}
+
+/* PAPI starts a new period only on new counters. */
+static void rewind_periods(struct anp_counters *counters)
+{
+    struct anp_papi_counters *papi = anp_papi_of(counters);
+
+    for (size_t i = 0; i < papi->count; i++)
+        papi->stale |= papi->columns[i].asked.period != 0;
+}
+
+const struct anp_backend anp_papi_backend = {
+    .id = ANYPAPI_BACKEND_PAPI,
+    .takes_spellings = true,
+    .hides_coverage = true,
+    .rejects_duplicates = true,
+    .open = open_counters,
+    .add = add_column,
+    .truncate = truncate_columns,
+    .commit = commit,
+    .close = close_counters,
+    .abandon = abandon,
+    .define = anp_papi_define,
+    .list = anp_papi_list,
+    .thread_exit = anp_papi_thread_exit,
+    .collect = anp_papi_collect,
+    .rewind = rewind_periods,
+};

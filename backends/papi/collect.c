@@ -1,0 +1,195 @@
+/* Starting, reading and stopping a set on the PAPI backend. */
+#include "backends/papi/counters.h"
+#include "lib/error.h"
+#include "lib/lock.h"
+#include <string.h>
+
+_Static_assert(sizeof(long long) == sizeof(int64_t), "PAPI's counts are ours");
+
+static int fail_briefly(const struct anp_papi_counters *papi, int code, const char *cause)
+{
+    return anp_fail_briefly(code, papi->columns[0].asked.term->name, cause);
+}
+
+static int fail_lost(const struct anp_papi_counters *papi, int64_t *counts)
+{
+    anp_clear_counts(counts, papi->count);
+    return fail_briefly(papi, ANYPAPI_ELOST,
+                        "PAPI cannot read its set, which lost its counters or was shut down by the "
+                        "program. Start it again.");
+}
+
+static bool all_parts_exist(const struct anp_papi_counters *papi)
+{
+    for (size_t i = 0; i < papi->part_count; i++)
+        if (!anp_part_exists(&papi->parts[i]))
+            return false;
+    return true;
+}
+
+static bool add_part(const struct anp_papi_counters *papi, const struct anp_part *part,
+                     unsigned how, int64_t *totals)
+{
+    long long values[part->count + 1];
+    int place = 0;
+
+    if (!anp_part_exists(part) ||
+        (how & ANP_STOP ? anp_papi.stop : anp_papi.read)(part->handle, values) < 0)
+        return false;
+    for (size_t i = 0; i < papi->count; i++)
+        if (papi->columns[i].component == part->component)
+            totals[i] += values[place++];
+    return !(how & ANP_RESTART) || part->rises || anp_papi.reset(part->handle) == 0;
+}
+
+static bool column_rises(const struct anp_papi_counters *papi, size_t column)
+{
+    for (size_t i = 0; i < papi->part_count; i++)
+        if (papi->parts[i].component == papi->columns[column].component)
+            return papi->parts[i].rises;
+    return false;
+}
+
+int anp_papi_collect(struct anp_counters *counters, unsigned how, int64_t *counts,
+                     struct anp_times *times)
+{
+    struct anp_papi_counters *papi = anp_papi_of(counters);
+    bool whole = true;
+
+    if (!(how & ANP_BY_OWNER) && papi->owner_only)
+        return fail_briefly(papi, ANYPAPI_ENOTSUP,
+                            "PAPI reads this set by an instruction that is right only in the "
+                            "thread that it counts. Name that thread with ANYPAPI_TARGET_THREAD, "
+                            "or use the perf backend.");
+    if (!(how & ANP_BY_OWNER) && papi->count > 0)
+        whole = anp_papi_register_caller() == 0;
+    memset(counts, 0, papi->count * sizeof *counts);
+    if (times)
+        memset(times, 0, papi->count * sizeof *times);
+    for (size_t i = 0; i < papi->part_count; i++)
+        whole &= add_part(papi, &papi->parts[i], how, counts);
+    if (how & ANP_STOP) {
+        papi->running = !whole;
+        papi->stale = !whole;
+    }
+    if (!whole)
+        return fail_lost(papi, counts);
+    for (size_t i = 0; i < papi->count; i++) {
+        const int64_t total = counts[i];
+
+        counts[i] -= papi->base[i];
+        if ((how & ANP_RESTART) && column_rises(papi, i))
+            papi->base[i] = total;
+    }
+    if (how & ANP_RESTART)
+        papi->has_base = true;
+    return 0;
+}
+
+static int reset(struct anp_counters *counters, int64_t *scratch)
+{
+    return anp_papi_collect(counters, ANP_BY_OWNER | ANP_RESTART, scratch, NULL);
+}
+
+static int accumulate(struct anp_counters *counters, int64_t *scratch, int64_t *totals)
+{
+    const int result = reset(counters, scratch);
+
+    if (result == 0)
+        anp_add_counts(totals, scratch, anp_papi_of(counters)->count);
+    return result;
+}
+
+static inline bool is_one_plain_part(const struct anp_papi_counters *papi)
+{
+    return ANP_LIKELY(papi->part_count == 1 && !papi->has_base && anp_part_exists(papi->parts));
+}
+
+static int read_counts(struct anp_counters *counters, int64_t *counts)
+{
+    struct anp_papi_counters *papi = anp_papi_of(counters);
+
+    if (!is_one_plain_part(papi))
+        return anp_papi_collect(counters, ANP_BY_OWNER, counts, NULL);
+    return anp_papi.read(papi->parts->handle, (long long *)counts) < 0 ? fail_lost(papi, counts)
+                                                                       : 0;
+}
+
+static int stop(struct anp_counters *counters, int64_t *counts)
+{
+    struct anp_papi_counters *papi = anp_papi_of(counters);
+
+    if (!is_one_plain_part(papi))
+        return anp_papi_collect(counters, ANP_BY_OWNER | ANP_STOP, counts, NULL);
+    if (ANP_UNLIKELY(anp_papi.stop(papi->parts->handle, (long long *)counts) < 0)) {
+        papi->stale = true;
+        return fail_lost(papi, counts);
+    }
+    papi->running = false;
+    return 0;
+}
+
+static int fail_to_start(struct anp_papi_counters *papi, size_t started, int code)
+{
+    const char *name = papi->columns[0].asked.term->name;
+
+    while (started > 0)
+        (void)anp_papi.stop(papi->parts[--started].handle, NULL);
+    papi->running = false;
+    if (code == RP_EISRUN)
+        return anp_fail(ANYPAPI_ECONFLICT,
+                        "cannot count \"%s\": PAPI runs only one set in a thread at a time. Stop "
+                        "the other, or use the perf backend.",
+                        name);
+
+    const int result = anp_papi_fail(code, "start its set");
+    return anp_fail(result, "cannot count \"%s\": %s", name, anypapi_last_error());
+}
+
+static int start_generally(struct anp_papi_counters *papi)
+{
+    int result = papi->count ? anp_papi_register_caller() : 0;
+
+    if (result == 0 && (papi->stale || !all_parts_exist(papi))) {
+        anp_lock();
+        result = anp_parts_rebuild(papi);
+        anp_unlock();
+    }
+    if (result < 0)
+        return result;
+    for (size_t i = 0; i < papi->count; i++)
+        papi->base[i] = 0;
+    papi->has_base = false;
+    papi->running = true;
+    for (size_t i = 0; i < papi->part_count; i++)
+        if ((result = anp_papi.start(papi->parts[i].handle)) < 0)
+            return fail_to_start(papi, i, result);
+
+    /* PAPI's reset at the start keeps what exited children counted. */
+    int64_t scratch[papi->count + 1];
+    if (papi->request.inherit && reset(&papi->head, scratch) < 0)
+        return fail_to_start(papi, papi->part_count, RP_ESYS);
+    return 0;
+}
+
+static int start(struct anp_counters *counters)
+{
+    struct anp_papi_counters *papi = anp_papi_of(counters);
+
+    if (papi->stale || !papi->request.counts_caller || papi->request.inherit ||
+        !is_one_plain_part(papi))
+        return start_generally(papi);
+    papi->running = true;
+
+    const int result = anp_papi.start(papi->parts->handle);
+    return ANP_LIKELY(result >= 0) ? 0 : fail_to_start(papi, 0, result);
+}
+
+void anp_papi_choose_shortcuts(struct anp_papi_counters *papi)
+{
+    papi->head.read = read_counts;
+    papi->head.stop = stop;
+    papi->head.reset = reset;
+    papi->head.accumulate = accumulate;
+    papi->head.start = start;
+}

@@ -1,0 +1,16 @@
+/* Finding the installed PAPI, and never the drop-in in its place. */
+#ifndef ANP_PAPI_FINDER_H
+#define ANP_PAPI_FINDER_H
+
+#include <stdbool.h>
+
+/* The drop-in exports this name, and PAPI does not. */
+#define ANP_DROPIN_MARKER "anypapi_dropin"
+
+/* A handle from dlopen. *loaded_before tells that the program had already loaded it. */
+int anp_find_papi(void **handle, bool *loaded_before);
+
+/* Points the library's calls to its own PAPI_* functions at those, and not at a drop-in's. */
+int anp_bind_papi_to_itself(void *handle);
+
+#endif

@@ -1,0 +1,264 @@
+#include "backends/papi/library.h"
+#include "backends/papi/finder.h"
+#include "lib/host.h"
+#include "lib/lock.h"
+#include "lib/text.h"
+#include "lib/thread.h"
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct anp_papi anp_papi;
+
+struct anp_papi_maker {
+    int sets;
+    bool exited;
+};
+
+static pid_t initialised_in;
+static ANP_THREAD_LOCAL pid_t registered_as;
+static ANP_THREAD_LOCAL struct anp_papi_maker *this_maker;
+
+static int code_for(int papi_code)
+{
+    switch (papi_code) {
+    case RP_ENOMEM:
+        return ANYPAPI_ENOMEM;
+    case RP_ESYS:
+        return errno == ESRCH ? ANYPAPI_ETARGET : ANYPAPI_EUNAVAILABLE;
+    case RP_ECNFLCT:
+    case RP_EISRUN:
+    case RP_ECOUNT:
+        return ANYPAPI_ECONFLICT;
+    case RP_EPERM:
+        return ANYPAPI_EPERM;
+    default:
+        return ANYPAPI_EUNAVAILABLE;
+    }
+}
+
+int anp_papi_fail(int code, const char *action)
+{
+    const int ours = code_for(code);
+
+    /* PAPI has several codes for this, and a name for none. */
+    if (anp_require_descriptors("a PAPI counter") < 0)
+        return ANYPAPI_ESYS;
+    return anp_fail(ours, "PAPI %d.%d cannot %s: %s (%d). %s", anp_papi.version >> 24,
+                    anp_papi.version >> 16 & 0xff, action, anp_or_empty(anp_papi.strerror(code)),
+                    code,
+                    ours == ANYPAPI_ECONFLICT
+                        ? "Count fewer events at once, or turn on multiplexing."
+                        : "\"anypapi doctor\" shows what this machine and this user can count.");
+}
+
+static int find_functions(struct anp_papi *papi)
+{
+#define RP_ENTRY(result, name, parameters) {"PAPI_" #name, offsetof(struct anp_papi, name)},
+    static const struct {
+        const char *name;
+        size_t offset;
+    } functions[] = {RP_FUNCTIONS(RP_ENTRY)};
+#undef RP_ENTRY
+
+    for (size_t i = 0; i < ANP_LENGTH(functions); i++) {
+        const void *address = dlsym(papi->handle, functions[i].name);
+
+        if (!address)
+            return anp_fail(ANYPAPI_EBACKEND,
+                            "the library found as PAPI has no %s. Install PAPI 5.7 or later, or "
+                            "correct ANYPAPI_PAPI_LIBRARY.",
+                            functions[i].name);
+        memcpy((char *)papi + functions[i].offset, &address, sizeof address);
+    }
+    return 0;
+}
+
+static const char *file_of(const void *address)
+{
+    Dl_info object;
+
+    return address && dladdr(address, &object) ? anp_or_empty(object.dli_fname) : "";
+}
+
+/* A process has one libpfm4, and the first one loaded wins. */
+static int find_own_libpfm(struct anp_papi *papi)
+{
+    const char *slash = strrchr(papi->path, '/');
+    char beside[PATH_MAX];
+    struct stat shipped;
+    struct stat loaded;
+
+    (void)snprintf(beside, sizeof beside, "%.*s/libpfm.so.4", slash ? (int)(slash - papi->path) : 0,
+                   papi->path);
+    if (stat(beside, &shipped) < 0 ||
+        stat(file_of(dlsym(papi->handle, "pfm_initialize")), &loaded) < 0 ||
+        (shipped.st_dev == loaded.st_dev && shipped.st_ino == loaded.st_ino))
+        return 0;
+    return anp_copy_string(&papi->own_libpfm, beside);
+}
+
+static int load(void)
+{
+    struct anp_papi papi = {0};
+    int result = anp_find_papi(&papi.handle, &papi.shared_with_program);
+
+    if (result == 0)
+        result = find_functions(&papi);
+    if (result == 0)
+        result = anp_bind_papi_to_itself(papi.handle);
+    if (result == 0)
+        result = anp_copy_string(&papi.path, file_of(dlsym(papi.handle, "PAPI_library_init")));
+    if (result == 0)
+        result = find_own_libpfm(&papi);
+    if (result == 0) {
+        anp_papi = papi;
+        anp_log("loaded PAPI from %s", papi.path);
+        return 0;
+    }
+    free(papi.path);
+    if (papi.handle)
+        dlclose(papi.handle);
+    return result;
+}
+
+static unsigned long thread_id(void)
+{
+    return (unsigned long)pthread_self();
+}
+
+/* It accepts only its own version, and tells it beforehand only from 7.0 on. */
+static int initialise_as_its_version(void)
+{
+    const int told = anp_papi.get_opt(RP_OPT_LIB_VERSION, NULL);
+    const int versions[] = {told > 0 ? told & RP_VERSION(0x7f, 0xff) : RP_VERSION(7, 0),
+                            RP_VERSION(6, 0), RP_VERSION(5, 7)};
+    int result = RP_EINVAL;
+
+    for (size_t i = 0; result == RP_EINVAL && i < ANP_LENGTH(versions); i++)
+        result = anp_papi.library_init(versions[i]);
+    return result;
+}
+
+static int initialise(void)
+{
+    int result = anp_require_descriptors("PAPI");
+
+    if (result < 0)
+        return result;
+    result = initialise_as_its_version();
+    if (result <= 0)
+        return anp_fail(ANYPAPI_EBACKEND,
+                        "%s does not initialise (%d). Use PAPI 5.7 or later, or the perf backend.",
+                        anp_papi.path, result);
+    anp_papi.version = result;
+    /* In a forked child the flag is inherited, but the ids of the threads are not. */
+    if (!(anp_papi.is_initialized() & RP_THREAD_LEVEL_INITED) || !anp_papi.shared_with_program)
+        result = anp_papi.thread_init(thread_id);
+    if (result < 0)
+        return anp_papi_fail(result, "be set up for threads");
+    initialised_in = getpid();
+    return 0;
+}
+
+int anp_papi_prepare(void)
+{
+    const struct anp_thread *self = anp_thread_self();
+    int result = anp_papi.handle ? 0 : load();
+
+    if (result == 0 && !self)
+        result = anp_fail_memory();
+    if (result == 0 &&
+        (initialised_in != getpid() || !(anp_papi.is_initialized() & RP_THREAD_LEVEL_INITED)))
+        result = initialise();
+    if (result < 0)
+        return result;
+    /* Each time, because the program may have unregistered the thread. */
+    result = anp_papi.register_thread();
+    if (result < 0)
+        return anp_papi_fail(result, "register this thread");
+    registered_as = self->id;
+    return 0;
+}
+
+int anp_papi_register_caller(void)
+{
+    if (anp_local.thread && registered_as == anp_local.thread->id)
+        return 0;
+    anp_lock();
+
+    const int result = anp_papi_prepare();
+    anp_unlock();
+    return result;
+}
+
+struct anp_papi_maker *anp_papi_hold_maker(void)
+{
+    if (!this_maker)
+        this_maker = calloc(1, sizeof *this_maker);
+    if (this_maker)
+        this_maker->sets++;
+    return this_maker;
+}
+
+void anp_papi_release_maker(struct anp_papi_maker *maker)
+{
+    if (maker && --maker->sets == 0 && maker->exited)
+        free(maker);
+}
+
+void anp_papi_thread_exit(void)
+{
+    const bool has_sets = this_maker && this_maker->sets > 0;
+
+    /* A program that uses PAPI itself may have sets here that it still needs. */
+    if (registered_as == anp_local.thread->id && !has_sets && !anp_papi.shared_with_program &&
+        anp_papi.is_initialized())
+        (void)anp_papi.unregister_thread();
+    if (has_sets)
+        this_maker->exited = true;
+    else
+        free(this_maker);
+    this_maker = NULL;
+    registered_as = 0;
+}
+
+int anp_papi_reads_in_user_space(void)
+{
+    enum { FAST_READ_BIT = 5 };
+    const unsigned char *component = (const void *)anp_papi.get_component_info(0);
+    const size_t flags_offset = anp_papi.version < RP_VERSION(7, 0)   ? 1040
+                                : anp_papi.version < RP_VERSION(7, 2) ? 2264
+                                                                      : 3288;
+
+    if (!component || anp_papi.version > RP_VERSION(7, 2) || sizeof(void *) != 8 ||
+        __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
+        return -1;
+    return component[flags_offset] >> FAST_READ_BIT & 1;
+}
+
+static void *find_symbol(const char *name)
+{
+    return name ? dlsym(anp_papi.handle, name) : NULL;
+}
+
+int anypapi_with_papi(int (*work)(const anypapi_papi_info *papi, void *data), void *data)
+{
+    if (!work)
+        return anp_fail_null("the function to call");
+
+    const struct anp_failure earlier = anp_enter();
+    int result = anp_papi_prepare();
+    if (result == 0) {
+        const anypapi_papi_info info = {sizeof info, anp_papi.version, anp_papi.path,
+                                        anp_or_empty(anp_papi.own_libpfm), find_symbol};
+
+        result = work(&info, data);
+    }
+    return anp_leave(earlier, result);
+}

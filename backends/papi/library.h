@@ -1,0 +1,41 @@
+/* The installed PAPI: loading it, initialising it, and registering threads with it. */
+#ifndef ANP_PAPI_LIBRARY_H
+#define ANP_PAPI_LIBRARY_H
+
+#include "backends/papi/abi.h"
+#include <stdbool.h>
+
+struct anp_papi {
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): these are declarators. */
+#define RP_POINTER(result, name, parameters) result(*name) parameters;
+    RP_FUNCTIONS(RP_POINTER)
+#undef RP_POINTER
+    void *handle;
+    char *path;
+    char *own_libpfm; /* the libpfm4 that it ships, if the process has another; or NULL */
+    int version;
+    bool shared_with_program; /* the program loaded it before we did */
+};
+
+/* Valid once anp_papi_prepare() has succeeded. */
+extern struct anp_papi anp_papi;
+
+/* Makes PAPI ready for calls from this thread. Needs the lock. */
+int anp_papi_prepare(void);
+
+/* The same for a thread that uses a set which another made. Usually takes no lock. */
+int anp_papi_register_caller(void);
+
+/* Unregistering a thread destroys the PAPI sets that it made, so one that counts another target
+ * keeps its maker registered. Each needs the lock. */
+struct anp_papi_maker *anp_papi_hold_maker(void);
+void anp_papi_release_maker(struct anp_papi_maker *maker);
+void anp_papi_thread_exit(void);
+
+/* Whether PAPI reads its own thread's counters by instruction: 1, 0, or -1 if it cannot be told. */
+int anp_papi_reads_in_user_space(void);
+
+/* Records "PAPI cannot ACTION: ...", and returns our code for PAPI's. */
+int anp_papi_fail(int code, const char *action);
+
+#endif

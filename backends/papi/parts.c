@@ -1,0 +1,198 @@
+#include "backends/papi/counters.h"
+#include "backends/papi/names.h"
+#include "lib/text.h"
+#include "lib/thread.h"
+#include <limits.h>
+#include <stdlib.h>
+
+static void (*interrupt_sink)(void *address, void *context);
+
+static void on_overflow(int set, void *address, long long vector, void *context)
+{
+    (void)set;
+    (void)vector;
+    interrupt_sink(address, context);
+}
+
+static int papi_domain(uint32_t domain)
+{
+    return (domain & ANYPAPI_USER ? RP_DOM_USER : 0) |
+           (domain & ANYPAPI_KERNEL ? RP_DOM_KERNEL : 0) |
+           (domain & ANYPAPI_HYPERVISOR ? RP_DOM_SUPERVISOR : 0);
+}
+
+static int set_simple_option(const struct anp_part *part, int option, int value)
+{
+    union rp_option setting = {.simple = {part->handle, value}};
+
+    return anp_papi.set_opt(option, &setting);
+}
+
+/* PAPI refuses any domain without a PMU. That matters only to events that do not spell out their
+ * own, so it is not an error yet. */
+static bool set_domain(const struct anp_part *part, uint32_t domain)
+{
+    union rp_option setting = {.domain = {part->component, part->handle, papi_domain(domain)}};
+
+    return !part->rises || anp_papi.get_opt(RP_OPT_DEFDOM, NULL) == setting.domain.domain ||
+           anp_papi.set_opt(RP_OPT_DOMAIN, &setting) == 0;
+}
+
+static int apply_options(const struct anp_request *request, struct anp_part *part)
+{
+    int result = anp_papi.assign_eventset_component(part->handle, part->component);
+
+    if (result < 0)
+        return anp_papi_fail(result, "use its component");
+    if (part->rises && request->cpu >= 0 &&
+        (result = set_simple_option(part, RP_OPT_CPU_ATTACH, request->cpu)) < 0)
+        return anp_papi_fail(result, "attach to a CPU");
+    if (part->thread && (result = anp_papi.attach(part->handle, (unsigned long)part->thread)) < 0)
+        return anp_papi_fail(result, "attach to a thread");
+    if (part->component == 0 && request->inherit &&
+        (result = set_simple_option(part, RP_OPT_INHERIT, 1)) < 0)
+        return anp_papi_fail(result, "count children");
+    part->has_domain = set_domain(part, request->domain);
+    if (part->component == 0 && request->multiplex &&
+        ((result = anp_papi.multiplex_init()) < 0 ||
+         (result = anp_papi.set_multiplex(part->handle)) < 0))
+        return anp_papi_fail(result, "multiplex");
+    return 0;
+}
+
+static int make_part(struct anp_papi_counters *papi, int component, pid_t thread)
+{
+    if (anp_grow(&papi->parts, papi->part_count, sizeof *papi->parts) < 0)
+        return ANYPAPI_ENOMEM;
+
+    struct anp_part *part = &papi->parts[papi->part_count];
+    *part = (struct anp_part){.handle = RP_NULL,
+                              .component = component,
+                              .thread = thread,
+                              .rises = anp_papi_is_perf_component(component)};
+
+    const int result = anp_papi.create_eventset(&part->handle);
+    if (result < 0)
+        return anp_papi_fail(result, "create a set");
+    papi->part_count++;
+    return apply_options(&papi->request, part);
+}
+
+/* Only the CPU component follows threads. Others count packages or devices, once. */
+static int make_parts(struct anp_papi_counters *papi, int component)
+{
+    const struct anp_request *request = &papi->request;
+    int result = 0;
+
+    if (component != 0 || request->cpu >= 0)
+        return make_part(papi, component, 0);
+    if (request->counts_caller)
+        return make_part(
+            papi, component,
+            request->by_id && anp_papi_reads_in_user_space() != 0 ? anp_local.thread->id : 0);
+    for (size_t i = 0; result == 0 && i < request->thread_count; i++)
+        result = make_part(papi, component, request->threads[i]);
+    return result;
+}
+
+static int arm_overflow(const struct anp_papi_counters *papi, const struct anp_part *part,
+                        const struct anp_papi_column *column)
+{
+    if (column->asked.period > INT_MAX)
+        return anp_fail(ANYPAPI_ENOTSUP,
+                        "PAPI takes no overflow period above %d. Use a timer, or the perf backend.",
+                        INT_MAX);
+    interrupt_sink = papi->request.on_interrupt;
+
+    const int result =
+        anp_papi.overflow(part->handle, column->code, (int)column->asked.period, 0, on_overflow);
+    return result < 0 ? anp_papi_fail(result, "have it interrupt") : 0;
+}
+
+static int add_to_part(const struct anp_papi_counters *papi, struct anp_part *part,
+                       const struct anp_papi_column *column)
+{
+    if (!part->has_domain && column->asked.term->source == ANP_BY_PAPI)
+        return anp_fail(ANYPAPI_EUNAVAILABLE,
+                        "PAPI refuses the set's domain. It takes one only with a PMU, and kernel "
+                        "mode only with the right to it; see \"anypapi doctor\".");
+    if (part->count >= RP_MAX_EVENTS)
+        return anp_fail(ANYPAPI_ELIMIT,
+                        "a PAPI set is at its limit of %d events. Use the perf backend.",
+                        RP_MAX_EVENTS);
+
+    const int result = anp_papi.add_event(part->handle, column->code);
+    if (result < 0)
+        return anp_papi_fail_to_add(column->code, result);
+    part->count++;
+    return column->asked.period ? arm_overflow(papi, part, column) : 0;
+}
+
+int anp_parts_add(struct anp_papi_counters *papi, size_t index)
+{
+    const struct anp_papi_column *column = &papi->columns[index];
+    size_t first = 0;
+
+    while (first < papi->part_count && papi->parts[first].component != column->component)
+        first++;
+
+    int result = first == papi->part_count ? make_parts(papi, column->component) : 0;
+    for (size_t i = first; result == 0 && i < papi->part_count; i++)
+        if (papi->parts[i].component == column->component)
+            result = add_to_part(papi, &papi->parts[i], column);
+    return result;
+}
+
+/* After a shutdown, the same handle may have been given to a set of the program's. */
+static bool is_still_ours(const struct anp_papi_counters *papi, const struct anp_part *part)
+{
+    int codes[part->count + 1];
+    int count = part->count;
+    int place = 0;
+
+    if (!anp_papi.shared_with_program)
+        return true;
+    if (!anp_part_exists(part) || anp_papi.list_events(part->handle, codes, &count) < 0)
+        return false;
+    for (size_t i = 0; i < papi->count && place < count; i++)
+        if (papi->columns[i].component == part->component &&
+            papi->columns[i].code != codes[place++])
+            return false;
+    return true;
+}
+
+void anp_parts_destroy(struct anp_papi_counters *papi)
+{
+    for (size_t i = 0; i < papi->part_count; i++) {
+        struct anp_part *part = &papi->parts[i];
+
+        if (!is_still_ours(papi, part))
+            continue;
+        if (papi->running)
+            (void)anp_papi.stop(part->handle, NULL);
+        (void)anp_papi.cleanup_eventset(part->handle);
+        (void)anp_papi.destroy_eventset(&part->handle);
+    }
+    free(papi->parts);
+    papi->parts = NULL;
+    papi->part_count = 0;
+    papi->running = false;
+    papi->stale = true;
+}
+
+int anp_parts_rebuild(struct anp_papi_counters *papi)
+{
+    anp_parts_destroy(papi);
+
+    int result = anp_papi_prepare();
+    for (size_t i = 0; result == 0 && i < papi->count; i++) {
+        /* Codes do not outlive a shutdown. */
+        result = anp_papi_find_code(papi->columns[i].asked.term->name, &papi->columns[i].code);
+        if (result == 0)
+            result = anp_parts_add(papi, i);
+    }
+    if (result < 0)
+        anp_parts_destroy(papi);
+    papi->stale = result < 0;
+    return result;
+}

@@ -1,0 +1,118 @@
+/*
+ * PAPI calls its own exported functions through its relocations, which the loader points at the
+ * first definition in the process: the drop-in's, if there is one. RTLD_DEEPBIND would cure that
+ * but break sanitizers and replaced allocators, and dlmopen loads a second libc.
+ */
+#include "backends/papi/finder.h"
+#include "lib/text.h"
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#if __SIZEOF_POINTER__ == 8
+#define SYMBOL_INDEX ELF64_R_SYM
+#else
+#define SYMBOL_INDEX ELF32_R_SYM
+#endif
+
+struct library {
+    const struct link_map *map;
+    const ElfW(Sym) * symbols;
+    const char *strings;
+    uintptr_t sealed_begin, sealed_end; /* read-only since it was relocated */
+};
+
+static uintptr_t dynamic_value(const struct library *library, ElfW(Sxword) tag)
+{
+    for (const ElfW(Dyn) *entry = library->map->l_ld; entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == tag)
+            return entry->d_un.d_val;
+    return 0;
+}
+
+/* glibc has added the load address to these on most architectures, and musl on none. */
+static const char *dynamic_address(const struct library *library, ElfW(Sxword) tag)
+{
+    const uintptr_t value = dynamic_value(library, tag);
+
+    return (const char *)(value && value < library->map->l_addr ? value + library->map->l_addr
+                                                                : value);
+}
+
+static int find_sealed_range(struct dl_phdr_info *object, size_t size, void *data)
+{
+    struct library *library = data;
+    const uintptr_t page_mask = ~((uintptr_t)getpagesize() - 1);
+
+    (void)size;
+    if (object->dlpi_addr != library->map->l_addr)
+        return 0;
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        const uintptr_t begin = object->dlpi_addr + segment->p_vaddr;
+
+        if (segment->p_type == PT_GNU_RELRO) {
+            library->sealed_begin = begin & page_mask;
+            library->sealed_end = (begin + segment->p_memsz) & page_mask;
+        }
+    }
+    return 1;
+}
+
+static int protect(const struct library *library, int protection)
+{
+    if (mprotect((void *)library->sealed_begin, library->sealed_end - library->sealed_begin,
+                 protection) < 0)
+        return anp_fail_system(errno, "keep PAPI's calls out of", "the drop-in");
+    return 0;
+}
+
+/* Both forms of relocation begin with the same two fields. */
+static void rebind_table(const struct library *library, ElfW(Sxword) address_tag,
+                         ElfW(Sxword) size_tag, bool has_addends)
+{
+    const char *table = dynamic_address(library, address_tag);
+    const size_t size = table ? dynamic_value(library, size_tag) : 0;
+    const size_t step = has_addends ? sizeof(ElfW(Rela)) : sizeof(ElfW(Rel));
+
+    for (size_t at = 0; at + step <= size; at += step) {
+        const ElfW(Rel) *relocation = (const void *)(table + at);
+        const ElfW(Sym) *symbol = &library->symbols[SYMBOL_INDEX(relocation->r_info)];
+
+        if (symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
+            anp_starts_with_letters(library->strings + symbol->st_name, "PAPI"))
+            *(uintptr_t *)(library->map->l_addr + relocation->r_offset) =
+                library->map->l_addr + symbol->st_value;
+    }
+}
+
+static bool is_shadowed(void *handle)
+{
+    const void *first = dlsym(RTLD_DEFAULT, "PAPI_library_init");
+
+    (void)dlerror();
+    return first && first != dlsym(handle, "PAPI_library_init");
+}
+
+int anp_bind_papi_to_itself(void *handle)
+{
+    struct library library = {0};
+
+    if (!is_shadowed(handle) || dlinfo(handle, RTLD_DI_LINKMAP, &library.map) < 0)
+        return 0;
+    library.symbols = (const void *)dynamic_address(&library, DT_SYMTAB);
+    library.strings = dynamic_address(&library, DT_STRTAB);
+    if (!library.symbols || !library.strings)
+        return 0;
+    (void)dl_iterate_phdr(find_sealed_range, &library);
+
+    const int result = protect(&library, PROT_READ | PROT_WRITE);
+    if (result < 0)
+        return result;
+    rebind_table(&library, DT_JMPREL, DT_PLTRELSZ, dynamic_value(&library, DT_PLTREL) == DT_RELA);
+    rebind_table(&library, DT_RELA, DT_RELASZ, true);
+    rebind_table(&library, DT_REL, DT_RELSZ, false);
+    return protect(&library, PROT_READ);
+}

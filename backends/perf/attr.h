@@ -1,0 +1,19 @@
+/* The perf_event_attr that opens a column in a given group. */
+#ifndef ANP_PERF_ATTR_H
+#define ANP_PERF_ATTR_H
+
+#include "backends/perf/group.h"
+
+/* False if the column has no meaning on the group's kind of core. */
+bool anp_attr_for(const struct anp_request *request, const struct anp_column *column,
+                  const struct anp_group *group, struct perf_event_attr *attr);
+
+/* An event that every kind of core has, to learn how long a thread ran there. */
+struct perf_event_attr anp_timekeeper_attr(const struct anp_request *request,
+                                           const struct anp_group *group);
+
+/* Whether the counted thread could read the term in the group without a system call. */
+bool anp_wants_user_reads(const struct anp_request *request, const struct anp_term *term,
+                          const struct anp_group *group);
+
+#endif

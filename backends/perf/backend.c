@@ -1,0 +1,163 @@
+/* The direct backend: perf_event, with nothing in between. */
+#include "backends/perf/counters.h"
+#include "backends/perf/syscalls.h"
+#include "lib/text.h"
+#include <stdlib.h>
+
+static int open_counters(const struct anp_request *request, struct anp_counters **counters)
+{
+    const size_t thread_bytes = request->thread_count * sizeof *request->threads;
+    struct anp_perf *perf = calloc(1, sizeof *perf + thread_bytes);
+
+    if (!perf)
+        return anp_fail_memory();
+    perf->request = *request;
+    if (thread_bytes)
+        perf->request.threads = memcpy(perf + 1, request->threads, thread_bytes);
+    perf->awaits_exec = request->start_on_exec;
+    *counters = &perf->head;
+    return 0;
+}
+
+static void unpark(struct anp_counters *counters)
+{
+    struct anp_perf *perf = anp_perf_of(counters);
+
+    if (perf->enabled)
+        (void)anp_perf_switch(perf, false);
+    perf->enabled = false;
+}
+
+static int add_column(struct anp_counters *counters, const struct anp_column *column, bool crowded)
+{
+    struct anp_perf *perf = anp_perf_of(counters);
+
+    if (anp_grow(&perf->columns, perf->count, sizeof *perf->columns) < 0 ||
+        anp_grow(&perf->base, perf->count, sizeof *perf->base) < 0)
+        return ANYPAPI_ENOMEM;
+    unpark(counters);
+    perf->columns[perf->count] = *column;
+    perf->base[perf->count] = 0;
+
+    const int result = anp_lanes_add(perf, column, crowded);
+    perf->count += result == 0;
+    return result;
+}
+
+static void truncate_columns(struct anp_counters *counters, size_t count)
+{
+    struct anp_perf *perf = anp_perf_of(counters);
+
+    anp_lanes_truncate(perf, count);
+    perf->count = count;
+}
+
+static bool may_park(const struct anp_perf *perf)
+{
+    const struct anp_request *request = &perf->request;
+
+    if (!request->counts_caller || request->inherit || request->multiplex ||
+        request->start_on_exec ||
+        request->parking < (perf->head.uses_hardware ? ANP_PARK_EVERYTHING : ANP_PARK_SOFTWARE))
+        return false;
+    for (size_t i = 0; i < perf->count; i++) {
+        const enum anp_source source = perf->columns[i].term->source;
+
+        if (source == ANP_PROBE || source == ANP_PACKAGE)
+            return false;
+    }
+    return true;
+}
+
+static void commit(struct anp_counters *counters)
+{
+    struct anp_perf *perf = anp_perf_of(counters);
+
+    counters->uses_hardware = false;
+    for (uint32_t i = 0; i < perf->lane_count; i++)
+        counters->uses_hardware |= anp_lane_is_hardware(&perf->lanes[i]);
+    perf->parks = may_park(perf);
+    perf->settled = false;
+    counters->parks_hardware = perf->parks && counters->uses_hardware;
+    anp_perf_choose_shortcuts(perf);
+}
+
+static void close_counters(struct anp_counters *counters)
+{
+    struct anp_perf *perf = anp_perf_of(counters);
+
+    /* Closing alone would not stop them while a child that was made without fork() has copies. */
+    if (!perf->parks || counters->uses_hardware)
+        unpark(counters);
+    anp_lanes_truncate(perf, 0);
+    free(perf->lanes);
+    free(perf->columns);
+    free(perf->base);
+    free(perf);
+}
+
+static void abandon(struct anp_counters *counters)
+{
+    struct anp_perf *perf = anp_perf_of(counters);
+
+    for (uint32_t i = 0; i < perf->lane_count; i++)
+        for (uint32_t k = 0; k < perf->lanes[i].group_count; k++)
+            anp_group_forget_pages(&perf->lanes[i].groups[k]);
+    perf->enabled = false;
+    close_counters(counters);
+}
+
+/* Setting the period, even to the same value, starts a new one. */
+static void rewind_periods(struct anp_counters *counters)
+{
+    const struct anp_perf *perf = anp_perf_of(counters);
+
+    for (uint32_t i = 0; i < perf->lane_count; i++) {
+        for (uint32_t k = 0; k < perf->lanes[i].group_count; k++) {
+            const struct anp_group *group = &perf->lanes[i].groups[k];
+
+            for (uint32_t m = 0; m < group->count; m++) {
+                const struct anp_member *member = &group->members[m];
+
+                if (member->column != ANP_NO_COLUMN && perf->columns[member->column].period)
+                    (void)anp_sys_ioctl(member->fd, PERF_EVENT_IOC_PERIOD,
+                                        &perf->columns[member->column].period);
+            }
+        }
+    }
+}
+
+static void pause_counters(struct anp_counters *counters, bool paused)
+{
+    struct anp_perf *perf = anp_perf_of(counters);
+
+    if (perf->enabled)
+        (void)anp_perf_switch(perf, !paused);
+}
+
+static bool reads_in_user_space(struct anp_counters *counters)
+{
+    const struct anp_perf *perf = anp_perf_of(counters);
+    uint64_t values[ANP_READ_HEADER + perf->count];
+
+    for (uint32_t i = 0; i < perf->lane_count; i++)
+        if (!anp_group_is_mapped(perf->lanes[i].groups) ||
+            !anp_group_read_pages(perf->lanes[i].groups, values))
+            return false;
+    return true;
+}
+
+const struct anp_backend anp_perf_backend = {
+    .id = ANYPAPI_BACKEND_PERF,
+    .open = open_counters,
+    .add = add_column,
+    .truncate = truncate_columns,
+    .commit = commit,
+    .unpark = unpark,
+    .close = close_counters,
+    .abandon = abandon,
+    .collect = anp_perf_collect,
+    .rewind = rewind_periods,
+    .reads_in_user_space = reads_in_user_space,
+    .pause = pause_counters,
+};

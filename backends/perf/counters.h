@@ -1,0 +1,69 @@
+/* A set on the direct backend. */
+#ifndef ANP_PERF_COUNTERS_H
+#define ANP_PERF_COUNTERS_H
+
+#include "backends/perf/group.h"
+
+/* Columns of one PMU that are scheduled together, as a group on each thread or CPU that they count
+ * and, on a hybrid CPU, for each kind of core. */
+struct anp_lane {
+    struct anp_group *groups;
+    struct anp_times base; /* summed over the groups, when the counts were last zero */
+    uint64_t base_spread; /* how far apart in time the groups gave `base` */
+    const struct anp_term *first_term;
+    uint32_t first_column;
+    uint32_t group_count;
+    uint32_t kinds; /* of core */
+    uint32_t bundle;
+};
+
+struct anp_perf {
+    struct anp_counters head;
+    /* The only group's, when the short cuts apply. */
+    const struct anp_member *members;
+    uint64_t *base; /* by column: the kernel's total when the count was last zero */
+    size_t count; /* of columns */
+    uint64_t lag; /* lanes[0].base.enabled - lanes[0].base.running */
+    bool parks;
+    bool enabled; /* in the kernel, so also while parked */
+    bool settled; /* `base` is where the disabled counters stand, so a start need not read them */
+    bool awaits_exec;
+    uint32_t lane_count;
+    struct anp_lane *lanes;
+    struct anp_column *columns;
+    struct anp_request request;
+};
+
+static inline struct anp_perf *anp_perf_of(struct anp_counters *counters)
+{
+    return (struct anp_perf *)counters;
+}
+
+static inline bool anp_lane_is_hardware(const struct anp_lane *lane)
+{
+    return lane->first_term->source != ANP_SOFTWARE && lane->first_term->source != ANP_PROBE;
+}
+
+/* lanes.c */
+
+/* Opens the column that follows the others. */
+int anp_lanes_add(struct anp_perf *perf, const struct anp_column *column, bool crowded);
+void anp_lanes_truncate(struct anp_perf *perf, size_t count);
+
+/* collect.c */
+
+int anp_perf_start(struct anp_counters *counters);
+int anp_perf_collect(struct anp_counters *counters, unsigned how, int64_t *counts,
+                     struct anp_times *times);
+
+/* Enables or disables every group. A negative errno on failure. */
+int anp_perf_switch(struct anp_perf *perf, bool enabled);
+
+/* Just after an enable: disables the set again and fails, unless it got its counters. */
+int anp_perf_confirm_start(struct anp_perf *perf);
+
+/* shortcuts.c */
+
+void anp_perf_choose_shortcuts(struct anp_perf *perf);
+
+#endif

@@ -1,0 +1,109 @@
+#include "backends/perf/group.h"
+#include "backends/perf/syscalls.h"
+#include "lib/text.h"
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+
+enum { MISMATCH_RETRIES = 100000 };
+
+int anp_group_add(struct anp_group *group, struct perf_event_attr attr, uint32_t column)
+{
+    const bool leads = group->count == 0;
+
+    if (anp_grow(&group->members, group->count, sizeof *group->members) < 0)
+        return -ENOMEM;
+    attr.read_format = ANP_READ_FORMAT;
+    attr.disabled = leads;
+    attr.enable_on_exec &= leads;
+
+    const int fd =
+        anp_sys_open(&attr, group->thread, group->cpu, leads ? -1 : group->members[0].fd);
+    if (fd < 0)
+        return fd;
+    group->members[group->count++] = (struct anp_member){.fd = fd, .column = column};
+    return 0;
+}
+
+void anp_group_map_last(struct anp_group *group)
+{
+    struct anp_member *member = &group->members[group->count - 1];
+
+    if (group->mapped + 1 < group->count)
+        return;
+    member->page = anp_sys_map(member->fd);
+    /* Touches the page now, so that the fault is not counted later. */
+    if (member->page)
+        (void)member->page->lock;
+    group->mapped += member->page != NULL;
+}
+
+static void unmap_member(struct anp_group *group, struct anp_member *member)
+{
+    if (!member->page)
+        return;
+    anp_sys_unmap(member->page);
+    member->page = NULL;
+    group->mapped--;
+}
+
+void anp_group_unmap(struct anp_group *group)
+{
+    for (uint32_t i = 0; i < group->count; i++)
+        unmap_member(group, &group->members[i]);
+}
+
+void anp_group_truncate(struct anp_group *group, uint32_t column)
+{
+    while (group->count > 0) {
+        struct anp_member *last = &group->members[group->count - 1];
+
+        if (last->column < column || (last->column == ANP_NO_COLUMN && column > 0))
+            return;
+        unmap_member(group, last);
+        anp_sys_close(last->fd);
+        group->count--;
+    }
+    free(group->members);
+    group->members = NULL;
+}
+
+void anp_group_forget_pages(struct anp_group *group)
+{
+    for (uint32_t i = 0; i < group->count; i++)
+        group->members[i].page = NULL;
+    group->mapped = 0;
+}
+
+int anp_group_enable(const struct anp_group *group, bool enabled)
+{
+    if (group->count == 0)
+        return 0;
+    return anp_sys_ioctl(group->members[0].fd,
+                         enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, NULL);
+}
+
+int anp_group_read(const struct anp_group *group, uint64_t *values)
+{
+    const size_t size = (ANP_READ_HEADER + (size_t)group->count) * sizeof *values;
+    long got = anp_sys_read(group->members[0].fd, values, size);
+
+    /* While a child exits, its copy of the group is short of members. */
+    for (int retry = 0; got == -ECHILD && retry < MISMATCH_RETRIES; retry++) {
+        sched_yield();
+        got = anp_sys_read(group->members[0].fd, values, size);
+    }
+    if (got < 0)
+        return (int)got;
+    return (size_t)got == size && values[ANP_READ_COUNT] == group->count ? 0 : -ENODATA;
+}
+
+bool anp_group_read_pages(const struct anp_group *group, uint64_t *values)
+{
+    for (uint32_t i = 0; i < group->count; i++)
+        if (!anp_page_read(group->members[i].page, &values[ANP_READ_HEADER + i]))
+            return false;
+    values[ANP_READ_ENABLED] = anp_page_lag(group->members[0].page);
+    values[ANP_READ_RUNNING] = 0;
+    return true;
+}

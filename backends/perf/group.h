@@ -1,0 +1,61 @@
+/* One kernel group: events that are scheduled, and read, together. */
+#ifndef ANP_PERF_GROUP_H
+#define ANP_PERF_GROUP_H
+
+#include "backends/backend.h"
+#include "backends/perf/page.h"
+
+/* The column of a member that is there only for its times. */
+#define ANP_NO_COLUMN UINT32_MAX
+
+struct anp_member {
+    anp_page *page; /* NULL unless it can be read in user space */
+    int fd;
+    uint32_t column;
+};
+
+struct anp_group {
+    struct anp_member *members; /* the leader first, then by column */
+    uint32_t count;
+    uint32_t mapped; /* how many members have a page */
+    pid_t thread;
+    int cpu;
+    uint32_t core_type; /* on a hybrid CPU, the PMU that it counts on; else 0 */
+    bool gone; /* its thread exited before the set was complete */
+};
+
+/* What read(2) gives, followed by each member's count. */
+enum { ANP_READ_COUNT, ANP_READ_ENABLED, ANP_READ_RUNNING, ANP_READ_HEADER };
+
+#define ANP_READ_FORMAT                                                                            \
+    (PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
+
+/* Failures are a negative errno. */
+
+/* The group must be disabled: behind an enabled leader a new member may not count. */
+int anp_group_add(struct anp_group *group, struct perf_event_attr attr, uint32_t column);
+
+/* Without a page, for whatever reason, the group is read by system call. */
+void anp_group_map_last(struct anp_group *group);
+void anp_group_unmap(struct anp_group *group);
+
+/* Closes the members from `column` on, and the leader too if it has no column and is left alone. */
+void anp_group_truncate(struct anp_group *group, uint32_t column);
+
+/* In a forked child, which has the descriptors but not the pages. */
+void anp_group_forget_pages(struct anp_group *group);
+
+int anp_group_enable(const struct anp_group *group, bool enabled);
+
+/* Fills ANP_READ_HEADER + count values. */
+int anp_group_read(const struct anp_group *group, uint64_t *values);
+
+/* The same in user space. The times are right only in their difference. */
+bool anp_group_read_pages(const struct anp_group *group, uint64_t *values);
+
+static inline bool anp_group_is_mapped(const struct anp_group *group)
+{
+    return group->count > 0 && group->mapped == group->count;
+}
+
+#endif

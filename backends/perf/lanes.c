@@ -1,0 +1,225 @@
+/* Finding each column a lane that it fits. */
+#include "backends/perf/attr.h"
+#include "backends/perf/counters.h"
+#include "backends/perf/refusal.h"
+#include "backends/perf/syscalls.h"
+#include "backends/perf/trial.h"
+#include "lib/host.h"
+#include "lib/lock.h"
+#include "lib/pmus.h"
+#include "lib/text.h"
+#include <errno.h>
+#include <stdlib.h>
+
+static bool share_pmu(const struct anp_lane *lane, const struct anp_term *term)
+{
+    const struct anp_term *first = lane->first_term;
+
+    if (term->source == ANP_SOFTWARE || term->source == ANP_PROBE)
+        return !anp_lane_is_hardware(lane);
+    if (term->source != first->source)
+        return false;
+    return term->source == ANP_CORE ||
+           (term->type == first->type &&
+            strcmp(anp_or_empty(term->cpus), anp_or_empty(first->cpus)) == 0);
+}
+
+static int add_group(struct anp_lane *lane, pid_t thread, int cpu, uint32_t core_type)
+{
+    if (anp_grow(&lane->groups, lane->group_count, sizeof *lane->groups) < 0)
+        return ANYPAPI_ENOMEM;
+    lane->groups[lane->group_count++] =
+        (struct anp_group){.thread = thread, .cpu = cpu, .core_type = core_type};
+    return 0;
+}
+
+static int add_package_groups(struct anp_lane *lane, const char *cpus)
+{
+    int result = 0;
+
+    for (int cpu = anp_next_cpu(cpus, -1); result == 0 && cpu >= 0; cpu = anp_next_cpu(cpus, cpu))
+        result = add_group(lane, -1, cpu, 0);
+    if (result == 0 && lane->group_count == 0)
+        return anp_fail(ANYPAPI_EUNAVAILABLE, "its PMU has no CPU online to count on.");
+    return result;
+}
+
+static uint32_t core_type_of(const struct anp_pmus *cores, int cpu)
+{
+    for (size_t i = 0; cores->count > 1 && i < cores->count; i++)
+        if (anp_next_cpu(anp_or_empty(cores->all[i].cpus), cpu - 1) == cpu)
+            return cores->all[i].type;
+    return 0;
+}
+
+static int lay_out_groups(const struct anp_request *request, struct anp_lane *lane)
+{
+    static const struct anp_pmus no_cores;
+    const struct anp_pmus *cores = &no_cores;
+    const struct anp_term *term = lane->first_term;
+    const size_t threads = request->counts_caller ? 1 : request->thread_count;
+    int result = term->source == ANP_CORE ? anp_core_pmus(&cores) : 0;
+
+    if (result < 0)
+        return result;
+    if (request->cpu >= 0)
+        return add_group(lane, -1, request->cpu, core_type_of(cores, request->cpu));
+    if (term->source == ANP_PACKAGE)
+        return add_package_groups(lane, anp_or_empty(term->cpus));
+    if (cores->count > 1)
+        lane->kinds = (uint32_t)cores->count;
+    for (size_t i = 0; result == 0 && i < threads * lane->kinds; i++)
+        result = add_group(lane, request->counts_caller ? 0 : request->threads[i / lane->kinds], -1,
+                           lane->kinds > 1 ? cores->all[i % lane->kinds].type : 0);
+    return result;
+}
+
+static void truncate_lane(struct anp_lane *lane, size_t count)
+{
+    for (uint32_t i = 0; i < lane->group_count; i++)
+        anp_group_truncate(&lane->groups[i], count > lane->first_column ? (uint32_t)count : 0);
+}
+
+void anp_lanes_truncate(struct anp_perf *perf, size_t count)
+{
+    for (uint32_t i = 0; i < perf->lane_count; i++)
+        truncate_lane(&perf->lanes[i], count);
+    while (perf->lane_count > 0 && perf->lanes[perf->lane_count - 1].first_column >= count)
+        free(perf->lanes[--perf->lane_count].groups);
+}
+
+/* Opens the event on its own, to tell a full group from an event that is refused anywhere. */
+static int explain(const struct anp_perf *perf, const struct anp_group *group,
+                   struct perf_event_attr attr, int error)
+{
+    const struct anp_column *column = &perf->columns[perf->count];
+
+    attr.disabled = 1;
+    if (group->count > 0 && (error == EINVAL || error == ENOSPC || error == E2BIG)) {
+        const int alone = anp_sys_open(&attr, group->thread, group->cpu, -1);
+
+        if (alone >= 0) {
+            anp_sys_close(alone);
+            return anp_explain_full_group(group->count, column->bundle && perf->request.multiplex);
+        }
+        error = -alone;
+    }
+    if (error == EINVAL && attr.inherit && !perf->request.inherit) {
+        struct anp_request with_children = perf->request;
+
+        with_children.inherit = true;
+        (void)anp_attr_for(&with_children, column, group, &attr);
+        attr.disabled = 1;
+
+        const int fd = anp_sys_open(&attr, group->thread, group->cpu, -1);
+        if (fd >= 0) {
+            anp_sys_close(fd);
+            return anp_fail(ANYPAPI_ENOTSUP,
+                            "before Linux 5.13, a process's later threads are counted only along "
+                            "with its children. Add ANYPAPI_INHERIT.");
+        }
+    }
+    return anp_explain_refusal(error, column->term, &attr, group);
+}
+
+static int join_group(struct anp_perf *perf, const struct anp_lane *lane, struct anp_group *group)
+{
+    const struct anp_column *column = &perf->columns[perf->count];
+    struct perf_event_attr attr;
+    const bool applies = anp_attr_for(&perf->request, column, group, &attr);
+
+    if (!applies && lane->kinds == 1)
+        return anp_fail(ANYPAPI_EUNAVAILABLE,
+                        "it belongs to another kind of core than CPU %d. Count one of that kind.",
+                        group->cpu);
+    if (group->gone || (!applies && group->count > 0))
+        return 0;
+    if (!applies)
+        attr = anp_timekeeper_attr(&perf->request, group);
+
+    int error = -anp_group_add(group, attr, applies ? (uint32_t)perf->count : ANP_NO_COLUMN);
+    if (error == ESRCH && perf->request.whole_process) {
+        anp_group_truncate(group, 0);
+        group->gone = true;
+        return 0;
+    }
+    if (error)
+        return explain(perf, group, attr, error);
+    if (attr.sample_period)
+        error = -anp_sys_signal_caller(group->members[group->count - 1].fd, ANP_OVERFLOW_SIGNAL);
+    if (error)
+        return anp_fail_system(error, "have a signal sent by", "a counter");
+    if (anp_wants_user_reads(&perf->request, column->term, group) && anp_user_reads_pay())
+        anp_group_map_last(group);
+    return 0;
+}
+
+static int try_lane(const struct anp_perf *perf, struct anp_lane *lane)
+{
+    const uint32_t others = lane->groups[0].count ? lane->groups[0].count - 1 : 0;
+
+    /* Alone, a multiplexed event will get its turn whoever else is counting. */
+    if (perf->request.multiplex && lane->first_column == perf->count)
+        return 0;
+
+    const int runs = anp_lane_runs(perf, lane);
+    if (runs < 0)
+        return anp_fail_system(-runs, "try", "a counter");
+    return runs ? 0 : anp_explain_idle_group(others);
+}
+
+static int join_lane(struct anp_perf *perf, struct anp_lane *lane, bool crowded)
+{
+    const enum anp_source source = lane->first_term->source;
+    uint32_t gone = 0;
+    int result = 0;
+
+    for (uint32_t i = 0; result == 0 && i < lane->group_count; i++) {
+        result = join_group(perf, lane, &lane->groups[i]);
+        gone += lane->groups[i].gone;
+    }
+    if (result == 0 && gone == lane->group_count)
+        result = anp_explain_refusal(ESRCH, lane->first_term, NULL, &lane->groups[0]);
+    if (result == 0 && !crowded && (source == ANP_CORE || source == ANP_PACKAGE))
+        result = try_lane(perf, lane);
+    if (result < 0)
+        anp_lanes_truncate(perf, perf->count);
+    return result;
+}
+
+static int open_lane(struct anp_perf *perf, const struct anp_column *column, bool crowded)
+{
+    if (anp_grow(&perf->lanes, perf->lane_count, sizeof *perf->lanes) < 0)
+        return ANYPAPI_ENOMEM;
+
+    struct anp_lane *lane = &perf->lanes[perf->lane_count++];
+    *lane = (struct anp_lane){
+        .first_term = column->term,
+        .first_column = (uint32_t)perf->count,
+        .kinds = 1,
+        .bundle = column->bundle,
+    };
+
+    const int result = lay_out_groups(&perf->request, lane);
+    if (result == 0)
+        return join_lane(perf, lane, crowded);
+    anp_lanes_truncate(perf, perf->count);
+    return result;
+}
+
+int anp_lanes_add(struct anp_perf *perf, const struct anp_column *column, bool crowded)
+{
+    for (uint32_t i = 0; i < perf->lane_count; i++) {
+        struct anp_lane *lane = &perf->lanes[i];
+        const bool takes_turns = perf->request.multiplex && anp_lane_is_hardware(lane);
+
+        if (!share_pmu(lane, column->term) ||
+            (takes_turns && column->bundle && lane->bundle != column->bundle))
+            continue;
+
+        const int result = join_lane(perf, lane, crowded);
+        if (result != ANYPAPI_ECONFLICT || !takes_turns || column->bundle)
+            return result;
+    }
+    return open_lane(perf, column, crowded);
+}

@@ -1,0 +1,23 @@
+/* All that the direct backend asks of the kernel. Failures are a negative errno. */
+#ifndef ANP_PERF_SYSCALLS_H
+#define ANP_PERF_SYSCALLS_H
+
+#include <linux/perf_event.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+int anp_sys_open(const struct perf_event_attr *attr, pid_t thread, int cpu, int leader);
+void anp_sys_close(int fd);
+long anp_sys_read(int fd, void *buffer, size_t size);
+int anp_sys_ioctl(int fd, unsigned long request, const void *argument);
+
+/* Has the event's overflows raise `signal` in the calling thread. */
+int anp_sys_signal_caller(int fd, int signal);
+
+/* NULL if the event's page cannot be mapped. */
+const volatile struct perf_event_mmap_page *anp_sys_map(int fd);
+void anp_sys_unmap(const volatile struct perf_event_mmap_page *page);
+
+uint64_t anp_sys_nanoseconds(void);
+
+#endif

@@ -1,0 +1,54 @@
+AC_PREREQ([2.69])
+AC_INIT([anypapi], [0.1.0])
+AC_CONFIG_SRCDIR([include/anypapi.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_CANONICAL_HOST
+AS_CASE([$host_os], [linux*], [], [AC_MSG_ERROR([anypapi needs Linux])])
+
+AC_PROG_CC
+AC_PROG_CXX
+AC_PROG_AWK
+AC_PROG_LN_S
+AM_PROG_AR
+LT_INIT([pic-only])
+
+AC_ARG_ENABLE([werror],
+    [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+WARNINGS="-Wall -Wextra -Wconversion -Wshadow"
+AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
+AC_SUBST([WARNINGS])
+
+AC_CHECK_HEADER([perfmon/pfmlib_perf_event.h], [],
+    [AC_MSG_ERROR([libpfm4's headers are missing: install libpfm4-dev or libpfm-devel])])
+AC_CHECK_LIB([pfm], [pfm_get_os_event_encoding], [:],
+    [AC_MSG_ERROR([libpfm4 is missing: install libpfm4-dev or libpfm-devel])])
+
+dnl These are part of libc from glibc 2.34 on.
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([pthread_key_create], [pthread])
+AC_SEARCH_LIBS([timer_create], [rt])
+
+dnl The command reads and writes JSON with Jansson, and says so when asked to without it.
+AC_CHECK_HEADER([jansson.h], [AC_CHECK_LIB([jansson], [json_loadf], [have_jansson=yes])])
+AS_IF([test "$have_jansson" = yes],
+    [AC_DEFINE([HAVE_JANSSON], [1]) AC_SUBST([JANSSON_LIBS], [-ljansson])],
+    [AC_MSG_WARN([Jansson is missing, so the command will have no JSON: install libjansson-dev])])
+AM_CONDITIONAL([HAVE_JANSSON], [test "$have_jansson" = yes])
+
+dnl Only the tests need what follows.
+AC_CHECK_LIB([cunit], [CU_initialize_registry], [have_cunit=yes], [have_cunit=no])
+AM_CONDITIONAL([HAVE_CUNIT], [test "$have_cunit" = yes])
+AC_CHECK_HEADER([papi.h], [AC_CHECK_LIB([papi], [PAPI_library_init], [have_papi=yes])])
+AM_CONDITIONAL([HAVE_PAPI], [test "$have_papi" = yes])
+AC_LANG_PUSH([C++])
+AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <vector>]], [[std::vector<int> numbers(1);]])],
+    [have_cxx=yes], [have_cxx=no])
+AC_LANG_POP([C++])
+AM_CONDITIONAL([HAVE_CXX], [test "$have_cxx" = yes])
+
+AC_CONFIG_FILES([Makefile anypapi.pc])
+AC_OUTPUT

@@ -1,0 +1,34 @@
+/* The little that each thread keeps in thread-local storage. */
+#ifndef ANP_LOCAL_H
+#define ANP_LOCAL_H
+
+#include <signal.h>
+#include <stdbool.h>
+
+#define ANP_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define ANP_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define ANP_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Initial-exec storage is reached without a call that may allocate, so signal handlers can use
+ * it. It comes out of a small reserve when the library is loaded by dlopen: keep it small. */
+#define ANP_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
+struct anp_failure {
+    char *message;
+    const char *cause; /* fixed text of a brief failure, which is newer than `message` */
+    int code;
+    int system_error;
+};
+
+struct anp_local {
+    struct anp_thread *thread; /* NULL until the thread needs cleaning up after */
+    struct anp_failure failure;
+    char subject[48]; /* the event of a brief failure */
+    int lock_depth;
+    volatile sig_atomic_t busy; /* overflow callbacks must wait */
+    volatile sig_atomic_t deferred; /* one of them is waiting */
+};
+
+extern ANP_THREAD_LOCAL struct anp_local anp_local;
+
+#endif

@@ -1,0 +1,74 @@
+/* A resolved event: the native events that a name stands for, and how they combine. */
+#ifndef ANP_EVENT_H
+#define ANP_EVENT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct perf_event_attr;
+
+/* What counts a term, which decides how it is grouped and whether it can be parked. */
+enum anp_source {
+    ANP_CORE, /* a core PMU */
+    ANP_SOFTWARE,
+    ANP_PROBE, /* a tracepoint or a breakpoint */
+    ANP_DEVICE, /* another PMU that follows a thread, such as msr */
+    ANP_PACKAGE, /* a PMU that counts for whole CPUs: uncore, energy */
+    ANP_BY_PAPI /* only PAPI knows: one of its presets or components */
+};
+
+struct anp_term {
+    char *name; /* for the PAPI backend, a spelling that PAPI takes */
+    char *cpus; /* for ANP_PACKAGE, a list of one CPU of each package */
+    uint64_t config, config1, config2;
+    int64_t weight;
+    uint32_t type;
+    uint16_t input; /* of the event's formula, if it keeps one */
+    uint16_t column; /* its place among the set's counters, once it has one */
+    uint8_t source; /* an anp_source */
+    uint8_t domain; /* anypapi_domain bits */
+    uint8_t breakpoint_type;
+    bool every_core; /* means the same on each kind of core of a hybrid CPU */
+    bool unfiltered; /* its PMU takes no exclude bit */
+    bool exclude_host, exclude_guest;
+};
+
+struct anp_event {
+    struct anp_formula *formula; /* NULL if the count is the weighted sum of the terms */
+    char *formula_text; /* NULL if it is the only term's name */
+    char *description, *note, *unit; /* each may be NULL */
+    double scale;
+    uint16_t kind; /* an anypapi_kind */
+    uint16_t term_count;
+    int16_t error; /* why it is skipped, with the reason in `note`; or 0 */
+    bool approximate;
+    bool holds_double;
+    struct anp_term terms[];
+};
+
+/* A kernel group can be read only while it stays under 16 KiB. */
+enum { ANP_MAX_TERMS = 2000 };
+
+int anp_event_new(uint32_t kind, struct anp_event **event);
+void anp_event_free(struct anp_event *event);
+
+/* Appends a copy of `term` under `name`. This moves the event. */
+int anp_event_add_term(struct anp_event **event, const struct anp_term *term, const char *name);
+
+/* A new event of one term. */
+int anp_event_of_term(uint32_t kind, const struct anp_term *term, const char *name,
+                      struct anp_event **event);
+
+const char *anp_event_formula(const struct anp_event *event);
+
+/* True if the count is simply that of its only term. */
+bool anp_event_is_simple(const struct anp_event *event);
+
+/* Combines the counts, indexed by each term's column. Async-signal-safe. */
+int64_t anp_event_value(const struct anp_event *event, const int64_t *columns);
+
+bool anp_terms_equal(const struct anp_term *a, const struct anp_term *b);
+void anp_term_attr(const struct anp_term *term, struct perf_event_attr *attr);
+
+#endif

@@ -1,0 +1,103 @@
+/* libpfm4's names, as terms for this kernel's PMUs. */
+#include "lib/names/forms.h"
+#include "lib/names/libpfm.h"
+#include "lib/pmus.h"
+#include <linux/perf_event.h>
+#include <stdio.h>
+
+/* Arm's architecture defines the events below this number alike for every core. */
+enum { ARM_COMMON_EVENTS = 0x40 };
+
+static bool sets_own_modes(const char *name)
+{
+    for (const char *colon = strchr(name, ':'); colon; colon = strchr(colon + 1, ':'))
+        if (colon[1] && strchr("ukhUKH", colon[1]) && strchr(":=", colon[2]))
+            return true;
+    return false;
+}
+
+static int place_on_core(struct anp_term *term)
+{
+    const struct anp_pmus *cores = NULL;
+    const int result = term->type == PERF_TYPE_RAW ? anp_core_pmus(&cores) : 0;
+
+    if (result < 0 || !cores || cores->count < 2)
+        return result;
+    for (size_t i = 0; i < cores->count; i++)
+        if (cores->all[i].type == PERF_TYPE_RAW)
+            return 0;
+    term->every_core = term->config < ARM_COMMON_EVENTS;
+    if (term->every_core)
+        return 0;
+    return anp_fail(ANYPAPI_EUNAVAILABLE,
+                    "libpfm4 does not say which kind of this CPU's cores it is for. Name the PMU, "
+                    "as in %s/event=%#llx/.",
+                    cores->all[0].name, (unsigned long long)term->config);
+}
+
+static int make_event(const char *name, const struct anp_encoding *encoding,
+                      const struct anp_pmu *pmu, const struct anp_lookup *lookup,
+                      struct anp_event **event)
+{
+    struct anp_term term = pmu ? anp_term_on(pmu, encoding->config, lookup)
+                               : anp_term_of(encoding->type, encoding->config, lookup);
+    char cpu[16];
+    int result = term.source == ANP_CORE ? place_on_core(&term) : 0;
+
+    term.config1 = encoding->config1;
+    term.config2 = encoding->config2;
+    if (encoding->exclude_host || !encoding->exclude_guest) {
+        term.exclude_host = encoding->exclude_host;
+        term.exclude_guest = encoding->exclude_guest;
+    }
+    if (encoding->cpu >= 0 && term.source != ANP_PACKAGE)
+        return anp_fail(ANYPAPI_ENOTSUP, "cpu= is for uncore events. To count one CPU, make it the "
+                                         "set's target (ANYPAPI_TARGET_CPU).");
+    if (encoding->cpu >= 0) {
+        (void)snprintf(cpu, sizeof cpu, "%d", encoding->cpu);
+        term.cpus = cpu;
+    }
+    if (result == 0)
+        result = anp_event_of_term(ANYPAPI_KIND_NATIVE, &term, name, event);
+    if (result == 0 && term.type == PERF_TYPE_SOFTWARE && term.config <= PERF_COUNT_SW_TASK_CLOCK)
+        result = anp_copy_string(&(*event)->unit, "ns");
+    return result < 0 ? result : anp_describe_as(*event, lookup, encoding->description);
+}
+
+static int encode(const char *name, const struct anp_lookup *lookup, struct anp_encoding *encoding)
+{
+    char qualified[ANYPAPI_MAX_NAME + 128];
+
+    if (!lookup->pmu || strstr(name, "::"))
+        return anp_libpfm_encode(name, lookup->domain, false, encoding);
+    (void)snprintf(qualified, sizeof qualified, "%s::%s", lookup->pmu, name);
+    return anp_libpfm_encode(qualified, lookup->domain, false, encoding);
+}
+
+int anp_resolve_native(const char *name, const struct anp_lookup *lookup, struct anp_event **event)
+{
+    struct anp_encoding encoding;
+    struct anp_lookup effective = *lookup;
+    struct anp_pmus pmus = {0};
+    const struct anp_pmu *pmu = NULL;
+    int result = encode(name, lookup, &encoding);
+
+    if (result != 0)
+        return result;
+    if (sets_own_modes(name)) {
+        if (!encoding.domain)
+            return anp_fail(ANYPAPI_EINVAL,
+                            "its modifiers leave no mode to count. Add u=1 or k=1.");
+        effective.domain = encoding.domain | (lookup->domain & ANYPAPI_IDLE);
+        effective.has_modifiers = effective.strict_domain = true;
+    }
+    if (encoding.type >= PERF_TYPE_MAX)
+        result = anp_pmus_read(&pmus);
+    for (size_t i = 0; i < pmus.count; i++)
+        if (pmus.all[i].type == encoding.type)
+            pmu = &pmus.all[i];
+    if (result == 0)
+        result = make_event(name, &encoding, pmu, &effective, event);
+    anp_pmus_free(&pmus);
+    return result;
+}

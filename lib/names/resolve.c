@@ -1,0 +1,264 @@
+#include "lib/names/forms.h"
+#include "lib/names/formula.h"
+#include "lib/names/presets.h"
+#include "lib/names/user_events.h"
+#include "lib/text.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef char name_buffer[ANYPAPI_MAX_NAME + 1];
+
+static const char *after_perf_component(const char *name)
+{
+    static const char *const prefixes[] = {"perf_event:::", "perf_event_uncore:::"};
+
+    for (size_t i = 0; i < ANP_LENGTH(prefixes); i++)
+        if (anp_starts_with_letters(name, prefixes[i]))
+            return name + strlen(prefixes[i]);
+    return name;
+}
+
+static int leave_to_papi(const char *name, const struct anp_lookup *lookup,
+                         struct anp_event **event)
+{
+    const struct anp_term term = {.source = ANP_BY_PAPI, .domain = lookup->domain};
+
+    return anp_event_of_term(ANYPAPI_KIND_COMPONENT, &term, name, event);
+}
+
+static int resolve_component(const char *name, const struct anp_lookup *lookup,
+                             struct anp_event **event)
+{
+    if (lookup->for_papi)
+        return leave_to_papi(name, lookup, event);
+    return anp_fail(ANYPAPI_EUNAVAILABLE,
+                    "only PAPI has the component \"%.*s\". \"anypapi list\" shows the kernel's own "
+                    "events, such as power/energy-pkg/.",
+                    (int)(strstr(name, ":::") - name), name);
+}
+
+static int first_of(anp_resolver *const *resolvers, size_t count, const char *name,
+                    const struct anp_lookup *lookup, struct anp_event **event)
+{
+    int result = ANP_OTHER_FORM;
+
+    for (size_t i = 0; result == ANP_OTHER_FORM && i < count; i++)
+        result = resolvers[i](name, lookup, event);
+    return result;
+}
+
+static anp_resolver *const symbolic_forms[] = {anp_resolve_user_event, anp_resolve_preset,
+                                               anp_resolve_generic, anp_resolve_raw};
+
+/* libpfm4 would read "cycles:U" or "cycles:p" by rules of its own. */
+static bool has_foreign_modifier(char *base, const struct anp_lookup *lookup)
+{
+    char *colon = strchr(base, ':');
+    struct anp_event *event = NULL;
+
+    if (!colon || strchr(colon, '='))
+        return false;
+    *colon = '\0';
+
+    const int result = first_of(symbolic_forms, ANP_LENGTH(symbolic_forms), base, lookup, &event);
+    *colon = ':';
+    anp_event_free(event);
+    return result != ANP_OTHER_FORM;
+}
+
+/* A unit mask may be spelled like a modifier, so libpfm4 first gets the whole name. */
+static int resolve_native(const char *name, const struct anp_lookup *lookup, const char *base,
+                          const struct anp_lookup *modified, struct anp_event **event)
+{
+    const char *suffix = name + strlen(base);
+
+    if (*suffix && !strpbrk(suffix, "GH")) {
+        if (anp_resolve_native(name, lookup, event) == 0)
+            return 0;
+        anp_event_free(*event);
+        *event = NULL;
+    }
+    return anp_resolve_native(base, modified, event);
+}
+
+static int resolve_exactly(const char *name, const struct anp_lookup *lookup,
+                           struct anp_event **event)
+{
+    static anp_resolver *const later_forms[] = {anp_resolve_generic_any_case,
+                                                anp_resolve_sysfs_alias, anp_resolve_tracepoint};
+    struct anp_lookup modified = *lookup;
+    name_buffer base;
+
+    if (strchr(name, '/') && !anp_starts_with_letters(name, "mem:"))
+        return anp_resolve_sysfs(name, lookup, event);
+    /* A name's own modifiers replace those of the formula that it is in. */
+    modified.has_modifiers = false;
+
+    const size_t length = anp_strip_modifiers(name, &modified);
+    modified.has_modifiers |= lookup->has_modifiers;
+    memcpy(base, name, length);
+    base[length] = '\0';
+    if (anp_starts_with_letters(base, "mem:"))
+        return anp_resolve_breakpoint(base, &modified, event);
+
+    int result = first_of(symbolic_forms, ANP_LENGTH(symbolic_forms), base, &modified, event);
+    if (result == ANP_OTHER_FORM && has_foreign_modifier(base, &modified))
+        return anp_fail_modifier(strchr(base, ':') + 1);
+    if (result == ANP_OTHER_FORM)
+        result = resolve_native(name, lookup, base, &modified, event);
+    if (result == ANP_OTHER_FORM)
+        result = first_of(later_forms, ANP_LENGTH(later_forms), base, &modified, event);
+    return result;
+}
+
+/* Errors from a guess would only confuse, so they count as no match. */
+static int resolve_with(const char *name, char from, char to, const struct anp_lookup *lookup,
+                        name_buffer spelling, struct anp_event **event)
+{
+    if (!strchr(name, from))
+        return ANP_OTHER_FORM;
+    for (size_t i = 0; i == 0 || name[i - 1]; i++)
+        spelling[i] = (char)(name[i] == from ? to : name[i]);
+
+    const int result = resolve_exactly(spelling, lookup, event);
+    if (result == 0)
+        return 0;
+    anp_event_free(*event);
+    *event = NULL;
+    return anp_is_shortage(result) ? result : ANP_OTHER_FORM;
+}
+
+static int resolve_loosely(const char *name, const struct anp_lookup *lookup,
+                           struct anp_event **event)
+{
+    name_buffer underscores;
+    name_buffer dashes;
+    struct anp_event *rival = NULL;
+    const int first = resolve_with(name, '-', '_', lookup, underscores, event);
+    int result = first < 0 ? first : resolve_with(name, '_', '-', lookup, dashes, &rival);
+
+    if (first == ANP_OTHER_FORM) {
+        *event = rival;
+        return result;
+    }
+    if (result == 0 && !anp_terms_equal((*event)->terms, rival->terms))
+        result = anp_fail(ANYPAPI_ENAME, "it could be \"%s\" or \"%s\", which differ. Write one.",
+                          underscores, dashes);
+    anp_event_free(rival);
+    return result < 0 ? result : 0;
+}
+
+int anp_resolve_operand(const char *name, const struct anp_lookup *lookup, struct anp_event **event)
+{
+    if (strnlen(name, ANYPAPI_MAX_NAME + 1) > ANYPAPI_MAX_NAME)
+        return anp_fail(ANYPAPI_ELIMIT, "a name is past the limit of %d bytes.", ANYPAPI_MAX_NAME);
+    name = after_perf_component(name);
+    if (strstr(name, ":::"))
+        return resolve_component(name, lookup, event);
+
+    int result = resolve_exactly(name, lookup, event);
+    if (result != ANP_OTHER_FORM && result != ANYPAPI_ENAME)
+        return result;
+    anp_event_free(*event);
+    *event = NULL;
+
+    const struct anp_failure exact = anp_failure_take();
+    const int loose = resolve_loosely(name, lookup, event);
+    if (loose != ANP_OTHER_FORM) {
+        anp_failure_drop(exact);
+        return loose;
+    }
+    anp_failure_put(exact);
+    /* PAPI also finds its components' events without their prefix. */
+    if (lookup->for_papi && result == ANP_OTHER_FORM && !anp_starts_with_letters(name, "PAPI_"))
+        return leave_to_papi(name, lookup, event);
+    return result == ANP_OTHER_FORM ? anp_fail_unknown_name(name, lookup) : result;
+}
+
+int anp_resolve(const char *name, const struct anp_lookup *lookup, struct anp_event **event)
+{
+    *event = NULL;
+
+    int result = anp_resolve_operand(name, lookup, event);
+    if (result == 0 && lookup->for_papi)
+        result = anp_spell_for_papi(*event, lookup);
+    if (result < 0) {
+        anp_event_free(*event);
+        *event = NULL;
+    }
+    return result;
+}
+
+/* Operands are presets or simpler, so each is a weighted sum of its terms. */
+static int absorb(struct anp_event **event, const char *name, struct anp_term placing,
+                  const struct anp_lookup *lookup)
+{
+    struct anp_event *operand = NULL;
+    int result = anp_resolve_operand(name, lookup, &operand);
+
+    if (result < 0 && !anp_is_shortage(result))
+        result = anp_fail(result == ANYPAPI_ENAME ? ANYPAPI_EUNAVAILABLE : result,
+                          "it needs \"%s\": %s", name, anypapi_last_error());
+    for (size_t i = 0; result == 0 && i < operand->term_count; i++) {
+        struct anp_term term = operand->terms[i];
+
+        term.weight = (int64_t)((uint64_t)term.weight * (uint64_t)placing.weight);
+        term.input = placing.input;
+        result = anp_event_add_term(event, &term, term.name);
+    }
+    if (result == 0 && operand->approximate && !(*event)->approximate) {
+        (*event)->approximate = true;
+        result = anp_copy_string(&(*event)->note, anp_or_empty(operand->note));
+    }
+    anp_event_free(operand);
+    return result;
+}
+
+static int absorb_all(struct anp_event **event, struct anp_formula *formula,
+                      const struct anp_lookup *lookup)
+{
+    int64_t weights[formula->input_count + 1];
+    const bool linear = anp_formula_weights(formula, weights);
+    int result = formula->input_count ? 0 : anp_fail(ANYPAPI_EINVAL, "its formula has no event.");
+
+    for (size_t i = 0; result == 0 && i < formula->input_count; i++)
+        result = absorb(event, formula->inputs[i],
+                        (struct anp_term){.weight = linear ? weights[i] : 1, .input = (uint16_t)i},
+                        lookup);
+    if (linear)
+        anp_formula_free(formula);
+    else
+        (*event)->formula = formula;
+    return result;
+}
+
+int anp_resolve_formula(const char *formula, uint32_t kind, const struct anp_lookup *lookup,
+                        struct anp_event **event)
+{
+    struct anp_formula *compiled = NULL;
+    int result = anp_event_new(kind, event);
+
+    if (result < 0)
+        return result;
+    if (!strpbrk(formula, " ("))
+        return absorb(event, formula, (struct anp_term){.weight = 1}, lookup);
+    result = anp_copy_string(&(*event)->formula_text, formula);
+    if (result == 0)
+        result = anp_formula_compile(formula, &compiled);
+    return result < 0 ? result : absorb_all(event, compiled, lookup);
+}
+
+bool anp_belongs_to_papi(const char *name)
+{
+    name_buffer base;
+    struct anp_lookup unused = {0};
+
+    if (strstr(name, ":::"))
+        return true;
+    (void)snprintf(base, sizeof base, "%.*s", (int)anp_strip_modifiers(name, &unused), name);
+
+    const char *formula = anp_user_formula(base);
+    if (formula)
+        return strcasestr(formula, "PAPI_") || strstr(formula, ":::");
+    return anp_preset_index(base) >= 0;
+}

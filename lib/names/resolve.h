@@ -1,0 +1,25 @@
+/* From one name to an event. Everything in lib/names needs the lock, unless it only parses text. */
+#ifndef ANP_RESOLVE_H
+#define ANP_RESOLVE_H
+
+#include "lib/names/event.h"
+
+struct anp_lookup {
+    const char *pmu; /* libpfm4's, to spare it a search of the others; or NULL */
+    uint8_t domain;
+    bool strict_domain; /* also once the name has modifiers of its own */
+    bool has_modifiers;
+    bool guest_only, host_only;
+    bool for_papi; /* name the terms as PAPI takes them */
+    bool on_cpu;
+    bool describe; /* fill in the description */
+    bool in_definition; /* of a user's, whose references to others are already expanded */
+};
+
+/* *event is NULL on failure. The message gives the cause and the remedy, but not the name. */
+int anp_resolve(const char *name, const struct anp_lookup *lookup, struct anp_event **event);
+
+/* True for PAPI's presets and its components' events. */
+bool anp_belongs_to_papi(const char *name);
+
+#endif

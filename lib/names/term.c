@@ -1,0 +1,104 @@
+/* Modifiers, and what they and the set's domain make of a term. */
+#include "lib/names/forms.h"
+#include "lib/pmus.h"
+#include "lib/text.h"
+#include <linux/perf_event.h>
+
+enum { CGROUP_SWITCHES = 11 };
+
+bool anp_apply_modifiers(const char *letters, size_t count, struct anp_lookup *lookup)
+{
+    if (count == 0 || strspn(letters, "ukhGH") < count)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t mode = letters[i] == 'u'   ? ANYPAPI_USER
+                             : letters[i] == 'k' ? ANYPAPI_KERNEL
+                             : letters[i] == 'h' ? ANYPAPI_HYPERVISOR
+                                                 : 0;
+
+        if (mode && !lookup->has_modifiers)
+            lookup->domain &= ANYPAPI_IDLE;
+        lookup->domain |= mode;
+        lookup->has_modifiers |= mode != 0;
+        lookup->guest_only |= letters[i] == 'G';
+        lookup->host_only |= letters[i] == 'H';
+    }
+    lookup->strict_domain |= lookup->has_modifiers;
+    return true;
+}
+
+size_t anp_strip_modifiers(const char *name, struct anp_lookup *lookup)
+{
+    size_t length = strlen(name);
+
+    for (;;) {
+        const char *colon = memrchr(name, ':', length);
+
+        if (!colon || colon == name || colon[-1] == ':' ||
+            !anp_apply_modifiers(colon + 1, length - (size_t)(colon + 1 - name), lookup))
+            return length;
+        length = (size_t)(colon - name);
+    }
+}
+
+int anp_fail_modifier(const char *letters)
+{
+    return anp_fail(ANYPAPI_ENAME,
+                    "\"%s\" is no modifier for counting. They are u (user), k (kernel), h "
+                    "(hypervisor), G (guest) and H (host), in that letter case.",
+                    letters);
+}
+
+/* These would read 0 without kernel mode. */
+static bool happens_in_kernel(uint32_t type, uint64_t config)
+{
+    return type == PERF_TYPE_TRACEPOINT ||
+           (type == PERF_TYPE_SOFTWARE &&
+            (config == PERF_COUNT_SW_CONTEXT_SWITCHES || config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+             config == CGROUP_SWITCHES));
+}
+
+struct anp_term anp_term_of(uint32_t type, uint64_t config, const struct anp_lookup *lookup)
+{
+    struct anp_term term = {
+        .type = type,
+        .config = config,
+        .weight = 1,
+        .source = ANP_CORE,
+        .domain = lookup->domain,
+        .every_core = type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE,
+        .exclude_host = lookup->guest_only && !lookup->host_only,
+        .exclude_guest = !lookup->guest_only,
+    };
+
+    if (type == PERF_TYPE_SOFTWARE)
+        term.source = ANP_SOFTWARE;
+    else if (type == PERF_TYPE_TRACEPOINT || type == PERF_TYPE_BREAKPOINT)
+        term.source = ANP_PROBE;
+    if (happens_in_kernel(type, config) && !lookup->strict_domain)
+        term.domain |= ANYPAPI_KERNEL;
+    return term;
+}
+
+struct anp_term anp_term_on(const struct anp_pmu *pmu, uint64_t config,
+                            const struct anp_lookup *lookup)
+{
+    struct anp_term term = anp_term_of(pmu->type, config, lookup);
+
+    if (pmu->core || pmu->type < PERF_TYPE_MAX)
+        return term;
+    term.source = pmu->cpus ? ANP_PACKAGE : ANP_DEVICE;
+    term.cpus = pmu->cpus;
+    term.exclude_guest = lookup->host_only && !lookup->guest_only;
+    /* Such PMUs refuse every exclude bit, so only a modifier sets any. */
+    term.unfiltered = !lookup->has_modifiers && !lookup->guest_only && !lookup->host_only;
+    if (term.unfiltered)
+        term.domain = ANYPAPI_ALL_DOMAINS;
+    return term;
+}
+
+int anp_describe_as(struct anp_event *event, const struct anp_lookup *lookup,
+                    const char *description)
+{
+    return lookup->describe && description ? anp_copy_string(&event->description, description) : 0;
+}

@@ -1,0 +1,255 @@
+/* Parsing PAPI's format for definitions. docs/events.md describes it. */
+#include "lib/names/derived.h"
+#include "lib/names/formula.h"
+#include "lib/names/libpfm.h"
+#include "lib/names/user_events.h"
+#include <errno.h>
+#include <stdlib.h>
+
+enum { MOST_OPERANDS = 64, MOST_DEFINITIONS = 4096, LONGEST_LINE = 8192 };
+
+struct reader {
+    struct anp_user_events *events;
+    bool applies; /* the section is for this CPU */
+    bool in_header; /* the last line named a CPU */
+};
+
+/* The next field, without the quotes or brackets around it, or NULL after the last. */
+static char *next_field(char **rest, const char *quotes)
+{
+    static const char openers[] = "\"'([{<";
+    static const char closers[] = "\"')]}>";
+
+    if (!*rest)
+        return NULL;
+    *rest += strspn(*rest, ANP_SPACES);
+
+    char *closing = **rest && strchr(quotes, **rest)
+                        ? strchr(*rest + 1, closers[strchr(openers, **rest) - openers])
+                        : NULL;
+    if (!closing)
+        return anp_trim(strsep(rest, ","));
+
+    char *field = *rest + 1;
+    *closing = '\0';
+    *rest = closing + 1;
+    (void)strsep(rest, ",");
+    return anp_trim(field);
+}
+
+static char *next_word(char **rest)
+{
+    char *word = next_field(rest, "\"");
+
+    while (word && !word[0])
+        word = next_field(rest, "\"");
+    return word;
+}
+
+static bool is_remark(const char *word)
+{
+    return anp_same_letters(word, "LDESC") || anp_same_letters(word, "SDESC") ||
+           anp_same_letters(word, "NOTE");
+}
+
+static int read_remarks(const char *keyword, char **rest, struct anp_user_event *event)
+{
+    int result = 0;
+
+    for (; result == 0 && keyword; keyword = next_word(rest)) {
+        const char *text = next_field(rest, "\"'([{<");
+
+        if (!is_remark(keyword) || !text)
+            return anp_fail(ANYPAPI_EINVAL,
+                            "\"%.64s\" stands where LDESC, SDESC or NOTE and a text should. Put "
+                            "quotes around a text with commas.",
+                            keyword);
+        if (anp_same_letters(keyword, "NOTE"))
+            result = anp_copy_string(&event->note, text);
+        else if (anp_same_letters(keyword, "LDESC") || !event->description)
+            result = anp_copy_string(&event->description, text);
+    }
+    return result;
+}
+
+/* Writing earlier definitions out leaves no way for one to refer to itself. */
+static int expand(const struct anp_user_events *events, const char *name, char **operand)
+{
+    const struct anp_user_event *earlier = anp_user_events_find(events, name);
+    struct anp_text text = {0};
+
+    if (earlier && !earlier->formula)
+        return anp_fail(ANYPAPI_EINVAL, "it uses %s, whose line %zu is bad.", name, earlier->line);
+    if (!earlier && strpbrk(name, ANP_SPACES "()"))
+        return anp_fail(ANYPAPI_EINVAL, "\"%.64s\" is no event's name. Put commas between events.",
+                        name);
+    if (earlier && strchr(earlier->formula, ' '))
+        anp_text_add(&text, "(%s)", earlier->formula);
+    else
+        anp_text_add(&text, "%s", earlier ? earlier->formula : name);
+    return anp_text_finish(&text, operand);
+}
+
+static int check_formula(const char *text)
+{
+    struct anp_formula *formula = NULL;
+    const int result = anp_formula_compile(text, &formula);
+
+    anp_formula_free(formula);
+    return result;
+}
+
+static int read_definition(const struct anp_user_events *events, char *rest,
+                           struct anp_user_event *event)
+{
+    const char *type = next_word(&rest);
+    const char *expression = type && anp_derived_has_expression(type) ? next_word(&rest) : "";
+    char *operands[MOST_OPERANDS];
+    size_t count = 0;
+    const char *word = NULL;
+    int result = 0;
+
+    while (result == 0 && (word = next_word(&rest)) && !is_remark(word)) {
+        if (count == MOST_OPERANDS)
+            result = anp_fail(ANYPAPI_ELIMIT, "it is past the limit of %d events.", MOST_OPERANDS);
+        else if ((result = expand(events, word, &operands[count])) == 0)
+            count++;
+    }
+    if (result == 0 && (count == 0 || !type || !expression))
+        result = anp_fail(ANYPAPI_EINVAL, "it names no event. Write EVENT,name,type,event,...");
+    if (result == 0)
+        result = anp_derived_formula(type, expression, (const char *const *)operands, count,
+                                     &event->formula);
+    if (result == 0)
+        result = check_formula(event->formula);
+    while (count > 0)
+        free(operands[--count]);
+    return result < 0 ? result : read_remarks(word, &rest, event);
+}
+
+static int read_line(struct reader *reader, char *line, struct anp_user_event *event)
+{
+    const bool names_cpu = anp_starts_with_letters(line, "CPU") && strchr(" \t,", line[3]);
+    const char *keyword = names_cpu ? "CPU" : next_word(&line);
+
+    if (!keyword || keyword[0] == '#')
+        return 0;
+    if (anp_same_letters(keyword, "CPU")) {
+        line += names_cpu ? 3 : 0;
+
+        const char *pmu = next_word(&line);
+        if (!pmu)
+            return anp_fail(ANYPAPI_EINVAL, "CPU lacks the name of a libpfm4 PMU, as in CPU,skx.");
+        reader->applies = (reader->in_header && reader->applies) || anp_libpfm_has_pmu(pmu);
+        reader->in_header = true;
+        return 0;
+    }
+    if (!anp_same_letters(keyword, "EVENT") && !anp_same_letters(keyword, "PRESET"))
+        return anp_fail(ANYPAPI_EINVAL,
+                        "it starts with \"%.64s\", and not with CPU, EVENT or PRESET and a comma.",
+                        keyword);
+    reader->in_header = false;
+    if (!reader->applies)
+        return 0;
+
+    const char *name = next_word(&line);
+    if (!name || strpbrk(name, ANP_SPACES ":/{}") || strlen(name) > ANYPAPI_MAX_NAME)
+        return anp_fail(ANYPAPI_EINVAL, "it needs a name without spaces, colons or slashes.");
+
+    const int result = anp_copy_string(&event->name, name);
+    return result < 0 ? result : read_definition(reader->events, line, event);
+}
+
+static void free_event(struct anp_user_event *event)
+{
+    free(event->name);
+    free(event->formula);
+    free(event->description);
+    free(event->note);
+}
+
+static int take_line(struct reader *reader, char *line, size_t length, size_t number)
+{
+    struct anp_user_events *events = reader->events;
+    struct anp_user_event event = {.line = number};
+    int result = 0;
+
+    if (strlen(line) != length)
+        result = anp_fail(ANYPAPI_EINVAL, "it has a NUL byte. Save the file as UTF-8.");
+    else if (length > LONGEST_LINE)
+        result = anp_fail(ANYPAPI_ELIMIT, "it is past the limit of %d bytes.", LONGEST_LINE);
+    else if (anp_starts_with(line, ANP_BYTE_ORDER_MARK))
+        line += strlen(ANP_BYTE_ORDER_MARK);
+    if (result == 0)
+        result = read_line(reader, anp_trim(line), &event);
+    if (result < 0 && !anp_is_shortage(result)) {
+        free(event.formula);
+        event.formula = NULL;
+        result = anp_copy_string(&event.note, anypapi_last_error());
+    }
+    if (result == 0 && (event.name || event.note)) {
+        result = anp_grow(&events->all, events->count, sizeof event);
+        if (result == 0) {
+            events->all[events->count++] = event;
+            return 0;
+        }
+    }
+    free_event(&event);
+    return result;
+}
+
+/* Lines may end in LF, CRLF or CR. Sets *length past the limit rather than hold such a line. */
+static bool get_line(FILE *file, char *line, size_t *length)
+{
+    int letter = getc(file);
+    const bool any = letter != EOF;
+
+    for (*length = 0; letter != EOF && letter != '\n' && letter != '\r'; letter = getc(file)) {
+        line[(*length)++] = (char)letter;
+        if (*length > LONGEST_LINE)
+            break;
+    }
+    if (letter == '\r' && (letter = getc(file)) != '\n')
+        (void)ungetc(letter, file);
+    line[*length] = '\0';
+    return any;
+}
+
+int anp_user_events_parse(FILE *file, struct anp_user_events *events)
+{
+    struct reader reader = {events, .applies = true};
+    char *line = malloc(LONGEST_LINE + 2);
+    size_t length = 0;
+    int result = line ? 0 : anp_fail_memory();
+
+    for (size_t number = 1; result == 0 && length <= LONGEST_LINE && get_line(file, line, &length);
+         number++) {
+        if (events->count == MOST_DEFINITIONS)
+            result = anp_fail(ANYPAPI_ELIMIT, "%s is past the limit of %d definitions.",
+                              events->path, MOST_DEFINITIONS);
+        else
+            result = take_line(&reader, line, length, number);
+    }
+    if (result == 0 && ferror(file))
+        result = anp_fail(ANYPAPI_EINVAL, "cannot read %s: %s.", events->path, strerror(errno));
+    free(line);
+    return result;
+}
+
+void anp_user_events_free(struct anp_user_events *events)
+{
+    for (size_t i = 0; i < events->count; i++)
+        free_event(&events->all[i]);
+    free(events->all);
+    free(events->path);
+    *events = (struct anp_user_events){0};
+}
+
+const struct anp_user_event *anp_user_events_find(const struct anp_user_events *events,
+                                                  const char *name)
+{
+    for (size_t i = events->count; i-- > 0;)
+        if (events->all[i].name && anp_same_letters(events->all[i].name, name))
+            return &events->all[i];
+    return NULL;
+}

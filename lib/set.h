@@ -1,0 +1,67 @@
+/* The inside of a set. */
+#ifndef ANP_SET_H
+#define ANP_SET_H
+
+#include "lib/binding.h"
+#include "lib/thread.h"
+
+enum anp_state {
+    ANP_STOPPED,
+    ANP_RUNNING,
+    ANP_ENDED /* stopped by its thread's exit, of which the caller may not know */
+};
+
+enum anp_list { ANP_ALL_SETS, ANP_OWNERS_SETS, ANP_LISTS };
+
+struct anp_link {
+    anypapi_set *next, **previous;
+};
+
+/* Equal to no thread's record, nor to the NULL of a thread that has none. */
+#define ANP_NOBODY ((struct anp_thread *)&anp_perf_backend)
+
+struct anypapi_set {
+    /* The owner, while its counts are the backend's as they come: one while the set runs and the
+     * other while it is stopped, so that each hot call makes one comparison. Else ANP_NOBODY. */
+    _Atomic(struct anp_thread *) quick_reader, quick_starter;
+    struct anp_binding binding;
+    _Atomic(struct anp_thread *) owner; /* the thread that the counters count as their own */
+    atomic_int state;
+    atomic_int visitors; /* other threads that are reading */
+    uint32_t count;
+    uint32_t started_count; /* the first so many events have been started */
+    struct anp_slot *slots;
+    const char *lost; /* why the counts are void, or NULL */
+    struct anp_pin *pin;
+    struct anp_watcher *watcher; /* NULL without overflow callbacks */
+    struct anp_link links[ANP_LISTS];
+    anypapi_options options;
+    bool adjusted; /* carried counts or offsets may be non-zero */
+    bool parks_hardware;
+};
+
+static inline bool anp_set_runs(const anypapi_set *set)
+{
+    return atomic_load(&set->state) == ANP_RUNNING;
+}
+
+static inline bool anp_set_is_mine(const anypapi_set *set)
+{
+    return anp_local.thread && atomic_load(&set->owner) == anp_local.thread;
+}
+
+/* These need the lock. */
+
+struct anp_plan anp_set_plan(const anypapi_set *set);
+
+/* anp_choose() for a stopped set, which gives up its own counters if they stand in the way. */
+int anp_set_choose_afresh(anypapi_set *set, const struct anp_plan *plan,
+                          struct anp_binding *binding);
+
+/* Takes over `binding`, whose first events are the set's, and keeps the counts so far. */
+void anp_set_rebind(anypapi_set *set, const struct anp_binding *binding);
+
+int anp_set_require_stopped(const anypapi_set *set);
+int anp_set_require_index(const anypapi_set *set, size_t index);
+
+#endif

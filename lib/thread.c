@@ -1,0 +1,158 @@
+#include "lib/thread.h"
+#include "lib/counting.h"
+#include "lib/error.h"
+#include "lib/lock.h"
+#include "lib/overflow.h"
+#include "lib/pin.h"
+#include "lib/set.h"
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static pthread_key_t exit_key;
+static bool hooks_installed;
+static anypapi_set *all_sets;
+
+static void link_into(anypapi_set **head, anypapi_set *set, enum anp_list list)
+{
+    struct anp_link *link = &set->links[list];
+
+    *link = (struct anp_link){.next = *head, .previous = head};
+    if (link->next)
+        link->next->links[list].previous = &link->next;
+    *head = set;
+}
+
+static void unlink_from(anypapi_set *set, enum anp_list list)
+{
+    const struct anp_link *link = &set->links[list];
+
+    *link->previous = link->next;
+    if (link->next)
+        link->next->links[list].previous = link->previous;
+}
+
+void anp_track_set(anypapi_set *set)
+{
+    link_into(&all_sets, set, ANP_ALL_SETS);
+}
+
+void anp_untrack_set(anypapi_set *set)
+{
+    unlink_from(set, ANP_ALL_SETS);
+}
+
+void anp_set_owner(anypapi_set *set, struct anp_thread *owner)
+{
+    struct anp_thread *earlier = atomic_load(&set->owner);
+
+    if (earlier) {
+        anp_overflow_leave_thread(set);
+        unlink_from(set, ANP_OWNERS_SETS);
+        earlier->parkers -= set->parks_hardware;
+    }
+    set->parks_hardware = owner && set->binding.counters->parks_hardware;
+    if (owner) {
+        link_into(&owner->sets, set, ANP_OWNERS_SETS);
+        owner->parkers += set->parks_hardware;
+    }
+    atomic_store(&set->owner, owner);
+    anp_set_choose_path(set);
+}
+
+void anp_unpark_others(const anypapi_set *keep)
+{
+    const struct anp_thread *self = anp_local.thread;
+
+    if (!self || self->parkers == 0)
+        return;
+    for (anypapi_set *set = self->sets; set; set = set->links[ANP_OWNERS_SETS].next)
+        if (set != keep && set->parks_hardware && !anp_set_runs(set))
+            set->binding.backend->unpark(set->binding.counters);
+}
+
+bool anp_thread_is_crowded(const anypapi_set *set)
+{
+    const anypapi_set *other = anp_local.thread ? anp_local.thread->sets : NULL;
+
+    for (; other; other = other->links[ANP_OWNERS_SETS].next)
+        if (other != set && anp_set_runs(other) && other->binding.counters->uses_hardware)
+            return true;
+    return false;
+}
+
+static void retire(anypapi_set *set)
+{
+    if (anp_set_runs(set))
+        (void)anp_set_halt(set, ANP_ENDED);
+    /* Another thread may be in the middle of a read, which takes no lock. */
+    atomic_thread_fence(memory_order_seq_cst);
+    while (atomic_load(&set->visitors) > 0)
+        sched_yield();
+    anp_binding_close_counters(&set->binding);
+    anp_set_owner(set, NULL);
+}
+
+static void at_thread_exit(void *record)
+{
+    struct anp_thread *thread = record;
+
+    anp_lock();
+    while (thread->sets)
+        retire(thread->sets);
+    anp_papi_backend.thread_exit();
+    anp_local.thread = NULL;
+    anp_unlock();
+    anp_overflow_thread_exit(thread);
+    anp_failure_drop(anp_failure_take());
+    free(thread);
+}
+
+/* The descriptors are shared with the parent, so the child must only close them. */
+static void in_forked_child(void)
+{
+    struct anp_thread *self = anp_local.thread;
+
+    anp_pins_after_fork(self ? self->id : 0);
+    for (anypapi_set *set = all_sets; set; set = set->links[ANP_ALL_SETS].next) {
+        if (anp_set_runs(set)) {
+            set->lost = "the set was running at a fork, so its counts are the parent's. "
+                        "Start it again to count the child.";
+            atomic_store(&set->state, ANP_STOPPED);
+        }
+        set->pin = NULL;
+        atomic_store(&set->visitors, 0);
+        anp_overflow_after_fork(set);
+        anp_binding_abandon_counters(&set->binding);
+        anp_set_owner(set, NULL);
+    }
+    if (self)
+        self->id = (pid_t)syscall(SYS_gettid);
+    anp_lock_reset_in_child();
+}
+
+/* At load, because a fork may come while another thread makes the first call. The priority puts it
+ * before a statically linked program's own constructors. */
+__attribute__((constructor(101))) static void install_hooks(void)
+{
+    hooks_installed = pthread_key_create(&exit_key, at_thread_exit) == 0 &&
+                      pthread_atfork(anp_lock, anp_unlock, in_forked_child) == 0;
+}
+
+struct anp_thread *anp_thread_self(void)
+{
+    struct anp_thread *thread = anp_local.thread;
+
+    if (thread || !hooks_installed)
+        return thread;
+    thread = calloc(1, sizeof *thread);
+    if (!thread || pthread_setspecific(exit_key, thread) != 0) {
+        free(thread);
+        return NULL;
+    }
+    thread->id = (pid_t)syscall(SYS_gettid);
+    anp_local.thread = thread;
+    return thread;
+}

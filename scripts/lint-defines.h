@@ -1,0 +1,1 @@
+/* Stand-ins, for clang-tidy, for the macros that the Makefile gives to some sources. */
