@@ -1,0 +1,16 @@
+bin_PROGRAMS += tools/anypapi
+tools_anypapi_LDADD = lib/libanypapi.la $(JANSSON_LIBS)
+tools_anypapi_SOURCES = \
+	tools/cli.c tools/cli.h \
+	tools/commands.h \
+	tools/event_list.c tools/event_list.h \
+	tools/json.c tools/json.h \
+	tools/main.c \
+	tools/stat/command.c \
+	tools/stat/figures.c \
+	tools/stat/json.c \
+	tools/stat/open.c \
+	tools/stat/result.c \
+	tools/stat/stat.h \
+	tools/stat/text.c \
+	tools/stat/workload.c tools/stat/workload.h

@@ -1,0 +1,110 @@
+#include "tools/cli.h"
+#include <ctype.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <string.h>
+#include <strings.h>
+
+static char program[32] = "anypapi";
+
+void cli_set_command(const char *name)
+{
+    (void)snprintf(program, sizeof program, "anypapi %s", name);
+}
+
+__attribute__((format(printf, 1, 0))) static void print_message(const char *format,
+                                                                va_list arguments)
+{
+    (void)fprintf(stderr, "%s: ", program);
+    (void)vfprintf(stderr, format, arguments);
+}
+
+bool cli_fail(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    print_message(format, arguments);
+    va_end(arguments);
+    (void)fputc('\n', stderr);
+    return false;
+}
+
+bool cli_fail_library(void)
+{
+    return cli_fail("%s", anypapi_last_error());
+}
+
+int cli_usage_error(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    print_message(format, arguments);
+    va_end(arguments);
+    (void)fprintf(stderr, " See \"%s --help\".\n", program);
+    return CLI_EXIT_USAGE;
+}
+
+int cli_next_option(int argc, char **argv, const char *letters, const struct option *options)
+{
+    char *const name = argv[0];
+
+    /* getopt's own messages begin with argv[0]. */
+    argv[0] = program;
+
+    const int option = getopt_long(argc, argv, letters, options, NULL);
+    argv[0] = name;
+    if (option == '?')
+        (void)fprintf(stderr, "See \"%s --help\".\n", program);
+    return option;
+}
+
+bool cli_parse_backend(const char *name, uint32_t *backend)
+{
+    for (int known = ANYPAPI_BACKEND_AUTO; known <= ANYPAPI_BACKEND_PERF; known++) {
+        if (strcasecmp(name, anypapi_backend_name(known)) == 0) {
+            *backend = (uint32_t)known;
+            return true;
+        }
+    }
+    return cli_fail("there is no backend \"%s\". Choose auto, papi or perf.", name);
+}
+
+bool cli_check_definitions(void)
+{
+    return anypapi_load_definitions(NULL) == 0 || cli_fail_library();
+}
+
+bool cli_flush(FILE *file, const char *name)
+{
+    if (fflush(file) == 0 && !ferror(file))
+        return true;
+    return cli_fail("cannot write to %s: %s.", name, strerror(errno));
+}
+
+void *cli_need(void *memory)
+{
+    if (!memory) {
+        (void)cli_fail("out of memory.");
+        exit(EXIT_FAILURE);
+    }
+    return memory;
+}
+
+char *cli_format(const char *format, ...)
+{
+    va_list arguments;
+    char *text;
+
+    va_start(arguments, format);
+    const int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return cli_need(length < 0 ? NULL : text);
+}
+
+void cli_print_plain(FILE *out, const char *text)
+{
+    for (; *text; text++)
+        (void)fputc(iscntrl((unsigned char)*text) ? ' ' : *text, out);
+}

@@ -1,0 +1,51 @@
+/* What the subcommands share: messages, options and memory. */
+#ifndef TOOLS_CLI_H
+#define TOOLS_CLI_H
+
+#include <anypapi.h>
+#include <getopt.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#define CLI_PRINTF __attribute__((format(printf, 1, 2)))
+
+enum {
+    CLI_EXIT_USAGE = 2,
+    /* Where the status is otherwise that of the user's command, as in env(1). */
+    CLI_EXIT_NOT_RUN = 125,
+    CLI_EXIT_CANNOT_EXECUTE = 126,
+    CLI_EXIT_NOT_FOUND = 127
+};
+
+/* Names the subcommand in the messages that follow. */
+void cli_set_command(const char *name);
+
+/* Prints a line on stderr. Returns false, for the caller to return. */
+CLI_PRINTF bool cli_fail(const char *format, ...);
+
+/* The same, with the library's explanation of its latest failure. */
+bool cli_fail_library(void);
+
+/* The same, with a pointer to the help. Returns CLI_EXIT_USAGE. */
+CLI_PRINTF int cli_usage_error(const char *format, ...);
+
+/* getopt_long(), which reports a bad option as a usage error and then returns '?'. */
+int cli_next_option(int argc, char **argv, const char *letters, const struct option *options);
+
+/* These report their own failures. */
+bool cli_parse_backend(const char *name, uint32_t *backend);
+bool cli_check_definitions(void);
+bool cli_flush(FILE *file, const char *name);
+
+/* Returns `memory`, and ends the command if it is NULL. */
+__attribute__((returns_nonnull)) void *cli_need(void *memory);
+
+/* The caller frees the result. */
+CLI_PRINTF char *cli_format(const char *format, ...);
+
+/* Prints text that came from outside on one line, with spaces for its control characters. */
+void cli_print_plain(FILE *out, const char *text);
+
+#endif

@@ -1,0 +1,7 @@
+/* The subcommands. Each gets its own name in argv[0], and returns the exit status. */
+#ifndef TOOLS_COMMANDS_H
+#define TOOLS_COMMANDS_H
+
+int command_stat(int argc, char **argv);
+
+#endif

@@ -1,0 +1,197 @@
+/* anypapi stat: its options, and the order of a run. */
+#include "tools/commands.h"
+#include "tools/event_list.h"
+#include "tools/json.h"
+#include "tools/stat/stat.h"
+#include "tools/stat/workload.h"
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <time.h>
+
+static const char help[] =
+    "Usage: anypapi stat [OPTION]... [--] COMMAND [ARGUMENT]...\n"
+    "       anypapi stat [OPTION]... -p PID [[--] COMMAND [ARGUMENT]...]\n"
+    "Counts events in a command and its children, or in a running process, and\n"
+    "reports on stderr. Kernel mode is included where that is permitted.\n\n"
+    "  -e, --event LIST           events to count, or @FILE; may be repeated\n"
+    "                             (default: the usual ones that work here)\n"
+    "  -b, --backend NAME         auto, papi or perf\n"
+    "  -p, --pid PID              count this process until it ends, until Ctrl-C,\n"
+    "                             or for as long as COMMAND runs\n"
+    "  -o, --output FILE          write the report to FILE\n"
+    "  -x, --field-separator SEP  print value, unit, event, status, coverage,\n"
+    "                             backend and remark, with SEP between them\n"
+    "      --json                 print JSON\n"
+    "  -h, --help                 show this help\n\n"
+    "The exit status is the command's: 128+N if signal N ended it, 126 if it cannot\n"
+    "be run, 127 if it is not found, and 125 if anypapi itself fails.\n\n"
+    "Examples:\n"
+    "  anypapi stat -- make -j4\n"
+    "  anypapi stat -e PAPI_L3_TCM,cycles:u -e @more-events.txt -- ./solver\n"
+    "  anypapi stat --json -o counts.json -p 4242 -- sleep 10\n";
+
+enum { JSON_OPTION = UCHAR_MAX + 1 };
+
+static const struct option options[] = {
+    {"event", required_argument, NULL, 'e'},
+    {"backend", required_argument, NULL, 'b'},
+    {"pid", required_argument, NULL, 'p'},
+    {"output", required_argument, NULL, 'o'},
+    {"field-separator", required_argument, NULL, 'x'},
+    {"json", no_argument, NULL, JSON_OPTION},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+static bool parse_pid(const char *text, pid_t *pid)
+{
+    char *end;
+    const long long number = strtoll(text, &end, 10);
+
+    if (*pid || *end || number < 1 || number > INT_MAX)
+        return cli_fail("-p takes the id of one process, not \"%s\"%s.", text,
+                        *pid ? " as well" : "");
+    *pid = (pid_t)number;
+    return true;
+}
+
+static bool parse_separator(const char *text, const char **separator)
+{
+    if (!text[0] || strpbrk(text, "\"\r\n"))
+        return cli_fail("-x needs a separator without quotes or line breaks, such as \",\".");
+    *separator = strcmp(text, "\\t") == 0 ? "\t" : text;
+    return true;
+}
+
+static bool take_option(struct stat_request *request, int option)
+{
+    switch (option) {
+    case 'e':
+        return event_list_append(&request->events, optarg);
+    case 'b':
+        return cli_parse_backend(optarg, &request->backend);
+    case 'p':
+        return parse_pid(optarg, &request->pid);
+    case 'o':
+        request->output = optarg;
+        return true;
+    case 'x':
+        return parse_separator(optarg, &request->separator);
+    case JSON_OPTION:
+        request->json = true;
+        return cli_json_available();
+    default:
+        return false;
+    }
+}
+
+static bool check_request(const struct stat_request *request)
+{
+    if (!request->command && !request->pid)
+        (void)cli_usage_error("give a command to run, or -p PID.");
+    else if (request->json && request->separator)
+        (void)cli_usage_error("choose one of -x and --json.");
+    else
+        return cli_check_definitions();
+    return false;
+}
+
+static double seconds_now(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static bool report(FILE *out, const struct stat_result *result)
+{
+    const struct stat_request *request = result->request;
+
+    if (request->separator)
+        stat_print_fields(out, result);
+    else if (!request->json)
+        stat_print_table(out, result);
+#ifdef HAVE_JANSSON
+    else
+        stat_print_json(out, result);
+#endif
+    return cli_flush(out, request->output ? request->output : "the standard error");
+}
+
+static int measure(struct stat_result *result, struct workload *workload, FILE *out)
+{
+    if (anypapi_start(result->set) < 0) {
+        (void)cli_fail_library();
+        return CLI_EXIT_NOT_RUN;
+    }
+
+    const double start = seconds_now();
+    const int refusal = workload_release(workload);
+    if (refusal)
+        return refusal;
+    result->exit_status = workload_wait(workload, result->request->pid);
+    result->seconds = seconds_now() - start;
+    if (stat_collect(result) && report(out, result))
+        return result->exit_status;
+    return result->exit_status ? result->exit_status : CLI_EXIT_NOT_RUN;
+}
+
+/* The file is opened last, so that a mistake in the other options does not empty it. */
+static int measure_into_output(struct stat_result *result, struct workload *workload)
+{
+    const char *path = result->request->output;
+    FILE *out = path ? fopen(path, "we") : stderr;
+
+    if (!out) {
+        (void)cli_fail("cannot write to %s: %s.", path, strerror(errno));
+        return CLI_EXIT_NOT_RUN;
+    }
+
+    const int status = measure(result, workload, out);
+    if (path)
+        (void)fclose(out);
+    return status;
+}
+
+static int run(const struct stat_request *request)
+{
+    struct stat_result result = {.request = request};
+    struct workload workload;
+    int status = CLI_EXIT_NOT_RUN;
+
+    if (workload_prepare(&workload, request->command) &&
+        stat_open(&result, request->pid ? request->pid : workload.child))
+        status = measure_into_output(&result, &workload);
+    stat_free_result(&result);
+    workload_finish(&workload);
+    workload_pass_on_interruption(&workload, status);
+    return status;
+}
+
+static int parse_and_run(struct stat_request *request, int argc, char **argv)
+{
+    for (int option; (option = cli_next_option(argc, argv, "+e:b:p:o:x:h", options)) != -1;) {
+        if (option == 'h') {
+            (void)fputs(help, stdout);
+            return EXIT_SUCCESS;
+        }
+        if (!take_option(request, option))
+            return CLI_EXIT_NOT_RUN;
+    }
+    request->command = optind < argc ? argv + optind : NULL;
+    return check_request(request) ? run(request) : CLI_EXIT_NOT_RUN;
+}
+
+int command_stat(int argc, char **argv)
+{
+    struct stat_request request = {0};
+
+    /* Whole lines keep the report apart from what other processes write there. */
+    (void)setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+
+    const int status = parse_and_run(&request, argc, argv);
+    free(request.events);
+    return status;
+}
