@@ -14,8 +14,8 @@ CLEANFILES =
 EXTRA_DIST = LICENSE
 TESTS =
 # What tests/guest/run copies into the emulated machine's /job/tests.
-GUEST_PROGRAMS =
-GUEST_FILES =
+guest_programs =
+guest_files =
 
 include_HEADERS = include/anypapi.h
 pkginclude_HEADERS = \

@@ -74,6 +74,8 @@ struct anp_backend {
     void (*close)(struct anp_counters *counters);
     /* In a forked child: frees them and leaves the parent's counting alone. */
     void (*abandon)(struct anp_counters *counters);
+    /* Whether the backend has an event by a name that lib/ does not know. May be NULL. */
+    bool (*knows)(const char *name);
     /* The backend's own definition of an ANP_BY_PAPI term. NULL where there are none. */
     int (*define)(const char *name, struct anp_event **definition);
     /* Visits the events that only this backend has, or the unit masks of `event`. May be NULL. */

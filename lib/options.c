@@ -93,6 +93,7 @@ int anp_wanted_backend(const anypapi_options *options)
 struct anp_lookup anp_lookup_for(const anypapi_options *options, const struct anp_backend *backend)
 {
     return (struct anp_lookup){
+        .backend_knows = backend->knows,
         .domain = (uint8_t)options->domain,
         .strict_domain = options->flags & ANYPAPI_STRICT_DOMAIN,
         .for_papi = backend->takes_spellings,

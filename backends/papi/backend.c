@@ -139,6 +139,7 @@ const struct anp_backend anp_papi_backend = {
     .commit = commit,
     .close = close_counters,
     .abandon = abandon,
+    .knows = anp_papi_knows,
     .define = anp_papi_define,
     .list = anp_papi_list,
     .thread_exit = anp_papi_thread_exit,

@@ -79,6 +79,13 @@ int anp_papi_find_code(const char *name, int *code)
     return anp_starts_with(name, "PAPI_") ? fail_undefined_preset() : fail_unknown(name);
 }
 
+bool anp_papi_knows(const char *name)
+{
+    int code = 0;
+
+    return anp_papi_prepare() == 0 && anp_papi_find_code(name, &code) == 0;
+}
+
 int anp_papi_fail_to_add(int code, int result)
 {
     struct rp_event_info *info = NULL;

@@ -13,6 +13,7 @@ int anp_papi_fail_to_add(int code, int result);
 /* True for the components that count with perf_event, whose counts only ever rise. */
 bool anp_papi_is_perf_component(int component);
 
+bool anp_papi_knows(const char *name);
 int anp_papi_define(const char *name, struct anp_event **definition);
 int anp_papi_list(const char *event, anypapi_visitor visit, void *data);
 

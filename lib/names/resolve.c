@@ -170,7 +170,7 @@ int anp_resolve_operand(const char *name, const struct anp_lookup *lookup, struc
     }
     anp_failure_put(exact);
     /* PAPI also finds its components' events without their prefix. */
-    if (lookup->for_papi && result == ANP_OTHER_FORM && !anp_starts_with_letters(name, "PAPI_"))
+    if (result == ANP_OTHER_FORM && lookup->backend_knows && lookup->backend_knows(name))
         return leave_to_papi(name, lookup, event);
     return result == ANP_OTHER_FORM ? anp_fail_unknown_name(name, lookup) : result;
 }

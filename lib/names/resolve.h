@@ -6,6 +6,7 @@
 
 struct anp_lookup {
     const char *pmu; /* libpfm4's, to spare it a search of the others; or NULL */
+    bool (*backend_knows)(const char *name); /* asked about names that we do not; or NULL */
     uint8_t domain;
     bool strict_domain; /* also once the name has modifiers of its own */
     bool has_modifiers;

@@ -20,6 +20,7 @@ struct test {
 #function, function                                                                        \
     }
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#define OPTIONS(...) (&(anypapi_options){.size = sizeof(anypapi_options), __VA_ARGS__})
 
 /* Runs the tests named in argv, or all. Returns main's exit status. */
 int run_tests(int argc, char **argv, const struct test *tests, size_t count);

@@ -1,0 +1,16 @@
+#!/bin/bash
+# The contract suite on the direct backend: with parking, without it, and as auto's choice where
+# there is no PAPI, which the binaries do not link.
+set -eu
+suite=$BUILD_DIR/tests/contract_suite
+
+ANYPAPI_BACKEND=perf "$suite"
+ANYPAPI_BACKEND=perf ANYPAPI_PARK=0 "$suite"
+ANYPAPI_BACKEND=auto ANYPAPI_PAPI_LIBRARY=/nonexistent "$suite"
+
+library=$BUILD_DIR/lib/.libs/libanypapi.so
+[ -e "$library" ] || exit 0
+needed=$(ldd "$library")
+[[ $needed == *libpfm* && $needed != *libpapi* ]]
+stray=$(nm -D --defined-only "$library" | grep -vE ' (anypapi_.*@@ANYPAPI_|ANYPAPI_)' || true)
+[ -z "$stray" ] || { echo "exported without a version or the prefix: $stray"; exit 1; }

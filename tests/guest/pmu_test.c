@@ -1,0 +1,360 @@
+/* Hardware counting, for the emulated PMU only: six counters, and exact instruction counts. */
+#include "tests/support/support.h"
+#include <fcntl.h>
+#include <inttypes.h>
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define SIX "instructions,instructions,instructions,instructions,instructions,instructions"
+#define DIRECT .backend = ANYPAPI_BACKEND_PERF
+
+enum { LOOP = 2000000, COUNTERS = 6 };
+
+static anypapi_set *must_open(const char *events, const anypapi_options *options)
+{
+    anypapi_set *set = anypapi_open(events, options);
+
+    REQUIRE(set);
+    return set;
+}
+
+static int count_loop(anypapi_set *set, uint64_t instructions, int64_t *counts)
+{
+    const int started = anypapi_start(set);
+
+    run_instructions(instructions);
+    return started < 0 ? started : anypapi_stop(set, counts);
+}
+
+static void check_loop(const char *events, uint32_t backend, int expected_backend)
+{
+    anypapi_set *set = must_open(events, OPTIONS(.backend = backend));
+    int64_t counts[2] = {0};
+
+    CHECK_EQUAL(anypapi_backend_of(set), expected_backend);
+    for (int round = 0; round < 2; round++) {
+        CHECK_OK(count_loop(set, LOOP, counts));
+        CHECK_RANGE(counts[0], LOOP, LOOP + 300);
+        printf("%s on %s: %" PRId64 "\n", events, anypapi_backend_name(expected_backend),
+               counts[0]);
+    }
+    anypapi_close(set);
+}
+
+static void a_loop_counts_directly(void)
+{
+    check_loop("PAPI_TOT_INS", ANYPAPI_BACKEND_PERF, ANYPAPI_BACKEND_PERF);
+    check_loop("instructions", ANYPAPI_BACKEND_AUTO, ANYPAPI_BACKEND_PERF);
+    check_loop("instructions,page-faults", ANYPAPI_BACKEND_AUTO, ANYPAPI_BACKEND_PERF);
+    check_loop("r8", ANYPAPI_BACKEND_AUTO, ANYPAPI_BACKEND_PERF);
+    check_loop("cpu/inst_retired/", ANYPAPI_BACKEND_AUTO, ANYPAPI_BACKEND_PERF);
+}
+
+static void a_loop_counts_through_papi(void)
+{
+    anypapi_count_info info = {.size = sizeof info};
+
+    check_loop("PAPI_TOT_INS", ANYPAPI_BACKEND_AUTO, ANYPAPI_BACKEND_PAPI);
+    check_loop("instructions", ANYPAPI_BACKEND_PAPI, ANYPAPI_BACKEND_PAPI);
+    check_loop("INST_RETIRED", ANYPAPI_BACKEND_PAPI, ANYPAPI_BACKEND_PAPI);
+    check_loop("r8", ANYPAPI_BACKEND_PAPI, ANYPAPI_BACKEND_PAPI);
+
+    anypapi_set *set = must_open("PAPI_L1_DCA", NULL);
+    CHECK_OK(anypapi_describe(set, 0, &info));
+    CHECK_CONTAINS(info.formula, "L1D_");
+    anypapi_close(set);
+}
+
+/* For a machine where PAPI is absent, or has no presets. */
+static void a_preset_falls_back(void)
+{
+    check_loop("PAPI_TOT_INS", ANYPAPI_BACKEND_AUTO, ANYPAPI_BACKEND_PERF);
+    CHECK(!anypapi_open("PAPI_TOT_INS", OPTIONS(.backend = ANYPAPI_BACKEND_PAPI)));
+}
+
+static void the_event_that_does_not_fit_is_named(void)
+{
+    anypapi_set *set = must_open(SIX ",cycles", OPTIONS(DIRECT));
+    int64_t counts[COUNTERS + 1];
+
+    CHECK_EQUAL(anypapi_add(set, "page-faults,INST_RETIRED"), ANYPAPI_ECONFLICT);
+    CHECK_ERROR_SAYS("cannot count \"INST_RETIRED\": it does not fit");
+    CHECK_ERROR_SAYS("multiplexing");
+    CHECK_EQUAL(anypapi_size(set), COUNTERS + 1);
+    CHECK_OK(count_loop(set, LOOP, counts));
+    CHECK_NEAR(counts[COUNTERS - 1], LOOP, 400);
+    anypapi_close(set);
+}
+
+static void twelve_multiplexed_are_estimated(void)
+{
+    const int64_t instructions = 600000000;
+    anypapi_set *set = must_open(SIX "," SIX, OPTIONS(DIRECT, .flags = ANYPAPI_MULTIPLEX));
+    anypapi_count_info info = {.size = sizeof info};
+    int64_t counts[2 * COUNTERS];
+    int64_t worst = 0;
+
+    CHECK_OK(count_loop(set, (uint64_t)instructions, counts));
+    for (size_t i = 0; i < LENGTH(counts); i++) {
+        CHECK_NEAR(counts[i], instructions, instructions / 50);
+        worst = llabs(counts[i] - instructions) > worst ? llabs(counts[i] - instructions) : worst;
+        CHECK_OK(anypapi_describe(set, i, &info));
+        CHECK_EQUAL(info.status, ANYPAPI_SCALED);
+        CHECK_NEAR(info.coverage * 100, 50, 5);
+    }
+    printf("twelve multiplexed: at worst %.3f%% off\n",
+           100.0 * (double)worst / (double)instructions);
+    /* Too short for the second group to get a turn, unless a tick falls in it. */
+    int never = 0;
+    for (int attempt = 0; attempt < 3; attempt++) {
+        CHECK_OK(count_loop(set, 1000, counts));
+        for (size_t i = 0; i < LENGTH(counts); i++) {
+            CHECK_OK(anypapi_describe(set, i, &info));
+            CHECK_EQUAL(counts[i] == ANYPAPI_NO_COUNT, info.status == ANYPAPI_NEVER_SCHEDULED);
+            never += counts[i] == ANYPAPI_NO_COUNT;
+        }
+    }
+    CHECK(never >= COUNTERS);
+    anypapi_close(set);
+}
+
+static void a_count_past_32_bits_is_right(void)
+{
+    const int64_t step = 450000000;
+    anypapi_set *set = must_open("instructions,cycles", OPTIONS(DIRECT));
+    int64_t counts[2];
+
+    CHECK_OK(anypapi_start(set));
+    for (int64_t steps = 1; steps <= 10; steps++) {
+        run_instructions((uint64_t)step);
+        CHECK_OK(anypapi_read(set, counts));
+        CHECK_NEAR(counts[0], step * steps, 20000);
+        CHECK_NEAR(counts[1], step * steps, 20000);
+    }
+    CHECK_OK(anypapi_stop(set, counts));
+    CHECK_NEAR(counts[0], 10 * step, 20000);
+    printf("4,500,000,000 instructions: %" PRId64 "\n", counts[0]);
+    anypapi_close(set);
+}
+
+static void an_evicted_set_gives_an_error(void)
+{
+    anypapi_set *direct = must_open(SIX, OPTIONS(DIRECT));
+    anypapi_set *papi = must_open("PAPI_TOT_INS", OPTIONS(.backend = ANYPAPI_BACKEND_PAPI));
+    anypapi_count_info info = {.size = sizeof info};
+    int64_t counts[COUNTERS];
+
+    for (int stop_papi_first = 0; stop_papi_first < 2; stop_papi_first++) {
+        CHECK_OK(anypapi_start(direct));
+        CHECK_OK(anypapi_start(papi));
+        run_instructions(LOOP);
+        if (stop_papi_first)
+            CHECK_OK(anypapi_stop(papi, NULL));
+        CHECK_EQUAL(anypapi_read(direct, counts), ANYPAPI_ELOST);
+        CHECK_EQUAL(counts[0], ANYPAPI_NO_COUNT);
+        CHECK_ERROR_SAYS("\"instructions\": its set lost the counters");
+        CHECK_EQUAL(anypapi_stop(direct, counts), ANYPAPI_ELOST);
+        CHECK_EQUAL(anypapi_read(direct, counts), ANYPAPI_ELOST);
+        CHECK_OK(anypapi_describe(direct, 0, &info));
+        CHECK_EQUAL(info.status, ANYPAPI_LOST);
+        if (!stop_papi_first) {
+            CHECK_EQUAL(anypapi_start(direct), ANYPAPI_ECONFLICT);
+            CHECK_OK(anypapi_stop(papi, NULL));
+        }
+    }
+    CHECK_OK(count_loop(direct, LOOP, counts));
+    CHECK_NEAR(counts[0], LOOP, 1000);
+    anypapi_close(direct);
+    anypapi_close(papi);
+}
+
+static void sets_that_fit_together_run_together(void)
+{
+    anypapi_set *outer = must_open("instructions,cycles", OPTIONS(DIRECT));
+    anypapi_set *inner = must_open("instructions", OPTIONS(DIRECT));
+    int64_t counts[2];
+
+    CHECK_OK(anypapi_start(outer));
+    for (int i = 0; i < 20; i++) {
+        CHECK_OK(count_loop(inner, LOOP, counts));
+        CHECK_NEAR(counts[0], LOOP, 300);
+        usleep(100);
+    }
+    CHECK_OK(anypapi_stop(outer, counts));
+    CHECK_NEAR(counts[0], 20 * LOOP, 50000);
+    anypapi_close(inner);
+    anypapi_close(outer);
+}
+
+/* Without the library, whose own read of this counter is a system call too. */
+static int open_raw(uint32_t type, uint64_t config, int leader)
+{
+    struct perf_event_attr attr = {.size = sizeof attr, .type = type, .config = config};
+
+    return (int)syscall(SYS_perf_event_open, &attr, 0, -1, leader, 0);
+}
+
+static int64_t read_raw(int fd)
+{
+    int64_t count = -1;
+
+    return read(fd, &count, sizeof count) == sizeof count ? count : -1;
+}
+
+static int open_syscall_counter(void)
+{
+    anypapi_event *event = anypapi_resolve("raw_syscalls:sys_enter", NULL);
+    anypapi_term_info term = {.size = sizeof term};
+
+    REQUIRE(anypapi_event_term(event, 0, &term) == 0);
+
+    const int fd = open_raw(term.attr->type, term.attr->config, -1);
+    anypapi_event_free(event);
+    return fd;
+}
+
+static void hot_calls_make_no_system_call(void)
+{
+    const int syscalls = open_syscall_counter();
+
+    for (uint32_t park = 0; park <= 1; park++) {
+        anypapi_set *set = must_open("PAPI_TOT_INS,PAPI_TOT_CYC,PAPI_BR_INS,PAPI_BR_MSP",
+                                     OPTIONS(DIRECT, .flags = park * ANYPAPI_PARK));
+        int64_t counts[4];
+        int64_t totals[4] = {0};
+        int failed = anypapi_start(set);
+        int64_t before = read_raw(syscalls);
+
+        for (int i = 0; i < 100; i++)
+            failed |=
+                anypapi_read(set, counts) | anypapi_accumulate(set, totals) | anypapi_reset(set);
+        CHECK_EQUAL(read_raw(syscalls) - before - 1, 0);
+        failed |= anypapi_stop(set, counts);
+        before = read_raw(syscalls);
+        for (int i = 0; i < 100; i++)
+            failed |= count_loop(set, 1000, counts);
+        CHECK_EQUAL(read_raw(syscalls) - before - 1, park ? 0 : 200);
+        CHECK_OK(failed);
+        CHECK_RANGE(counts[0], 1000, 1300);
+        anypapi_close(set);
+    }
+    close(syscalls);
+}
+
+static int64_t count_with_own_group(void)
+{
+    int fds[COUNTERS];
+
+    for (size_t i = 0; i < LENGTH(fds); i++)
+        fds[i] = open_raw(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, i ? fds[0] : -1);
+    run_instructions(100000);
+
+    const int64_t count = read_raw(fds[COUNTERS - 1]);
+    for (size_t i = 0; i < LENGTH(fds); i++)
+        close(fds[i]);
+    return count;
+}
+
+static void a_stopped_set_leaves_the_counters(void)
+{
+    anypapi_set *set = must_open(SIX, OPTIONS(DIRECT));
+    int64_t counts[COUNTERS];
+
+    CHECK_OK(count_loop(set, LOOP, counts));
+    CHECK(count_with_own_group() >= 100000);
+    anypapi_close(set);
+}
+
+static void a_parked_set_makes_way_for_another(void)
+{
+    anypapi_set *first = must_open(SIX, OPTIONS(DIRECT, .flags = ANYPAPI_PARK));
+    int64_t counts[COUNTERS];
+
+    CHECK_OK(count_loop(first, LOOP, counts));
+
+    anypapi_set *second = must_open(SIX, OPTIONS(DIRECT, .flags = ANYPAPI_PARK));
+    for (int i = 0; i < 4; i++) {
+        CHECK_OK(count_loop(i % 2 ? first : second, LOOP, counts));
+        CHECK_NEAR(counts[0], LOOP, 400);
+    }
+    anypapi_close(first);
+    anypapi_close(second);
+}
+
+static void note_overflow(const anypapi_overflow *overflow, void *calls)
+{
+    *(int64_t *)calls += (int64_t)overflow->periods;
+}
+
+static void cycles_overflow(void)
+{
+    for (uint32_t backend = ANYPAPI_BACKEND_PAPI; backend <= ANYPAPI_BACKEND_PERF; backend++) {
+        anypapi_set *set = must_open("PAPI_TOT_CYC,PAPI_TOT_INS", OPTIONS(.backend = backend));
+        int64_t counts[2];
+        int64_t calls = 0;
+
+        CHECK_OK(anypapi_on_overflow(set, 0, 1000000, 0, note_overflow, &calls));
+        CHECK_OK(count_loop(set, 50500000, counts));
+        CHECK_NEAR(counts[1], 50500000, 200000);
+        CHECK_EQUAL(calls, 50);
+        anypapi_close(set);
+    }
+}
+
+static void the_write_tracepoint_counts_writes(void)
+{
+    anypapi_set *set = must_open("syscalls:sys_enter_write", NULL);
+    const int sink = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    int64_t count = 0;
+    ssize_t written = 0;
+
+    CHECK_OK(anypapi_start(set));
+    for (int i = 0; i < 1000; i++)
+        written += write(sink, "x", 1);
+    CHECK_OK(anypapi_stop(set, &count));
+    CHECK_EQUAL(written, 1000);
+    CHECK_EQUAL(count, 1000);
+    close(sink);
+    anypapi_close(set);
+    CHECK(!anypapi_open("syscalls:sys_enter_wrte", NULL));
+    CHECK_ERROR_SAYS("Did you mean \"syscalls:sys_enter_write\"?");
+}
+
+/* For an unprivileged user at perf_event_paranoid 3. */
+static void paranoia_is_explained(void)
+{
+    const char *const lists[] = {"page-faults", "PAPI_TOT_INS"};
+
+    for (size_t i = 0; i < LENGTH(lists); i++) {
+        CHECK(!anypapi_open(lists[i], NULL));
+        CHECK_EQUAL(anypapi_last_code(), ANYPAPI_EPERM);
+        CHECK_ERROR_SAYS(lists[i]);
+        CHECK_ERROR_SAYS("perf_event_paranoid is 3");
+        CHECK_ERROR_SAYS("sysctl kernel.perf_event_paranoid=2");
+    }
+}
+
+int main(int argc, char **argv)
+{
+    static const struct test tests[] = {
+        TEST(a_loop_counts_directly),
+        TEST(a_loop_counts_through_papi),
+        TEST(a_preset_falls_back),
+        TEST(the_event_that_does_not_fit_is_named),
+        TEST(twelve_multiplexed_are_estimated),
+        TEST(a_count_past_32_bits_is_right),
+        TEST(an_evicted_set_gives_an_error),
+        TEST(sets_that_fit_together_run_together),
+        TEST(hot_calls_make_no_system_call),
+        TEST(a_stopped_set_leaves_the_counters),
+        TEST(a_parked_set_makes_way_for_another),
+        TEST(cycles_overflow),
+        TEST(the_write_tracepoint_counts_writes),
+        TEST(paranoia_is_explained),
+    };
+
+    return run_tests(argc, argv, tests, LENGTH(tests));
+}
