@@ -17,7 +17,7 @@ TESTS =
 guest_programs =
 guest_files =
 
-include_HEADERS = include/anypapi.h
+include_HEADERS = include/anypapi.h include/anypapi.hpp
 pkginclude_HEADERS = \
 	include/anypapi/base.h \
 	include/anypapi/events.h \

@@ -1,0 +1,14 @@
+example_programs = examples/attach_threads examples/cache_misses examples/two_reads \
+	examples/worker_threads
+examples_attach_threads_LDADD = lib/libanypapi.la
+examples_cache_misses_LDADD = lib/libanypapi.la
+examples_two_reads_LDADD = lib/libanypapi.la
+examples_worker_threads_LDADD = lib/libanypapi.la
+
+if HAVE_CXX
+example_programs += examples/pinned_scope
+examples_pinned_scope_SOURCES = examples/pinned_scope.cpp
+examples_pinned_scope_LDADD = lib/libanypapi.la
+endif
+
+noinst_PROGRAMS += $(example_programs)

@@ -3,7 +3,11 @@ tools_anypapi_LDADD = lib/libanypapi.la $(JANSSON_LIBS)
 tools_anypapi_SOURCES = \
 	tools/cli.c tools/cli.h \
 	tools/commands.h \
+	tools/doctor/checks.c tools/doctor/command.c tools/doctor/doctor.h \
 	tools/event_list.c tools/event_list.h \
+	tools/explain/command.c tools/explain/explain.h tools/explain/json.c tools/explain/text.c \
+	tools/list/catalogue.c tools/list/catalogue.h tools/list/command.c \
+	tools/trial.c tools/trial.h \
 	tools/json.c tools/json.h \
 	tools/main.c \
 	tools/stat/command.c \

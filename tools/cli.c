@@ -46,6 +46,12 @@ int cli_usage_error(const char *format, ...)
     return CLI_EXIT_USAGE;
 }
 
+int cli_help(const char *text)
+{
+    (void)fputs(text, stdout);
+    return EXIT_SUCCESS;
+}
+
 int cli_next_option(int argc, char **argv, const char *letters, const struct option *options)
 {
     char *const name = argv[0];
@@ -101,6 +107,33 @@ char *cli_format(const char *format, ...)
     const int length = vasprintf(&text, format, arguments);
     va_end(arguments);
     return cli_need(length < 0 ? NULL : text);
+}
+
+void cli_append(char **text, const char *separator, const char *more)
+{
+    const char *start = *text ? *text : "";
+    char *longer = cli_format("%s%s%s", start, start[0] ? separator : "", more);
+
+    free(*text);
+    *text = longer;
+}
+
+void *cli_grow(void *array, size_t count, size_t element_size)
+{
+    const bool full = (count & (count - 1)) == 0;
+
+    return full ? cli_need(reallocarray(array, count ? 2 * count : 1, element_size)) : array;
+}
+
+const char *cli_kind_name(uint32_t kind)
+{
+    static const char *const names[] = {"preset",     "generic",    "native", "raw",      "sysfs",
+                                        "tracepoint", "breakpoint", "user",   "component"};
+
+    for (size_t i = 0; i < LENGTH(names); i++)
+        if (kind == 1U << i)
+            return names[i];
+    return "other";
 }
 
 void cli_print_plain(FILE *out, const char *text)

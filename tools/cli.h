@@ -19,6 +19,9 @@ enum {
     CLI_EXIT_NOT_FOUND = 127
 };
 
+/* What getopt_long() returns for options that have no letter. */
+enum { CLI_OPTION_JSON = 256, CLI_OPTION_OWN };
+
 /* Names the subcommand in the messages that follow. */
 void cli_set_command(const char *name);
 
@@ -30,6 +33,9 @@ bool cli_fail_library(void);
 
 /* The same, with a pointer to the help. Returns CLI_EXIT_USAGE. */
 CLI_PRINTF int cli_usage_error(const char *format, ...);
+
+/* Prints a subcommand's help. Returns EXIT_SUCCESS. */
+int cli_help(const char *text);
 
 /* getopt_long(), which reports a bad option as a usage error and then returns '?'. */
 int cli_next_option(int argc, char **argv, const char *letters, const struct option *options);
@@ -44,6 +50,15 @@ __attribute__((returns_nonnull)) void *cli_need(void *memory);
 
 /* The caller frees the result. */
 CLI_PRINTF char *cli_format(const char *format, ...);
+
+/* Appends to an allocated text, or to NULL, with `separator` between if it is not empty. */
+void cli_append(char **text, const char *separator, const char *more);
+
+/* Makes room for element `count` of an array that starts as NULL, and returns the array. */
+void *cli_grow(void *array, size_t count, size_t element_size);
+
+/* A word for one anypapi_kind. */
+const char *cli_kind_name(uint32_t kind);
 
 /* Prints text that came from outside on one line, with spaces for its control characters. */
 void cli_print_plain(FILE *out, const char *text);

@@ -3,5 +3,8 @@
 #define TOOLS_COMMANDS_H
 
 int command_stat(int argc, char **argv);
+int command_list(int argc, char **argv);
+int command_explain(int argc, char **argv);
+int command_doctor(int argc, char **argv);
 
 #endif

@@ -46,10 +46,7 @@ static bool append_text(char **list, const char *text, const char *path)
         text += strlen(BYTE_ORDER_MARK);
     if (anypapi_split(text, accept_name, NULL) < 0)
         return path ? cli_fail("%s: %s", path, anypapi_last_error()) : cli_fail_library();
-
-    char *longer = cli_format("%s\n%s", *list ? *list : "", text);
-    free(*list);
-    *list = longer;
+    cli_append(list, "\n", text);
     return true;
 }
 

@@ -85,6 +85,14 @@ void cli_json_append(json_t *array, json_t *value)
     (void)cli_need(json_array_append_new(array, value) == 0 ? array : NULL);
 }
 
+void cli_json_add_trial(json_t *object, const struct trial *trial)
+{
+    cli_json_set(object, "available", json_boolean(!trial->error));
+    cli_json_set(object, "backend",
+                 trial->error ? json_null() : json_string(anypapi_backend_name(trial->backend)));
+    cli_json_set(object, "reason", cli_json_optional(trial->reason));
+}
+
 void cli_json_print(FILE *out, json_t *document)
 {
     char *text = cli_need(json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(15)));

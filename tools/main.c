@@ -9,6 +9,9 @@ static const struct command {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"stat", "count events in a command or a running process", command_stat},
+    {"list", "show the events that can be counted here", command_list},
+    {"explain", "show what an event's name stands for", command_explain},
+    {"doctor", "check this machine, and say how to mend what is wrong", command_doctor},
 };
 
 static void print_help(FILE *out)

@@ -31,15 +31,13 @@ static const char help[] =
     "  anypapi stat -e PAPI_L3_TCM,cycles:u -e @more-events.txt -- ./solver\n"
     "  anypapi stat --json -o counts.json -p 4242 -- sleep 10\n";
 
-enum { JSON_OPTION = UCHAR_MAX + 1 };
-
 static const struct option options[] = {
     {"event", required_argument, NULL, 'e'},
     {"backend", required_argument, NULL, 'b'},
     {"pid", required_argument, NULL, 'p'},
     {"output", required_argument, NULL, 'o'},
     {"field-separator", required_argument, NULL, 'x'},
-    {"json", no_argument, NULL, JSON_OPTION},
+    {"json", no_argument, NULL, CLI_OPTION_JSON},
     {"help", no_argument, NULL, 'h'},
     {0},
 };
@@ -78,7 +76,7 @@ static bool take_option(struct stat_request *request, int option)
         return true;
     case 'x':
         return parse_separator(optarg, &request->separator);
-    case JSON_OPTION:
+    case CLI_OPTION_JSON:
         request->json = true;
         return cli_json_available();
     default:
@@ -173,10 +171,8 @@ static int run(const struct stat_request *request)
 static int parse_and_run(struct stat_request *request, int argc, char **argv)
 {
     for (int option; (option = cli_next_option(argc, argv, "+e:b:p:o:x:h", options)) != -1;) {
-        if (option == 'h') {
-            (void)fputs(help, stdout);
-            return EXIT_SUCCESS;
-        }
+        if (option == 'h')
+            return cli_help(help);
         if (!take_option(request, option))
             return CLI_EXIT_NOT_RUN;
     }

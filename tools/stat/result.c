@@ -4,7 +4,7 @@
 
 static void add_note(struct stat_result *result, char *note)
 {
-    result->notes = cli_need(reallocarray(result->notes, result->note_count + 1, sizeof(char *)));
+    result->notes = cli_grow(result->notes, result->note_count, sizeof *result->notes);
     result->notes[result->note_count++] = note;
 }
 
@@ -57,15 +57,10 @@ static void note_missing(struct stat_result *result, size_t index)
         if (same_reason(&result->counts[i], count))
             return;
 
-    char *names = cli_format("%s", count->label);
-    for (size_t i = index + 1; i < result->count; i++) {
-        if (same_reason(&result->counts[i], count)) {
-            char *longer = cli_format("%s, %s", names, result->counts[i].label);
-
-            free(names);
-            names = longer;
-        }
-    }
+    char *names = NULL;
+    for (size_t i = index; i < result->count; i++)
+        if (same_reason(&result->counts[i], count))
+            cli_append(&names, ", ", result->counts[i].label);
     add_note(result, cli_format("Not counted: %s: %s", names, count->info.reason));
     free(names);
 }

@@ -1,0 +1,86 @@
+/* An explanation for people. */
+#include "tools/explain/explain.h"
+
+enum { LABEL_WIDTH = 13 };
+
+static void print_line(const char *label, const char *lead, const char *text)
+{
+    printf("  %-*s%s", LABEL_WIDTH, label, lead);
+    cli_print_plain(stdout, text);
+    putchar('\n');
+}
+
+static void print_attr(const struct perf_event_attr *attr)
+{
+    const struct attr_flags flags = explain_flags(attr);
+
+    printf("  %*s  type=%u config=0x%llx", LABEL_WIDTH, "", attr->type,
+           (unsigned long long)attr->config);
+    if (attr->type == PERF_TYPE_BREAKPOINT) {
+        printf(" bp_type=%u bp_addr=0x%llx bp_len=%llu", attr->bp_type,
+               (unsigned long long)attr->bp_addr, (unsigned long long)attr->bp_len);
+    } else {
+        if (attr->config1)
+            printf(" config1=0x%llx", (unsigned long long)attr->config1);
+        if (attr->config2)
+            printf(" config2=0x%llx", (unsigned long long)attr->config2);
+    }
+    for (const struct attr_flag *flag = flags.all; flag->name; flag++)
+        if (flag->set)
+            printf(" %s", flag->name);
+    putchar('\n');
+}
+
+static void print_backend(const char *label, const struct definition *definition)
+{
+    if (!definition->event) {
+        print_line(label, "none: ", definition->reason);
+        return;
+    }
+    print_line(label, "", definition->info.formula);
+    for (size_t i = 0; i < definition->info.terms && definition->terms[i].attr; i++) {
+        const anypapi_term_info *term = &definition->terms[i];
+
+        if (definition->info.terms > 1)
+            print_line("", "- ", term->name);
+        print_attr(term->attr);
+        if (term->cpus[0])
+            print_line("", "  whole packages, on CPUs ", term->cpus);
+    }
+}
+
+/* Only our own tables are marked: PAPI does not say whether its presets are exact. */
+static void print_accuracy(const anypapi_event_info *info)
+{
+    if (info->approximate)
+        print_line("accuracy", "approximate: ", info->note);
+    else if (info->backend == ANYPAPI_BACKEND_PAPI && info->kind == ANYPAPI_KIND_PRESET)
+        print_line("accuracy", info->note[0] ? "as PAPI defines it: " : "as PAPI defines it",
+                   info->note);
+    else
+        print_line("accuracy", info->note[0] ? "exact: " : "exact", info->note);
+}
+
+void explain_print_text(const struct explanation *explanation)
+{
+    const anypapi_event_info *info = &explanation->chosen->info;
+    const struct trial *trial = &explanation->trial;
+
+    cli_print_plain(stdout, explanation->name);
+    putchar('\n');
+    if (info->description[0])
+        print_line("description", "", info->description);
+    print_line("kind", "", cli_kind_name(info->kind));
+    print_line("formula", "", info->formula);
+    print_accuracy(info);
+    if (info->unit[0] || info->scale != 1)
+        printf("  %-*sone count is %.10g %s\n", LABEL_WIDTH, "unit", info->scale, info->unit);
+    print_backend("on papi", &explanation->papi);
+    print_backend("on perf", &explanation->direct);
+    if (explanation->perf[0])
+        printf("  %-*sperf stat -e '%s'\n", LABEL_WIDTH, "with perf", explanation->perf);
+    if (explanation->tried && trial->error)
+        print_line("here", "cannot be counted: ", trial->reason);
+    else if (explanation->tried)
+        print_line("here", "counts, on ", anypapi_backend_name(trial->backend));
+}

@@ -1,0 +1,93 @@
+#include "tools/list/catalogue.h"
+#include "tools/cli.h"
+#include <fnmatch.h>
+#include <string.h>
+
+/* The kernel takes tens of milliseconds to close a tracepoint, and has thousands. */
+enum { MOST_TRACEPOINT_TRIALS = 8 };
+
+static bool matches(const char *pattern, const char *name)
+{
+    if (!pattern || !strpbrk(pattern, "*?["))
+        return !pattern || strcasestr(name, pattern);
+
+    const char *colons = strstr(name, "::");
+    return fnmatch(pattern, name, FNM_CASEFOLD) == 0 ||
+           (colons && fnmatch(pattern, colons + strspn(colons, ":"), FNM_CASEFOLD) == 0);
+}
+
+static int keep(const anypapi_entry *entry, void *data)
+{
+    struct catalogue *catalogue = data;
+
+    if (!matches(catalogue->pattern, entry->name))
+        return 0;
+    catalogue->events = cli_grow(catalogue->events, catalogue->count, sizeof *catalogue->events);
+    catalogue->events[catalogue->count++] = (struct listed){
+        .kind = entry->kind,
+        .name = cli_need(strdup(entry->name)),
+        .description = cli_need(strdup(entry->description)),
+        .pmu = cli_need(strdup(entry->pmu)),
+    };
+    return 0;
+}
+
+static int end_at_first(const anypapi_entry *entry, void *data)
+{
+    (void)entry;
+    (void)data;
+    return 1;
+}
+
+static int keep_with_masks(const anypapi_entry *entry, void *data)
+{
+    struct catalogue *catalogue = data;
+    const size_t index = catalogue->count;
+
+    (void)keep(entry, catalogue);
+    if (!(entry->kind & (ANYPAPI_KIND_NATIVE | ANYPAPI_KIND_COMPONENT)))
+        return 0;
+    if (catalogue->count > index)
+        catalogue->events[index].has_masks =
+            anypapi_list_masks(entry->name, end_at_first, NULL) > 0;
+    return anypapi_list_masks(entry->name, keep, catalogue);
+}
+
+bool catalogue_fill(struct catalogue *catalogue, uint32_t kinds)
+{
+    return anypapi_list(kinds, keep_with_masks, catalogue) == 0 || cli_fail_library();
+}
+
+void catalogue_try(struct catalogue *catalogue, uint32_t backend)
+{
+    const struct trial *last_tracepoint = NULL;
+    int tracepoints = 0;
+
+    for (size_t i = 0; i < catalogue->count; i++) {
+        struct listed *event = &catalogue->events[i];
+        const bool is_tracepoint = event->kind == ANYPAPI_KIND_TRACEPOINT;
+
+        if (is_tracepoint && last_tracepoint && tracepoints >= MOST_TRACEPOINT_TRIALS) {
+            event->trial = *last_tracepoint;
+            event->trial.reason = cli_need(strdup(last_tracepoint->reason));
+            continue;
+        }
+        event->tried = true;
+        event->trial = trial_run(event->name, backend);
+        event->needs_mask = event->has_masks && event->trial.error == ANYPAPI_ENAME;
+        /* One that counts speaks for the rest better than one that does not. */
+        if (is_tracepoint && (tracepoints++ == 0 || !event->trial.error))
+            last_tracepoint = &event->trial;
+    }
+}
+
+void catalogue_free(struct catalogue *catalogue)
+{
+    for (size_t i = 0; i < catalogue->count; i++) {
+        free(catalogue->events[i].name);
+        free(catalogue->events[i].description);
+        free(catalogue->events[i].pmu);
+        free(catalogue->events[i].trial.reason);
+    }
+    free(catalogue->events);
+}

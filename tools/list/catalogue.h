@@ -1,0 +1,29 @@
+/* The events whose names match a pattern, and whether each can be counted. */
+#ifndef TOOLS_LIST_CATALOGUE_H
+#define TOOLS_LIST_CATALOGUE_H
+
+#include "tools/trial.h"
+#include <stddef.h>
+
+struct listed {
+    uint32_t kind;
+    char *name, *description, *pmu;
+    bool has_masks;
+    bool needs_mask; /* no event by itself: the entries of its masks stand for it */
+    bool tried; /* or else `trial` is that of an earlier tracepoint */
+    struct trial trial;
+};
+
+struct catalogue {
+    const char *pattern; /* NULL matches every name */
+    struct listed *events;
+    size_t count;
+};
+
+/* Finds the names of these anypapi_kind bits, unit masks included. Reports its own failure. */
+bool catalogue_fill(struct catalogue *catalogue, uint32_t kinds);
+
+void catalogue_try(struct catalogue *catalogue, uint32_t backend);
+void catalogue_free(struct catalogue *catalogue);
+
+#endif

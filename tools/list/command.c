@@ -1,0 +1,179 @@
+/* anypapi list */
+#include "tools/cli.h"
+#include "tools/commands.h"
+#include "tools/json.h"
+#include "tools/list/catalogue.h"
+#include <string.h>
+
+static const char help[] =
+    "Usage: anypapi list [OPTION]... [PATTERN]\n"
+    "Shows the events that can be counted here now, by trying each. PATTERN is part\n"
+    "of a name, or a glob for all of it, in any letter case. Tracepoints are shown\n"
+    "only with a PATTERN or --all.\n\n"
+    "  -a, --all           add the events that cannot be counted, with the reasons\n"
+    "  -b, --backend NAME  try them on auto, papi or perf\n"
+    "      --names         print every name that matches, and try none\n"
+    "      --json          print JSON\n"
+    "  -h, --help          show this help\n\n"
+    "Examples:\n"
+    "  anypapi list\n"
+    "  anypapi list --all 'PAPI_L?_TCM'\n"
+    "  anypapi list --json tlb | jq -r '.events[].name'\n";
+
+enum { NAMES_OPTION = CLI_OPTION_OWN, NAME_WIDTH = 38 };
+
+static const struct option options[] = {
+    {"all", no_argument, NULL, 'a'},
+    {"backend", required_argument, NULL, 'b'},
+    {"names", no_argument, NULL, NAMES_OPTION},
+    {"json", no_argument, NULL, CLI_OPTION_JSON},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+struct request {
+    const char *pattern;
+    uint32_t backend;
+    bool all, names, json;
+};
+
+static bool is_shown(const struct listed *event, const struct request *request)
+{
+    return !event->needs_mask && (request->all || !event->trial.error);
+}
+
+static void print_event(const struct listed *event)
+{
+    printf("  %-*s ", NAME_WIDTH, event->name);
+    if (event->trial.error)
+        (void)fputs("[unavailable] ", stdout);
+    else if (event->trial.approximate)
+        (void)fputs("[approximate] ", stdout);
+    cli_print_plain(stdout, event->description);
+    if (event->trial.error) {
+        (void)fputs("\n      ", stdout);
+        cli_print_plain(stdout, event->trial.reason);
+    }
+    putchar('\n');
+}
+
+static void print_table(const struct catalogue *catalogue, const struct request *request)
+{
+    size_t known = 0;
+    size_t countable = 0;
+    size_t untried = 0;
+    uint32_t kind = 0;
+
+    for (size_t i = 0; i < catalogue->count; i++) {
+        const struct listed *event = &catalogue->events[i];
+
+        known += !event->needs_mask;
+        countable += !event->trial.error;
+        untried += !event->tried;
+        if (!is_shown(event, request))
+            continue;
+        if (event->kind != kind)
+            printf("%s%s events:\n", kind ? "\n" : "", cli_kind_name(event->kind));
+        kind = event->kind;
+        print_event(event);
+    }
+    printf("%s%zu of %zu events can be counted here.%s\n", kind ? "\n" : "", countable, known,
+           countable < known && !request->all ? " --all adds the rest, with reasons." : "");
+    if (untried)
+        printf("%zu of the tracepoints are judged by a trial of the first few.\n", untried);
+}
+
+#ifdef HAVE_JANSSON
+static json_t *describe_event(const struct listed *event)
+{
+    const struct trial *trial = &event->trial;
+    json_t *object = json_object();
+
+    cli_json_set(object, "name", cli_json_text(event->name));
+    cli_json_set(object, "kind", json_string(cli_kind_name(event->kind)));
+    cli_json_set(object, "pmu", cli_json_optional(event->pmu));
+    cli_json_set(object, "description", cli_json_text(event->description));
+    cli_json_add_trial(object, trial);
+    cli_json_set(object, "tried", json_boolean(event->tried));
+    cli_json_set(object, "approximate",
+                 trial->error ? json_null() : json_boolean(trial->approximate));
+    return object;
+}
+
+static void print_json(const struct catalogue *catalogue, const struct request *request)
+{
+    json_t *document = cli_json_document("anypapi-list");
+    json_t *events = json_array();
+
+    for (size_t i = 0; i < catalogue->count; i++)
+        if (is_shown(&catalogue->events[i], request))
+            cli_json_append(events, describe_event(&catalogue->events[i]));
+    cli_json_set(document, "events", events);
+    cli_json_print(stdout, document);
+}
+#endif
+
+static uint32_t kinds_for(const struct request *request)
+{
+    const char *pattern = request->pattern;
+
+    /* Components need PAPI loaded, which is too slow for completion unless they are asked for. */
+    if (request->names)
+        return pattern && strstr(pattern, ":::") ? ~0U : ~(uint32_t)ANYPAPI_KIND_COMPONENT;
+    return pattern || request->all ? ~0U : ~(uint32_t)ANYPAPI_KIND_TRACEPOINT;
+}
+
+static void print_catalogue(struct catalogue *catalogue, const struct request *request)
+{
+    if (request->names) {
+        for (size_t i = 0; i < catalogue->count; i++)
+            puts(catalogue->events[i].name);
+        return;
+    }
+    catalogue_try(catalogue, request->backend);
+#ifdef HAVE_JANSSON
+    if (request->json)
+        print_json(catalogue, request);
+#endif
+    if (!request->json && catalogue->count)
+        print_table(catalogue, request);
+}
+
+static int run(const struct request *request)
+{
+    struct catalogue catalogue = {.pattern = request->pattern};
+    /* The other names are worth having even when the user's own cannot be read. */
+    bool done = cli_check_definitions();
+
+    if (catalogue_fill(&catalogue,
+                       kinds_for(request) & ~(done ? 0 : (uint32_t)ANYPAPI_KIND_USER))) {
+        print_catalogue(&catalogue, request);
+        if (!catalogue.count && request->pattern)
+            done = cli_fail("no event's name matches \"%s\".", request->pattern);
+    } else {
+        done = false;
+    }
+    catalogue_free(&catalogue);
+    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int command_list(int argc, char **argv)
+{
+    struct request request = {0};
+
+    for (int option; (option = cli_next_option(argc, argv, "ab:h", options)) != -1;) {
+        if (option == 'h')
+            return cli_help(help);
+        if (option == '?' || (option == 'b' && !cli_parse_backend(optarg, &request.backend)))
+            return CLI_EXIT_USAGE;
+        request.all |= option == 'a';
+        request.names |= option == NAMES_OPTION;
+        request.json |= option == CLI_OPTION_JSON;
+    }
+    if (argc - optind > 1)
+        return cli_usage_error("give one pattern, in quotes if it has * or ?.");
+    if (request.names && request.json)
+        return cli_usage_error("choose one of --names and --json.");
+    request.pattern = argv[optind];
+    return request.json && !cli_json_available() ? EXIT_FAILURE : run(&request);
+}
