@@ -14,6 +14,7 @@
 #include "anypapi/base.h"
 #include "anypapi/events.h"
 #include "anypapi/machine.h"
+#include "anypapi/metrics.h"
 #include "anypapi/sets.h"
 
 #endif
