@@ -18,3 +18,14 @@ tools_anypapi_SOURCES = \
 	tools/stat/stat.h \
 	tools/stat/text.c \
 	tools/stat/workload.c tools/stat/workload.h
+
+dist_man_MANS += docs/man/anypapi.1
+
+# bash-completion loads the file that is named after the command.
+completiondir = $(datadir)/bash-completion/completions
+nodist_completion_DATA = tools/completion/anypapi
+EXTRA_DIST += tools/anypapi.bash
+CLEANFILES += tools/completion/anypapi
+
+tools/completion/anypapi: tools/anypapi.bash
+	$(AM_V_GEN)$(MKDIR_P) tools/completion && cp $(srcdir)/tools/anypapi.bash $@

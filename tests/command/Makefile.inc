@@ -1,0 +1,24 @@
+command_scripts = \
+	tests/command/doctor_test.sh \
+	tests/command/examples_test.sh \
+	tests/command/help_test.sh \
+	tests/command/names_test.sh \
+	tests/command/perf_agreement_test.sh \
+	tests/command/stat_status_test.sh \
+	tests/command/stat_test.sh
+EXTRA_DIST += $(command_scripts) tests/command/checks.bash tests/command/examples.bash
+guest_programs += $(example_programs)
+
+if HAVE_CUNIT
+TESTS += $(command_scripts)
+check_PROGRAMS += tests/command/workload
+guest_programs += tests/command/workload
+tests_command_workload_LDADD = $(test_libraries)
+
+if HAVE_CXX
+TESTS += tests/command/wrapper_test
+check_PROGRAMS += tests/command/wrapper_test
+tests_command_wrapper_test_SOURCES = tests/command/wrapper_test.cpp
+tests_command_wrapper_test_LDADD = $(test_libraries)
+endif
+endif

@@ -1,0 +1,17 @@
+#!/bin/bash
+# Each example counts what it can here, and says why it cannot count the rest.
+# shellcheck source=tests/command/checks.bash
+. "$SOURCE_DIR/tests/command/checks.bash"
+# shellcheck source=tests/command/examples.bash
+. "$SOURCE_DIR/tests/command/examples.bash"
+use_built_command
+
+for source in "$SOURCE_DIR"/examples/*.c*; do
+    name=$(basename "${source%.*}")
+    # There may be no C++ compiler.
+    [[ $source != *.cpp || -e $BUILD_DIR/examples/$name ]] || continue
+    run 0 "$BUILD_DIR/examples/$name"
+    check_example "$name" "$out"
+done
+
+finish

@@ -1,0 +1,106 @@
+#!/bin/bash
+# How a run of "anypapi stat" ends: exit statuses, signals, -p, and bad input.
+# shellcheck source=tests/command/checks.bash
+. "$SOURCE_DIR/tests/command/checks.bash"
+use_built_command
+
+run 7 anypapi stat -- sh -c 'exit 7'
+has "$err" 'page-faults'
+run 137 anypapi stat -- sh -c 'kill -KILL $$'
+has "$err" 'page-faults'
+run 127 anypapi stat -- ./nonesuch
+has "$err" 'cannot run "./nonesuch": No such file'
+lacks "$err" 'page-faults'
+touch not-executable
+run 126 anypapi stat -- ./not-executable
+run 7 env --ignore-signal=CHLD anypapi stat -- sh -c 'exit 7'
+
+# A mistake is refused before the command runs, and before the old report is emptied.
+refused() {
+    local message=$1
+    shift
+    echo earlier >report
+    run 125 anypapi stat -o report "$@" -- touch ran
+    has "$err" "$message"
+    holds test ! -e ran
+    equal "$(<report)" earlier
+}
+refused 'cannot count "page-fualts": .*Did you mean "page-faults"' -e page-fualts
+refused 'list of events is empty' -e page-faults -e ''
+refused 'without its' -e '{page-faults' -e 'task-clock}'
+refused 'cannot read the list of events "nonesuch": No such file' -e @nonesuch
+refused 'Is a directory' -e @.
+echo '# nothing' >comments
+refused 'comments: the list of events is empty' -e @comments
+printf '\xff\xfec\0s\0' >wide
+refused 'Save the list as UTF-8' -e @wide
+refused 'cannot write to nowhere/report: No such file' -o nowhere/report
+refused 'no backend "pappy"' -b pappy
+refused 'one of -x and --json' -x, --json
+refused 'needs a separator' -x ''
+refused "unrecognized option.*--bogus" --bogus
+refused 'one process, not "1,2"' -p 1,2
+refused 'no process 2147483647' -p 2147483647
+ANYPAPI_PAPI_LIBRARY=/nonexistent refused '/nonexistent' -b papi
+printf '# mine\nEVENT,BROKEN,NO_SUCH_TYPE,page-faults\n' >definitions
+PAPI_USER_EVENTS_FILE=definitions refused 'definitions.*2.*NO_SUCH_TYPE'
+run 125 anypapi stat
+has "$err" 'give a command'
+
+run 125 anypapi stat -o /dev/full true
+has "$err" 'cannot write to /dev/full: No space'
+run 7 anypapi stat -o /dev/full sh -c 'exit 7'
+
+# A signal ends the command, and the report still comes. Job control gives each run a process
+# group and leaves SIGINT at its default, as at a terminal.
+mkfifo gate
+set -m
+interrupted() {
+    local signal=$1 whom=$2 status=$3
+    rm -f ready report
+    anypapi stat -x, -o report -e page-faults workload pages 3000 ready ready wait gate &
+    eventually test -e ready
+    kill "-$signal" -- "$whom$!"
+    run "$status" wait $!
+    between "$(value_of "$(<report)" page-faults)" 3000 20000
+}
+interrupted INT - 130
+interrupted INT '' 130
+interrupted TERM '' 143
+
+# A command that survives the signal decides the status.
+rm -f ready
+anypapi stat -o report sh -c 'trap "exit 5" INT; touch ready; while :; do sleep 0.01; done' &
+eventually test -e ready
+kill -INT $!
+run 5 wait $!
+
+# -p counts from now on, in later threads and children too.
+start_target() {
+    rm -f ready report
+    workload pages 3000 ready ready wait gate "$@" &
+    target=$!
+    eventually test -e ready
+}
+is_polling() { [[ -e report && $(<"/proc/$1/stat") == *') S '* ]]; }
+
+start_target pages 5000 thread 3000 child 2000
+anypapi stat --json -o report -e page-faults:u -p $target &
+eventually is_polling $!
+echo >gate
+run 0 wait $!
+json "$(<report)" ".pid == $target and .command == null"
+between "$(jq '.events[0].value' report)" 10000 10900
+
+start_target
+anypapi stat -o report -p $target &
+eventually is_polling $!
+kill -INT $!
+run 130 wait $!
+has "$(<report)" "Counts for process $target"
+run 3 anypapi stat -x, -e page-faults -p $target -- sh -c 'workload pages 3000; exit 3'
+has "$err" '^(0|[0-9]{1,2}),,page-faults'
+echo >gate
+run 0 wait $target
+
+finish

@@ -1,0 +1,92 @@
+#!/bin/bash
+# What "anypapi stat" counts, and how it prints that.
+# shellcheck source=tests/command/checks.bash
+. "$SOURCE_DIR/tests/command/checks.bash"
+use_built_command
+
+faults() { value_of "$(anypapi stat -x, -e page-faults:u "$@" 2>&1)" page-faults:u; }
+
+# Starting a program takes faults of its own, and a sanitizer adds some for each page.
+for where in pages child thread; do
+    extra=$(($(faults -- workload "$where" 11000) - $(faults -- workload "$where" 1000)))
+    between "$extra" 9950 10050
+done
+extra=$(($(faults sh -c 'workload pages 4000; workload child 8000') -
+    $(faults sh -c 'workload pages 1000; workload child 1000')))
+between "$extra" 9900 10100
+
+# The report goes to stderr, and the command keeps its streams and its own options.
+run 0 anypapi stat -e page-faults cat -n <<<"hello"
+has "$out" '^ +1.hello$'
+has "$err" "Counts for 'cat -n' \(backend: perf\)"
+has "$err" '^ +[0-9,]+ +page-faults(:u)?$'
+has "$err" '^ +[0-9.]+ s +elapsed$'
+run 0 anypapi stat -e page-faults workload pages 2000
+has "$err" '^ +[2-9],[0-9]{3} +page-faults'
+
+# The command inherits none of our descriptors, and our signal mask is not its own.
+equal "$(anypapi stat -o report ls /proc/self/fd)" "$(ls /proc/self/fd)"
+equal "$(anypapi stat -o report grep -E 'Sig(Blk|Ign)' /proc/self/status)" \
+    "$(grep -E 'Sig(Blk|Ign)' /proc/self/status)"
+
+# Kernel mode is counted where it is permitted, and its absence is marked.
+run 0 anypapi stat --json -e page-faults -e page-faults:u,task-clock true
+json "$err" '.format == "anypapi-stat" and .version == 1 and .backend == "perf" and
+    .command == ["true"] and .exit_status == 0 and .elapsed_seconds > 0'
+json "$err" '.events | map(.name) == ["page-faults", "page-faults:u", "task-clock"] and
+    all(.status == "counted" and .coverage == 1 and .value > 0) and
+    .[1].label == "page-faults:u" and .[2].unit == "ns"'
+if machine_has .machine.kernel_mode; then
+    json "$err" '.events[0] | .label == "page-faults" and .domain == ["user", "kernel"]'
+else
+    json "$err" '.events[0] | .label == "page-faults:u" and .domain == ["user"]'
+fi
+
+# An event that this machine lacks is a result with a reason, and never a 0.
+missing=software/config=99/
+run 0 anypapi stat -e "$missing,page-faults" true
+has "$err" "<not counted> +$missing"
+has "$err" "Not counted: $missing: .+"
+run 0 anypapi stat --json -e "$missing" true
+json "$err" '.events[0] | .value == null and .status == "unavailable" and (.reason | length > 0)'
+run 0 anypapi stat true
+has "$err" '[0-9] ns +task-clock'
+lacks "$err" '<not counted>'
+machine_has .machine.hardware_events || has "$err" '^ Not counted: cycles, instructions, .*: .+'
+
+# Fields that hold the separator or a quote are quoted.
+run 0 anypapi stat -x, -e "software/config=2,config1=0/,$missing" true
+has "$err" '^[0-9]+,,"software/config=2,config1=0/u?",counted,100.00,perf,$'
+has "$err" "^<not counted>,,$missing,unavailable,,perf,\"([^\"]|\"\")+\"$"
+run 0 anypapi stat -x- -e page-faults:u true
+has "$err" '^[0-9]+--"page-faults:u"-counted-'
+run 0 anypapi stat -x '\t' -e task-clock true
+has "$err" $'^[0-9]+\tns\ttask-clock'
+
+run 0 anypapi stat --json -o report -e page-faults true $'caf\xe9 \xe2\x82\xac \xe2\x82' $'\e[2J'
+equal "$err" ""
+json "$(<report)" '.command == ["true", "caf\ufffd \u20ac \ufffd\ufffd", "\u001b[2J"]'
+run 0 anypapi stat -e page-faults true $'\e[2J'
+lacks "$err" $'\e'
+
+# Lists in files, as editors save them.
+for end in '\n' '\r\n' '\r'; do
+    printf '%b' "\xef\xbb\xbf# faults {$end PAGE-FAULTS:u, # all$end${end}minor-faults:u,$end# end" >list
+    run 0 anypapi stat --json -e task-clock -e @list true
+    json "$err" '.events | map(.name) == ["task-clock", "PAGE-FAULTS:u", "minor-faults:u"]'
+done
+
+printf 'EVENT,TWICE,DERIVED_ADD,page-faults,minor-faults\n' >definitions
+run 0 env PAPI_USER_EVENTS_FILE=definitions anypapi stat --json -e TWICE,page-faults,minor-faults true
+json "$err" '.events | .[0].value == .[1].value + .[2].value'
+
+# Real PAPI attaches only where there is a PMU. Elsewhere it must say so, and count nothing.
+if machine_has '.papi != null'; then
+    run 0 anypapi stat -b papi --json -e page-faults:u workload pages 5000 child 5000
+    json "$err" '.backend == "papi" and (.notes | any(contains("just before"))) and
+        (.events[0] | .value >= 10000 or (.value == null and (.reason | contains("PAPI"))))'
+fi
+run 0 env ANYPAPI_PAPI_LIBRARY=/nonexistent anypapi stat -x, -e PAPI_TOT_INS,page-faults true
+between "$(value_of "$err" page-faults)" 1 100000
+
+finish
