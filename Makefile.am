@@ -10,6 +10,7 @@ check_PROGRAMS =
 lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 noinst_PROGRAMS =
+EXTRA_PROGRAMS =
 CLEANFILES =
 EXTRA_DIST = LICENSE
 TESTS =
@@ -37,3 +38,4 @@ include tests/command/Makefile.inc
 include tests/dropin/Makefile.inc
 include tests/regions/Makefile.inc
 include bench/Makefile.inc
+include release.mk

@@ -1,0 +1,46 @@
+EXTRA_DIST += .clang-format .clang-tidy docs scripts \
+	tests/release/CMakeLists.txt tests/release/count_faults.c tests/release/run
+
+# The files for CMake's find_package. configure would leave ${prefix} unexpanded in them.
+cmakedir = $(libdir)/cmake/anypapi
+cmake_DATA = cmake/anypapi-config.cmake cmake/anypapi-config-version.cmake
+CLEANFILES += $(cmake_DATA)
+EXTRA_DIST += cmake/anypapi-config.cmake.in cmake/anypapi-config-version.cmake.in
+
+$(cmake_DATA): cmake/anypapi-config.cmake.in cmake/anypapi-config-version.cmake.in anypapi.pc
+	$(AM_V_GEN)$(MKDIR_P) cmake && \
+	sed -e 's|[@]libdir@|$(libdir)|g' -e 's|[@]includedir@|$(includedir)|g' \
+	    -e 's|[@]version@|$(VERSION)|g' \
+	    -e "s|[@]private_libraries@|$$(sed -n 's/^Libs.private://p' anypapi.pc | xargs | tr ' ' ';')|" \
+	    $(srcdir)/$@.in >$@.new && mv $@.new $@
+
+# Automake leaves the directories that it made. Those named after the package are ours alone.
+uninstall-hook:
+	for directory in '$(cmakedir)' '$(pkgincludedir)' '$(pkglibdir)' '$(pkgdatadir)' '$(docdir)'; do \
+	    test ! -d "$(DESTDIR)$$directory" || \
+	    find "$(DESTDIR)$$directory" -depth -type d -empty -delete || exit; \
+	done
+
+# Fuzz targets. tests/fuzz/run configures a tree in which they link.
+fuzz_sources = tests/fuzz/fuzz.c tests/fuzz/fuzz.h tests/fuzz/kernel_files.c
+fuzz_flags = -fsanitize=fuzzer -Wl,--wrap=anp_read_text,--wrap=anp_list_directory \
+	-Wl,--wrap=anp_fail_unknown_name
+
+EXTRA_PROGRAMS += tests/fuzz/definitions tests/fuzz/formulas tests/fuzz/names tests/fuzz/sysfs
+EXTRA_DIST += tests/fuzz/run tests/fuzz/seeds
+
+tests_fuzz_definitions_SOURCES = tests/fuzz/definitions.c $(fuzz_sources)
+tests_fuzz_definitions_LDADD = lib/libcore.la
+tests_fuzz_definitions_LDFLAGS = $(fuzz_flags)
+
+tests_fuzz_formulas_SOURCES = tests/fuzz/formulas.c $(fuzz_sources)
+tests_fuzz_formulas_LDADD = lib/libcore.la
+tests_fuzz_formulas_LDFLAGS = $(fuzz_flags)
+
+tests_fuzz_names_SOURCES = tests/fuzz/names.c $(fuzz_sources)
+tests_fuzz_names_LDADD = lib/libcore.la
+tests_fuzz_names_LDFLAGS = $(fuzz_flags)
+
+tests_fuzz_sysfs_SOURCES = tests/fuzz/sysfs.c $(fuzz_sources)
+tests_fuzz_sysfs_LDADD = lib/libcore.la
+tests_fuzz_sysfs_LDFLAGS = $(fuzz_flags)
