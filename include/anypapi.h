@@ -15,6 +15,8 @@
 #include "anypapi/events.h"
 #include "anypapi/machine.h"
 #include "anypapi/metrics.h"
+#include "anypapi/regions.h"
+#include "anypapi/results.h"
 #include "anypapi/sets.h"
 
 #endif

@@ -219,22 +219,34 @@ static void list_missing(const struct anp_metric *metric, const anypapi_options 
     }
 }
 
+int anp_metrics_missing_events(const anypapi_metrics *metrics, const anypapi_options *options,
+                               const char *const *names, size_t count, char **list)
+{
+    struct events *events = malloc(sizeof *events);
+    struct anp_text missing = {0};
+
+    if (!events)
+        return anp_fail_memory();
+    events->inputs = (anypapi_metric_inputs){.count = (uint32_t)count, .names = events->names};
+    memcpy(events->names, names, count * sizeof *names);
+    for (size_t i = 0; i < metrics->count; i++)
+        list_missing(&metrics->all[i], options, events, &missing);
+    free(events);
+    return anp_text_finish(&missing, list);
+}
+
 static int add_events(const anypapi_metrics *metrics, anypapi_set *set)
 {
     anypapi_options options = {.size = sizeof options};
-    struct anp_text missing = {0};
     struct events *events = NULL;
     char *list = NULL;
     int result = anypapi_get_options(set, &options);
 
     if (result == 0)
         result = gather(set, NULL, &events);
-    if (result == 0) {
-        events->inputs.statuses = NULL;
-        for (size_t i = 0; i < metrics->count; i++)
-            list_missing(&metrics->all[i], &options, events, &missing);
-        result = anp_text_finish(&missing, &list);
-    }
+    if (result == 0)
+        result = anp_metrics_missing_events(metrics, &options, events->names, events->inputs.count,
+                                            &list);
     if (result == 0 && *list)
         result = anypapi_add(set, list);
     free(list);

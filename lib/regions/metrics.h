@@ -22,6 +22,10 @@ struct anypapi_metrics {
 
 int anp_metrics_require_index(const anypapi_metrics *metrics, size_t index);
 
+/* Lists what the metrics need besides `names`, at most a full set's. The caller frees *list. */
+int anp_metrics_missing_events(const anypapi_metrics *metrics, const anypapi_options *options,
+                               const char *const *names, size_t count, char **list);
+
 /* The length of an event's name without modifiers such as ":u". */
 size_t anp_name_without_modifiers(const char *name);
 

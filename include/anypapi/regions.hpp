@@ -1,0 +1,30 @@
+// A region that lasts as long as a scope. Include <anypapi.hpp>.
+#ifndef ANYPAPI_REGIONS_HPP
+#define ANYPAPI_REGIONS_HPP
+
+#include "regions.h"
+
+namespace anypapi
+{
+
+// Never throws. The name must outlive the guard, as a literal does.
+class Region
+{
+public:
+    explicit Region(const char *name) noexcept : name_(name), status_(anypapi_region_begin(name)) {}
+    ~Region() { anypapi_region_end(name_); }
+
+    Region(const Region &) = delete;
+    Region &operator=(const Region &) = delete;
+
+    // What anypapi_region_begin() returned.
+    int status() const noexcept { return status_; }
+
+private:
+    const char *name_;
+    int status_;
+};
+
+} // namespace anypapi
+
+#endif

@@ -1,0 +1,326 @@
+/* Begin and end. A pair on a known path takes no lock and allocates nothing. */
+#include "lib/error.h"
+#include "lib/regions/recorder.h"
+#include "lib/sized.h"
+#include <string.h>
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+ALWAYS_INLINE struct anp_path **recent_slot(const struct anp_recorder *recorder, const char *name)
+{
+    const uint32_t key = (uint32_t)((uintptr_t)name ^ (uintptr_t)recorder->current >> 2);
+
+    return &recorder->recent[key * 2654435761U / (UINT32_MAX / ANP_RECENT_PATHS + 1)];
+}
+
+ALWAYS_INLINE struct anp_path *recent_path(const struct anp_recorder *recorder, const char *name)
+{
+    struct anp_path *path = *recent_slot(recorder, name);
+
+    return path && path->parent == recorder->current && strcmp(path->name, name) == 0 ? path : NULL;
+}
+
+/* The counters are read last here and first at the end, so that they see little of this file. */
+ALWAYS_INLINE void open_call(struct anp_recorder *recorder, struct anp_path *path)
+{
+    ANP_SET(path->begun, ANP_GET(path->begun) + 1);
+    recorder->current = path;
+    if (ANP_UNLIKELY(!recorder->quick)) {
+        anp_sample(recorder, path->start);
+        return;
+    }
+    path->start[0] = anp_now();
+
+    const int result = anypapi_read(recorder->set, path->start + 1);
+    if (ANP_UNLIKELY(result < 0))
+        anp_sampling_failed(recorder, result, path->start);
+}
+
+ALWAYS_INLINE int64_t plus(int64_t a, int64_t b, bool careful)
+{
+    return careful ? anp_plus(a, b) : (int64_t)((uint64_t)a + (uint64_t)b);
+}
+
+ALWAYS_INLINE int64_t minus(int64_t a, int64_t b, bool careful)
+{
+    return careful ? anp_minus(a, b) : (int64_t)((uint64_t)a - (uint64_t)b);
+}
+
+/* `careful` allows for missing readings, which leave the path's totals missing for good. */
+ALWAYS_INLINE void close_call(struct anp_recorder *recorder, struct anp_path *path, bool careful)
+{
+    const int64_t version = ANP_GET(path->version);
+    const int64_t *now = recorder->now;
+    const int64_t *const last = now + recorder->column_count;
+    const int64_t *start = path->start;
+    struct anp_column *column = path->columns;
+    struct anp_column *outer = path->parent->columns;
+
+    recorder->current = path->parent;
+    ANP_SET(path->version, version + 1);
+    atomic_thread_fence(memory_order_release);
+    do {
+        const int64_t taken = minus(*now, *start++, careful);
+        const int64_t own = minus(taken, column->inner, careful);
+
+        column->inner = 0;
+        outer->inner = plus(outer->inner, taken, careful);
+        ANP_SET(column->inclusive, plus(ANP_GET(column->inclusive), taken, careful));
+        ANP_SET(column->self, plus(ANP_GET(column->self), own, careful));
+        if (ANP_UNLIKELY(taken < ANP_GET(column->minimum)))
+            ANP_SET(column->minimum, taken);
+        if (ANP_UNLIKELY(taken > ANP_GET(column->maximum)))
+            ANP_SET(column->maximum, taken);
+        column++;
+        outer++;
+    } while (++now < last);
+    atomic_store_explicit(&path->version, version + 2, memory_order_release);
+}
+
+static struct anp_path *open_path(const struct anp_recorder *recorder, const char *name)
+{
+    struct anp_path *path = recorder->current;
+
+    while (path->parent && strcmp(path->name, name) != 0)
+        path = path->parent;
+    return path->parent ? path : NULL;
+}
+
+static uint64_t bit_of(const char *name)
+{
+    return UINT64_C(1) << anp_hash_name(name) % 64;
+}
+
+static int refuse(struct anp_recorder *recorder, const char *name)
+{
+    ANP_SET(recorder->refused, ANP_GET(recorder->refused) + 1);
+    if (recorder->excess || open_path(recorder, name)) {
+        recorder->excess++;
+        recorder->excess_names |= bit_of(name);
+        recorder->quick = false;
+    }
+    return anypapi_last_code();
+}
+
+static int fail_in_excess(void)
+{
+    return anp_fail_briefly(ANYPAPI_ELIMIT, NULL,
+                            "this region, or one around it, is past the limit of 256 nested or "
+                            "65536 distinct regions, and is not recorded.");
+}
+
+static int export_call(anypapi_call *theirs, const anypapi_call *ours)
+{
+    if (theirs && theirs->size == sizeof *ours) {
+        *theirs = *ours;
+        theirs->size = sizeof *ours;
+        return 0;
+    }
+    return theirs ? anp_sized_export(theirs, ours, sizeof *ours, "anypapi_call") : 0;
+}
+
+/* Clears the caller's struct, so that a bad size fails before anything has changed. */
+static struct anp_recorder *prepare(anypapi_profile *profile, const char *name, anypapi_call *call)
+{
+    if (export_call(call, &(anypapi_call){0}) < 0)
+        return NULL;
+    if (!name) {
+        (void)anp_fail_null("the region's name");
+        return NULL;
+    }
+    return anp_recorder_for(profile);
+}
+
+int anypapi_profile_begin(anypapi_profile *profile, const char *name, anypapi_call *call)
+{
+    struct anp_recorder *recorder = prepare(profile, name, call);
+
+    if (!recorder)
+        return anypapi_last_code();
+    if (recorder->excess) {
+        (void)fail_in_excess();
+        return refuse(recorder, name);
+    }
+
+    struct anp_path *path = recent_path(recorder, name);
+    if (!path)
+        path = *recent_slot(recorder, name) = anp_path_inside(recorder, name);
+    if (!path)
+        return refuse(recorder, name);
+    if (!recorder->started)
+        anp_sampling_start(recorder);
+    (void)export_call(call, &(anypapi_call){.depth = path->depth, .name = path->name});
+    open_call(recorder, path);
+    return 0;
+}
+
+int anypapi_region_begin(const char *name)
+{
+    struct anp_recorder *recorder = anp_find_recorder(anp_recorders, NULL);
+    struct anp_path *path =
+        recorder && name && recorder->quick ? recent_path(recorder, name) : NULL;
+
+    if (ANP_UNLIKELY(!path))
+        return anypapi_profile_begin(NULL, name, NULL);
+    open_call(recorder, path);
+    return 0;
+}
+
+static void describe_call(const struct anp_recorder *recorder, const struct anp_path *path,
+                          anypapi_call *call)
+{
+    const anypapi_profile *profile = recorder->profile;
+    const size_t count = profile->about.event_count;
+    const int64_t *now = recorder->now;
+    const int64_t elapsed = now[0] - path->start[0];
+    int64_t *counts = recorder->reported;
+
+    for (size_t i = 0, column = 1; i < count; i++) {
+        const size_t gap = column + profile->countable_count;
+
+        if (profile->about.events[i].status == ANYPAPI_UNAVAILABLE) {
+            counts[i] = counts[count + i] = ANYPAPI_NO_COUNT;
+            continue;
+        }
+
+        int64_t taken = anp_minus(now[column], path->start[column]);
+        if (anp_profile_multiplexes(profile))
+            taken = anp_fill_gap(taken, elapsed, anp_minus(now[gap], path->start[gap]));
+        counts[i] = anp_public_count(taken);
+        counts[count + i] = taken == ANP_MISSING ? ANYPAPI_NO_COUNT : now[column];
+        column++;
+    }
+    (void)export_call(call,
+                      &(anypapi_call){0, path->depth, elapsed, path->name, counts, counts + count});
+}
+
+static int check_counts(const struct anp_recorder *recorder, const struct anp_path *path)
+{
+    if (recorder->column_count == 1 ||
+        (path->start[1] != ANP_MISSING && recorder->now[1] != ANP_MISSING))
+        return 0;
+    return anp_fail_briefly(recorder->error, NULL,
+                            recorder->reason ? recorder->reason : "the region has no counts.");
+}
+
+static int fail_not_open(const struct anp_recorder *recorder, const char *name)
+{
+    if (!recorder->current->parent)
+        return anp_fail(ANYPAPI_EINVAL,
+                        "no region \"%.*s\" is open in this thread. Begin it first.",
+                        ANYPAPI_MAX_NAME, name);
+    return anp_fail(ANYPAPI_EINVAL,
+                    "no region \"%.*s\" is open in this thread. The innermost one is \"%s\".",
+                    ANYPAPI_MAX_NAME, name, recorder->current->name);
+}
+
+/* A forked child may end what its parent began. The call is the parent's to report. */
+static int end_unopened(struct anp_recorder *recorder, const char *name)
+{
+    for (const struct anp_path *path = recorder->inherited; path && path->parent;
+         path = path->parent) {
+        if (strcmp(path->name, name) == 0) {
+            recorder->inherited = path->parent;
+            return 0;
+        }
+    }
+    ANP_SET(recorder->stray_ends, ANP_GET(recorder->stray_ends) + 1);
+    return fail_not_open(recorder, name);
+}
+
+/* What ended inside an unfinished call is still not the outer region's own. */
+static void abandon_inside(struct anp_recorder *recorder, const struct anp_path *outer)
+{
+    for (struct anp_path *path = recorder->current; path != outer; path = path->parent) {
+        for (size_t i = 0; i < recorder->column_count; i++) {
+            struct anp_column *above = &path->parent->columns[i];
+
+            above->inner = anp_plus(above->inner, path->columns[i].inner);
+            path->columns[i].inner = 0;
+        }
+    }
+}
+
+/* True if the end belongs to a begin that failed. */
+static bool ends_excess(struct anp_recorder *recorder, const char *name, bool is_open)
+{
+    const bool swallowed = !is_open || recorder->excess_names & bit_of(name);
+
+    recorder->excess = swallowed ? recorder->excess - 1 : 0;
+    if (recorder->excess == 0) {
+        recorder->excess_names = 0;
+        recorder->quick =
+            recorder->set && !recorder->error && !anp_profile_multiplexes(recorder->profile);
+    }
+    return swallowed;
+}
+
+/* `recorder->now` holds the reading. */
+static int end_generally(struct anp_recorder *recorder, const char *name, anypapi_call *call)
+{
+    const struct anp_path *innermost = recorder->current;
+    struct anp_path *path = open_path(recorder, name);
+
+    if (recorder->excess && ends_excess(recorder, name, path != NULL))
+        return fail_in_excess();
+    if (!path)
+        return end_unopened(recorder, name);
+    abandon_inside(recorder, path);
+    if (call)
+        describe_call(recorder, path, call);
+    close_call(recorder, path, true);
+    if (innermost != path)
+        return anp_fail(ANYPAPI_EINVAL,
+                        "the region \"%s\" had no end when \"%s\" around it ended, so that call "
+                        "is not counted.",
+                        innermost->name, name);
+    return check_counts(recorder, path);
+}
+
+int anypapi_profile_end(anypapi_profile *profile, const char *name, anypapi_call *call)
+{
+    struct anp_recorder *recorder = prepare(profile, name, call);
+
+    if (!recorder)
+        return anypapi_last_code();
+    anp_sample(recorder, recorder->now);
+    return end_generally(recorder, name, call);
+}
+
+int anypapi_region_end(const char *name)
+{
+    struct anp_recorder *recorder = anp_find_recorder(anp_recorders, NULL);
+
+    if (ANP_UNLIKELY(!recorder || !name || !recorder->quick))
+        return anypapi_profile_end(NULL, name, NULL);
+
+    const int result = anypapi_read(recorder->set, recorder->now + 1);
+    struct anp_path *path = recorder->current;
+
+    recorder->now[0] = anp_now();
+    if (ANP_UNLIKELY(result < 0))
+        anp_sampling_failed(recorder, result, recorder->now);
+    if (ANP_UNLIKELY(result < 0 || !path->parent || strcmp(path->name, name) != 0))
+        return end_generally(recorder, name, NULL);
+    close_call(recorder, path, false);
+    return 0;
+}
+
+int anypapi_profile_read(anypapi_profile *profile, const char *name, anypapi_call *call)
+{
+    if (!call)
+        return anp_fail_null("the anypapi_call");
+
+    struct anp_recorder *recorder = prepare(profile, name, call);
+    if (!recorder)
+        return anypapi_last_code();
+    anp_sample(recorder, recorder->now);
+
+    const struct anp_path *path = open_path(recorder, name);
+    if (!path)
+        return fail_not_open(recorder, name);
+    if (recorder->excess_names & bit_of(name))
+        return fail_in_excess();
+    describe_call(recorder, path, call);
+    return check_counts(recorder, path);
+}

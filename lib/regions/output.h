@@ -1,0 +1,45 @@
+/*
+ * Writing from inside somebody else's program. This needs libc alone, and the drop-in and the
+ * command compile it too. Functions return 0 or an errno value.
+ */
+#ifndef ANP_OUTPUT_H
+#define ANP_OUTPUT_H
+
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+
+/* Between the two calls a failed write raises no signal, and the thread is not cancelled. */
+struct anp_quiet {
+    sigset_t mask, pending;
+    int cancel_state;
+};
+
+void anp_quiet_begin(struct anp_quiet *quiet);
+void anp_quiet_end(const struct anp_quiet *quiet);
+
+/* It need not check the stream for errors. */
+typedef int anp_writer(FILE *stream, const void *data);
+
+/* Runs `writer` quietly in the C locale, and flushes. */
+int anp_write_stream(FILE *stream, anp_writer *writer, const void *data);
+
+/* Makes `path`, whole or not at all, unless it exists. */
+int anp_write_file(const char *path, anp_writer *writer, const void *data);
+
+/* The same for DIRECTORY/STEM.json, or STEM_N.json if that exists. Makes the directory. */
+int anp_write_new_json(const char *directory, const char *stem, anp_writer *writer,
+                       const void *data);
+
+int anp_make_directories(const char *path);
+
+/* So that a later chdir does not move the output. The caller frees it; NULL without memory. */
+char *anp_absolute_path(const char *path);
+
+/* One line on stderr, quietly and without control characters. */
+void anp_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* The rank that an MPI launcher or Slurm gave this process, or -1. */
+int anp_launcher_rank(void);
+
+#endif

@@ -1,0 +1,287 @@
+/* Making profiles, and writing their results at exit. */
+#include "lib/regions/profile.h"
+#include "lib/host.h"
+#include "lib/lock.h"
+#include "lib/regions/json.h"
+#include "lib/regions/output.h"
+#include "lib/sized.h"
+#include "lib/text.h"
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    ALL_FLAGS = ANYPAPI_REGIONS_MULTIPLEX | ANYPAPI_REGIONS_SKIP_UNKNOWN | ANYPAPI_REGIONS_NO_FILE
+};
+
+anypapi_profile *anp_profiles;
+static anypapi_profile *default_profile;
+
+/* anypapi_describe_machine() tries the counters, which could evict the program's sets. */
+static void describe_cpu(char *cpu, size_t size)
+{
+    char maker[16];
+    char part[16];
+
+    anp_cpuinfo_field("model name", cpu, size);
+    if (cpu[0])
+        return;
+    anp_cpuinfo_field("CPU implementer", maker, sizeof maker);
+    anp_cpuinfo_field("CPU part", part, sizeof part);
+    if (part[0])
+        (void)snprintf(cpu, size, "Arm implementer %s part %s", maker, part);
+    else
+        anp_cpuinfo_field("cpu", cpu, size);
+}
+
+void anp_describe_origin(anypapi_results *results)
+{
+    const time_t now = time(NULL);
+    struct utsname system;
+    struct tm utc;
+    char text[128];
+
+    if (uname(&system) == 0)
+        results->host = anp_model_keep(results, system.nodename);
+    describe_cpu(text, sizeof text);
+    results->cpu = anp_model_keep(results, text);
+    if (gmtime_r(&now, &utc) && strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &utc))
+        results->started = anp_model_keep(results, text);
+    results->program = anp_model_keep(results, program_invocation_short_name);
+    results->process = getpid();
+    results->rank = anp_launcher_rank();
+}
+
+static void free_profile(anypapi_profile *profile)
+{
+    anp_model_clear(&profile->about);
+    free(profile->countable);
+    free(profile->directory);
+    free(profile->complaint);
+    free(profile);
+}
+
+static int choose_directory(anypapi_profile *profile, const anypapi_region_options *options)
+{
+    const bool named = options->directory && *options->directory;
+
+    /* A setuid program's working directory is its caller's choice. */
+    if (options->flags & ANYPAPI_REGIONS_NO_FILE || (!named && getauxval(AT_SECURE)))
+        return 0;
+    profile->directory = anp_absolute_path(named ? options->directory : "anypapi_output");
+    return profile->directory ? 0 : anp_fail_memory();
+}
+
+static int create(const anypapi_region_options *options, anypapi_profile **created)
+{
+    if (options->flags & ~(uint32_t)ALL_FLAGS)
+        return anp_fail(ANYPAPI_EINVAL, "the flags %#x are not all anypapi_region_flag bits.",
+                        options->flags);
+
+    anypapi_profile *profile = calloc(1, sizeof *profile);
+    if (!profile)
+        return anp_fail_memory();
+    anp_model_init(&profile->about);
+    anp_describe_origin(&profile->about);
+    profile->report = -1;
+    profile->last_recorder = &profile->recorders;
+
+    int result = choose_directory(profile, options);
+    if (result == 0)
+        result = anp_choose_events(profile, options);
+    if (result < 0) {
+        free_profile(profile);
+        return result;
+    }
+    profile->next = anp_profiles;
+    *created = anp_profiles = profile;
+    return 0;
+}
+
+static int import_options(const anypapi_region_options *theirs, anypapi_region_options *ours)
+{
+    *ours = (anypapi_region_options){0};
+    return theirs ? anp_sized_import(ours, sizeof *ours, theirs, "anypapi_region_options") : 0;
+}
+
+/* A caller that skips unknown names on purpose can find them in the results. */
+static void drop_complaint(anypapi_profile *profile)
+{
+    free(profile->complaint);
+    profile->complaint = NULL;
+}
+
+anypapi_profile *anypapi_profile_create(const anypapi_region_options *options)
+{
+    const struct anp_failure earlier = anp_enter();
+    anypapi_region_options ours;
+    anypapi_profile *profile = NULL;
+    int result = import_options(options, &ours);
+
+    if (result == 0)
+        result = create(&ours, &profile);
+    if (profile)
+        drop_complaint(profile);
+    (void)anp_leave(earlier, result);
+    return profile;
+}
+
+static const char *setting(const char *variable)
+{
+    const char *value = secure_getenv(variable);
+
+    return value && *value ? value : NULL;
+}
+
+static void complete_from_environment(anypapi_region_options *options)
+{
+    const char *multiplex = setting("ANYPAPI_MULTIPLEX");
+    const char *output = setting("ANYPAPI_OUTPUT");
+
+    if (!options->events)
+        options->events = setting("ANYPAPI_EVENTS");
+    if (!options->metrics)
+        options->metrics = setting("ANYPAPI_METRICS");
+    if (!options->directory && output && strcmp(output, "none") == 0)
+        options->flags |= ANYPAPI_REGIONS_NO_FILE;
+    if (!options->directory)
+        options->directory = output;
+    if (multiplex && strcmp(multiplex, "0") != 0)
+        options->flags |= ANYPAPI_REGIONS_MULTIPLEX;
+}
+
+static void choose_report(anypapi_profile *profile)
+{
+    static const char *const names[] = {"table", "csv", "json"};
+    const char *name = setting("ANYPAPI_REPORT");
+
+    for (size_t i = 0; name && i < ANP_LENGTH(names); i++)
+        if (anp_same_letters(name, names[i]))
+            profile->report = (int)i;
+    if (name && profile->report < 0 && !profile->complaint)
+        profile->complaint = strdup("ANYPAPI_REPORT must be table, csv or json.");
+}
+
+/* One that an earlier call configured has no threads, so nothing else points to it. */
+static void make_default(anypapi_profile *profile)
+{
+    anypapi_profile **link = &anp_profiles;
+
+    while (*link && *link != default_profile)
+        link = &(*link)->next;
+    if (*link) {
+        *link = default_profile->next;
+        free_profile(default_profile);
+    }
+    choose_report(profile);
+    default_profile = profile;
+}
+
+int anypapi_regions_configure(const anypapi_region_options *options)
+{
+    const struct anp_failure earlier = anp_enter();
+    anypapi_region_options ours;
+    anypapi_profile *profile = NULL;
+    int result = import_options(options, &ours);
+
+    if (result == 0 && default_profile && default_profile->recorders)
+        result = anp_fail(ANYPAPI_ERUNNING,
+                          "regions are already in use. Configure them before the first one.");
+    if (result == 0) {
+        complete_from_environment(&ours);
+        result = create(&ours, &profile);
+    }
+    if (profile) {
+        drop_complaint(profile);
+        make_default(profile);
+    }
+    return anp_leave(earlier, result);
+}
+
+/* A slip in a variable must not cost a long run its results: what does not parse is left out. */
+static anypapi_profile *create_from_environment(void)
+{
+    anypapi_region_options options = {.flags = ANYPAPI_REGIONS_SKIP_UNKNOWN};
+    anypapi_profile *profile = NULL;
+
+    complete_from_environment(&options);
+
+    const int result = create(&options, &profile);
+    if (result == 0 || result == ANYPAPI_ENOMEM)
+        return profile;
+
+    char *complaint = strdup(anypapi_last_error());
+    options.metrics = NULL;
+    if (create(&options, &profile) < 0) {
+        options.events = NULL;
+        (void)create(&options, &profile);
+    }
+    if (profile) {
+        drop_complaint(profile);
+        profile->complaint = complaint;
+    } else {
+        free(complaint);
+    }
+    return profile;
+}
+
+anypapi_profile *anp_profile_or_default(anypapi_profile *profile)
+{
+    if (profile || default_profile)
+        return profile ? profile : default_profile;
+    profile = create_from_environment();
+    if (profile)
+        make_default(profile);
+    return profile;
+}
+
+static int save(const anypapi_results *results, const char *directory)
+{
+    char rank[32] = "";
+    char stem[NAME_MAX];
+
+    if (results->rank >= 0)
+        (void)snprintf(rank, sizeof rank, "rank%06d-", results->rank);
+    (void)snprintf(stem, sizeof stem, "%s%.64s-%d", rank, results->host, results->process);
+    for (char *slash = stem; (slash = strchr(slash, '/'));)
+        *slash = '_';
+    return anp_write_new_json(directory, stem, anp_write_json, results);
+}
+
+static void write_profile(const anypapi_profile *profile)
+{
+    anypapi_results results;
+
+    anp_model_init(&results);
+    anp_snapshot(profile, &results);
+    if (results.failed || results.row_count > 0) {
+        int error = results.failed ? ENOMEM : 0;
+
+        if (profile->complaint)
+            anp_say("regions ignored a setting: %s", profile->complaint);
+        if (!error && profile->directory)
+            error = save(&results, profile->directory);
+        if (error)
+            anp_say("cannot write the regions' results to %s: %s. Set ANYPAPI_OUTPUT to another "
+                    "directory.",
+                    profile->directory ? profile->directory : "stderr", strerror(error));
+        if (!results.failed && profile->report >= 0)
+            (void)anypapi_results_write(&results, profile->report, stderr);
+    }
+    anp_model_clear(&results);
+}
+
+/* A destructor runs after the program's atexit handlers and static objects, which may end regions.
+ */
+__attribute__((destructor(102))) static void write_at_exit(void)
+{
+    anp_lock();
+    for (const anypapi_profile *profile = anp_profiles; profile; profile = profile->next)
+        if (profile->recorders &&
+            (profile->directory || profile->report >= 0 || profile->complaint))
+            write_profile(profile);
+    anp_unlock();
+}

@@ -1,0 +1,127 @@
+/* A recorder's life: its thread's first region, the thread's exit, and fork. */
+#include "lib/regions/recorder.h"
+#include "lib/error.h"
+#include "lib/lock.h"
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+ANP_THREAD_LOCAL struct anp_recorder *anp_recorders;
+
+static pthread_key_t exit_key;
+static bool hooks_installed;
+
+/* In a forked child: the recorders of the thread that forked, and those of all the parent's. */
+static struct anp_recorder *forker, *ancestors;
+
+static void free_lookups(struct anp_recorder *recorder)
+{
+    free(recorder->recent);
+    free(recorder->buckets);
+    recorder->recent = recorder->buckets = NULL;
+}
+
+/* The totals stay. A region in a later destructor of this thread gets a new recorder. */
+static void at_thread_exit(void *unused)
+{
+    (void)unused;
+    for (struct anp_recorder *each = anp_recorders; each; each = each->next_in_thread) {
+        anp_sampling_stop(each);
+        free_lookups(each);
+    }
+    anp_recorders = NULL;
+}
+
+/* Nothing is freed, as other threads may have been halfway through a change. */
+static void in_forked_child(void)
+{
+    for (anypapi_profile *profile = anp_profiles; profile; profile = profile->next) {
+        *profile->last_recorder = ancestors;
+        ancestors = profile->recorders;
+        profile->recorders = NULL;
+        profile->last_recorder = &profile->recorders;
+    }
+    if (anp_recorders)
+        forker = anp_recorders;
+    anp_recorders = NULL;
+}
+
+/* Right after the sets' hooks, so that no destructor of the program finds a stopped set in use. */
+__attribute__((constructor(102))) static void install_hooks(void)
+{
+    hooks_installed = pthread_key_create(&exit_key, at_thread_exit) == 0 &&
+                      pthread_atfork(NULL, NULL, in_forked_child) == 0;
+}
+
+/* Touched now, so that its page faults fall in no region. */
+static void *allocate(size_t count, size_t size)
+{
+    void *memory = malloc(count * size);
+
+    if (memory)
+        explicit_bzero(memory, count * size);
+    return memory;
+}
+
+static struct anp_recorder *new_recorder(const anypapi_profile *profile)
+{
+    const size_t events = profile->countable_count;
+    const size_t columns = 1 + events * (anp_profile_multiplexes(profile) ? 2 : 1);
+    struct anp_recorder *recorder = allocate(1, sizeof *recorder);
+
+    if (!recorder)
+        return NULL;
+    recorder->profile = profile;
+    recorder->column_count = columns;
+    recorder->thread_id = (int32_t)syscall(SYS_gettid);
+    recorder->recent = allocate(ANP_RECENT_PATHS, sizeof(void *));
+    recorder->now = allocate(2 * (columns + profile->about.event_count), sizeof(int64_t));
+    recorder->covered = allocate(events + 1, sizeof *recorder->covered);
+    recorder->root = recorder->current = recorder->newest = anp_path_new(recorder, NULL, "");
+    if (recorder->recent && recorder->now && recorder->covered && recorder->root &&
+        hooks_installed && pthread_setspecific(exit_key, recorder) == 0) {
+        recorder->sums = recorder->now + columns;
+        recorder->reported = recorder->sums + columns;
+        return recorder;
+    }
+    free_lookups(recorder);
+    free(recorder->now);
+    free(recorder->covered);
+    free(recorder->root);
+    free(recorder);
+    return NULL;
+}
+
+static int add_recorder(anypapi_profile *key)
+{
+    anypapi_profile *profile = anp_profile_or_default(key);
+
+    if (!profile)
+        return anypapi_last_code();
+
+    struct anp_recorder *recorder = new_recorder(profile);
+    if (!recorder)
+        return anp_fail_memory();
+
+    const struct anp_recorder *parents = anp_find_recorder(forker, key);
+    if (parents && recorder->thread_id == getpid())
+        recorder->inherited = parents->current;
+    recorder->key = key;
+    recorder->next_in_thread = anp_recorders;
+    anp_recorders = *profile->last_recorder = recorder;
+    profile->last_recorder = &recorder->next;
+    return 0;
+}
+
+struct anp_recorder *anp_recorder_for(anypapi_profile *key)
+{
+    struct anp_recorder *recorder = anp_find_recorder(anp_recorders, key);
+
+    if (recorder)
+        return recorder;
+
+    const struct anp_failure earlier = anp_enter();
+    return anp_leave(earlier, add_recorder(key)) < 0 ? NULL : anp_recorders;
+}

@@ -1,0 +1,117 @@
+/*
+ * One thread's regions in one profile. Only that thread writes to it. Other threads read its
+ * atomic fields at any time, and the rest of what they need under the lock.
+ */
+#ifndef ANP_RECORDER_H
+#define ANP_RECORDER_H
+
+#include "lib/local.h"
+#include "lib/regions/profile.h"
+#include <stdatomic.h>
+#include <time.h>
+
+#define ANP_GET(field) atomic_load_explicit(&(field), memory_order_relaxed)
+#define ANP_SET(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)
+
+enum { ANP_RECENT_PATHS = 256 };
+
+/*
+ * The columns are time, then the countable events and then, if they take turns, for each the time
+ * that went by without one.
+ */
+struct anp_column {
+    _Atomic int64_t inclusive, self, minimum, maximum;
+    int64_t inner; /* what the regions inside the open call have taken */
+};
+
+/* Recursion makes new paths, so a path has at most one open call, and holds its state. */
+struct anp_path {
+    struct anp_path *parent;
+    const char *name;
+    int64_t *start; /* the open call's first reading of each column */
+    _Atomic int64_t begun;
+    _Atomic int64_t version; /* twice the calls that have ended, and odd during an end */
+    _Atomic(struct anp_path *) next; /* in order of creation */
+    struct anp_path *same_bucket;
+    uint32_t hash, depth;
+    int32_t number; /* in order of creation; -1 for the root */
+    struct anp_column columns[];
+};
+
+struct anp_recorder {
+    const anypapi_profile *key; /* NULL for the default profile */
+    struct anp_recorder *next_in_thread;
+    struct anp_path *current;
+    struct anp_path **recent; /* by the address of the name: a guess that saves hashing it */
+    anypapi_set *set;
+    int64_t *now; /* a reading of each column */
+    size_t column_count;
+    bool quick; /* the set runs and takes no turns, and nothing has gone wrong */
+    bool started;
+    int error; /* why there are counts missing */
+
+    struct anp_path *root, *newest, **buckets;
+    size_t bucket_count;
+    const struct anp_path *inherited; /* what was open in the parent process at the fork */
+    int64_t excess; /* begins that failed, and whose ends would close the wrong region */
+    uint64_t excess_names; /* a bit for the hash of each */
+
+    int64_t *sums; /* with turns: the columns so far */
+    _Atomic int64_t *covered; /* with turns: the time for which each event was counted */
+    _Atomic int64_t span; /* with turns: the time in all */
+    int64_t *reported; /* the arrays of an anypapi_call */
+
+    _Atomic int64_t stray_ends, refused;
+    const anypapi_profile *profile;
+    struct anp_recorder *next;
+    int32_t thread_id;
+    uint32_t backend, status;
+    char *reason;
+};
+
+extern ANP_THREAD_LOCAL struct anp_recorder *anp_recorders;
+
+static inline struct anp_recorder *anp_find_recorder(struct anp_recorder *first,
+                                                     const anypapi_profile *key)
+{
+    while (first && first->key != key)
+        first = first->next_in_thread;
+    return first;
+}
+
+/* Finds or makes this thread's recorder. NULL on failure. */
+struct anp_recorder *anp_recorder_for(anypapi_profile *key);
+
+/* paths.c */
+
+uint32_t anp_hash_name(const char *name);
+struct anp_path *anp_path_new(const struct anp_recorder *recorder, struct anp_path *parent,
+                              const char *name);
+
+/* Finds or makes the path of `name` inside the current one. NULL on failure. */
+struct anp_path *anp_path_inside(struct anp_recorder *recorder, const char *name);
+
+/* sampling.c */
+
+/* Opens and starts the set. If that fails, the thread's regions have time and no counts. */
+void anp_sampling_start(struct anp_recorder *recorder);
+void anp_sampling_stop(struct anp_recorder *recorder);
+
+/* Reads every column, with ANP_MISSING where it cannot. */
+void anp_sample(struct anp_recorder *recorder, int64_t *values);
+
+/* After a read that failed with `error`: no open call can have counts. */
+void anp_sampling_failed(struct anp_recorder *recorder, int error, int64_t *values);
+
+/* Stretches a count over the part of `time` in which its event had no turn. */
+int64_t anp_fill_gap(int64_t count, int64_t time, int64_t gap);
+
+static inline int64_t anp_now(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+#endif

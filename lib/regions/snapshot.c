@@ -1,0 +1,130 @@
+/* Copies the threads' totals while they go on counting. */
+#include "lib/regions/recorder.h"
+#include <sched.h>
+#include <unistd.h>
+
+/* A thread that called exit from a signal handler never finishes the end that it was in. */
+static const int64_t patience_ns = 2000000000;
+
+/* Returns the number of calls, or -1 if an end stays half done. */
+static int64_t copy_columns(const struct anp_path *path, size_t count, struct anp_totals *totals)
+{
+    for (int64_t deadline = 0; !deadline || anp_now() < deadline; sched_yield()) {
+        const int64_t version = atomic_load_explicit(&path->version, memory_order_acquire);
+
+        for (size_t i = 0; i < count; i++) {
+            const struct anp_column *column = &path->columns[i];
+
+            totals[i] = (struct anp_totals){ANP_GET(column->inclusive), ANP_GET(column->self),
+                                            ANP_GET(column->minimum), ANP_GET(column->maximum)};
+        }
+        atomic_thread_fence(memory_order_acquire);
+        if (version % 2 == 0 && version == ANP_GET(path->version))
+            return version / 2;
+        if (!deadline)
+            deadline = anp_now() + patience_ns;
+    }
+    return -1;
+}
+
+/* A call without a turn has no count, so the extremes of the calls are not known. */
+static struct anp_totals fill_gaps(struct anp_totals counts, const struct anp_totals *time,
+                                   const struct anp_totals *gaps)
+{
+    if (gaps->inclusive == 0)
+        return counts;
+    return (struct anp_totals){anp_fill_gap(counts.inclusive, time->inclusive, gaps->inclusive),
+                               anp_fill_gap(counts.self, time->self, gaps->self), ANP_MISSING,
+                               ANP_MISSING};
+}
+
+static void fill_row(const struct anp_recorder *recorder, const struct anp_path *path,
+                     struct anp_row *row)
+{
+    const anypapi_profile *profile = recorder->profile;
+    struct anp_totals columns[recorder->column_count];
+    const int64_t begun = atomic_load(&path->begun);
+    const int64_t calls = copy_columns(path, recorder->column_count, columns);
+
+    row->calls = calls < 0 ? ANP_GET(path->version) / 2 : calls;
+    row->unfinished = begun > row->calls ? begun - row->calls : 0;
+    if (calls <= 0)
+        return;
+    row->totals[0] = columns[0];
+    for (size_t i = 0, column = 0; i < profile->about.event_count; i++) {
+        if (profile->about.events[i].status == ANYPAPI_UNAVAILABLE ||
+            columns[++column].inclusive == ANP_MISSING)
+            continue;
+        row->totals[i + 1] = anp_profile_multiplexes(profile)
+                                 ? fill_gaps(columns[column], &columns[0],
+                                             &columns[column + profile->countable_count])
+                                 : columns[column];
+    }
+}
+
+static void add_statuses(const struct anp_recorder *recorder, anypapi_results *results)
+{
+    const anypapi_profile *profile = recorder->profile;
+    const int64_t span = ANP_GET(recorder->span);
+
+    for (size_t i = 0, countable = 0; i < results->event_count; i++) {
+        anypapi_count_info *event = &results->events[i];
+
+        if (profile->about.events[i].status == ANYPAPI_UNAVAILABLE)
+            continue;
+
+        const double covered = (double)ANP_GET(recorder->covered[countable++]);
+        if (span > 0 && recorder->backend == ANYPAPI_BACKEND_PAPI)
+            anp_model_worsen(results, i, ANYPAPI_COVERAGE_UNKNOWN, -1, "");
+        else if (span > 0)
+            anp_model_worsen(results, i, covered > 0 ? ANYPAPI_SCALED : ANYPAPI_NEVER_SCHEDULED,
+                             covered < (double)span ? covered / (double)span : 1, "");
+        anp_model_worsen(results, i, recorder->status, recorder->status == ANYPAPI_COUNTED,
+                         recorder->reason);
+        if (recorder->backend && recorder->backend != event->backend && !event->approximate) {
+            event->approximate = 1;
+            event->note = "Some threads used the other backend, whose definition may differ.";
+        }
+    }
+}
+
+static void add_thread(const struct anp_recorder *recorder, anypapi_results *results)
+{
+    const int32_t first = (int32_t)results->row_count;
+    struct anp_thread_row *thread = anp_model_add_thread(results);
+    const struct anp_path *path = recorder->root;
+
+    if (!thread)
+        return;
+    *thread = (struct anp_thread_row){recorder->thread_id, recorder->backend,
+                                      ANP_GET(recorder->stray_ends), ANP_GET(recorder->refused)};
+    while ((path = atomic_load_explicit(&path->next, memory_order_acquire))) {
+        const int32_t parent = path->parent->number;
+        struct anp_row *row =
+            anp_model_add_row(results, path->name, parent < 0 ? -1 : first + parent);
+
+        if (!row)
+            return;
+        fill_row(recorder, path, row);
+    }
+    add_statuses(recorder, results);
+}
+
+void anp_snapshot(const anypapi_profile *profile, anypapi_results *results)
+{
+    const anypapi_results *about = &profile->about;
+
+    results->host = anp_model_keep(results, about->host);
+    results->cpu = anp_model_keep(results, about->cpu);
+    results->program = anp_model_keep(results, about->program);
+    results->started = anp_model_keep(results, about->started);
+    results->rank = about->rank;
+    results->process = getpid();
+    for (size_t i = 0; i < about->event_count; i++)
+        anp_model_add_event(results, &about->events[i]);
+    for (size_t i = 0; i < about->metric_count; i++)
+        anp_model_add_metrics(results, about->metrics[i]);
+    for (const struct anp_recorder *each = profile->recorders; each && !results->failed;
+         each = each->next)
+        add_thread(each, results);
+}
