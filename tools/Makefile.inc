@@ -29,3 +29,5 @@ CLEANFILES += tools/completion/anypapi
 
 tools/completion/anypapi: tools/anypapi.bash
 	$(AM_V_GEN)$(MKDIR_P) tools/completion && cp $(srcdir)/tools/anypapi.bash $@
+
+include tools/report/Makefile.inc

@@ -12,6 +12,7 @@ static const struct command {
     {"list", "show the events that can be counted here", command_list},
     {"explain", "show what an event's name stands for", command_explain},
     {"doctor", "check this machine, and say how to mend what is wrong", command_doctor},
+    {"report", "merge and show the results of regions", command_report},
 };
 
 static void print_help(FILE *out)

@@ -8,14 +8,14 @@ namespace anypapi
 {
 
 // Never throws. The name must outlive the guard, as a literal does.
-class Region
+class region
 {
 public:
-    explicit Region(const char *name) noexcept : name_(name), status_(anypapi_region_begin(name)) {}
-    ~Region() { anypapi_region_end(name_); }
+    explicit region(const char *name) noexcept : name_(name), status_(anypapi_region_begin(name)) {}
+    ~region() { anypapi_region_end(name_); }
 
-    Region(const Region &) = delete;
-    Region &operator=(const Region &) = delete;
+    region(const region &) = delete;
+    region &operator=(const region &) = delete;
 
     // What anypapi_region_begin() returned.
     int status() const noexcept { return status_; }

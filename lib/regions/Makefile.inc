@@ -38,3 +38,7 @@ lib_libcore_la_SOURCES += $(output_sources) $(summary_sources) \
 	lib/regions/sampling.c \
 	lib/regions/snapshot.c \
 	lib/regions/synonyms.c
+
+noinst_PROGRAMS += examples/walk_memory
+examples_walk_memory_LDADD = lib/libanypapi.la
+EXTRA_DIST += scripts/demo

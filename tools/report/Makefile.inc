@@ -1,0 +1,10 @@
+tools_anypapi_SOURCES += tools/report/command.c tools/report/report.h
+
+if HAVE_JANSSON
+tools_anypapi_SOURCES += $(output_sources) $(summary_sources) \
+	tools/report/diff.c \
+	tools/report/load.c \
+	tools/report/read_ours.c \
+	tools/report/read_papi.c \
+	tools/report/write.c
+endif

@@ -1,0 +1,147 @@
+/* Finds the files, and adds them to the summary one at a time. */
+#include "lib/regions/escape.h"
+#include "tools/report/report.h"
+#include <dirent.h>
+#include <errno.h>
+#include <jansson.h>
+#include <search.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* A file that is named twice, as itself and by its directory, must not count twice. */
+static void *files_seen;
+
+static int compare_texts(const void *left, const void *right)
+{
+    return strcmp(left, right);
+}
+
+static bool is_new(const struct stat *status)
+{
+    char *identity = cli_format("%ju:%ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
+    char *const *kept = cli_need(tsearch(identity, &files_seen, compare_texts));
+
+    if (*kept == identity)
+        return true;
+    free(identity);
+    return false;
+}
+
+void report_forget_files(void)
+{
+    tdestroy(files_seen, free);
+    files_seen = NULL;
+}
+
+/* Neither a file's name nor Jansson's quotation from it is trusted with the terminal. */
+static bool skip(const char *path, const char *problem, const char *detail)
+{
+    anp_print(stderr, "anypapi report: skipped ");
+    anp_put_text(stderr, path);
+    anp_print(stderr, ": %s", problem);
+    anp_put_text(stderr, detail);
+    anp_print(stderr, ".\n");
+    return false;
+}
+
+const char *report_text(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+
+    return text ? text : "";
+}
+
+struct anp_row *report_add_row(anypapi_results *results, const char *name, int32_t parent)
+{
+    int depth = 1;
+
+    for (int32_t above = parent; above >= 0; above = results->rows[above].parent)
+        depth++;
+    if (!name || depth > ANYPAPI_MAX_REGION_DEPTH)
+        return NULL;
+    return cli_need(anp_model_add_row(results, name, parent));
+}
+
+static const char *read_any(json_t *root, const char *path, anypapi_results *results)
+{
+    if (strcmp(report_text(root, "format"), ANP_FORMAT_NAME) == 0)
+        return report_read_ours(root, results);
+    if (json_is_object(json_object_get(root, "event_definitions")))
+        return report_read_papi(root, path, results);
+    return "it is neither anypapi's results nor the high-level output of PAPI 7";
+}
+
+static bool load_file(struct anp_summary *summary, const char *path)
+{
+    FILE *file = fopen(path, "re");
+    anypapi_results results;
+    json_error_t error;
+
+    if (!file)
+        return skip(path, "", strerror(errno));
+
+    json_t *root = json_loadf(file, 0, &error);
+    (void)fclose(file);
+    if (!root)
+        return skip(path, "it is cut short, or is not JSON: ", error.text);
+    anp_model_init(&results);
+
+    const char *problem = read_any(root, path, &results);
+    json_decref(root);
+    if (results.failed)
+        cli_need(NULL);
+    /* Metrics and the summary keep a value for each event on the stack. */
+    if (!problem && summary->about.event_count > (size_t)8 * ANYPAPI_MAX_EVENTS)
+        problem = "the files have too many different events";
+    if (!problem)
+        anp_summary_add(summary, &results);
+    anp_model_clear(&results);
+    return problem ? skip(path, problem, "") : true;
+}
+
+static bool load_entry(struct anp_summary *summary, const char *path)
+{
+    struct stat status;
+
+    if (stat(path, &status) != 0)
+        return skip(path, "", strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return skip(path, "it is not a file", "");
+    return !is_new(&status) || load_file(summary, path);
+}
+
+/* A file that is still being written is hidden. */
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+static bool load_directory(struct anp_summary *summary, const char *directory)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(directory, &entries, is_visible, versionsort);
+    bool whole = true;
+
+    if (count < 0)
+        return skip(directory, "", strerror(errno));
+    for (int i = 0; i < count; i++) {
+        char *path = cli_format("%s/%s", directory, entries[i]->d_name);
+
+        whole &= load_entry(summary, path);
+        free(path);
+        free(entries[i]);
+    }
+    free(entries);
+    return count ? whole : skip(directory, "it is empty", "");
+}
+
+bool report_load(struct anp_summary *summary, const char *path)
+{
+    struct stat status;
+
+    if (stat(path, &status) != 0)
+        return skip(path, "", strerror(errno));
+    if (S_ISDIR(status.st_mode))
+        return load_directory(summary, path);
+    return !is_new(&status) || load_file(summary, path);
+}

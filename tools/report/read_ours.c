@@ -1,0 +1,141 @@
+/* Reads anypapi's own JSON. Members that it does not know are a later release's, and are ignored.
+ */
+#include "tools/report/report.h"
+#include <jansson.h>
+#include <string.h>
+
+static uint32_t backend_of(const json_t *object)
+{
+    for (uint32_t backend = ANYPAPI_BACKEND_PAPI; backend <= ANYPAPI_BACKEND_PERF; backend++)
+        if (strcmp(report_text(object, "backend"), anypapi_backend_name((int)backend)) == 0)
+            return backend;
+    return 0;
+}
+
+static bool read_event(const json_t *event, anypapi_results *results)
+{
+    const json_t *coverage = json_object_get(event, "coverage");
+    const char *domain = report_text(event, "domain");
+    anypapi_count_info info = {
+        .backend = backend_of(event),
+        .domain = (strchr(domain, 'u') ? ANYPAPI_USER : 0U) |
+                  (strchr(domain, 'k') ? ANYPAPI_KERNEL : 0U) |
+                  (strchr(domain, 'h') ? ANYPAPI_HYPERVISOR : 0U),
+        .approximate = json_is_true(json_object_get(event, "approximate")),
+        .coverage = json_is_number(coverage) ? json_number_value(coverage) : -1,
+        .scale = json_number_value(json_object_get(event, "scale")),
+        .name = report_text(event, "name"),
+        .formula = report_text(event, "formula"),
+        .note = report_text(event, "note"),
+        .unit = report_text(event, "unit"),
+        .reason = report_text(event, "reason"),
+    };
+
+    while (info.status <= ANYPAPI_LOST &&
+           strcmp(report_text(event, "status"), anypapi_status_name((int)info.status)) != 0)
+        info.status++;
+    return *info.name && info.status <= ANYPAPI_LOST &&
+           json_is_number(json_object_get(event, "scale")) &&
+           results->event_count < ANYPAPI_MAX_EVENTS &&
+           cli_need(anp_model_add_event(results, &info));
+}
+
+static bool read_metric(const json_t *metric, anypapi_results *results)
+{
+    anypapi_metric_info info = {.builtin = json_is_true(json_object_get(metric, "builtin")),
+                                .name = report_text(metric, "name"),
+                                .formula = report_text(metric, "formula")};
+
+    if (anp_model_add_metric(results, &info))
+        return true;
+    /* A later release's built-in metric still has its formula. */
+    info.builtin = 0;
+    return anp_model_add_metric(results, &info);
+}
+
+static bool read_count(const json_t *object, const char *key, int64_t *count)
+{
+    const json_t *value = json_object_get(object, key);
+
+    *count = json_is_integer(value) ? json_integer_value(value) : ANP_MISSING;
+    return json_is_integer(value) || json_is_null(value);
+}
+
+static bool read_tally(const json_t *object, const char *key, int64_t *tally)
+{
+    return read_count(object, key, tally) && *tally >= 0;
+}
+
+static bool read_totals(const json_t *object, struct anp_totals *totals)
+{
+    return read_count(object, "inclusive", &totals->inclusive) &&
+           read_count(object, "self", &totals->self) &&
+           read_count(object, "min", &totals->minimum) &&
+           read_count(object, "max", &totals->maximum);
+}
+
+static bool read_region(const json_t *region, size_t first, anypapi_results *results)
+{
+    const json_t *counts = json_object_get(region, "counts");
+    int64_t parent;
+
+    if (!read_count(region, "parent", &parent) || (parent < 0 && parent != ANP_MISSING) ||
+        parent >= (int64_t)(results->row_count - first) ||
+        json_array_size(counts) != results->event_count)
+        return false;
+
+    struct anp_row *row =
+        report_add_row(results, json_string_value(json_object_get(region, "name")),
+                       parent < 0 ? -1 : (int32_t)(parent + (int64_t)first));
+    bool valid = row && read_tally(region, "calls", &row->calls) &&
+                 read_tally(region, "unfinished", &row->unfinished) &&
+                 read_totals(json_object_get(region, "time"), &row->totals[0]);
+    for (size_t i = 0; valid && i < results->event_count; i++)
+        valid = read_totals(json_array_get(counts, i), &row->totals[i + 1]);
+    return valid;
+}
+
+static bool read_thread(const json_t *thread, anypapi_results *results)
+{
+    const json_t *regions = json_object_get(thread, "regions");
+    const size_t first = results->row_count;
+    struct anp_thread_row *row = cli_need(anp_model_add_thread(results));
+    bool valid = json_is_array(regions) && read_tally(thread, "stray_ends", &row->stray_ends) &&
+                 read_tally(thread, "refused", &row->refused);
+
+    for (size_t i = 0; valid && i < json_array_size(regions); i++)
+        valid = read_region(json_array_get(regions, i), first, results);
+    return valid;
+}
+
+static bool read_each(const json_t *root, const char *key,
+                      bool (*read)(const json_t *, anypapi_results *), anypapi_results *results)
+{
+    const json_t *array = json_object_get(root, key);
+    bool valid = json_is_array(array);
+
+    for (size_t i = 0; valid && i < json_array_size(array); i++)
+        valid = read(json_array_get(array, i), results);
+    return valid;
+}
+
+const char *report_read_ours(json_t *root, anypapi_results *results)
+{
+    const json_int_t version = json_integer_value(json_object_get(root, "version"));
+    const json_t *rank = json_object_get(root, "rank");
+
+    if (version > ANP_FORMAT_VERSION)
+        return "its format is newer than this anypapi. Upgrade it";
+    if (version < 1)
+        return "it has no format version";
+    results->host = anp_model_keep(results, report_text(root, "host"));
+    results->cpu = anp_model_keep(results, report_text(root, "cpu"));
+    results->program = anp_model_keep(results, report_text(root, "program"));
+    results->started = anp_model_keep(results, report_text(root, "started"));
+    results->rank = json_is_integer(rank) ? (int32_t)json_integer_value(rank) : -1;
+    if (!read_each(root, "events", read_event, results))
+        return "its \"events\" are damaged";
+    if (!read_each(root, "metrics", read_metric, results))
+        return "its \"metrics\" are damaged";
+    return read_each(root, "threads", read_thread, results) ? NULL : "its \"threads\" are damaged";
+}
