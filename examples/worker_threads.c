@@ -38,7 +38,15 @@ static void *work(void *data)
     return NULL;
 }
 
-/* A count that was not measured is null, and the first worker says why. */
+static void print_reasons(anypapi_set *set)
+{
+    anypapi_count_info info = {.size = sizeof info};
+
+    for (size_t i = 0; i < EVENTS; i++)
+        if (anypapi_describe(set, i, &info) == 0 && info.error)
+            (void)fprintf(stderr, "%s unavailable: %s\n", info.name, info.reason);
+}
+
 static void print_worker(const struct worker *worker)
 {
     printf("  {\"bytes\": %zu", worker->bytes);
@@ -51,8 +59,6 @@ static void print_worker(const struct worker *worker)
             printf(", \"%s\": null", info.name);
         else
             printf(", \"%s\": %" PRId64, info.name, worker->counts[i]);
-        if (info.error && worker == workers)
-            (void)fprintf(stderr, "%s unavailable: %s\n", info.name, info.reason);
     }
     printf("}%s\n", worker < &workers[WORKERS - 1] ? "," : "");
 }
@@ -68,6 +74,7 @@ int main(void)
         if (pthread_join(workers[i].thread, NULL) != 0 || !workers[i].set)
             return 1;
 
+    print_reasons(workers[0].set);
     puts("[");
     for (size_t i = 0; i < WORKERS; i++) {
         print_worker(&workers[i]);

@@ -14,6 +14,8 @@ TESTS += $(command_scripts)
 check_PROGRAMS += tests/command/workload
 guest_programs += tests/command/workload
 tests_command_workload_LDADD = $(test_libraries)
+# Without this, the faults of libtool's wrapper script would be counted too.
+tests_command_workload_LDFLAGS = -no-install
 
 if HAVE_CXX
 TESTS += tests/command/wrapper_test

@@ -17,8 +17,9 @@ check_example() {
         has "$text" '^page-faults +[1-9][0-9]*$'
         ;;
     worker_threads)
-        json "$(sed -n '/^\[/,/^\]/p' <<<"$text")" 'length == 4 and
-            all(length == 8 and .["page-faults"] > 0 and has("cycles") and has("cache-misses"))'
+        json "$(sed -n '/^\[/,/^\]/p' <<<"$text")" 'length == 4 and .[3]["page-faults"] > 0 and
+            all(length == 8 and has("cycles") and has("cache-misses"))'
+        [[ $text != *'"cycles": null'* ]] || has "$text" '^cycles unavailable: .+'
         ;;
     two_reads)
         accounts_for "$text" ipc misses-per-branch

@@ -11,7 +11,7 @@ for source in "$SOURCE_DIR"/examples/*.c*; do
     # There may be no C++ compiler.
     [[ $source != *.cpp || -e $BUILD_DIR/examples/$name ]] || continue
     run 0 "$BUILD_DIR/examples/$name"
-    check_example "$name" "$out"
+    check_example "$name" "$err"$'\n'"$out"
 done
 
 finish

@@ -35,6 +35,9 @@ refused 'comments: the list of events is empty' -e @comments
 printf '\xff\xfec\0s\0' >wide
 refused 'Save the list as UTF-8' -e @wide
 refused 'cannot write to nowhere/report: No such file' -o nowhere/report
+refused 'no metric "ipx". Use ipc' -M ipx
+refused 'in the metric "rate"' -M 'rate = page-faults /'
+refused 'Did you mean "page-faults"' -M 'rate = page-fualts / elapsed'
 refused 'no backend "pappy"' -b pappy
 refused 'one of -x and --json' -x, --json
 refused 'needs a separator' -x ''

@@ -80,6 +80,22 @@ printf 'EVENT,TWICE,DERIVED_ADD,page-faults,minor-faults\n' >definitions
 run 0 env PAPI_USER_EVENTS_FILE=definitions anypapi stat --json -e TWICE,page-faults,minor-faults true
 json "$err" '.events | .[0].value == .[1].value + .[2].value'
 
+# Metrics bring their events, and one that has no value says so.
+run 0 anypapi stat --json -M 'half = page-faults / 2, rate = page-faults / elapsed' \
+    -M 'never = page-faults / alignment-faults' -M "lacking = $missing + 1" true
+json "$err" ".events | map(.name) == [\"page-faults\", \"alignment-faults\", \"$missing\"]"
+json "$err" '(.metrics | map(.name) == ["half", "rate", "never", "lacking"]) and
+    .metrics[0].value == .events[0].value / 2 and (.metrics[2:] | all(.value == null)) and
+    (.metrics[1].value * .elapsed_seconds - .events[0].value | fabs) < 0.001'
+run 0 anypapi stat -e task-clock -M ipc -M 'never = 1 / alignment-faults' true
+has "$err" '<not available> +never$'
+equal "$(grep -cE ' ipc( |$)' <<<"$err")" 1
+run 0 anypapi stat -x, -M 'never = 1 / alignment-faults, seven = 7' true
+has "$err" '^<not available>,,never,metric,'
+has "$err" '^7,,seven,metric,'
+run 0 anypapi stat -M 'milliseconds = 1000 * elapsed' true
+has "$err" '[0-9] +milliseconds$'
+
 # Real PAPI attaches only where there is a PMU. Elsewhere it must say so, and count nothing.
 if machine_has '.papi != null'; then
     run 0 anypapi stat -b papi --json -e page-faults:u workload pages 5000 child 5000

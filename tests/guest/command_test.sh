@@ -47,7 +47,8 @@ papi-long anypapi stat -b papi -x, -e instructions:u ./workload instructions 300
 papi-table anypapi stat -b papi -e PAPI_TOT_INS,PAPI_TOT_CYC sh -c 'exit 3'
 default anypapi stat --json ./workload instructions 20000000
 multiplexed anypapi stat --json -e $twelve ./workload instructions 400000000
-scaled anypapi stat -e $twelve ./workload instructions 100000000
+scaled anypapi stat -e $twelve -M ipc ./workload instructions 100000000
+papi-many anypapi stat -b papi -e $(echo r{1,3,4,5,8,10,11,12}:u | tr ' ' ,) ./workload instructions 400000000
 tracepoint anypapi stat -x, -e syscalls:sys_enter_write dd if=/dev/zero of=/dev/null count=1000 status=none
 doctor anypapi doctor --json
 presets anypapi list --json PAPI_TOT_
@@ -71,14 +72,17 @@ has "$out" 'backend: papi'
 has "$out" 'started just before'
 has "$out" '^ +[0-9.]+ +ipc$'
 step default
-json "$out" '(.events | map({(.name): .value}) | add) as $count |
-    .metrics[] | select(.name == "ipc") | .value - $count.instructions / $count.cycles | fabs < 1e-9'
+json "$out" '.events + .metrics | map({(.name): .value}) | add |
+    .ipc - .instructions / .cycles | fabs < 1e-9'
 step multiplexed
 json "$out" '.events | length == 12 and
     all(.status == "scaled" and .coverage > 0.3 and .coverage < 0.7 and
         (.value / 400000000 - 1 | fabs) < 0.02)'
 step scaled
 has "$out" 'instructions:u +\(scaled from [0-9.]+% of the time\)'
+has "$out" '^ +[0-9.]+ +ipc +\(estimated\)$'
+step papi-many
+echo "$out"
 step tracepoint
 equal "$(value_of "$out" syscalls:sys_enter_write)" 1000
 step doctor

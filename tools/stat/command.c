@@ -16,6 +16,8 @@ static const char help[] =
     "reports on stderr. Kernel mode is included where that is permitted.\n\n"
     "  -e, --event LIST           events to count, or @FILE; may be repeated\n"
     "                             (default: the usual ones that work here)\n"
+    "  -M, --metrics LIST         metrics to show, such as ipc, llc-miss-rate or\n"
+    "                             NAME=FORMULA; their events are added\n"
     "  -b, --backend NAME         auto, papi or perf\n"
     "  -p, --pid PID              count this process until it ends, until Ctrl-C,\n"
     "                             or for as long as COMMAND runs\n"
@@ -29,10 +31,12 @@ static const char help[] =
     "Examples:\n"
     "  anypapi stat -- make -j4\n"
     "  anypapi stat -e PAPI_L3_TCM,cycles:u -e @more-events.txt -- ./solver\n"
+    "  anypapi stat -M 'ipc, faults-per-second = page-faults / elapsed' -- ./solver\n"
     "  anypapi stat --json -o counts.json -p 4242 -- sleep 10\n";
 
 static const struct option options[] = {
     {"event", required_argument, NULL, 'e'},
+    {"metrics", required_argument, NULL, 'M'},
     {"backend", required_argument, NULL, 'b'},
     {"pid", required_argument, NULL, 'p'},
     {"output", required_argument, NULL, 'o'},
@@ -62,11 +66,21 @@ static bool parse_separator(const char *text, const char **separator)
     return true;
 }
 
+static bool append_metrics(struct stat_request *request, const char *list)
+{
+    cli_append(&request->metric_list, ",", list);
+    anypapi_metrics_free(request->metrics);
+    request->metrics = anypapi_metrics_parse(request->metric_list);
+    return request->metrics || cli_fail_library();
+}
+
 static bool take_option(struct stat_request *request, int option)
 {
     switch (option) {
     case 'e':
         return event_list_append(&request->events, optarg);
+    case 'M':
+        return append_metrics(request, optarg);
     case 'b':
         return cli_parse_backend(optarg, &request->backend);
     case 'p':
@@ -95,12 +109,12 @@ static bool check_request(const struct stat_request *request)
     return false;
 }
 
-static double seconds_now(void)
+static int64_t nanoseconds_now(void)
 {
     struct timespec now;
 
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
 static bool report(FILE *out, const struct stat_result *result)
@@ -125,12 +139,12 @@ static int measure(struct stat_result *result, struct workload *workload, FILE *
         return CLI_EXIT_NOT_RUN;
     }
 
-    const double start = seconds_now();
+    const int64_t start = nanoseconds_now();
     const int refusal = workload_release(workload);
     if (refusal)
         return refusal;
     result->exit_status = workload_wait(workload, result->request->pid);
-    result->seconds = seconds_now() - start;
+    result->elapsed_ns = nanoseconds_now() - start;
     if (stat_collect(result) && report(out, result))
         return result->exit_status;
     return result->exit_status ? result->exit_status : CLI_EXIT_NOT_RUN;
@@ -170,7 +184,7 @@ static int run(const struct stat_request *request)
 
 static int parse_and_run(struct stat_request *request, int argc, char **argv)
 {
-    for (int option; (option = cli_next_option(argc, argv, "+e:b:p:o:x:h", options)) != -1;) {
+    for (int option; (option = cli_next_option(argc, argv, "+e:M:b:p:o:x:h", options)) != -1;) {
         if (option == 'h')
             return cli_help(help);
         if (!take_option(request, option))
@@ -188,6 +202,8 @@ int command_stat(int argc, char **argv)
     (void)setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
 
     const int status = parse_and_run(&request, argc, argv);
+    anypapi_metrics_free(request.metrics);
+    free(request.metric_list);
     free(request.events);
     return status;
 }

@@ -37,8 +37,9 @@ static json_t *describe_figure(const struct stat_figure *figure)
     json_t *object = json_object();
 
     cli_json_set(object, "name", cli_json_text(figure->name));
-    cli_json_set(object, "value", real_or_null(true, figure->value));
+    cli_json_set(object, "value", real_or_null(figure->available, figure->value));
     cli_json_set(object, "unit", cli_json_text(figure->unit));
+    cli_json_set(object, "estimated", json_boolean(figure->estimated));
     return object;
 }
 
@@ -64,7 +65,7 @@ void stat_print_json(FILE *out, const struct stat_result *result)
     cli_json_set(document, "exit_status", json_integer(result->exit_status));
     cli_json_set(document, "backend",
                  json_string(anypapi_backend_name(anypapi_backend_of(result->set))));
-    cli_json_set(document, "elapsed_seconds", json_real(result->seconds));
+    cli_json_set(document, "elapsed_seconds", json_real((double)result->elapsed_ns / 1e9));
     cli_json_set(document, "events", events);
     cli_json_set(document, "metrics", metrics);
     cli_json_set(document, "notes", notes);

@@ -51,38 +51,55 @@ static size_t count_skipped(anypapi_set *set, int code)
     return skipped;
 }
 
+/* Metrics over elapsed time alone name no event, and get the default ones too. */
+static anypapi_set *open_set(struct stat_result *result, const anypapi_options *options)
+{
+    const struct stat_request *request = result->request;
+    anypapi_set *set = anypapi_create(options);
+
+    if (set && (!request->events || anypapi_add(set, request->events) == 0) &&
+        (!request->metrics || anypapi_metrics_add_events(request->metrics, set) == 0)) {
+        result->default_events = anypapi_size(set) == 0;
+        if (!result->default_events || anypapi_add(set, DEFAULT_EVENTS) == 0)
+            return set;
+    }
+    anypapi_close(set);
+    return NULL;
+}
+
 /* PAPI cannot say how long a multiplexed event ran, so it multiplexes only if it must. */
-static anypapi_set *open_on_papi(const char *events, anypapi_options options)
+static void multiplex_if_needed(anypapi_set *set, anypapi_options options)
 {
     options.backend = ANYPAPI_BACKEND_PAPI;
-
-    anypapi_set *set = anypapi_open(events, &options);
-    if (count_skipped(set, ANYPAPI_ECONFLICT) > 0) {
-        options.flags |= ANYPAPI_MULTIPLEX;
-        /* If PAPI refuses, the events that did not fit are reported as such. */
+    options.flags |= ANYPAPI_MULTIPLEX;
+    /* If PAPI refuses, the events that did not fit are reported as such. */
+    if (count_skipped(set, ANYPAPI_ECONFLICT) > 0)
         (void)anypapi_set_options(set, &options);
-    }
-    return set;
 }
 
 /* The library keeps a set that waits for an exec away from PAPI, so ask it without that too. */
-static anypapi_set *open_preferring_direct(const char *events, anypapi_options options,
+static anypapi_set *open_preferring_direct(struct stat_result *result, anypapi_options options,
                                            uint32_t start_flag)
 {
     anypapi_options direct = options;
 
     direct.flags |= ANYPAPI_MULTIPLEX | start_flag;
 
-    anypapi_set *set = anypapi_open(events, &direct);
-    if (set ? count_skipped(set, 0) == 0 : anypapi_last_code() != ANYPAPI_ENAME)
+    anypapi_set *set = open_set(result, &direct);
+    const size_t skipped = set ? count_skipped(set, 0) : SIZE_MAX;
+    if (set ? skipped == 0 : anypapi_last_code() != ANYPAPI_ENAME)
         return set;
     anypapi_close(set);
-    set = anypapi_open(events, &options);
-    if (!set || (anypapi_backend_of(set) == ANYPAPI_BACKEND_PAPI &&
-                 count_skipped(set, ANYPAPI_ECONFLICT) == 0))
-        return set;
+    set = open_set(result, &options);
+    if (!set)
+        return NULL;
+    if (anypapi_backend_of(set) == ANYPAPI_BACKEND_PAPI) {
+        multiplex_if_needed(set, options);
+        if (count_skipped(set, 0) < skipped)
+            return set;
+    }
     anypapi_close(set);
-    return anypapi_open(events, &direct);
+    return open_set(result, &direct);
 }
 
 /* Events that the machine lacks are a result. Being allowed to count nothing is a failure. */
@@ -102,7 +119,6 @@ static bool check_permitted(anypapi_set *set)
 bool stat_open(struct stat_result *result, pid_t target)
 {
     const struct stat_request *request = result->request;
-    const char *events = request->events ? request->events : DEFAULT_EVENTS;
 
     allow_more_descriptors();
     result->user_only = !may_count_kernel();
@@ -115,10 +131,12 @@ bool stat_open(struct stat_result *result, pid_t target)
         .target = request->pid ? ANYPAPI_TARGET_PROCESS : ANYPAPI_TARGET_THREAD,
         .target_id = target,
     };
-    if (papi_is_forced(request->backend))
-        result->set = open_on_papi(events, options);
-    else
+    if (papi_is_forced(request->backend)) {
+        result->set = open_set(result, &options);
+        multiplex_if_needed(result->set, options);
+    } else {
         result->set =
-            open_preferring_direct(events, options, request->pid ? 0 : ANYPAPI_START_ON_EXEC);
+            open_preferring_direct(result, options, request->pid ? 0 : ANYPAPI_START_ON_EXEC);
+    }
     return result->set ? check_permitted(result->set) : cli_fail_library();
 }

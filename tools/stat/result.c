@@ -36,7 +36,7 @@ static void take_count(struct stat_count *count, int64_t raw, const struct stat_
     count->measured = info->status == ANYPAPI_COUNTED || info->status == ANYPAPI_SCALED ||
                       info->status == ANYPAPI_COVERAGE_UNKNOWN;
     count->whole = !info->holds_double && info->scale == 1;
-    count->left_out = !result->request->events && info->status == ANYPAPI_UNAVAILABLE;
+    count->left_out = result->default_events && info->status == ANYPAPI_UNAVAILABLE;
     count->value = (double)raw;
     if (info->holds_double)
         memcpy(&count->value, &raw, sizeof count->value);
@@ -98,9 +98,8 @@ bool stat_collect(struct stat_result *result)
             return cli_fail_library();
         take_count(count, raw[result->count], result);
     }
-    stat_add_figures(result);
     add_notes(result);
-    return true;
+    return stat_add_figures(result, raw);
 }
 
 void stat_free_result(struct stat_result *result)
@@ -112,5 +111,6 @@ void stat_free_result(struct stat_result *result)
     free(result->counts);
     free(result->notes);
     free(result->figures);
+    anypapi_metrics_free(result->builtin_metrics);
     anypapi_close(result->set);
 }

@@ -6,7 +6,9 @@
 #include <sys/types.h>
 
 struct stat_request {
-    char *events; /* NULL for what this machine can count */
+    char *events; /* NULL if none were named */
+    char *metric_list;
+    anypapi_metrics *metrics; /* NULL if none were named */
     uint32_t backend;
     const char *separator;
     const char *output;
@@ -29,19 +31,23 @@ struct stat_figure {
     const char *name;
     const char *unit;
     double value;
+    bool available;
+    bool estimated; /* an input was multiplexed */
 };
 
 struct stat_result {
     const struct stat_request *request;
     anypapi_set *set;
+    bool default_events;
     bool user_only; /* kernel mode is not permitted */
     struct stat_count *counts;
     size_t count;
+    anypapi_metrics *builtin_metrics; /* holds the names of some figures */
     struct stat_figure *figures;
     size_t figure_count;
     char **notes;
     size_t note_count;
-    double seconds;
+    int64_t elapsed_ns;
     int exit_status;
 };
 
@@ -51,7 +57,7 @@ bool stat_open(struct stat_result *result, pid_t target);
 /* Stops the set, and fills in the counts, figures and notes. */
 bool stat_collect(struct stat_result *result);
 
-void stat_add_figures(struct stat_result *result);
+bool stat_add_figures(struct stat_result *result, const int64_t *counts);
 void stat_free_result(struct stat_result *result);
 
 void stat_print_table(FILE *out, const struct stat_result *result);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define NOT_COUNTED "<not counted>"
+#define NOT_AVAILABLE "<not available>"
 
 enum { NUMBER_SIZE = 40, VALUE_WIDTH = 20 };
 
@@ -69,6 +70,16 @@ static void print_count_row(FILE *out, const struct stat_count *count, int unit_
     (void)fputs(info->approximate && count->measured ? "  (approximate)\n" : "\n", out);
 }
 
+static void print_figure_row(FILE *out, const struct stat_figure *figure, int unit_width)
+{
+    char value[NUMBER_SIZE] = NOT_AVAILABLE;
+
+    if (figure->available)
+        format_real(value, figure->value);
+    print_row(out, value, figure->unit, unit_width, figure->name);
+    (void)fputs(figure->estimated ? "  (estimated)\n" : "\n", out);
+}
+
 static int widest_unit(const struct stat_result *result)
 {
     size_t width = 1;
@@ -98,12 +109,9 @@ void stat_print_table(FILE *out, const struct stat_result *result)
         if (!result->counts[i].left_out)
             print_count_row(out, &result->counts[i], unit_width);
     (void)fputc('\n', out);
-    for (size_t i = 0; i < result->figure_count; i++) {
-        format_real(value, result->figures[i].value);
-        print_row(out, value, result->figures[i].unit, unit_width, result->figures[i].name);
-        (void)fputc('\n', out);
-    }
-    (void)snprintf(value, sizeof value, "%.6f", result->seconds);
+    for (size_t i = 0; i < result->figure_count; i++)
+        print_figure_row(out, &result->figures[i], unit_width);
+    (void)snprintf(value, sizeof value, "%.6f", (double)result->elapsed_ns / 1e9);
     print_row(out, value, "s", unit_width, "elapsed");
     (void)fputs("\n\n", out);
     print_notes(out, result, " ");
@@ -174,9 +182,11 @@ void stat_print_fields(FILE *out, const struct stat_result *result)
     }
     for (size_t i = 0; i < result->figure_count; i++) {
         const struct stat_figure *figure = &result->figures[i];
-        struct record record = {"", figure->unit, figure->name, "metric", "", ""};
+        const char *status = figure->estimated ? "estimated metric" : "metric";
+        struct record record = {NOT_AVAILABLE, figure->unit, figure->name, status, "", ""};
 
-        (void)snprintf(record.value, sizeof record.value, "%.6g", figure->value);
+        if (figure->available)
+            (void)snprintf(record.value, sizeof record.value, "%.15g", figure->value);
         print_record(out, &record, result);
     }
     print_notes(out, result, "# ");
