@@ -91,8 +91,8 @@ struct anp_backend {
     /* Whether the counted thread, which asks while they run, reads them without a system call.
      * NULL if the backend cannot tell. */
     bool (*reads_in_user_space)(struct anp_counters *counters);
-    /* Around overflow callbacks. NULL if the backend cannot. */
-    void (*pause)(struct anp_counters *counters, bool paused);
+    /* Around overflow callbacks. NULL if the backend cannot. False on failure. */
+    bool (*pause)(struct anp_counters *counters, bool paused);
 };
 
 extern const struct anp_backend anp_perf_backend;

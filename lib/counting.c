@@ -200,6 +200,11 @@ static void add_to_totals(const anypapi_set *set, const int64_t *counts, int64_t
 static int rebase(anypapi_set *set, int64_t *totals, const int64_t *values)
 {
     int64_t counts[set->count + 1];
+
+    /* Only a start enables counters that a callback left disabled. */
+    if (set->lost == anp_overflow_left_disabled && anp_set_runs(set))
+        return tally_now(set, 0, counts);
+
     const int result = tally_now(set, totals ? ANP_RESTART : ANP_RESTART | ANP_FORGET_LOSS, counts);
 
     if (result < 0)

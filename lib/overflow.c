@@ -22,10 +22,15 @@ struct anp_watcher {
     struct anp_ticker ticker;
 };
 
+const char anp_overflow_left_disabled[] =
+    "its counters could not be enabled again after an overflow "
+    "callback. Stop the set and start it again.";
+
 static void pause_counting(anypapi_set *set, bool paused)
 {
-    if (set->binding.backend->pause && set->binding.counters)
-        set->binding.backend->pause(set->binding.counters, paused);
+    if (set->binding.backend->pause && set->binding.counters &&
+        !set->binding.backend->pause(set->binding.counters, paused) && !paused)
+        set->lost = anp_overflow_left_disabled;
 }
 
 /* Replaces each count by the number of periods that have fallen due. */
@@ -34,10 +39,15 @@ static void take_due_periods(anypapi_set *set, int64_t *counts)
     for (size_t i = 0; i < set->count; i++) {
         struct anp_watch *watch = set->slots[i].watch;
 
-        counts[i] =
-            watch && counts[i] >= watch->due ? (counts[i] - watch->due) / watch->period + 1 : 0;
-        if (watch)
-            watch->due += counts[i] * watch->period;
+        if (!watch) {
+            counts[i] = 0;
+            continue;
+        }
+
+        /* A clock, or a counter that PAPI has tried out, interrupts a shade early. */
+        const int64_t reached = counts[i] + (watch->timer_ns ? 0 : watch->period / 128);
+        counts[i] = reached >= watch->due ? (reached - watch->due) / watch->period + 1 : 0;
+        watch->due += counts[i] * watch->period;
     }
 }
 
@@ -257,9 +267,10 @@ static int replace_watch(anypapi_set *set, size_t index, struct anp_watch *watch
 
 static int add_watch(anypapi_set *set, size_t index, struct anp_watch wanted)
 {
-    if (wanted.period <= 0 || wanted.timer_ns < 0)
+    if (wanted.period <= 0 || wanted.period > INT64_MAX / 4 || wanted.timer_ns < 0)
         return anp_fail(ANYPAPI_EINVAL,
-                        "the overflow period of \"%s\" must be above 0, and its timer not below.",
+                        "the overflow period of \"%s\" must be from 1 to 2^61, and its timer not "
+                        "negative.",
                         set->slots[index].name);
 
     const int result = anp_overflow_check_options(&set->options);

@@ -10,6 +10,9 @@
 /* In a signal handler: runs the callbacks that are due on this thread's sets. */
 void anp_overflow_check(void *address, void *context);
 
+/* A cause of lost counts. */
+extern const char anp_overflow_left_disabled[];
+
 int anp_overflow_check_options(const anypapi_options *options);
 
 /* In the counted thread, before and after the counters start. The set has callbacks. */

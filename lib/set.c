@@ -153,6 +153,9 @@ static int bind_addition(anypapi_set *set, size_t count)
     if (!set->binding.counts_caller || anp_set_is_mine(set))
         result = anp_choose_to_extend(&set->binding, &plan, &done);
     if (done) {
+        /* A new event may share a counter, but not what that has counted so far. */
+        if (result == 0 && !set->binding.direct_mapping)
+            anp_tally_fold(set);
         anp_set_owner(set, atomic_load(&set->owner));
         return result;
     }

@@ -1,5 +1,4 @@
 #include "lib/tally.h"
-#include <string.h>
 
 static struct anp_times sum_of(struct anp_times a, struct anp_times b)
 {
@@ -106,10 +105,17 @@ void anp_tally_carry(anypapi_set *set)
     set->adjusted = true;
 }
 
-static void clear_counts(anypapi_set *set)
+static void clear_columns(const struct anp_binding *binding)
 {
-    for (size_t i = 0; i < set->binding.column_count; i++)
-        set->binding.held[i] = set->binding.carried[i] = 0;
+    for (size_t i = 0; i < binding->column_count; i++) {
+        binding->held[i] = binding->carried[i] = 0;
+        if (binding->turns)
+            binding->turns[i] = (struct anp_turns){0};
+    }
+}
+
+static void clear_slots(anypapi_set *set)
+{
     for (size_t i = 0; i < set->count; i++) {
         set->slots[i].offset = 0;
         set->slots[i].past_status = ANYPAPI_NOT_STARTED;
@@ -120,14 +126,15 @@ static void clear_counts(anypapi_set *set)
 
 void anp_tally_clear(anypapi_set *set)
 {
-    clear_counts(set);
-    if (set->binding.turns)
-        memset(set->binding.turns, 0, set->binding.column_count * sizeof *set->binding.turns);
+    clear_columns(&set->binding);
+    clear_slots(set);
 }
 
 void anp_tally_drain(anypapi_set *set)
 {
-    clear_counts(set);
+    clear_slots(set);
+    for (size_t i = 0; i < set->binding.column_count; i++)
+        set->binding.held[i] = set->binding.carried[i] = 0;
     for (size_t i = 0; set->binding.turns && i < set->binding.column_count; i++) {
         const struct anp_times latest = set->binding.turns[i].latest;
 
@@ -204,6 +211,7 @@ void anp_tally_fold(anypapi_set *set)
         slot->past_status = (uint8_t)status;
         slot->past_coverage = (float)coverage;
     }
+    clear_columns(&set->binding);
     set->adjusted = true;
 }
 

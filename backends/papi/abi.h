@@ -22,10 +22,12 @@ enum {
     RP_DOM_USER = 1,
     RP_DOM_KERNEL = 2,
     RP_DOM_SUPERVISOR = 8,
+    RP_GRN_SYS = 8,
     RP_DATATYPE_FP64 = 2,
 
     RP_OPT_DEFDOM = 4,
     RP_OPT_DOMAIN = 5,
+    RP_OPT_GRANULARITY = 7,
     RP_OPT_LIB_VERSION = 21,
     RP_OPT_CPU_ATTACH = 27,
     RP_OPT_INHERIT = 28,
@@ -43,8 +45,8 @@ enum {
 /* PAPI_option_t: the arms that we fill, and room for the others. */
 union rp_option {
     struct {
-        int component, set, domain;
-    } domain;
+        int component, set, value;
+    } scope; /* a domain or a granularity */
     struct {
         int set, value;
     } simple;

@@ -32,10 +32,19 @@ static int set_simple_option(const struct anp_part *part, int option, int value)
  * own, so it is not an error yet. */
 static bool set_domain(const struct anp_part *part, uint32_t domain)
 {
-    union rp_option setting = {.domain = {part->component, part->handle, papi_domain(domain)}};
+    union rp_option setting = {.scope = {part->component, part->handle, papi_domain(domain)}};
 
-    return !part->rises || anp_papi.get_opt(RP_OPT_DEFDOM, NULL) == setting.domain.domain ||
+    return !part->rises || anp_papi.get_opt(RP_OPT_DEFDOM, NULL) == setting.scope.value ||
            anp_papi.set_opt(RP_OPT_DOMAIN, &setting) == 0;
+}
+
+/* Without the granularity, PAPI counts only this thread while it is on that CPU. */
+static int attach_to_cpu(const struct anp_part *part, int cpu)
+{
+    union rp_option setting = {.scope = {part->component, part->handle, RP_GRN_SYS}};
+    const int result = anp_papi.set_opt(RP_OPT_GRANULARITY, &setting);
+
+    return result < 0 ? result : set_simple_option(part, RP_OPT_CPU_ATTACH, cpu);
 }
 
 static int apply_options(const struct anp_request *request, struct anp_part *part)
@@ -44,8 +53,7 @@ static int apply_options(const struct anp_request *request, struct anp_part *par
 
     if (result < 0)
         return anp_papi_fail(result, "use its component");
-    if (part->rises && request->cpu >= 0 &&
-        (result = set_simple_option(part, RP_OPT_CPU_ATTACH, request->cpu)) < 0)
+    if (part->rises && request->cpu >= 0 && (result = attach_to_cpu(part, request->cpu)) < 0)
         return anp_papi_fail(result, "attach to a CPU");
     if (part->thread && (result = anp_papi.attach(part->handle, (unsigned long)part->thread)) < 0)
         return anp_papi_fail(result, "attach to a thread");

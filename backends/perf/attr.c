@@ -67,3 +67,16 @@ struct perf_event_attr anp_timekeeper_attr(const struct anp_request *request,
     (void)anp_attr_for(request, &(struct anp_column){.term = &cycles}, group, &attr);
     return attr;
 }
+
+struct perf_event_attr anp_member_attr(const struct anp_request *request,
+                                       const struct anp_column *columns,
+                                       const struct anp_group *group, uint32_t member)
+{
+    const uint32_t column = group->members[member].column;
+    struct perf_event_attr attr;
+
+    if (column == ANP_NO_COLUMN)
+        return anp_timekeeper_attr(request, group);
+    (void)anp_attr_for(request, &columns[column], group, &attr);
+    return attr;
+}

@@ -12,6 +12,11 @@ bool anp_attr_for(const struct anp_request *request, const struct anp_column *co
 struct perf_event_attr anp_timekeeper_attr(const struct anp_request *request,
                                            const struct anp_group *group);
 
+/* The attr for a member that the group already has. */
+struct perf_event_attr anp_member_attr(const struct anp_request *request,
+                                       const struct anp_column *columns,
+                                       const struct anp_group *group, uint32_t member);
+
 /* Whether the counted thread could read the term in the group without a system call. */
 bool anp_wants_user_reads(const struct anp_request *request, const struct anp_term *term,
                           const struct anp_group *group);

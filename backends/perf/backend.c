@@ -127,12 +127,11 @@ static void rewind_periods(struct anp_counters *counters)
     }
 }
 
-static void pause_counters(struct anp_counters *counters, bool paused)
+static bool pause_counters(struct anp_counters *counters, bool paused)
 {
     struct anp_perf *perf = anp_perf_of(counters);
 
-    if (perf->enabled)
-        (void)anp_perf_switch(perf, !paused);
+    return !perf->enabled || anp_perf_switch(perf, !paused) == 0;
 }
 
 static bool reads_in_user_space(struct anp_counters *counters)

@@ -151,8 +151,12 @@ check_coverage(const struct anp_perf *perf, const struct reading *readings, stru
     return NULL;
 }
 
-static bool is_hybrid(const struct anp_perf *perf)
+/* Groups are switched one by one. Where their times are weighed against each other, a moment in
+ * which only some were enabled would distort them, so the set is read while all are. */
+static bool weighs_times(const struct anp_perf *perf)
 {
+    if (perf->request.multiplex && perf->lane_count > 1)
+        return true;
     for (uint32_t i = 0; i < perf->lane_count; i++)
         if (perf->lanes[i].kinds > 1)
             return true;
@@ -167,13 +171,12 @@ static int disable(struct anp_perf *perf)
     return result < 0 ? fail_kernel(perf, result) : 0;
 }
 
-/* A hybrid set's groups are switched one by one, so it is read while all are enabled. */
 static int read_and_stop(struct anp_perf *perf, bool by_owner, uint64_t *totals,
                          struct reading *readings)
 {
     if (perf->parks && by_owner)
         return read_lanes(perf, true, totals, readings);
-    if (is_hybrid(perf)) {
+    if (weighs_times(perf)) {
         const int result = read_lanes(perf, false, totals, readings);
         const int disabled = disable(perf);
 
@@ -258,7 +261,7 @@ int anp_perf_start(struct anp_counters *counters)
 {
     struct anp_perf *perf = anp_perf_of(counters);
     const bool parked = perf->parks && perf->enabled;
-    const bool base_comes_last = parked || is_hybrid(perf);
+    const bool base_comes_last = parked || weighs_times(perf);
     int result = base_comes_last ? 0 : take_base(perf, false);
 
     perf->settled = false;

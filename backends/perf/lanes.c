@@ -11,6 +11,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+enum { REOPEN_ATTEMPTS = 3 };
+
 static bool share_pmu(const struct anp_lane *lane, const struct anp_term *term)
 {
     const struct anp_term *first = lane->first_term;
@@ -122,6 +124,25 @@ static int explain(const struct anp_perf *perf, const struct anp_group *group,
     return anp_explain_refusal(error, column->term, &attr, group);
 }
 
+/* A group stops taking members when its thread begins to exit, or has swapped its counters with a
+ * new child's. Opening it afresh tells the first by ESRCH, and cures the second. */
+static int reopen_with(const struct anp_perf *perf, struct anp_group *group,
+                       struct perf_event_attr attr, uint32_t column)
+{
+    struct anp_group fresh = {.thread = group->thread, .cpu = -1, .core_type = group->core_type};
+    int result = 0;
+
+    for (uint32_t i = 0; result == 0 && i < group->count; i++)
+        result = anp_group_add(&fresh, anp_member_attr(&perf->request, perf->columns, group, i),
+                               group->members[i].column);
+    if (result == 0)
+        result = anp_group_add(&fresh, attr, column);
+    anp_group_truncate(result == 0 ? group : &fresh, 0);
+    if (result == 0)
+        *group = fresh;
+    return result;
+}
+
 static int join_group(struct anp_perf *perf, const struct anp_lane *lane, struct anp_group *group)
 {
     const struct anp_column *column = &perf->columns[perf->count];
@@ -137,7 +158,12 @@ static int join_group(struct anp_perf *perf, const struct anp_lane *lane, struct
     if (!applies)
         attr = anp_timekeeper_attr(&perf->request, group);
 
-    int error = -anp_group_add(group, attr, applies ? (uint32_t)perf->count : ANP_NO_COLUMN);
+    const uint32_t place = applies ? (uint32_t)perf->count : ANP_NO_COLUMN;
+    int error = -anp_group_add(group, attr, place);
+    for (int attempt = 0; attempt < REOPEN_ATTEMPTS && attr.inherit && group->thread &&
+                          group->count > 0 && (error == EINVAL || error == ENODEV);
+         attempt++)
+        error = -reopen_with(perf, group, attr, place);
     if (error == ESRCH && perf->request.whole_process) {
         anp_group_truncate(group, 0);
         group->gone = true;

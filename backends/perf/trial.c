@@ -65,10 +65,8 @@ static int copy_runs(const struct anp_perf *perf, const struct anp_group *group)
     int result = 0;
 
     for (uint32_t i = 0; result == 0 && i < group->count; i++) {
-        struct perf_event_attr attr = anp_timekeeper_attr(&request, &copy);
+        struct perf_event_attr attr = anp_member_attr(&request, perf->columns, group, i);
 
-        if (group->members[i].column != ANP_NO_COLUMN)
-            (void)anp_attr_for(&request, &perf->columns[group->members[i].column], &copy, &attr);
         attr.sample_period = 0;
         result = anp_group_add(&copy, attr, i);
     }

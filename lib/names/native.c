@@ -1,5 +1,6 @@
 /* libpfm4's names, as terms for this kernel's PMUs. */
 #include "lib/names/forms.h"
+#include "lib/names/generic.h"
 #include "lib/names/libpfm.h"
 #include "lib/pmus.h"
 #include <linux/perf_event.h>
@@ -8,10 +9,10 @@
 /* Arm's architecture defines the events below this number alike for every core. */
 enum { ARM_COMMON_EVENTS = 0x40 };
 
-static bool sets_own_modes(const char *name)
+static bool has_attribute(const char *name, const char *letters)
 {
     for (const char *colon = strchr(name, ':'); colon; colon = strchr(colon + 1, ':'))
-        if (colon[1] && strchr("ukhUKH", colon[1]) && strchr(":=", colon[2]))
+        if (colon[1] && strchr(letters, colon[1]) && strchr(":=", colon[2]))
             return true;
     return false;
 }
@@ -41,6 +42,7 @@ static int make_event(const char *name, const struct anp_encoding *encoding,
 {
     struct anp_term term = pmu ? anp_term_on(pmu, encoding->config, lookup)
                                : anp_term_of(encoding->type, encoding->config, lookup);
+    anp_generic_name generic;
     char cpu[16];
     int result = term.source == ANP_CORE ? place_on_core(&term) : 0;
 
@@ -58,7 +60,8 @@ static int make_event(const char *name, const struct anp_encoding *encoding,
         term.cpus = cpu;
     }
     if (result == 0)
-        result = anp_event_of_term(ANYPAPI_KIND_NATIVE, &term, name, event);
+        result = anp_event_of_term(ANYPAPI_KIND_NATIVE, &term,
+                                   anp_generic_perf_name(&term, generic) ? generic : name, event);
     if (result == 0 && term.type == PERF_TYPE_SOFTWARE && term.config <= PERF_COUNT_SW_TASK_CLOCK)
         result = anp_copy_string(&(*event)->unit, "ns");
     return result < 0 ? result : anp_describe_as(*event, lookup, encoding->description);
@@ -84,7 +87,10 @@ int anp_resolve_native(const char *name, const struct anp_lookup *lookup, struct
 
     if (result != 0)
         return result;
-    if (sets_own_modes(name)) {
+    if (has_attribute(name, "ukhUKH")) {
+        /* Where a PMU has no hypervisor mode, libpfm4 lets that bit follow the kernel's. */
+        if (!has_attribute(name, "hH"))
+            encoding.domain &= (uint8_t)~ANYPAPI_HYPERVISOR;
         if (!encoding.domain)
             return anp_fail(ANYPAPI_EINVAL,
                             "its modifiers leave no mode to count. Add u=1 or k=1.");

@@ -112,6 +112,12 @@ void an_event_may_be_listed_twice(void)
     CHECK_OK(anypapi_read(set, counts));
     CHECK_FAULTS(counts[1], 300);
     CHECK_FAULTS(counts[2], 300);
+    CHECK_OK(anypapi_remove(set, 2));
+    CHECK_FAULTS(faults_of_run(set, 200), 200);
+    CHECK_OK(anypapi_add(set, "faults"));
+    CHECK_OK(anypapi_read(set, counts));
+    CHECK_FAULTS(counts[1], 200);
+    CHECK_EQUAL(counts[2], 0);
     anypapi_close(set);
 }
 

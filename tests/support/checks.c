@@ -76,8 +76,7 @@ int run_tests(int argc, char **argv, const struct test *tests, size_t count)
         if (is_chosen(tests[i].name, argc, argv) &&
             !CU_add_test(suite, tests[i].name, tests[i].run))
             return EXIT_FAILURE;
-    CU_basic_set_mode(CU_BRM_SILENT);
-    (void)CU_basic_run_tests();
+    (void)CU_run_all_tests();
 
     const unsigned ran = CU_get_number_of_tests_run();
     const unsigned failed = CU_get_number_of_tests_failed();

@@ -10,6 +10,12 @@
 extern "C" {
 #endif
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SANITIZED 1
+#else
+#define SANITIZED 0
+#endif
+
 struct test {
     const char *name;
     void (*run)(void);

@@ -1,0 +1,4 @@
+#!/bin/bash
+# Faults, threads, forks and signals again, with hardware counters and their mapped pages.
+set -eu
+guest './faults_test with_hardware_events && ./stress_test'

@@ -1,0 +1,120 @@
+/* Users' own definitions, counted on both backends. */
+#include "tests/support/support.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static char path[] = "/tmp/anypapi-definitions-XXXXXX";
+
+static void define(const char *text)
+{
+    FILE *file = fopen(path, "we");
+
+    REQUIRE(file && fputs(text, file) >= 0 && fclose(file) == 0);
+    setenv("PAPI_USER_EVENTS_FILE", path, 1);
+}
+
+static void definitions_count_on_both_backends(void)
+{
+    define(
+        "\xEF\xBB\xBF# comment\r\n"
+        "CPU,no_such_cpu\r\n"
+        "EVENT,ELSEWHERE,NOT_DERIVED,cycles\r\n"
+        "CPU no_such_cpu\r\nCPU,perf\r\n\r\n"
+        "EVENT,BOTH,DERIVED_ADD,perf::MINOR-FAULTS, major-faults ,LDESC,\"Minor, and major\",,\r\n"
+        "event,TRIPLE,DERIVED_POSTFIX,N0|N1|2|*|+|,BOTH,page-faults,NOTE,'thrice'\r\n"
+        "PRESET,PAPI_TLB_SD,DERIVED_INFIX,(N0-N1)*5,TRIPLE,BOTH\r\n"
+        "EVENT,PERCENT,DERIVED_INFIX,100*N0/N1,BOTH,TRIPLE\r\n"
+        "EVENT,NO_DIVISOR,DERIVED_POSTFIX,N0|N1|/|,BOTH,alignment-faults");
+    CHECK_OK(anypapi_load_definitions(NULL));
+    for (uint32_t backend = have_papi() ? ANYPAPI_BACKEND_PAPI : ANYPAPI_BACKEND_PERF;
+         backend <= ANYPAPI_BACKEND_PERF; backend++) {
+        anypapi_set *set =
+            anypapi_open("both,TRIPLE,PAPI_TLB_SD,PERCENT", OPTIONS(.backend = backend));
+        int64_t counts[5];
+
+        REQUIRE(set);
+        if (backend == ANYPAPI_BACKEND_PERF)
+            CHECK_OK(anypapi_add(set, "NO_DIVISOR"));
+        for (int run = 1; run <= 2; run++) {
+            CHECK_OK(anypapi_resume(set));
+            touch_pages(1000);
+            CHECK_OK(anypapi_stop(set, counts));
+            CHECK_RANGE(counts[0], 1000 * run, 1010 * run);
+            CHECK_RANGE(counts[1], 3000 * run, 3030 * run);
+            CHECK_RANGE(counts[2], 10000 * run, 10100 * run);
+            CHECK_EQUAL(counts[3], 33);
+        }
+        CHECK(backend != ANYPAPI_BACKEND_PERF || counts[4] == ANYPAPI_NO_COUNT);
+        anypapi_close(set);
+    }
+
+    anypapi_event *event = anypapi_resolve("BOTH", NULL);
+    anypapi_event_info info = {.size = sizeof info};
+    REQUIRE(anypapi_event_describe(event, &info) == 0);
+    CHECK_TEXT(info.description, "Minor, and major");
+    CHECK_TEXT(info.formula, "perf::MINOR-FAULTS + major-faults");
+    anypapi_event_free(event);
+    CHECK(!anypapi_resolve("ELSEWHERE", NULL));
+}
+
+static void a_bad_line_is_reported_with_its_place(void)
+{
+    static const char *const cases[][2] = {
+        {"EVENT,BAD,DERIVED_MUL,cs,cs", "is no type"},
+        {"EVENT,BAD,DERIVED_ADD", "names no event"},
+        {"EVENT,BAD,DERIVED_POSTFIX,N0|N7|+,cs", "N7"},
+        {"EVENT,BAD,DERIVED_POSTFIX,N0|+,cs", "lacks an operand"},
+        {"EVENT,BAD,DERIVED_INFIX,(N0+N0,cs", "\")\""},
+        {"EVENT,BAD,DERIVED_INFIX,N0 N0,cs", "needs an operator"},
+        {"EVENT,BAD,NOT_DERIVED,cs,LDESC", "LDESC"},
+        {"EVENT;BAD;NOT_DERIVED;cs", "and a comma"},
+        {"EVENT,BAD,NOT_DERIVED,page-fualts", "Did you mean"},
+        {"EVENT,BAD,NOT_DERIVED,BAD", "it needs \"BAD\""},
+    };
+    char text[256];
+    char place[64];
+
+    (void)snprintf(place, sizeof place, "%s:3: ", path);
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        (void)snprintf(text, sizeof text, "EVENT,GOOD,NOT_DERIVED,faults\n\n%s\n", cases[i][0]);
+        define(text);
+        (void)anypapi_load_definitions(NULL);
+        CHECK(!anypapi_open("BAD", OPTIONS(.backend = ANYPAPI_BACKEND_PERF)));
+        CHECK_ERROR_SAYS(place);
+        CHECK_ERROR_SAYS(cases[i][1]);
+
+        anypapi_set *set = anypapi_open("GOOD", NULL);
+        CHECK(set);
+        anypapi_close(set);
+    }
+}
+
+static void a_failed_load_keeps_the_earlier_definitions(void)
+{
+    define("EVENT,KEPT,NOT_DERIVED,faults\n");
+    unsetenv("PAPI_USER_EVENTS_FILE");
+    CHECK_OK(anypapi_load_definitions(path));
+    define("nonsense\n");
+    CHECK_EQUAL(anypapi_load_definitions(path), ANYPAPI_EINVAL);
+    CHECK_EQUAL(anypapi_load_definitions("/nonexistent"), ANYPAPI_EINVAL);
+    CHECK_ERROR_SAYS("/nonexistent");
+
+    anypapi_event *event = anypapi_resolve("KEPT", NULL);
+    CHECK(event);
+    anypapi_event_free(event);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct test tests[] = {TEST(definitions_count_on_both_backends),
+                                        TEST(a_bad_line_is_reported_with_its_place),
+                                        TEST(a_failed_load_keeps_the_earlier_definitions)};
+
+    if (close(mkstemp(path)) < 0)
+        return EXIT_FAILURE;
+
+    const int status = run_tests(argc, argv, tests, LENGTH(tests));
+    unlink(path);
+    return status;
+}

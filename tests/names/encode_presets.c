@@ -1,0 +1,98 @@
+/*
+ * Reads a preset's name on each line, and prints "PRESET config:config1*weight ..." for the CPU in
+ * LIBPFM_FORCE_PMU, or "PRESET ! why" if it does not encode. With --papi the name is followed by
+ * "TYPE,OPERAND,..." from PAPI's table, and that is encoded in place of our definition.
+ */
+#include "lib/lock.h"
+#include "lib/names/derived.h"
+#include "lib/names/forms.h"
+#include "lib/text.h"
+#include <inttypes.h>
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static int by_encoding(const void *left, const void *right)
+{
+    const struct anp_term *a = left;
+    const struct anp_term *b = right;
+
+    if (a->config != b->config)
+        return a->config < b->config ? -1 : 1;
+    return a->config1 < b->config1 ? -1 : a->config1 > b->config1;
+}
+
+static void print_terms(struct anp_event *event)
+{
+    int64_t weight = 0;
+
+    qsort(event->terms, event->term_count, sizeof *event->terms, by_encoding);
+    for (size_t i = 0; i < event->term_count; i++) {
+        const struct anp_term *term = &event->terms[i];
+
+        weight += term->weight;
+        if (i + 1 < event->term_count && by_encoding(term, term + 1) == 0)
+            continue;
+        printf(" %s%#" PRIx64 ":%#" PRIx64 "*%" PRId64,
+               term->type == PERF_TYPE_RAW ? "" : "generic", term->config, term->config1, weight);
+        weight = 0;
+    }
+    printf("%s", event->formula ? " nonlinear" : "");
+}
+
+/* Forcing a PMU hides Intel's architectural events, which PAPI's table uses. */
+static const char *architectural(const char *name)
+{
+    const char *bare = anp_starts_with(name, "ix86arch::") ? name + strlen("ix86arch::") : name;
+
+    return strcmp(bare, "LLC_MISSES") == 0       ? "r412e"
+           : strcmp(bare, "LLC_REFERENCES") == 0 ? "r4f2e"
+                                                 : name;
+}
+
+static int formula_of_papi(char *fields, char **formula)
+{
+    const char *type = strsep(&fields, ",");
+    const char *expression = anp_derived_has_expression(type) ? strsep(&fields, ",") : "";
+    const char *operands[16];
+    size_t count = 0;
+
+    while (fields && count < ANP_LENGTH(operands)) {
+        const char *field = anp_trim(strsep(&fields, ","));
+
+        if (!field[0] || strstr("NOTE LDESC SDESC", field))
+            break;
+        operands[count++] = architectural(field);
+    }
+    return anp_derived_formula(type, expression, operands, count, formula);
+}
+
+int main(int argc, char **argv)
+{
+    const struct anp_lookup lookup = {.domain = ANYPAPI_USER};
+    const bool of_papi = argc > 1 && strcmp(argv[1], "--papi") == 0;
+    char line[2048];
+
+    anp_lock();
+    while (fgets(line, sizeof line, stdin)) {
+        char *rest = anp_trim(line);
+        const char *preset = strsep(&rest, " ");
+        struct anp_event *event = NULL;
+        char *formula = NULL;
+        int result =
+            of_papi ? formula_of_papi(rest, &formula) : anp_resolve(preset, &lookup, &event);
+
+        if (result == 0 && of_papi)
+            result = anp_resolve_formula(formula, ANYPAPI_KIND_PRESET, &lookup, &event);
+        printf("%s", preset);
+        if (result == 0)
+            print_terms(event);
+        else
+            printf(" ! %.200s", anypapi_last_error());
+        printf("\n");
+        anp_event_free(event);
+        free(formula);
+    }
+    anp_unlock();
+    return 0;
+}

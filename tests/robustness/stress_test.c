@@ -1,0 +1,220 @@
+/* Threads, forks and signals at the worst moments. A deadlock ends in SIGALRM. */
+#include "tests/support/support.h"
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { STRAY_FAULTS = SANITIZED ? 300 : 40 };
+
+static const char *some_events(void)
+{
+    return have_pmu() ? "page-faults,instructions" : "page-faults,minor-faults";
+}
+
+static uint32_t first_backend(void)
+{
+    return have_papi() ? ANYPAPI_BACKEND_PAPI : ANYPAPI_BACKEND_PERF;
+}
+
+struct job {
+    const char *events;
+    uint32_t backend;
+    _Atomic(anypapi_set *) set;
+    atomic_bool done;
+    atomic_int wrong, rounds;
+};
+
+static void *start_and_leave(void *data)
+{
+    struct job *job = data;
+    anypapi_set *set = anypapi_open(job->events, OPTIONS(.backend = job->backend));
+
+    job->wrong += anypapi_start(set) < 0;
+    touch_pages(20);
+    job->set = set;
+    return NULL;
+}
+
+static void short_threads_leave_nothing_behind(void)
+{
+    static anypapi_set *left[10000];
+    struct job job = {.events = some_events()};
+
+    for (job.backend = first_backend(); job.backend <= ANYPAPI_BACKEND_PERF; job.backend++) {
+        /* An emulated machine and a sanitizer are slow to make threads. */
+        const size_t threads =
+            have_pmu() || SANITIZED || job.backend == ANYPAPI_BACKEND_PAPI ? 300 : LENGTH(left);
+
+        for (size_t i = 0; i < threads; i++) {
+            in_thread(start_and_leave, &job);
+            left[i] = job.set;
+        }
+        CHECK_EQUAL(job.wrong, 0);
+        CHECK_EQUAL(count_perf_descriptors(), 0);
+        CHECK_EQUAL(count_perf_mappings(), 0);
+        for (size_t i = 0; i < threads; i++)
+            anypapi_close(left[i]);
+    }
+}
+
+static void a_set_can_be_read_while_its_thread_exits(void)
+{
+    struct job job = {.events = "page-faults"};
+
+    for (int round = 0; round < 400; round++) {
+        pthread_t thread;
+        int64_t count = 0;
+        int64_t lowest = INT64_MAX;
+
+        job.backend = round % 2 ? first_backend() : ANYPAPI_BACKEND_PERF;
+        job.set = NULL;
+        REQUIRE(pthread_create(&thread, NULL, start_and_leave, &job) == 0);
+        while (!job.set)
+            sched_yield();
+        for (bool runs = true; runs; sched_yield()) {
+            runs = anypapi_is_running(job.set);
+            job.wrong += anypapi_read(job.set, &count) < 0;
+            lowest = count < lowest ? count : lowest;
+        }
+        pthread_join(thread, NULL);
+        CHECK_RANGE(lowest, 20, count);
+        CHECK_RANGE(count, 20, 20 + STRAY_FAULTS);
+        anypapi_close(job.set);
+    }
+    CHECK_EQUAL(job.wrong, 0);
+}
+
+static bool counts_right(const struct job *job, int64_t slack)
+{
+    anypapi_set *set = anypapi_open(job->events, OPTIONS(.backend = job->backend));
+    int64_t counts[2] = {0};
+    int result = anypapi_start(set);
+
+    touch_pages(500);
+    result |= anypapi_stop(set, counts);
+    anypapi_close(set);
+    return result == 0 && counts[0] >= 500 && counts[0] <= 500 + slack;
+}
+
+/* Each fork makes every thread copy the pages that it next writes, and so fault on them again. */
+static void *keep_counting(void *data)
+{
+    struct job *job = data;
+
+    for (; !job->done; job->rounds++)
+        job->wrong += !counts_right(job, 400);
+    return NULL;
+}
+
+static int count_in_child(void *job)
+{
+    alarm(60);
+    return !counts_right(job, STRAY_FAULTS);
+}
+
+static void forks_do_not_disturb_counting_threads(void)
+{
+    SKIP_UNLESS(!SANITIZED, "a sanitizer's own locks do not survive a fork among threads");
+    for (uint32_t backend = first_backend(); backend <= ANYPAPI_BACKEND_PERF; backend++) {
+        struct job job = {.events = some_events(), .backend = backend};
+        pthread_t threads[3];
+
+        for (size_t i = 0; i < LENGTH(threads); i++)
+            REQUIRE(pthread_create(&threads[i], NULL, keep_counting, &job) == 0);
+        for (int forks = 0; forks < 30 || job.rounds < 30; forks++)
+            CHECK_OK(in_child(count_in_child, &job));
+        job.done = true;
+        for (size_t i = 0; i < LENGTH(threads); i++)
+            pthread_join(threads[i], NULL);
+        CHECK_EQUAL(job.wrong, 0);
+    }
+}
+
+static void read_in_callback(const anypapi_overflow *overflow, void *data)
+{
+    struct job *job = data;
+    int64_t count = 0;
+
+    job->wrong += anypapi_read(overflow->set, &count) < 0;
+    job->rounds++;
+}
+
+/* The clock's callbacks come in the middle of every kind of call. */
+static void overflow_signals_may_interrupt_any_call(void)
+{
+    struct job job = {.events = some_events(), .backend = ANYPAPI_BACKEND_PERF};
+    anypapi_set *clock = anypapi_open("task-clock", OPTIONS(.backend = ANYPAPI_BACKEND_PERF));
+    int64_t nanoseconds = 0;
+
+    CHECK_OK(anypapi_on_overflow(clock, 0, 50000, 0, read_in_callback, &job));
+    CHECK_OK(anypapi_start(clock));
+    for (int round = 0; round < 300; round++) {
+        job.backend = round % 2 ? first_backend() : ANYPAPI_BACKEND_PERF;
+        CHECK(counts_right(&job, STRAY_FAULTS));
+        for (int i = 0; i < 50; i++)
+            job.wrong += anypapi_accumulate(clock, &nanoseconds) < 0;
+        job.wrong += anypapi_stop(clock, NULL) < 0 || anypapi_resume(clock) < 0;
+    }
+    CHECK_OK(anypapi_stop(clock, NULL));
+    CHECK_OK(anypapi_accumulate(clock, &nanoseconds));
+    CHECK_EQUAL(job.wrong, 0);
+    /* Only those that fell due after the last signal are outstanding. */
+    CHECK_RANGE(job.rounds, nanoseconds / 50000 * 9 / 10, nanoseconds / 50000 + 1);
+    anypapi_close(clock);
+}
+
+static void *fault_and_exit(void *unused)
+{
+    (void)unused;
+    touch_pages(10);
+    return NULL;
+}
+
+static void *keep_spawning(void *data)
+{
+    struct job *job = data;
+
+    for (; !job->done; job->rounds++)
+        in_thread(fault_and_exit, NULL);
+    return NULL;
+}
+
+static void a_process_that_keeps_making_threads_can_be_counted(void)
+{
+    struct job job = {0};
+    pthread_t spawner;
+    int64_t counts[2];
+
+    REQUIRE(pthread_create(&spawner, NULL, keep_spawning, &job) == 0);
+    for (int round = 0; round < 20; round++) {
+        anypapi_set *set = anypapi_open(some_events(), OPTIONS(.backend = ANYPAPI_BACKEND_PERF,
+                                                               .target = ANYPAPI_TARGET_PROCESS,
+                                                               .target_id = getpid()));
+
+        CHECK_OK(anypapi_start(set));
+        /* The thread that was under way at the start is left out of the reckoning. */
+        for (const int first = job.rounds; job.rounds < first + 11; sched_yield())
+            job.wrong += anypapi_read(set, counts) < 0;
+        CHECK_OK(anypapi_stop(set, counts));
+        CHECK(counts[0] >= 100);
+        anypapi_close(set);
+    }
+    job.done = true;
+    pthread_join(spawner, NULL);
+    CHECK_EQUAL(job.wrong, 0);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct test tests[] = {
+        TEST(short_threads_leave_nothing_behind),
+        TEST(a_set_can_be_read_while_its_thread_exits),
+        TEST(forks_do_not_disturb_counting_threads),
+        TEST(overflow_signals_may_interrupt_any_call),
+        TEST(a_process_that_keeps_making_threads_can_be_counted),
+    };
+
+    alarm(600);
+    return run_tests(argc, argv, tests, LENGTH(tests));
+}

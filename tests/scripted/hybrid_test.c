@@ -1,0 +1,111 @@
+/* The direct backend on a scripted CPU with two kinds of core. */
+#include "tests/scripted/kernel.h"
+#include <stdlib.h>
+
+static const char *const laptop[] = {
+    "cpu_atom/type=10",
+    "cpu_atom/cpus=1-7",
+    "cpu_atom/format/event=config:0-7",
+    "cpu_atom/events/slots-lost=event=0x71",
+    "cpu_core/type=4",
+    "cpu_core/cpus=0",
+    "cpu_core/format/event=config:0-7",
+    "cpu_core/events/slots-lost=event=0x9c",
+    NULL,
+};
+
+static void run_on(uint32_t core, uint64_t nanoseconds)
+{
+    script.core = core;
+    reschedule();
+    run_for(nanoseconds);
+}
+
+static void a_moving_thread_gets_the_exact_sum(void)
+{
+    for (uint32_t multiplex = 0; multiplex <= 1; multiplex++) {
+        anypapi_set *set = anypapi_open("PAPI_TOT_INS,cpu_core/event=0x3c/,cycles,slots-lost",
+                                        OPTIONS(.flags = multiplex * ANYPAPI_MULTIPLEX));
+        anypapi_count_info info = {.size = sizeof info};
+        int64_t counts[4];
+
+        REQUIRE(set);
+        CHECK_EQUAL(anypapi_backend_of(set), ANYPAPI_BACKEND_PERF);
+        CHECK_OK(anypapi_start(set));
+        run_on(BIG_TYPE, 1000000);
+        run_on(LITTLE_TYPE, 250000);
+        CHECK_OK(anypapi_read(set, counts));
+        CHECK_EQUAL(counts[0], 1250000);
+        run_on(BIG_TYPE, 7);
+        run_on(LITTLE_TYPE, 4000000);
+        CHECK_OK(anypapi_stop(set, counts));
+        CHECK_EQUAL(counts[0], 5250007);
+        CHECK_EQUAL(counts[1], 3 * 1000007);
+        CHECK_EQUAL(counts[2], 2 * 5250007);
+        CHECK_EQUAL(counts[3], 3 * 5250007);
+        CHECK_OK(anypapi_describe(set, 1, &info));
+        CHECK_EQUAL(info.status, ANYPAPI_COUNTED);
+        anypapi_close(set);
+    }
+}
+
+static void time_on_the_other_kind_is_no_loss_but_eviction_is(void)
+{
+    const char *const lists[] = {"cpu_atom/event=0x3c/", "r3c"};
+
+    for (size_t i = 0; i < LENGTH(lists); i++) {
+        anypapi_set *set = anypapi_open(lists[i], NULL);
+        int64_t count = 0;
+
+        CHECK_OK(anypapi_start(set));
+        run_on(BIG_TYPE, 1000000);
+        run_on(LITTLE_TYPE, 1000);
+        CHECK_OK(anypapi_read(set, &count));
+        CHECK_EQUAL(count, i ? 3003000 : 3000);
+        script.evicted = true;
+        run_on(LITTLE_TYPE, 5000);
+        script.evicted = false;
+        run_on(BIG_TYPE, 1000);
+        CHECK_EQUAL(anypapi_stop(set, &count), ANYPAPI_ELOST);
+        anypapi_close(set);
+        CHECK_EQUAL(open_events(), 0);
+    }
+}
+
+static void a_cpu_is_counted_on_its_own_pmu(void)
+{
+    const anypapi_options *on_cpu_0 =
+        OPTIONS(.target = ANYPAPI_TARGET_CPU, .backend = ANYPAPI_BACKEND_PERF);
+    anypapi_set *set = anypapi_open("cycles", on_cpu_0);
+
+    CHECK_EQUAL(open_events(), 1);
+    CHECK_EQUAL(script.last_attr.config >> 32, BIG_TYPE);
+    CHECK_EQUAL(anypapi_add(set, "cpu_atom/event=1/"), ANYPAPI_EUNAVAILABLE);
+    CHECK_ERROR_SAYS("another kind of core");
+    anypapi_close(set);
+}
+
+static void the_machine_is_described_as_hybrid(void)
+{
+    anypapi_machine_info info = {.size = sizeof info};
+
+    CHECK_OK(anypapi_describe_machine(&info));
+    CHECK_EQUAL(info.core_pmus, 2);
+    CHECK_EQUAL(info.counters, SCRIPTED_COUNTERS);
+    CHECK_TEXT(info.kernel_pmus, "cpu_atom,cpu_core");
+    CHECK_CONTAINS(info.preset_table, "generic");
+}
+
+int main(int argc, char **argv)
+{
+    static const struct test tests[] = {
+        TEST(a_moving_thread_gets_the_exact_sum),
+        TEST(time_on_the_other_kind_is_no_loss_but_eviction_is),
+        TEST(a_cpu_is_counted_on_its_own_pmu),
+        TEST(the_machine_is_described_as_hybrid),
+    };
+
+    unsetenv("ANYPAPI_BACKEND");
+    use_sysfs(laptop);
+    return run_tests(argc, argv, tests, LENGTH(tests));
+}

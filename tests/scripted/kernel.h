@@ -1,0 +1,42 @@
+/*
+ * A scripted kernel, which the linker puts behind the direct backend's system calls and sysfs
+ * reads. On x86-64 it also supplies the value of each rdpmc, from the fault that it raises.
+ */
+#ifndef TESTS_SCRIPTED_KERNEL_H
+#define TESTS_SCRIPTED_KERNEL_H
+
+#include "tests/support/support.h"
+#include <linux/perf_event.h>
+
+enum { SCRIPTED_COUNTERS = 4, BIG_TYPE = 4, LITTLE_TYPE = 10 };
+
+struct script {
+    int open_error; /* the errno of every open */
+    int held_counters; /* by the watchdog, which the check at open does not see */
+    uint32_t core; /* the type of the PMU where the thread runs */
+    bool evicted;
+    bool refuses_maps;
+    bool switches_during_rdpmc; /* once: the thread is switched out and in, to other counters */
+    uint64_t rdpmc_cost; /* in nanoseconds; a read(2) takes 100 */
+    int reads, ioctls, rdpmcs;
+    struct perf_event_attr last_attr;
+    int last_cpu;
+};
+
+extern struct script script;
+
+/* The thread runs so long. Instructions count 1 a nanosecond, cycles 2, and others 3. */
+void run_for(uint64_t nanoseconds);
+
+/* Call after changing `core` or `evicted`. */
+void reschedule(void);
+
+int open_events(void);
+
+/* False where the instruction does not fault, or does not exist. */
+bool can_script_rdpmc(void);
+
+/* "path=content" lines, to stand for the PMUs in sysfs, and for kernel.NAME as "sysctl/NAME". */
+void use_sysfs(const char *const *files);
+
+#endif
