@@ -15,6 +15,8 @@ AC_PROG_AWK
 AC_PROG_LN_S
 AM_PROG_AR
 LT_INIT([pic-only])
+AM_CONDITIONAL([BUILD_SHARED], [test "$enable_shared" = yes])
+AM_CONDITIONAL([BUILD_STATIC], [test "$enable_static" = yes])
 
 AC_ARG_ENABLE([werror],
     [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])

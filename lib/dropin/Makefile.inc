@@ -1,0 +1,124 @@
+# The drop-in is a prefix of its own, laid out in papi/ here and copied to $(papidir). It is linked
+# by hand: libtool has no way to give one library PAPI's names and a run path relative to itself.
+papidir = $(libdir)/anypapi/papi
+
+dropin_sources = \
+	lib/dropin/caches.c \
+	lib/dropin/codes.c \
+	lib/dropin/codes.h \
+	lib/dropin/components.c \
+	lib/dropin/components.h \
+	lib/dropin/counting.c \
+	lib/dropin/defaults.c \
+	lib/dropin/devices.c \
+	lib/dropin/enumerate.c \
+	lib/dropin/errors.c \
+	lib/dropin/event_info.c \
+	lib/dropin/fortran.h \
+	lib/dropin/hardware.c \
+	lib/dropin/hardware.h \
+	lib/dropin/layouts.c \
+	lib/dropin/library.c \
+	lib/dropin/library.h \
+	lib/dropin/listings.c \
+	lib/dropin/members.c \
+	lib/dropin/options.c \
+	lib/dropin/options.h \
+	lib/dropin/overflow.c \
+	lib/dropin/perf_event.c \
+	lib/dropin/postfix.c \
+	lib/dropin/postfix.h \
+	lib/dropin/process.c \
+	lib/dropin/rates.c \
+	lib/dropin/sets.c \
+	lib/dropin/sets.h \
+	lib/dropin/settings.c \
+	lib/dropin/sysfiles.c \
+	lib/dropin/threads.c \
+	lib/dropin/threads.h \
+	lib/dropin/timers.c
+
+noinst_LTLIBRARIES += lib/dropin/libdropin.la
+lib_dropin_libdropin_la_SOURCES = $(dropin_sources) $(dropin_c_headers)
+lib_dropin_libdropin_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/include/dropin
+lib_dropin_libdropin_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fno-plt
+
+dropin_c_headers = include/dropin/papi.h include/dropin/papiStdEventDefs.h
+dropin_data = papi/include/papi.h papi/include/papiStdEventDefs.h papi/include/fpapi.h \
+	papi/include/f77papi.h papi/include/f90papi.h papi/lib/pkgconfig/papi.pc
+dropin_programs = papi/bin/papi_avail papi/bin/papi_version
+dropin_links =
+dropin_link = $(CC) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS)
+
+papi/include/papi.h papi/include/papiStdEventDefs.h: $(dropin_c_headers)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && rm -f $@ && cp $(srcdir)/include/dropin/$(@F) $@
+
+papi/include/fpapi.h: lib/dropin/fortran-includes $(dropin_c_headers)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	$(SHELL) $(srcdir)/lib/dropin/fortran-includes $(srcdir)/include/dropin $(@D) $(CC)
+papi/include/f77papi.h papi/include/f90papi.h: papi/include/fpapi.h ;
+
+papi/lib/pkgconfig/papi.pc: lib/dropin/papi.pc.in Makefile
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && sed 's|[@]LIBS@|$(LIBS)|' $(srcdir)/lib/dropin/papi.pc.in >$@
+
+if BUILD_STATIC
+noinst_LTLIBRARIES += lib/dropin/libwhole.la
+lib_dropin_libwhole_la_SOURCES =
+lib_dropin_libwhole_la_LIBADD = lib/dropin/libdropin.la lib/libcore.la
+dropin_data += papi/lib/libpapi.a
+
+papi/lib/libpapi.a: lib/dropin/libwhole.la
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && cp lib/dropin/.libs/libwhole.a $@
+endif
+
+if BUILD_SHARED
+dropin_library = papi/lib/libpapi.so.7.2
+dropin_programs += $(dropin_library)
+dropin_links += papi/lib/libpapi.so papi/lib/libpapi.so.5 papi/lib/libpapi.so.5.7 \
+	papi/lib/libpapi.so.6.0 papi/lib/libpapi.so.7.0 papi/lib/libpapi.so.7.1
+# A link to libanypapi lies beside it, so that the same file works here and wherever it is put.
+dropin_core_link = papi/lib/libanypapi.so.0
+dropin_ldadd = $(dropin_library) -Wl,-rpath-link,papi/lib -Wl,-rpath,'$$ORIGIN/../lib'
+
+papi/lib/libpapi.so.7.2: lib/dropin/libdropin.la lib/libanypapi.la lib/dropin/libpapi.map
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && rm -f $(dropin_core_link) $(dropin_links) && \
+	$(LN_S) ../../lib/.libs/libanypapi.so.0 $(dropin_core_link) && \
+	for link in $(dropin_links); do $(LN_S) $(@F) $$link || exit; done && \
+	$(dropin_link) -shared -o $@ -Wl,-soname,$(@F) -Wl,-rpath,'$$ORIGIN' -Wl,-z,now \
+	    -Wl,-z,nodelete -Wl,-Bsymbolic-functions \
+	    -Wl,--version-script=$(srcdir)/lib/dropin/libpapi.map \
+	    -Wl,--whole-archive lib/dropin/.libs/libdropin.a -Wl,--no-whole-archive \
+	    $(dropin_core_link) $(LIBS)
+else
+dropin_library = papi/lib/libpapi.a
+dropin_ldadd = $(dropin_library) -lpfm $(LIBS)
+endif
+
+papi/bin/papi_avail: lib/dropin/bin/papi_avail.c
+papi/bin/papi_version: lib/dropin/bin/papi_version.c
+papi/bin/papi_avail papi/bin/papi_version: $(dropin_library)
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(dropin_link) -I$(srcdir)/include/dropin $(CPPFLAGS) -o $@ \
+	    $(srcdir)/lib/dropin/bin/$(@F).c $(dropin_ldadd)
+
+noinst_DATA = $(dropin_data) $(dropin_programs)
+CLEANFILES += $(dropin_data) $(dropin_programs) $(dropin_links) $(dropin_core_link)
+EXTRA_DIST += lib/dropin/bin/papi_avail.c lib/dropin/bin/papi_version.c \
+	lib/dropin/fortran-includes lib/dropin/libpapi.map lib/dropin/papi.pc.in
+
+.PHONY: install-dropin uninstall-dropin
+install-exec-local: install-dropin
+install-dropin: $(dropin_data) $(dropin_programs)
+	to='$(DESTDIR)$(libdir)/anypapi' && \
+	$(MKDIR_P) "$$to/papi/bin" "$$to/papi/include" "$$to/papi/lib/pkgconfig" && \
+	for file in $(dropin_data); do $(INSTALL_DATA) $$file "$$to/$$file" || exit; done && \
+	for file in $(dropin_programs); do $(INSTALL_PROGRAM) $$file "$$to/$$file" || exit; done && \
+	for link in $(dropin_links); do ln -sf libpapi.so.7.2 "$$to/$$link" || exit; done && \
+	for link in $(dropin_core_link); do ln -sf ../../../libanypapi.so.0 "$$to/$$link"; done
+
+uninstall-local: uninstall-dropin
+uninstall-dropin:
+	for file in $(dropin_data) $(dropin_programs) $(dropin_links) $(dropin_core_link); do \
+	    rm -f '$(DESTDIR)$(libdir)/anypapi/'$$file || exit; \
+	done
+	-test ! -d '$(DESTDIR)$(papidir)' || (cd '$(DESTDIR)$(libdir)' && \
+	    rmdir anypapi/papi/bin anypapi/papi/include && rmdir -p anypapi/papi/lib/pkgconfig)

@@ -1,0 +1,113 @@
+/* Lists the presets in the columns that scripts expect from PAPI's program of this name. */
+#include <getopt.h>
+#include <papi.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char usage[] = "Usage: papi_avail [-a] [-d] [-e EVENT]\n"
+                            "Lists PAPI's presets, and whether each can be counted now.\n\n"
+                            "  -a, --avail    only those that can (so does -c, --check)\n"
+                            "  -d, --detail   also their native events and formulas\n"
+                            "  -e EVENT       one event, in detail\n";
+
+struct choices {
+    bool only_available;
+    bool detail;
+};
+
+static PAPI_event_info_t info;
+
+static bool is_derived(void)
+{
+    return info.count > 0 && strcmp(info.derived, "NOT_DERIVED") != 0;
+}
+
+static void print_event(struct choices choices, bool available)
+{
+    printf("%-12s %#x  ", info.symbol, info.event_code);
+    if (!choices.only_available)
+        printf("%-6s", available ? "Yes" : "No");
+    printf("%-5s%s", is_derived() ? "Yes" : "No", info.long_descr);
+    if (info.note[0])
+        printf(" (%s)", info.note);
+    printf("\n");
+    if (choices.detail && is_derived())
+        printf("    %s %s\n", info.derived, info.postfix);
+    for (unsigned i = 0; choices.detail && i < info.count; i++)
+        printf("    Native Code[%u]: %#x |%s|\n", i, info.code[i], info.name[i]);
+}
+
+static void print_heading(struct choices choices)
+{
+    const PAPI_hw_info_t *cpu = PAPI_get_hardware_info();
+
+    printf("PAPI version             : %d.%d.0.0\n", PAPI_VERSION_MAJOR(PAPI_VERSION),
+           PAPI_VERSION_MINOR(PAPI_VERSION));
+    printf("Vendor string and code   : %s (%d, %#x)\n", cpu->vendor_string, cpu->vendor,
+           (unsigned)cpu->vendor);
+    printf("Model string and code    : %s (%d, %#x)\n", cpu->model_string, cpu->model,
+           (unsigned)cpu->model);
+    printf("Number Hardware Counters : %d\n", PAPI_num_hwctrs());
+    printf("Max Multiplex Counters   : %d\n\n", PAPI_get_opt(PAPI_MAX_MPX_CTRS, NULL));
+    printf("    Name        Code    %sDeriv Description (Note)\n",
+           choices.only_available ? "" : "Avail ");
+}
+
+static int list_presets(struct choices choices)
+{
+    int available = 0;
+    int derived = 0;
+
+    print_heading(choices);
+    for (int index = 0; index < PAPI_END_idx; index++) {
+        if (PAPI_get_event_info(PAPI_PRESET_MASK | index, &info) < 0)
+            return 1;
+        available += info.count > 0;
+        derived += is_derived();
+        if (info.count > 0 || !choices.only_available)
+            print_event(choices, info.count > 0);
+    }
+    printf("\nOf %d possible events, %d are available, of which %d are derived.\n", PAPI_END_idx,
+           available, derived);
+    return 0;
+}
+
+static int describe_one(const char *name)
+{
+    int code = 0;
+
+    if (PAPI_event_name_to_code(name, &code) < 0 || PAPI_get_event_info(code, &info) < 0)
+        return 1;
+    print_event((struct choices){.detail = true}, PAPI_query_event(code) == PAPI_OK);
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct option options[] = {{"avail", no_argument, NULL, 'a'},
+                                            {"check", no_argument, NULL, 'c'},
+                                            {"detail", no_argument, NULL, 'd'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {NULL, 0, NULL, 0}};
+    struct choices choices = {false, false};
+    const char *event = NULL;
+
+    for (int option; (option = getopt_long(argc, argv, "acde:h", options, NULL)) != -1;) {
+        if (option == 'h' || option == '?') {
+            (void)fputs(usage, option == 'h' ? stdout : stderr);
+            return option == 'h' ? 0 : 2;
+        }
+        choices.only_available |= option == 'a' || option == 'c';
+        choices.detail |= option == 'd';
+        event = option == 'e' ? optarg : event;
+    }
+    if (optind < argc) {
+        (void)fputs(usage, stderr);
+        return 2;
+    }
+    (void)PAPI_set_debug(PAPI_VERB_ECONT);
+    if (PAPI_library_init(PAPI_VER_CURRENT) < 0)
+        return 1;
+    return (event ? describe_one(event) : list_presets(choices)) || fflush(stdout) != 0;
+}

@@ -1,0 +1,284 @@
+#include "codes.h"
+#include "components.h"
+#include "options.h"
+#include <stdlib.h>
+
+enum { BUCKETS = 1024, CHUNK = 512, CHUNKS = 8192 };
+
+typedef _Atomic(struct anpd_event *) event_pointer;
+
+/* Events are only ever added, so finding one takes no lock, even in an overflow handler. */
+static event_pointer presets[PAPI_END_idx];
+static event_pointer buckets[BUCKETS];
+static _Atomic(event_pointer *) chunks[CHUNKS];
+static int natives;
+
+static struct anpd_event *new_event(const char *name, const char *label, const char *description)
+{
+    const size_t size = strlen(name) + strlen(label) + (description ? strlen(description) : 0) + 3;
+    struct anpd_event *event = calloc(1, sizeof *event + size);
+
+    if (event) {
+        char *end = stpcpy(event->name, name) + 1;
+
+        event->label = end;
+        end = stpcpy(end, label) + 1;
+        if (description)
+            event->description = memcpy(end, description, strlen(description));
+    }
+    return event;
+}
+
+static unsigned parse_categories(const char *list)
+{
+    static const char *const names[] = {"MSC",  "INS", "IDL", "BR", "CND", "MEM",
+                                        "CACH", "L1",  "L2",  "L3", "TLB", "FP"};
+    unsigned bits = 0;
+
+    /* No name is part of another. */
+    for (size_t i = 0; i < ANPD_LENGTH(names); i++)
+        if (strstr(list, names[i]))
+            bits |= (unsigned)PAPI_PRESET_BIT_MSC << i;
+    return bits;
+}
+
+struct preset_search {
+    const char *name; /* or NULL, to find `wanted` */
+    int wanted;
+    int index;
+};
+
+/* Stops the listing with 1 at the preset sought, once that has its record. */
+static int consider_preset(const anypapi_entry *entry, void *data)
+{
+    struct preset_search *search = data;
+    struct anpd_event *none = NULL;
+
+    if (++search->index >= PAPI_END_idx ||
+        (search->name ? strcasecmp(entry->name, search->name) != 0
+                      : search->index != search->wanted))
+        return 0;
+
+    struct anpd_event *event = new_event(entry->name, entry->label, entry->description);
+    if (!event)
+        return ANYPAPI_ENOMEM;
+    event->code = PAPI_PRESET_MASK | search->index;
+    event->categories = parse_categories(entry->categories);
+    if (!atomic_compare_exchange_strong(&presets[search->index], &none, event))
+        free(event);
+    return 1;
+}
+
+static int find_preset(struct preset_search search, struct anpd_event **event)
+{
+    search.index = -1;
+
+    const int result = anypapi_list(ANYPAPI_KIND_PRESET, consider_preset, &search);
+    *event = result > 0 ? atomic_load(&presets[search.index]) : NULL;
+    return anpd_translate(result);
+}
+
+static int recall_preset(const char *name, struct anpd_event **event)
+{
+    for (size_t i = 0; i < ANPD_LENGTH(presets); i++) {
+        *event = atomic_load_explicit(&presets[i], memory_order_acquire);
+        if (*event && strcasecmp((*event)->name, name) == 0)
+            return PAPI_OK;
+    }
+    return find_preset((struct preset_search){.name = name}, event);
+}
+
+int anpd_event_by_code(int code, struct anpd_event **event)
+{
+    const int index = code & PAPI_UE_AND_MASK;
+    int result = anpd_require_init();
+
+    *event = NULL;
+    if (result < 0)
+        return result;
+    if (IS_PRESET(code) && index < PAPI_END_idx) {
+        *event = atomic_load(&presets[index]);
+        if (!*event)
+            result = find_preset((struct preset_search){.wanted = index}, event);
+    } else if (index / CHUNK < CHUNKS) {
+        event_pointer *chunk = atomic_load(&chunks[index / CHUNK]);
+
+        *event = chunk ? atomic_load(&chunk[index % CHUNK]) : NULL;
+    }
+    if (result < 0 || (*event && (*event)->code == code))
+        return result;
+    return anpd_fail(PAPI_ENOEVNT,
+                     "no event has the code %#x. Get one from PAPI_event_name_to_code.",
+                     (unsigned)code);
+}
+
+static event_pointer *bucket_of(const char *name)
+{
+    uint32_t hash = 0;
+
+    for (; *name; name++)
+        hash = hash * 31 + (unsigned char)*name;
+    return &buckets[hash % BUCKETS];
+}
+
+static struct anpd_event *find_spelling(const char *name)
+{
+    struct anpd_event *event = atomic_load(bucket_of(name));
+
+    while (event && strcmp(event->name, name) != 0)
+        event = event->same_hash;
+    return event;
+}
+
+struct anpd_event *anpd_event_intern(const char *name, int code_mask)
+{
+    struct anpd_event *event = find_spelling(name);
+
+    if (event || natives == CHUNK * CHUNKS)
+        return event;
+
+    event_pointer *chunk = atomic_load(&chunks[natives / CHUNK]);
+    if (!chunk)
+        chunk = calloc(CHUNK, sizeof *chunk);
+    atomic_store(&chunks[natives / CHUNK], chunk);
+    event = chunk ? new_event(name, "", NULL) : NULL;
+    if (event) {
+        event->code = code_mask | natives;
+        event->same_hash = atomic_load(bucket_of(name));
+        atomic_store(&chunk[natives++ % CHUNK], event);
+        atomic_store(bucket_of(name), event);
+    }
+    return event;
+}
+
+int anpd_event_enter(const char *name, struct anpd_event **event)
+{
+    anpd_lock();
+    *event = anpd_event_intern(name, PAPI_NATIVE_MASK);
+    anpd_unlock();
+    return *event ? PAPI_OK : anpd_fail_memory();
+}
+
+int anpd_event_recall(const char *name, struct anpd_event **event)
+{
+    int result = anpd_require_init();
+
+    *event = NULL;
+    if (result < 0)
+        return result;
+    if (!name || !name[0])
+        return anpd_fail(PAPI_EINVAL, "the event's name must not be NULL or empty.");
+    if (strnlen(name, ANYPAPI_MAX_NAME + 1) > ANYPAPI_MAX_NAME)
+        return anpd_fail(PAPI_ENOEVNT, "the name \"%.32s...\" is past the limit of %d bytes.", name,
+                         ANYPAPI_MAX_NAME);
+    if (strncasecmp(name, "PAPI_", 5) == 0)
+        result = recall_preset(name, event);
+    if (result == PAPI_OK && !*event)
+        *event = find_spelling(name);
+    if (result == PAPI_OK && !*event) {
+        /* Listing them gives the user's events their kind of code. A bad file fails only them. */
+        (void)anpd_first_user_event(event);
+        *event = find_spelling(name);
+    }
+    return result;
+}
+
+static int stop_listing(const anypapi_entry *entry, void *data)
+{
+    (void)entry;
+    (void)data;
+    return 1;
+}
+
+/* An event that needs a unit mask has a code without one, by which its masks are enumerated. */
+static bool lacks_only_a_mask(const char *name)
+{
+    const char *colon = strrchr(name, ':');
+
+    return (!colon || (colon > name && colon[-1] == ':')) &&
+           anypapi_list_masks(name, stop_listing, NULL) > 0;
+}
+
+static int look_up(const char *name, struct anpd_event **event)
+{
+    const anypapi_options options = anpd_unified_options(&(struct anpd_settings){0});
+    anypapi_event *definition = anypapi_resolve(name, &options);
+    const int result = definition ? 0 : anypapi_last_code();
+
+    anypapi_event_free(definition);
+    if (result < 0 && !lacks_only_a_mask(name))
+        return anpd_translate(result);
+    return anpd_event_enter(name, event);
+}
+
+int PAPI_event_name_to_code(const char *name, int *code)
+{
+    struct anpd_event *event;
+    int result = code ? anpd_event_recall(name, &event) : anpd_fail_null("the pointer to the code");
+
+    if (result == PAPI_OK && !event)
+        result = look_up(name, &event);
+    if (result == PAPI_OK)
+        *code = event->code;
+    return result;
+}
+
+int PAPI_event_code_to_name(int code, char *name)
+{
+    struct anpd_event *event;
+    const int result = name ? anpd_event_by_code(code, &event) : anpd_fail_null("the name's array");
+
+    if (result < 0)
+        return result;
+    anpd_copy(name, PAPI_MAX_STR_LEN, event->name);
+    if (strlen(event->name) >= PAPI_MAX_STR_LEN)
+        return anpd_fail(PAPI_EBUF,
+                         "\"%s\" is longer than PAPI_MAX_STR_LEN. Use "
+                         "PAPI_get_event_info.",
+                         event->name);
+    return PAPI_OK;
+}
+
+int PAPI_get_event_component(int code)
+{
+    struct anpd_event *event;
+    const int result = anpd_event_by_code(code, &event);
+
+    return result < 0 ? result : anpd_component_of(event->name);
+}
+
+int anpd_try_event(const char *name, anypapi_options *used)
+{
+    *used = anpd_unified_options(&(struct anpd_settings){0});
+
+    anypapi_set *trial = anypapi_create(used);
+    const int result = trial ? anypapi_add_event(trial, name) : anypapi_last_code();
+    if (result == 0)
+        used->backend = (uint32_t)anypapi_backend_of(trial);
+    anypapi_close(trial);
+    return result;
+}
+
+static int query(const char *name)
+{
+    anypapi_options used;
+    const int component = anpd_component_for_counting(name);
+
+    return component < 0 ? component : anpd_translate(anpd_try_event(name, &used));
+}
+
+int PAPI_query_event(int code)
+{
+    struct anpd_event *event;
+    const int result = anpd_event_by_code(code, &event);
+
+    return result < 0 ? result : query(event->name);
+}
+
+int PAPI_query_named_event(const char *name)
+{
+    struct anpd_event *event;
+    const int result = anpd_event_recall(name, &event);
+
+    return result < 0 ? result : query(event ? event->name : name);
+}

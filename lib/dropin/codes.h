@@ -1,0 +1,44 @@
+/* Event codes. Each spelling has its own, which lasts as long as the process. */
+#ifndef ANPD_CODES_H
+#define ANPD_CODES_H
+
+#include "library.h"
+
+struct anpd_event {
+    int code;
+    unsigned categories; /* a preset's PAPI_PRESET_BIT_* */
+    const char *label; /* a preset's, or "" */
+    struct anpd_event *same_hash;
+    /* What listings add, under the lock. */
+    const char *description; /* or NULL */
+    struct anpd_event *next; /* in its listing */
+    struct anpd_event *first_mask;
+    struct anpd_event *parent; /* of a unit mask */
+    bool masks_are_listed;
+    char name[];
+};
+
+/* These report their failures. */
+int anpd_event_by_code(int code, struct anpd_event **event);
+
+/* Gives NULL, and succeeds, for a name that has no code yet. */
+int anpd_event_recall(const char *name, struct anpd_event **event);
+
+/* Gives a code to a name that is known to be an event. */
+int anpd_event_enter(const char *name, struct anpd_event **event);
+
+/* With the lock held: the event of this name, made if need be. NULL if memory has run out. */
+struct anpd_event *anpd_event_intern(const char *name, int code_mask);
+
+/* The first of a listing, or NULL if it is empty. Each is made when it is first asked for. */
+int anpd_first_native(int component, struct anpd_event **first);
+int anpd_first_user_event(struct anpd_event **first);
+int anpd_first_mask(struct anpd_event *event, struct anpd_event **first);
+
+/* For when the file of user-defined events has changed. */
+void anpd_forget_user_events(void);
+
+/* 0 if the event can be counted now, or else the unified API's code, which is not reported. */
+int anpd_try_event(const char *name, anypapi_options *used);
+
+#endif

@@ -1,0 +1,242 @@
+#include "components.h"
+#include "options.h"
+#include <stdlib.h>
+
+#define OURS "perf_event"
+
+struct component {
+    PAPI_component_info_t facts; /* fixed once it is known */
+    PAPI_component_info_t shown; /* in the caller's layout, which is never larger */
+};
+
+struct others {
+    int count;
+    struct component all[];
+};
+
+static struct component ours;
+static atomic_bool ours_is_known;
+static _Atomic(struct others *) others;
+static atomic_bool switched_off[ANPD_MAX_COMPONENTS];
+
+/* With the lock held. */
+static void show(struct component *component, int index)
+{
+    const int version = anpd_caller_version();
+    PAPI_component_info_t info = component->facts;
+
+    info.CmpIdx = index;
+    info.default_domain = anpd_default_domain(index);
+    info.default_granularity = anpd_default_granularity(index);
+    if (atomic_load(&switched_off[index])) {
+        info.disabled = 1;
+        ANPD_COPY(info.disabled_reason, "The program called PAPI_disable_component");
+    }
+    anpd_convert_component(&component->shown, version ? version : PAPI_VERSION, &info,
+                           PAPI_VERSION);
+}
+
+static void show_others(struct others *known)
+{
+    for (int i = 0; known && i < known->count; i++)
+        show(&known->all[i], i + 1);
+}
+
+void anpd_components_refresh(void)
+{
+    anpd_lock();
+    if (atomic_load(&ours_is_known))
+        show(&ours, 0);
+    show_others(atomic_load(&others));
+    anpd_unlock();
+}
+
+static int copy_components(const anypapi_papi_info *papi, void *data)
+{
+    const int total = ANPD_REAL(papi, PAPI_num_components)();
+    struct others *found = calloc(1, sizeof *found + (size_t)total * sizeof found->all[0]);
+
+    for (int i = 0; found && i < total && found->count < ANPD_MAX_COMPONENTS - 1; i++) {
+        const PAPI_component_info_t *info = ANPD_REAL(papi, PAPI_get_component_info)(i);
+
+        if (info && strcmp(info->name, OURS) != 0)
+            anpd_convert_component(&found->all[found->count++].facts, PAPI_VERSION, info,
+                                   papi->version);
+    }
+    *(struct others **)data = found;
+    return 0;
+}
+
+/* NULL if there is no PAPI. */
+static struct others *other_components(void)
+{
+    struct others *found = atomic_load(&others);
+
+    if (found || anpd_with_papi(copy_components, &found) < 0)
+        return found;
+    anpd_lock();
+    if (atomic_load(&others)) {
+        free(found);
+    } else {
+        show_others(found);
+        atomic_store(&others, found);
+    }
+    anpd_unlock();
+    return atomic_load(&others);
+}
+
+int PAPI_num_components(void)
+{
+    const struct others *known = other_components();
+
+    return 1 + (known ? known->count : 0);
+}
+
+int anpd_require_component(int component)
+{
+    if (component == 0 || (component > 0 && component < PAPI_num_components()))
+        return PAPI_OK;
+    return anpd_fail(PAPI_ENOCMP,
+                     "there is no component %d. PAPI_num_components says how many there are.",
+                     component);
+}
+
+/* The index must have been checked. */
+static struct component *other(int component)
+{
+    return &atomic_load(&others)->all[component - 1];
+}
+
+const char *anpd_component_name(int component)
+{
+    return component == 0 ? OURS : other(component)->facts.name;
+}
+
+bool anpd_component_is_enabled(int component)
+{
+    const int state = component == 0 ? PAPI_OK : other(component)->facts.disabled;
+
+    return !atomic_load(&switched_off[component]) &&
+           (state == PAPI_OK || state == PAPI_EDELAY_INIT);
+}
+
+static bool spells(const char *text, size_t length, const char *name)
+{
+    return strlen(name) == length && strncmp(text, name, length) == 0;
+}
+
+static int index_of(const char *name, size_t length)
+{
+    if (spells(name, length, OURS))
+        return 0;
+    for (int i = 1, count = PAPI_num_components(); i < count; i++)
+        if (spells(name, length, other(i)->facts.name) ||
+            spells(name, length, other(i)->facts.short_name))
+            return i;
+    return PAPI_ENOCMP;
+}
+
+int PAPI_get_component_index(const char *name)
+{
+    if (!name)
+        return anpd_fail_null("the component's name");
+
+    const int index = name[0] ? index_of(name, strlen(name)) : PAPI_ENOCMP;
+    if (index >= 0)
+        return index;
+    return anpd_fail(
+        PAPI_ENOCMP,
+        "there is no component \"%.64s\". All but " OURS " come from an installed PAPI.", name);
+}
+
+int anpd_component_of(const char *event)
+{
+    const char *end = strstr(event, ":::");
+    const int index = end ? index_of(event, (size_t)(end - event)) : 0;
+
+    /* The unified API explains a prefix that no component has. */
+    return index < 0 ? 0 : index;
+}
+
+int anpd_component_for_counting(const char *event)
+{
+    const int component = anpd_component_of(event);
+
+    if (atomic_load(&switched_off[component]))
+        return anpd_fail(PAPI_ECMP_DISABLED, "cannot count \"%s\": the program has disabled %s.",
+                         event, anpd_component_name(component));
+    return component;
+}
+
+static void learn_ours(void)
+{
+    PAPI_component_info_t facts = {.name = OURS};
+
+    anpd_describe_perf_event(&facts);
+    anpd_lock();
+
+    const bool is_first = !atomic_load(&ours_is_known);
+    if (is_first) {
+        ours.facts = facts;
+        show(&ours, 0);
+        atomic_store(&ours_is_known, true);
+    }
+    anpd_unlock();
+    for (size_t i = 0; !is_first && i < PAPI_PMU_MAX; i++)
+        free(facts.pmu_names[i]);
+}
+
+static struct component *component_at(int component)
+{
+    if (anpd_require_component(component) < 0)
+        return NULL;
+    if (component > 0)
+        return other(component);
+    if (!atomic_load(&ours_is_known))
+        learn_ours();
+    return &ours;
+}
+
+const PAPI_component_info_t *PAPI_get_component_info(int component)
+{
+    const struct component *found = component_at(component);
+
+    return found ? &found->shown : NULL;
+}
+
+const PAPI_component_info_t *anpd_component_facts(int component)
+{
+    const struct component *found = component_at(component);
+
+    return found ? &found->facts : NULL;
+}
+
+int PAPI_disable_component(int component)
+{
+    if (PAPI_is_initialized())
+        return anpd_fail(PAPI_ENOINIT, "disable components before PAPI_library_init.");
+
+    const int result = anpd_require_component(component);
+    if (result == PAPI_OK) {
+        atomic_store(&switched_off[component], true);
+        anpd_components_refresh();
+    }
+    return result;
+}
+
+int PAPI_disable_component_by_name(const char *name)
+{
+    const int component = PAPI_get_component_index(name);
+
+    return component < 0 ? component : PAPI_disable_component(component);
+}
+
+int PAPI_num_cmp_hwctrs(int component)
+{
+    return PAPI_get_cmp_opt(PAPI_MAX_HWCTRS, NULL, component);
+}
+
+int PAPI_num_hwctrs(void)
+{
+    return PAPI_num_cmp_hwctrs(0);
+}

@@ -1,0 +1,30 @@
+/* Component 0, which is ours, and the installed PAPI's others, which keep their order. */
+#ifndef ANPD_COMPONENTS_H
+#define ANPD_COMPONENTS_H
+
+#include "library.h"
+
+enum { ANPD_MAX_COMPONENTS = 64 };
+
+/* None of these loads PAPI for component 0 or its events. Those that return int report. */
+int anpd_require_component(int component);
+bool anpd_component_is_enabled(int component);
+const char *anpd_component_name(int component);
+
+/* In the layout of our own header, whatever the caller has. NULL after a reported failure. */
+const PAPI_component_info_t *anpd_component_facts(int component);
+
+/* The component of the event with this name. The second also fails if it is disabled. */
+int anpd_component_of(const char *event);
+int anpd_component_for_counting(const char *event);
+
+/* Rewrites the structs that callers hold, after the version or a default has changed. */
+void anpd_components_refresh(void);
+
+/* Finds out by trial what component 0 can do. */
+void anpd_describe_perf_event(PAPI_component_info_t *info);
+
+/* Copies between the layouts that two versions of PAPI give to PAPI_component_info_t. */
+void anpd_convert_component(void *to, int to_version, const void *from, int from_version);
+
+#endif

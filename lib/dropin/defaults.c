@@ -1,0 +1,119 @@
+/* What a set gets unless it is told otherwise. */
+#include "components.h"
+#include "options.h"
+
+enum { DEFAULT_TIMER_NS = 10000000 };
+
+/* 0 stands for the built-in value. */
+static atomic_int domains[ANPD_MAX_COMPONENTS];
+static atomic_int granularities[ANPD_MAX_COMPONENTS];
+static atomic_int timer_ns;
+
+static int value_or(atomic_int *setting, int built_in)
+{
+    const int value = atomic_load(setting);
+
+    return value ? value : built_in;
+}
+
+int anpd_default_domain(int component)
+{
+    return value_or(&domains[component], PAPI_DOM_USER);
+}
+
+int anpd_default_granularity(int component)
+{
+    return value_or(&granularities[component], PAPI_GRN_THR);
+}
+
+int anpd_timer_ns(void)
+{
+    return value_or(&timer_ns, DEFAULT_TIMER_NS);
+}
+
+int anpd_set_timer_ns(int ns)
+{
+    if (ns < 0)
+        return anpd_fail(PAPI_EINVAL, "the timer's interval is %d ns. Use 0 for the default.", ns);
+    atomic_store(&timer_ns, ns);
+    return PAPI_OK;
+}
+
+void anpd_defaults_reset(void)
+{
+    for (size_t i = 0; i < ANPD_MAX_COMPONENTS; i++) {
+        atomic_store(&domains[i], 0);
+        atomic_store(&granularities[i], 0);
+    }
+    atomic_store(&timer_ns, 0);
+}
+
+int anpd_available_domains(void)
+{
+    const anypapi_options direct = {.size = sizeof direct, .backend = ANYPAPI_BACKEND_PERF};
+    anypapi_set *trial = anypapi_open("page-faults:k", &direct);
+    const bool forbidden = !trial && anypapi_last_code() == ANYPAPI_EPERM;
+
+    anypapi_close(trial);
+    return PAPI_DOM_USER | PAPI_DOM_SUPERVISOR | (forbidden ? 0 : PAPI_DOM_KERNEL);
+}
+
+int anpd_check_domain(int domain)
+{
+    if (domain < PAPI_DOM_MIN || domain > PAPI_DOM_MAX || domain == PAPI_DOM_OTHER)
+        return anpd_fail(PAPI_EINVAL,
+                         "domain %#x is not PAPI_DOM_USER, _KERNEL, _SUPERVISOR or a sum of them.",
+                         (unsigned)domain);
+    if (!(domain & PAPI_DOM_KERNEL))
+        return domain;
+
+    const int available = anpd_available_domains();
+    if (domain == PAPI_DOM_ALL)
+        return available;
+    /* The trial has left its explanation. */
+    return available & PAPI_DOM_KERNEL ? domain : anpd_translate(ANYPAPI_EPERM);
+}
+
+int anpd_check_granularity(int granularity)
+{
+    if (granularity <= 0 || (granularity & (granularity - 1)) ||
+        !(granularity & ANPD_GRANULARITIES))
+        return anpd_fail(PAPI_EINVAL, "granularity %#x is not PAPI_GRN_THR, _PROC or _SYS.",
+                         (unsigned)granularity);
+    return granularity;
+}
+
+static int set_default(atomic_int *defaults, int (*check)(int), int value, int component)
+{
+    int result = anpd_require_init();
+
+    if (result == PAPI_OK)
+        result = anpd_require_component(component);
+    if (result == PAPI_OK)
+        result = check(value);
+    if (result < 0)
+        return result;
+    atomic_store(&defaults[component], result);
+    anpd_components_refresh();
+    return PAPI_OK;
+}
+
+int PAPI_set_cmp_domain(int domain, int component)
+{
+    return set_default(domains, anpd_check_domain, domain, component);
+}
+
+int PAPI_set_domain(int domain)
+{
+    return PAPI_set_cmp_domain(domain, 0);
+}
+
+int PAPI_set_cmp_granularity(int granularity, int component)
+{
+    return set_default(granularities, anpd_check_granularity, granularity, component);
+}
+
+int PAPI_set_granularity(int granularity)
+{
+    return PAPI_set_cmp_granularity(granularity, 0);
+}

@@ -1,0 +1,116 @@
+/* Stepping from one event's code to the next. The end of a listing is no failure to report. */
+#include "codes.h"
+#include "components.h"
+
+/* 7.2 put new modifiers among the old ones. */
+static int current_modifier(int modifier)
+{
+    enum { OLD_AVAIL = 2, OLD_UMASKS = 15 };
+
+    if (!anpd_caller_is_before(7, 2) || modifier < OLD_AVAIL)
+        return modifier;
+    return modifier < OLD_UMASKS ? modifier - OLD_AVAIL + PAPI_PRESET_ENUM_AVAIL
+                                 : (modifier & 0xffff) - OLD_UMASKS + PAPI_NTV_ENUM_UMASKS;
+}
+
+static bool is_selected(const struct anpd_event *event, int modifier)
+{
+    anypapi_options used;
+
+    if (modifier == PAPI_PRESET_ENUM_AVAIL || modifier == PAPI_PRESET_ENUM_CPU_AVAIL)
+        return anpd_component_is_enabled(0) && anpd_try_event(event->name, &used) == 0;
+    if (modifier >= PAPI_PRESET_ENUM_MSC && modifier <= PAPI_PRESET_ENUM_FP)
+        return event->categories & 1U << modifier;
+    return true;
+}
+
+static int step_preset(int *code, int modifier)
+{
+    /* Only PAPI's GPU components have presets of their own, and they have no codes here. */
+    if (modifier == PAPI_PRESET_ENUM_FIRST_COMP)
+        return PAPI_ENOEVNT;
+    for (int index = modifier == PAPI_ENUM_FIRST ? 0 : (*code & PAPI_UE_AND_MASK) + 1;
+         index < PAPI_END_idx; index++) {
+        struct anpd_event *event;
+        const int result = anpd_event_by_code(PAPI_PRESET_MASK | index, &event);
+
+        if (result < 0)
+            return result;
+        if (is_selected(event, modifier)) {
+            *code = event->code;
+            return PAPI_OK;
+        }
+    }
+    return PAPI_ENOEVNT;
+}
+
+static int first_like(int code, int component, struct anpd_event **first)
+{
+    return IS_USER_DEFINED(code) ? anpd_first_user_event(first)
+                                 : anpd_first_native(component, first);
+}
+
+static int follow(int code, int modifier, int component, struct anpd_event **next)
+{
+    const bool masks = modifier == PAPI_NTV_ENUM_UMASKS;
+    struct anpd_event *event;
+    int result = masks ? PAPI_OK : first_like(code, component, next);
+
+    if (result < 0 || modifier == PAPI_ENUM_FIRST)
+        return result;
+    result = anpd_event_by_code(code, &event);
+    if (result < 0)
+        return result;
+    anpd_lock();
+
+    const struct anpd_event *parent = event->parent;
+    *next = parent && !masks ? parent->next : event->next;
+    anpd_unlock();
+    return masks && !parent ? anpd_first_mask(event, next) : PAPI_OK;
+}
+
+static int step_listed(int *code, int modifier, int component)
+{
+    struct anpd_event *next = NULL;
+    int result = PAPI_OK;
+
+    if (!anpd_component_is_enabled(component))
+        return PAPI_ENOCMP;
+    if (modifier > PAPI_NTV_ENUM_UMASKS)
+        return anpd_fail(PAPI_ENOIMPL, "native events are enumerated with PAPI_ENUM_FIRST, "
+                                       "PAPI_ENUM_EVENTS and PAPI_NTV_ENUM_UMASKS only.");
+    for (int at = *code; (result = follow(at, modifier, component, &next)) == PAPI_OK && next;
+         at = next->code)
+        if (!IS_USER_DEFINED(at) || is_selected(next, modifier)) {
+            *code = next->code;
+            return PAPI_OK;
+        }
+    return result < 0 ? result : PAPI_ENOEVNT;
+}
+
+int PAPI_enum_cmp_event(int *code, int modifier, int component)
+{
+    int result = code ? anpd_require_init() : anpd_fail_null("the pointer to the code");
+
+    if (result == PAPI_OK)
+        result = anpd_require_component(component);
+    if (result < 0)
+        return result;
+    if (!(*code & PAPI_UE_MASK) || modifier < 0)
+        return anpd_fail(PAPI_EINVAL,
+                         "cannot enumerate from %#x with modifier %d. Begin with PAPI_PRESET_MASK "
+                         "or PAPI_NATIVE_MASK, and PAPI_ENUM_FIRST.",
+                         (unsigned)*code, modifier);
+    modifier = current_modifier(modifier);
+    if (IS_PRESET(*code))
+        return component == 0 ? step_preset(code, modifier) : PAPI_ENOEVNT;
+    return step_listed(code, modifier, component);
+}
+
+int PAPI_enum_event(int *code, int modifier)
+{
+    const bool continues = code && IS_NATIVE(*code) && modifier != PAPI_ENUM_FIRST;
+    const int component = continues ? PAPI_get_event_component(*code) : 0;
+
+    return component < 0 ? component : PAPI_enum_cmp_event(code, modifier, component);
+}

@@ -1,0 +1,156 @@
+/* PAPI_get_event_info(). */
+#include "codes.h"
+#include "components.h"
+#include "options.h"
+#include "postfix.h"
+#include <stdlib.h>
+
+/* What every version's struct has. */
+#define COMMON_SIZE offsetof(PAPI_event_info_t, num_quals)
+
+static size_t callers_size(void)
+{
+    return anpd_caller_version() >= ANPD_VERSION(7, 2) ? sizeof(PAPI_event_info_t) : COMMON_SIZE;
+}
+
+static const char *derivation(const anypapi_event_info *about, const anypapi_term_info *terms)
+{
+    bool adds = about->linear && terms[0].weight == 1;
+    bool subtracts = adds;
+
+    for (size_t i = 1; i < about->terms; i++) {
+        adds = adds && terms[i].weight == 1;
+        subtracts = subtracts && terms[i].weight == -1;
+    }
+    if (adds)
+        return about->terms == 1 ? "NOT_DERIVED" : "DERIVED_ADD";
+    return subtracts ? "DERIVED_SUB" : NULL;
+}
+
+static int add_terms(const anypapi_event *definition, const anypapi_event_info *about,
+                     PAPI_event_info_t *info)
+{
+    anypapi_term_info *terms = calloc(about->terms + 1, sizeof *terms);
+    int result = terms ? PAPI_OK : anpd_fail_memory();
+
+    for (size_t i = 0; result == PAPI_OK && i < about->terms; i++) {
+        struct anpd_event *native;
+
+        terms[i].size = sizeof terms[i];
+        result = anpd_translate(anypapi_event_term(definition, i, &terms[i]));
+        if (result == PAPI_OK)
+            result = anpd_event_enter(terms[i].name, &native);
+        if (result == PAPI_OK && i < PAPI_MAX_INFO_TERMS) {
+            info->code[info->count++] = (unsigned)native->code;
+            ANPD_COPY(info->name[i], native->name);
+        }
+    }
+    if (result == PAPI_OK) {
+        const char *simple = derivation(about, terms);
+
+        ANPD_COPY(info->derived, simple ? simple : "DERIVED_POSTFIX");
+        if (!simple)
+            anpd_postfix(about->formula, terms, about->terms, info->postfix, sizeof info->postfix);
+    }
+    free(terms);
+    return result;
+}
+
+/* An event with no definition here is no failure: it keeps its name and has no terms. */
+static int add_definition(const struct anpd_event *event, const anypapi_options *options,
+                          PAPI_event_info_t *info)
+{
+    anypapi_event *definition = anypapi_resolve(event->name, options);
+    anypapi_event_info about = {.size = sizeof about};
+
+    if (!definition)
+        return anypapi_last_code() == ANYPAPI_ENOMEM ? anpd_fail_memory() : PAPI_OK;
+
+    int result = anpd_translate(anypapi_event_describe(definition, &about));
+    if (result == PAPI_OK) {
+        if (!info->long_descr[0])
+            ANPD_COPY(info->long_descr, about.description);
+        /* The unit is that of the scaled count, and PAPI has nowhere to put a scale. */
+        if (about.scale == 1)
+            ANPD_COPY(info->units, about.unit);
+        (void)snprintf(info->note, sizeof info->note, "%s%s",
+                       about.approximate ? "Approximate. " : "", about.note);
+        if (!IS_NATIVE(event->code))
+            result = add_terms(definition, &about, info);
+    }
+    anypapi_event_free(definition);
+    return result;
+}
+
+static int describe_derived(const struct anpd_event *event, PAPI_event_info_t *info)
+{
+    anypapi_options used;
+
+    ANPD_COPY(info->short_descr, event->label);
+    ANPD_COPY(info->derived, "NOT_DERIVED");
+    info->event_type = event->categories >> (anpd_caller_is_before(7, 2) ? 1 : 0);
+    if (!anpd_component_is_enabled(0) || anpd_try_event(event->name, &used) < 0)
+        return PAPI_OK;
+    return add_definition(event, &used, info);
+}
+
+/* Only PAPI knows how its components' values are to be read. */
+static int ask_papi(const anypapi_papi_info *papi, void *data)
+{
+    enum { ROOM_FOR_LATER_VERSIONS = 4 };
+    PAPI_event_info_t *info = data;
+    PAPI_event_info_t *theirs = calloc(ROOM_FOR_LATER_VERSIONS, sizeof *theirs);
+    int code = 0;
+
+    if (!theirs)
+        return ANYPAPI_ENOMEM;
+    if (ANPD_REAL(papi, PAPI_event_name_to_code)(info->symbol, &code) == PAPI_OK &&
+        ANPD_REAL(papi, PAPI_get_event_info)(code, theirs) == PAPI_OK) {
+        theirs->event_code = info->event_code;
+        theirs->component_index = info->component_index;
+        ANPD_COPY(theirs->symbol, info->symbol);
+        memcpy(info, theirs, callers_size());
+    }
+    free(theirs);
+    return 0;
+}
+
+/* Programs cut a unit mask's own description out from behind "masks:". */
+static void add_listed_description(const struct anpd_event *event, PAPI_event_info_t *info)
+{
+    anpd_lock();
+    if (event->parent)
+        (void)snprintf(info->long_descr, sizeof info->long_descr, "%s, masks:%s",
+                       event->parent->description ? event->parent->description : "",
+                       event->description);
+    else if (event->description)
+        ANPD_COPY(info->long_descr, event->description);
+    anpd_unlock();
+}
+
+int PAPI_get_event_info(int code, PAPI_event_info_t *info)
+{
+    struct anpd_event *event;
+
+    if (!info)
+        return anpd_fail_null("the event's info");
+    if (!(code & PAPI_UE_MASK))
+        return anpd_fail(PAPI_ENOTPRESET, "%#x is not an event's code.", (unsigned)code);
+
+    const int result = anpd_event_by_code(code, &event);
+    const int component = result < 0 ? result : anpd_component_of(event->name);
+    if (component < 0)
+        return component;
+    memset(info, 0, callers_size());
+    info->event_code = (unsigned)code;
+    info->component_index = component;
+    ANPD_COPY(info->symbol, event->name);
+    add_listed_description(event, info);
+    if (!IS_NATIVE(code))
+        return describe_derived(event, info);
+    if (component > 0)
+        return anpd_translate(anpd_with_papi(ask_papi, info));
+
+    const anypapi_options options = anpd_unified_options(&(struct anpd_settings){0});
+    return info->long_descr[0] ? PAPI_OK : add_definition(event, &options, info);
+}

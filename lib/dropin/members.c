@@ -1,0 +1,183 @@
+/* Adding, removing and listing the events of a set. */
+#include "codes.h"
+#include "components.h"
+#include "sets.h"
+#include <stdlib.h>
+
+int anpd_set_position(const struct anpd_set *set, int code)
+{
+    for (int i = 0; i < set->count; i++)
+        if (set->members[i].code == code)
+            return i;
+    return -1;
+}
+
+/* The array doubles whenever its length reaches a power of two. */
+static int make_room(struct anpd_set *set)
+{
+    enum { FIRST_ROOM = 4 };
+
+    if (set->members && (set->count < FIRST_ROOM || (set->count & (set->count - 1))))
+        return PAPI_OK;
+
+    const size_t room = set->members ? 2 * (size_t)set->count : FIRST_ROOM;
+    struct anpd_member *members = realloc(set->members, room * sizeof *members);
+    if (!members)
+        return anpd_fail_memory();
+    set->members = members;
+    return PAPI_OK;
+}
+
+static int open_counter(struct anpd_set *set, const char *name)
+{
+    const int component = anpd_component_for_counting(name);
+    int result = component < 0 ? component : make_room(set);
+
+    if (result == PAPI_OK && set->component == ANPD_NO_COMPONENT)
+        result = anpd_set_assign(set, component);
+    return result < 0 ? result : anpd_translate(anypapi_add_event(set->counters, name));
+}
+
+static int record_member(struct anpd_set *set, int code)
+{
+    set->members[set->count++] = (struct anpd_member){.code = code};
+    anpd_set_publish(set);
+    return PAPI_OK;
+}
+
+static int add_known(struct anpd_set *set, const struct anpd_event *event)
+{
+    if (anpd_set_position(set, event->code) >= 0)
+        return anpd_fail(PAPI_ECNFLCT, "\"%s\" is already in event set %d.", event->name,
+                         set->handle);
+
+    const int result = open_counter(set, event->name);
+    return result < 0 ? result : record_member(set, event->code);
+}
+
+/* That the name can be added shows that it is an event, which saves looking it up twice. */
+static int add_new_spelling(struct anpd_set *set, const char *name)
+{
+    const struct anpd_set before = *set;
+    struct anpd_event *event;
+    int result = open_counter(set, name);
+
+    if (result < 0) {
+        set->component = before.component;
+        set->settings = before.settings;
+        return result;
+    }
+    result = anpd_event_enter(name, &event);
+    if (result < 0) {
+        (void)anypapi_remove(set->counters, (size_t)set->count);
+        return result;
+    }
+    return record_member(set, event->code);
+}
+
+int PAPI_add_event(int set, int code)
+{
+    struct anpd_set *found;
+    struct anpd_event *event;
+    int result = anpd_set_find_stopped(set, &found);
+
+    if (result == PAPI_OK && !(code & PAPI_UE_MASK))
+        result = anpd_fail(PAPI_EINVAL, "%#x is not an event's code.", (unsigned)code);
+    if (result == PAPI_OK)
+        result = anpd_event_by_code(code, &event);
+    return result < 0 ? result : add_known(found, event);
+}
+
+int PAPI_add_named_event(int set, const char *name)
+{
+    struct anpd_set *found;
+    struct anpd_event *event;
+    int result = anpd_set_find_stopped(set, &found);
+
+    if (result == PAPI_OK)
+        result = anpd_event_recall(name, &event);
+    if (result < 0)
+        return result;
+    return event ? add_known(found, event) : add_new_spelling(found, name);
+}
+
+int PAPI_remove_event(int set, int code)
+{
+    struct anpd_set *found;
+    int result = anpd_set_find_stopped(set, &found);
+
+    if (result < 0)
+        return result;
+
+    const int position = anpd_set_position(found, code);
+    if (position < 0)
+        return anpd_fail(PAPI_EINVAL, "event %#x is not in event set %d.", (unsigned)code, set);
+    result = anpd_translate(anypapi_remove(found->counters, (size_t)position));
+    if (result < 0)
+        return result;
+
+    struct anpd_member *member = &found->members[position];
+    free(member->profile);
+    memmove(member, member + 1, (size_t)(--found->count - position) * sizeof *member);
+    anpd_set_publish(found);
+    return PAPI_OK;
+}
+
+int PAPI_remove_named_event(int set, const char *name)
+{
+    struct anpd_set *found;
+    int code = 0;
+    int result = anpd_set_find_stopped(set, &found);
+
+    if (result == PAPI_OK)
+        result = PAPI_event_name_to_code(name, &code);
+    return result < 0 ? result : PAPI_remove_event(set, code);
+}
+
+static int change_each(int (*change)(int set, int code), int set, const int *codes, int count)
+{
+    if (!codes || count <= 0)
+        return anpd_fail(PAPI_EINVAL, "the array of codes must hold at least one.");
+    for (int done = 0; done < count; done++) {
+        const int result = change(set, codes[done]);
+
+        if (result < 0)
+            return done ? done : result;
+    }
+    return PAPI_OK;
+}
+
+int PAPI_add_events(int set, int *codes, int count)
+{
+    return change_each(PAPI_add_event, set, codes, count);
+}
+
+int PAPI_remove_events(int set, int *codes, int count)
+{
+    return change_each(PAPI_remove_event, set, codes, count);
+}
+
+int PAPI_num_events(int set)
+{
+    struct anpd_set *found;
+    const int result = anpd_set_find(set, &found);
+
+    return result < 0 ? result : found->count;
+}
+
+int PAPI_list_events(int set, int *codes, int *count)
+{
+    struct anpd_set *found;
+
+    if (!count || *count < 0 || (*count > 0 && !codes))
+        return anpd_fail(PAPI_EINVAL, "PAPI_list_events needs an array and its length, or 0.");
+
+    const int result = anpd_set_find(set, &found);
+    if (result < 0)
+        return result;
+    for (int i = 0; i < *count && i < found->count; i++)
+        codes[i] = found->members[i].code;
+    if (*count == 0 || *count > found->count)
+        *count = found->count;
+    return PAPI_OK;
+}

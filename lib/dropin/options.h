@@ -1,0 +1,30 @@
+/* Defaults, and the settings of a set in the unified API's terms. */
+#ifndef ANPD_OPTIONS_H
+#define ANPD_OPTIONS_H
+
+#include "sets.h"
+
+enum { ANPD_GRANULARITIES = PAPI_GRN_THR | PAPI_GRN_PROC | PAPI_GRN_SYS };
+
+int anpd_default_domain(int component);
+int anpd_default_granularity(int component);
+void anpd_defaults_reset(void);
+
+/* How often a count is checked where it cannot interrupt, in nanoseconds of CPU time. */
+int anpd_timer_ns(void);
+int anpd_set_timer_ns(int ns);
+
+/* Without PAPI_DOM_KERNEL if this process may not count there. */
+int anpd_available_domains(void);
+
+/* These return the value to use, with PAPI_DOM_ALL spelled out, or a reported failure. */
+int anpd_check_domain(int domain);
+int anpd_check_granularity(int granularity);
+
+anypapi_options anpd_unified_options(const struct anpd_settings *settings);
+
+/* The options that belong to one set. `value` is not NULL. */
+int anpd_get_set_option(int option, PAPI_option_t *value);
+int anpd_change_set_option(int option, const PAPI_option_t *value);
+
+#endif

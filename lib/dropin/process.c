@@ -1,0 +1,133 @@
+/* This process: its executable, its libraries and its memory. */
+#include "hardware.h"
+#include <link.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define STATUS "/proc/self/status"
+
+static void widen(vptr_t *start, vptr_t *end, uintptr_t from, uintptr_t to)
+{
+    if (!*start)
+        *start = (vptr_t)from;
+    *end = (vptr_t)to;
+}
+
+static void add_segments(const struct dl_phdr_info *object, PAPI_address_map_t *map)
+{
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        const uintptr_t start = object->dlpi_addr + segment->p_vaddr;
+        const uintptr_t loaded = start + segment->p_filesz;
+
+        if (segment->p_type != PT_LOAD)
+            continue;
+        if (segment->p_flags & PF_X) {
+            widen(&map->text_start, &map->text_end, start, loaded);
+        } else if (segment->p_flags & PF_W) {
+            widen(&map->data_start, &map->data_end, start, loaded);
+            map->bss_start = (vptr_t)loaded;
+            map->bss_end = (vptr_t)(start + segment->p_memsz);
+        }
+    }
+}
+
+/* The first object is the program. */
+static int describe_program(struct dl_phdr_info *object, size_t size, void *map)
+{
+    (void)size;
+    add_segments(object, map);
+    return 1;
+}
+
+const PAPI_exe_info_t *PAPI_get_executable_info(void)
+{
+    static PAPI_exe_info_t program;
+    static atomic_bool known;
+
+    if (anpd_require_init() < 0)
+        return NULL;
+    if (!atomic_load(&known)) {
+        PAPI_exe_info_t info = {0};
+
+        if (readlink("/proc/self/exe", info.fullname, sizeof info.fullname - 1) < 0)
+            info.fullname[0] = '\0';
+        ANPD_COPY(info.address_info.name, basename(info.fullname));
+        (void)dl_iterate_phdr(describe_program, &info.address_info);
+        anpd_lock();
+        if (!atomic_load(&known))
+            program = info;
+        atomic_store(&known, true);
+        anpd_unlock();
+    }
+    return &program;
+}
+
+static int add_library(struct dl_phdr_info *object, size_t size, void *data)
+{
+    PAPI_shlib_info_t *libraries = data;
+
+    (void)size;
+    /* Neither the program nor the vDSO has a path. */
+    if (!object->dlpi_name || !strchr(object->dlpi_name, '/'))
+        return 0;
+
+    PAPI_address_map_t *maps =
+        realloc(libraries->map, (size_t)(libraries->count + 1) * sizeof *maps);
+    if (!maps)
+        return -1;
+    libraries->map = maps;
+
+    PAPI_address_map_t *map = memset(&maps[libraries->count++], 0, sizeof *map);
+    ANPD_COPY(map->name, object->dlpi_name);
+    add_segments(object, map);
+    return 0;
+}
+
+const PAPI_shlib_info_t *PAPI_get_shared_lib_info(void)
+{
+    static PAPI_shlib_info_t latest;
+    PAPI_shlib_info_t found = {NULL, 0};
+
+    if (anpd_require_init() < 0)
+        return NULL;
+    if (dl_iterate_phdr(add_library, &found) < 0) {
+        free(found.map);
+        (void)anpd_fail_memory();
+        return NULL;
+    }
+    anpd_lock();
+    /* While nothing has changed, the array that another thread holds stays valid. */
+    if (found.count != latest.count ||
+        (found.count &&
+         memcmp(found.map, latest.map, (size_t)found.count * sizeof *found.map) != 0)) {
+        const PAPI_shlib_info_t outdated = latest;
+
+        latest = found;
+        found = outdated;
+    }
+    anpd_unlock();
+    free(found.map);
+    return &latest;
+}
+
+int PAPI_get_dmem_info(PAPI_dmem_info_t *info)
+{
+    if (!info)
+        return anpd_fail_null("the memory info");
+    *info = (PAPI_dmem_info_t){
+        .peak = anpd_read_number(STATUS, "VmPeak"),
+        .size = anpd_read_number(STATUS, "VmSize"),
+        .resident = anpd_read_number(STATUS, "VmRSS"),
+        .high_water_mark = anpd_read_number(STATUS, "VmHWM"),
+        .shared = anpd_read_number(STATUS, "RssFile") + anpd_read_number(STATUS, "RssShmem"),
+        .text = anpd_read_number(STATUS, "VmExe"),
+        .library = anpd_read_number(STATUS, "VmLib"),
+        .heap = anpd_read_number(STATUS, "VmData"),
+        .locked = anpd_read_number(STATUS, "VmLck"),
+        .stack = anpd_read_number(STATUS, "VmStk"),
+        .pagesize = sysconf(_SC_PAGESIZE),
+        .pte = anpd_read_number(STATUS, "VmPTE"),
+    };
+    return info->size ? PAPI_OK : anpd_fail(PAPI_ESYS, "cannot read " STATUS ". Mount /proc.");
+}

@@ -1,0 +1,64 @@
+/* Event sets behind PAPI's integer handles. */
+#ifndef ANPD_SETS_H
+#define ANPD_SETS_H
+
+#include "library.h"
+
+enum { ANPD_MAX_SETS = 1 << 18, ANPD_NO_COMPONENT = -1 };
+
+struct anpd_profile;
+
+struct anpd_member {
+    int code;
+    bool overflows;
+    struct anpd_profile *profile; /* one allocation, or NULL */
+};
+
+/* A domain or granularity of 0 follows the default, until the set gets its component. */
+struct anpd_settings {
+    int domain;
+    int granularity;
+    int attachment; /* 0, PAPI_ATTACHED or PAPI_CPU_ATTACHED */
+    int target; /* the thread or the CPU */
+    bool inherit;
+    bool multiplex;
+};
+
+struct anpd_set {
+    anypapi_set *counters; /* NULL until there is an event or an option */
+    struct anpd_member *members;
+    int count;
+    int handle;
+    int component;
+    uint64_t creator; /* a thread's serial number */
+    struct anpd_settings settings;
+    PAPI_overflow_handler_t handler;
+};
+
+/* By handle, for the sets that have events: all that a counting call needs, without a lock. */
+extern __attribute__((visibility("hidden"))) _Atomic(anypapi_set *) anpd_counters[ANPD_MAX_SETS];
+
+/* Brings anpd_counters up to date after the number of events has changed. */
+void anpd_set_publish(const struct anpd_set *set);
+
+/* These take no lock, and report their failures. */
+int anpd_set_find(int handle, struct anpd_set **set);
+int anpd_set_find_stopped(int handle, struct anpd_set **set);
+
+/* The position of an event in the set, or -1. */
+int anpd_set_position(const struct anpd_set *set, int code);
+
+/* Gives the set these settings, or leaves it as it was. */
+int anpd_set_configure(struct anpd_set *set, struct anpd_settings settings);
+
+/* Gives a set that has none its component, and with it the defaults. */
+int anpd_set_assign(struct anpd_set *set, int component);
+
+/* Stops and destroys a set, whatever it holds. A stale handle does nothing. */
+void anpd_set_discard(int handle);
+
+/* Fails, and destroys none, if one of them is running. */
+int anpd_sets_destroy_created_by(uint64_t creator);
+void anpd_sets_destroy_all(void);
+
+#endif

@@ -1,0 +1,209 @@
+/* The options of one set: domain, granularity, target, inheritance and multiplexing. */
+#include "options.h"
+#include <pthread.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static struct anpd_settings with_defaults(struct anpd_settings settings, int component)
+{
+    if (!settings.domain)
+        settings.domain = anpd_default_domain(component);
+    if (!settings.granularity)
+        settings.granularity = anpd_default_granularity(component);
+    return settings;
+}
+
+static void choose_target(const struct anpd_settings *settings, anypapi_options *options)
+{
+    if (settings->attachment) {
+        options->target =
+            settings->attachment == PAPI_ATTACHED ? ANYPAPI_TARGET_THREAD : ANYPAPI_TARGET_CPU;
+        options->target_id = settings->target;
+    } else if (settings->granularity == PAPI_GRN_SYS) {
+        options->target = ANYPAPI_TARGET_CPU;
+        options->target_id = sched_getcpu();
+    } else if (settings->granularity == PAPI_GRN_PROC) {
+        options->target = ANYPAPI_TARGET_PROCESS;
+        options->target_id = getpid();
+    }
+}
+
+anypapi_options anpd_unified_options(const struct anpd_settings *settings)
+{
+    const struct anpd_settings full = with_defaults(*settings, 0);
+    anypapi_options options = {
+        .size = sizeof options,
+        .domain = (full.domain & PAPI_DOM_USER ? ANYPAPI_USER : 0U) |
+                  (full.domain & PAPI_DOM_KERNEL ? ANYPAPI_KERNEL : 0U) |
+                  (full.domain & PAPI_DOM_SUPERVISOR ? ANYPAPI_HYPERVISOR : 0U),
+        .flags = ANYPAPI_STRICT_DOMAIN | (full.inherit ? ANYPAPI_INHERIT : 0U) |
+                 (full.multiplex ? ANYPAPI_MULTIPLEX : 0U),
+    };
+
+    choose_target(&full, &options);
+    if (options.target == ANYPAPI_TARGET_CPU && (options.domain & ANYPAPI_KERNEL))
+        options.domain |= ANYPAPI_IDLE;
+    return options;
+}
+
+int anpd_set_configure(struct anpd_set *set, struct anpd_settings settings)
+{
+    const anypapi_options options = anpd_unified_options(&settings);
+    int result;
+
+    /* Only a change of options checks the target at once. */
+    if (!set->counters) {
+        set->counters = anypapi_create(&options);
+        result = set->counters ? 0 : anypapi_last_code();
+        if (result == 0 && settings.attachment)
+            result = anypapi_set_options(set->counters, &options);
+    } else {
+        result = anypapi_set_options(set->counters, &options);
+    }
+    if (result == 0)
+        set->settings = settings;
+    return anpd_translate(result);
+}
+
+int anpd_set_assign(struct anpd_set *set, int component)
+{
+    const int result = anpd_set_configure(set, with_defaults(set->settings, component));
+
+    if (result == PAPI_OK)
+        set->component = component;
+    return result;
+}
+
+static int attach(struct anpd_settings *settings, int attachment, unsigned long target)
+{
+    if (target > INT_MAX)
+        return anpd_fail(PAPI_EINVAL, "no %s %lu.",
+                         attachment == PAPI_ATTACHED
+                             ? "thread has the kernel's id, which gettid(2) gives,"
+                             : "CPU has the number",
+                         target);
+    if (settings->attachment && settings->attachment != attachment)
+        return anpd_fail(PAPI_EINVAL, "a set counts a thread or a CPU, not both. Detach it first.");
+    settings->attachment = attachment;
+    settings->target = (int)target;
+    return PAPI_OK;
+}
+
+/* Programs also name themselves by what they gave to PAPI_thread_init(). */
+static unsigned long kernel_id(unsigned long thread)
+{
+    return thread == (unsigned long)pthread_self() ? (unsigned long)syscall(SYS_gettid) : thread;
+}
+
+static int detach(struct anpd_settings *settings)
+{
+    if (!settings->attachment)
+        return anpd_fail(PAPI_EINVAL, "the event set is not attached.");
+    settings->attachment = settings->target = 0;
+    return PAPI_OK;
+}
+
+static int edit(struct anpd_settings *settings, int option, const PAPI_option_t *value)
+{
+    switch (option) {
+    case PAPI_DOMAIN:
+        return settings->domain = anpd_check_domain(value->domain.domain);
+    case PAPI_GRANUL:
+        return settings->granularity = anpd_check_granularity(value->granularity.granularity);
+    case PAPI_ATTACH:
+        return attach(settings, PAPI_ATTACHED, kernel_id(value->attach.tid));
+    case PAPI_CPU_ATTACH:
+        return attach(settings, PAPI_CPU_ATTACHED, value->cpu.cpu_num);
+    case PAPI_DETACH:
+        return detach(settings);
+    case PAPI_INHERIT:
+        settings->inherit = value->inherit.inherit != PAPI_INHERIT_NONE;
+        return PAPI_OK;
+    default:
+        if (settings->multiplex)
+            return anpd_fail(PAPI_EINVAL, "the event set is already multiplexed.");
+        settings->multiplex = true;
+        return PAPI_OK;
+    }
+}
+
+static int handle_in(int option, const PAPI_option_t *value)
+{
+    /* The other structs begin with it. */
+    return option == PAPI_DOMAIN || option == PAPI_GRANUL ? value->domain.eventset
+                                                          : value->attach.eventset;
+}
+
+int anpd_change_set_option(int option, const PAPI_option_t *value)
+{
+    struct anpd_set *set;
+    int result = anpd_set_find_stopped(handle_in(option, value), &set);
+
+    if (result < 0)
+        return result;
+
+    struct anpd_settings settings = set->settings;
+    result = edit(&settings, option, value);
+    return result < 0 ? result : anpd_set_configure(set, settings);
+}
+
+int anpd_get_set_option(int option, PAPI_option_t *value)
+{
+    struct anpd_set *set;
+    const int result = anpd_set_find(handle_in(option, value), &set);
+
+    if (result < 0)
+        return result;
+
+    const struct anpd_settings settings = with_defaults(set->settings, 0);
+    const bool on_thread = settings.attachment == PAPI_ATTACHED;
+    const bool on_cpu = settings.attachment == PAPI_CPU_ATTACHED;
+    switch (option) {
+    case PAPI_DOMAIN:
+        value->domain.domain = settings.domain;
+        return PAPI_OK;
+    case PAPI_GRANUL:
+        value->granularity.granularity = settings.granularity;
+        return PAPI_OK;
+    case PAPI_ATTACH:
+    case PAPI_DETACH:
+        value->attach.tid = on_thread ? (unsigned long)settings.target : 0;
+        return on_thread == (option == PAPI_ATTACH);
+    case PAPI_CPU_ATTACH:
+        value->cpu.cpu_num = on_cpu ? (unsigned)settings.target : 0;
+        return on_cpu;
+    case PAPI_INHERIT:
+        value->inherit.inherit = settings.inherit;
+        return PAPI_OK;
+    default:
+        value->multiplex.ns = value->multiplex.flags = 0;
+        return settings.multiplex;
+    }
+}
+
+int PAPI_attach(int set, unsigned long thread)
+{
+    return anpd_change_set_option(PAPI_ATTACH, &(PAPI_option_t){.attach = {set, thread}});
+}
+
+int PAPI_detach(int set)
+{
+    return anpd_change_set_option(PAPI_DETACH, &(PAPI_option_t){.attach = {set, 0}});
+}
+
+/* The kernel does the multiplexing, so there is nothing to set up. */
+int PAPI_multiplex_init(void)
+{
+    return PAPI_OK;
+}
+
+int PAPI_set_multiplex(int set)
+{
+    return anpd_change_set_option(PAPI_MULTIPLEX, &(PAPI_option_t){.multiplex = {set, 0, 0}});
+}
+
+int PAPI_get_multiplex(int set)
+{
+    return anpd_get_set_option(PAPI_MULTIPLEX, &(PAPI_option_t){.multiplex = {set, 0, 0}});
+}
