@@ -10,6 +10,8 @@ tools_anypapi_SOURCES = \
 	tools/trial.c tools/trial.h \
 	tools/json.c tools/json.h \
 	tools/main.c \
+	tools/prefix.c tools/prefix.h \
+	tools/run.c \
 	tools/stat/command.c \
 	tools/stat/figures.c \
 	tools/stat/json.c \
@@ -31,3 +33,6 @@ tools/completion/anypapi: tools/anypapi.bash
 	$(AM_V_GEN)$(MKDIR_P) tools/completion && cp $(srcdir)/tools/anypapi.bash $@
 
 include tools/report/Makefile.inc
+
+tools/prefix.$(OBJEXT): Makefile
+tools/prefix.$(OBJEXT): DEFS += -DINSTALLED_BINDIR='"$(bindir)"' -DINSTALLED_DROPIN='"$(papidir)"'

@@ -12,6 +12,8 @@ static const struct command {
     {"list", "show the events that can be counted here", command_list},
     {"explain", "show what an event's name stands for", command_explain},
     {"doctor", "check this machine, and say how to mend what is wrong", command_doctor},
+    {"prefix", "show where the drop-in libpapi is, to build against it", command_prefix},
+    {"run", "run a program that was linked against PAPI on the drop-in", command_run},
     {"report", "merge and show the results of regions", command_report},
 };
 

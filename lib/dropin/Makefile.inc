@@ -15,6 +15,9 @@ dropin_sources = \
 	lib/dropin/errors.c \
 	lib/dropin/event_info.c \
 	lib/dropin/fortran.h \
+	lib/dropin/fortran_info.c \
+	lib/dropin/fortran_library.c \
+	lib/dropin/fortran_sets.c \
 	lib/dropin/hardware.c \
 	lib/dropin/hardware.h \
 	lib/dropin/layouts.c \

@@ -8,6 +8,7 @@ enum { DEFAULT_TIMER_NS = 10000000 };
 static atomic_int domains[ANPD_MAX_COMPONENTS];
 static atomic_int granularities[ANPD_MAX_COMPONENTS];
 static atomic_int timer_ns;
+static atomic_bool inherits;
 
 static int value_or(atomic_int *setting, int built_in)
 {
@@ -24,6 +25,20 @@ int anpd_default_domain(int component)
 int anpd_default_granularity(int component)
 {
     return value_or(&granularities[component], PAPI_GRN_THR);
+}
+
+bool anpd_default_inherit(void)
+{
+    return atomic_load(&inherits);
+}
+
+int anpd_set_default_inherit(bool inherit)
+{
+    const int result = anpd_require_init();
+
+    if (result == PAPI_OK)
+        atomic_store(&inherits, inherit);
+    return result;
 }
 
 int anpd_timer_ns(void)
@@ -46,6 +61,7 @@ void anpd_defaults_reset(void)
         atomic_store(&granularities[i], 0);
     }
     atomic_store(&timer_ns, 0);
+    atomic_store(&inherits, false);
 }
 
 int anpd_available_domains(void)

@@ -8,6 +8,8 @@ enum { ANPD_GRANULARITIES = PAPI_GRN_THR | PAPI_GRN_PROC | PAPI_GRN_SYS };
 
 int anpd_default_domain(int component);
 int anpd_default_granularity(int component);
+bool anpd_default_inherit(void);
+int anpd_set_default_inherit(bool inherit);
 void anpd_defaults_reset(void);
 
 /* How often a count is checked where it cannot interrupt, in nanoseconds of CPU time. */

@@ -68,8 +68,11 @@ int anpd_set_configure(struct anpd_set *set, struct anpd_settings settings)
 
 int anpd_set_assign(struct anpd_set *set, int component)
 {
-    const int result = anpd_set_configure(set, with_defaults(set->settings, component));
+    struct anpd_settings settings = with_defaults(set->settings, component);
 
+    settings.inherit = settings.inherit || anpd_default_inherit();
+
+    const int result = anpd_set_configure(set, settings);
     if (result == PAPI_OK)
         set->component = component;
     return result;
