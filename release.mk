@@ -1,4 +1,4 @@
-EXTRA_DIST += .clang-format .clang-tidy docs scripts \
+EXTRA_DIST += .clang-format .clang-tidy abi docs scripts \
 	tests/release/CMakeLists.txt tests/release/count_faults.c tests/release/run
 
 # The files for CMake's find_package. configure would leave ${prefix} unexpanded in them.
@@ -14,6 +14,43 @@ $(cmake_DATA): cmake/anypapi-config.cmake.in cmake/anypapi-config-version.cmake.
 	    -e "s|[@]private_libraries@|$$(sed -n 's/^Libs.private://p' anypapi.pc | xargs | tr ' ' ';')|" \
 	    $(srcdir)/$@.in >$@.new && mv $@.new $@
 
+api_pages = \
+	docs/man/anypapi_describe.3 \
+	docs/man/anypapi_describe_machine.3 \
+	docs/man/anypapi_last_error.3 \
+	docs/man/anypapi_list.3 \
+	docs/man/anypapi_metrics_parse.3 \
+	docs/man/anypapi_on_overflow.3 \
+	docs/man/anypapi_open.3 \
+	docs/man/anypapi_profile_create.3 \
+	docs/man/anypapi_region_begin.3 \
+	docs/man/anypapi_resolve.3 \
+	docs/man/anypapi_results_of_regions.3 \
+	docs/man/anypapi_results_write.3 \
+	docs/man/anypapi_set_options.3 \
+	docs/man/anypapi_start.3
+dist_man_MANS += $(api_pages) docs/man/anypapi.7
+TESTS += tests/release/man_test.sh
+EXTRA_DIST += tests/release/man_test.sh
+
+# Each further function in a page's NAME line gets a link to it. This prints "PAGE LINK" for each.
+list_man_links = (cd $(srcdir) && $(AWK) 'FNR > 1 && previous == ".SH NAME" { gsub(/,/, ""); \
+	for (i = 2; $$i ~ /^anypapi_/; i++) print $$1 ".3", $$i ".3" } { previous = $$0 }' $(api_pages))
+
+.PHONY: install-man-links uninstall-man-links
+install-data-local: install-man-links
+install-man-links:
+	$(MKDIR_P) '$(DESTDIR)$(mandir)/man3'
+	$(list_man_links) | while read page link; do \
+	    ln -sf $$page '$(DESTDIR)$(mandir)/man3/'$$link || exit; \
+	done
+
+uninstall-local: uninstall-man-links
+uninstall-man-links:
+	$(list_man_links) | while read page link; do \
+	    rm -f '$(DESTDIR)$(mandir)/man3/'$$link || exit; \
+	done
+
 # Automake leaves the directories that it made. Those named after the package are ours alone.
 uninstall-hook:
 	for directory in '$(cmakedir)' '$(pkgincludedir)' '$(pkglibdir)' '$(pkgdatadir)' '$(docdir)'; do \
@@ -26,7 +63,8 @@ fuzz_sources = tests/fuzz/fuzz.c tests/fuzz/fuzz.h tests/fuzz/kernel_files.c
 fuzz_flags = -fsanitize=fuzzer -Wl,--wrap=anp_read_text,--wrap=anp_list_directory \
 	-Wl,--wrap=anp_fail_unknown_name
 
-EXTRA_PROGRAMS += tests/fuzz/definitions tests/fuzz/formulas tests/fuzz/names tests/fuzz/sysfs
+EXTRA_PROGRAMS += tests/fuzz/definitions tests/fuzz/formulas tests/fuzz/metrics \
+	tests/fuzz/names tests/fuzz/sysfs
 EXTRA_DIST += tests/fuzz/run tests/fuzz/seeds
 
 tests_fuzz_definitions_SOURCES = tests/fuzz/definitions.c $(fuzz_sources)
@@ -44,3 +82,7 @@ tests_fuzz_names_LDFLAGS = $(fuzz_flags)
 tests_fuzz_sysfs_SOURCES = tests/fuzz/sysfs.c $(fuzz_sources)
 tests_fuzz_sysfs_LDADD = lib/libcore.la
 tests_fuzz_sysfs_LDFLAGS = $(fuzz_flags)
+
+tests_fuzz_metrics_SOURCES = tests/fuzz/metrics.c $(fuzz_sources)
+tests_fuzz_metrics_LDADD = lib/libcore.la
+tests_fuzz_metrics_LDFLAGS = $(fuzz_flags)
