@@ -4,6 +4,7 @@
 #define ANYPAPI_HPP
 
 #include "anypapi.h"
+#include "anypapi/regions.hpp"
 #include <algorithm>
 #include <memory>
 #include <stdexcept>

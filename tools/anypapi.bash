@@ -78,6 +78,7 @@ _anypapi() {
     word=${line##*[[:space:]]}
     read -ra words <<<"${line%"$word"}"
     word=${word#[\'\"]}
+    word=${word//\\/}
     words[0]=${words[0]/#\~\//$HOME/}
     COMPREPLY=()
     if [[ ${#words[@]} -eq 1 || ${words[1]} == help ]]; then

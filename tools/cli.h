@@ -46,7 +46,7 @@ bool cli_check_definitions(void);
 bool cli_flush(FILE *file, const char *name);
 
 /* Returns `memory`, and ends the command if it is NULL. */
-__attribute__((returns_nonnull)) void *cli_need(void *memory);
+void *cli_need(void *memory);
 
 /* The caller frees the result. */
 CLI_PRINTF char *cli_format(const char *format, ...);

@@ -1,6 +1,9 @@
 # The examples' output, checked alike on this machine and on the emulated one.
 # shellcheck shell=bash
 
+# shellcheck disable=SC2034 # for the tests that source this
+examples=(attach_threads cache_misses pinned_scope two_reads worker_threads)
+
 # Every event has a count or a reason.
 accounts_for() {
     local text=$1 event

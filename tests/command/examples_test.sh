@@ -6,10 +6,9 @@
 . "$SOURCE_DIR/tests/command/examples.bash"
 use_built_command
 
-for source in "$SOURCE_DIR"/examples/*.c*; do
-    name=$(basename "${source%.*}")
+for name in "${examples[@]}"; do
     # There may be no C++ compiler.
-    [[ $source != *.cpp || -e $BUILD_DIR/examples/$name ]] || continue
+    [[ ! -e $SOURCE_DIR/examples/$name.cpp || -e $BUILD_DIR/examples/$name ]] || continue
     run 0 "$BUILD_DIR/examples/$name"
     check_example "$name" "$err"$'\n'"$out"
 done

@@ -17,7 +17,7 @@ manual=$(sed 's/\\-/-/g' "$SOURCE_DIR/docs/man/anypapi.1")
 run 0 anypapi --help
 commands=$(sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p' <<<"$out")
 has "$commands" '^stat$'
-for command in stat list explain doctor; do
+for command in $commands; do
     run 0 anypapi "$command" --help
     has "$out" "^Usage: anypapi $command"
     has "$out" '^Examples?:'

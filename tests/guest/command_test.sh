@@ -29,7 +29,6 @@ difference() {
     echo $(($(value_of "$out" "$3") - small))
 }
 
-examples=(attach_threads cache_misses pinned_scope two_reads worker_threads)
 counted='-x, -e PAPI_TOT_INS,page-faults'
 small='./workload pages 1000 child 1000'
 large='./workload pages 4000 child 8000'
