@@ -1,0 +1,35 @@
+# `make bench` measures this machine, and then the emulated one that has a PMU.
+cost_sources = bench/cost.c bench/measure.h bench/subject.h
+bench_programs = bench/cost_bare bench/cost_unified bench/cost_dropin bench/scale
+EXTRA_PROGRAMS += bench/cost_bare bench/cost_unified bench/cost_dropin bench/cost_papi bench/scale
+if HAVE_PAPI
+bench_programs += bench/cost_papi
+endif
+
+bench_cost_bare_SOURCES = $(cost_sources) bench/subject_bare.c
+bench_cost_bare_LDADD = lib/libanypapi.la -lpfm
+bench_cost_unified_SOURCES = $(cost_sources) bench/subject_unified.c
+bench_cost_unified_LDADD = lib/libanypapi.la
+bench_cost_papi_SOURCES = $(cost_sources) bench/subject_papi.c
+bench_cost_papi_LDADD = -lpapi
+bench_cost_dropin_SOURCES = $(cost_sources) bench/subject_papi.c
+bench_cost_dropin_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/include/dropin
+bench_cost_dropin_LDADD = $(dropin_library) -lpfm
+bench_cost_dropin_LDFLAGS = -Wl,-rpath-link,papi/lib \
+	-Wl,-rpath,$(abs_builddir)/papi/lib -Wl,-rpath,$(papidir)/lib
+bench_cost_dropin_DEPENDENCIES = $(dropin_library)
+bench_scale_LDADD = lib/libanypapi.la
+
+guest_programs += $(bench_programs)
+guest_files += bench/compare
+CLEANFILES += $(bench_programs)
+EXTRA_DIST += bench/compare
+
+.PHONY: bench bench-here
+bench: bench-here
+	$(srcdir)/tests/guest/run cost_bench.sh
+
+bench-here: $(bench_programs)
+	@$(srcdir)/bench/compare bench reads 30 \
+	    perf::PAGE-FAULTS perf::MINOR-FAULTS perf::MAJOR-FAULTS perf::CONTEXT-SWITCHES
+	@bench/scale

@@ -127,7 +127,7 @@ static bool may_skip(const struct anp_plan *plan, size_t index, int code)
 static int mark_skipped(struct anp_event **event, int code)
 {
     if ((!*event && anp_event_new(0, event) < 0) ||
-        anp_copy_string(&(*event)->note, anypapi_last_error()) < 0)
+        anp_event_set_note(*event, anypapi_last_error()) < 0)
         return ANYPAPI_ENOMEM;
     (*event)->error = (int16_t)code;
     return 0;

@@ -40,8 +40,13 @@ static int add_column(struct anp_counters *counters, const struct anp_column *co
     perf->base[perf->count] = 0;
 
     const int result = anp_lanes_add(perf, column, crowded);
-    perf->count += result == 0;
-    return result;
+    if (result < 0)
+        return result;
+    if (perf->parkable_count == perf->count && column->term->source != ANP_PROBE &&
+        column->term->source != ANP_PACKAGE)
+        perf->parkable_count++;
+    perf->count++;
+    return 0;
 }
 
 static void truncate_columns(struct anp_counters *counters, size_t count)
@@ -50,6 +55,8 @@ static void truncate_columns(struct anp_counters *counters, size_t count)
 
     anp_lanes_truncate(perf, count);
     perf->count = count;
+    if (perf->parkable_count > count)
+        perf->parkable_count = (uint32_t)count;
 }
 
 static bool may_park(const struct anp_perf *perf)
@@ -60,13 +67,7 @@ static bool may_park(const struct anp_perf *perf)
         request->start_on_exec ||
         request->parking < (perf->head.uses_hardware ? ANP_PARK_EVERYTHING : ANP_PARK_SOFTWARE))
         return false;
-    for (size_t i = 0; i < perf->count; i++) {
-        const enum anp_source source = perf->columns[i].term->source;
-
-        if (source == ANP_PROBE || source == ANP_PACKAGE)
-            return false;
-    }
-    return true;
+    return perf->parkable_count == perf->count;
 }
 
 static void commit(struct anp_counters *counters)
@@ -74,8 +75,11 @@ static void commit(struct anp_counters *counters)
     struct anp_perf *perf = anp_perf_of(counters);
 
     counters->uses_hardware = false;
-    for (uint32_t i = 0; i < perf->lane_count; i++)
-        counters->uses_hardware |= anp_lane_is_hardware(&perf->lanes[i]);
+    perf->weighs_times = perf->request.multiplex && perf->lane_count > 1;
+    for (uint32_t i = 0; i < perf->lane_count; i++) {
+        counters->uses_hardware |= perf->lanes[i].hardware;
+        perf->weighs_times |= perf->lanes[i].kinds > 1;
+    }
     perf->parks = may_park(perf);
     perf->settled = false;
     counters->parks_hardware = perf->parks && counters->uses_hardware;

@@ -27,28 +27,30 @@ static int fail_kernel(const struct anp_perf *perf, int error)
                             "descriptor, open the set again.");
 }
 
-/* Hardware lanes come after software ones when enabling, and before them when disabling, so that
- * they count less of our own work. */
-int anp_perf_switch(struct anp_perf *perf, bool enabled)
+static inline int switch_lanes(const struct anp_perf *perf, bool hardware, bool enabled)
 {
+    const struct anp_lane *lanes_end = perf->lanes + perf->lane_count;
     int result = 0;
 
-    for (int pass = 0; pass < 2; pass++) {
-        for (uint32_t i = 0; i < perf->lane_count; i++) {
-            const struct anp_lane *lane = &perf->lanes[i];
+    for (const struct anp_lane *lane = perf->lanes; lane < lanes_end; lane++) {
+        for (uint32_t k = 0; lane->hardware == hardware && k < lane->group_count; k++) {
+            const struct anp_group *group = &lane->groups[k];
+            const bool waits = enabled && perf->awaits_exec && group->cpu < 0;
+            const int error = waits ? 0 : anp_group_enable(group, enabled);
 
-            if (anp_lane_is_hardware(lane) != (enabled == (pass == 1)))
-                continue;
-            for (uint32_t k = 0; k < lane->group_count; k++) {
-                const struct anp_group *group = &lane->groups[k];
-                const bool waits = enabled && perf->awaits_exec && group->cpu < 0;
-                const int error = waits ? 0 : anp_group_enable(group, enabled);
-
-                result = error < 0 ? error : result;
-            }
+            result = error < 0 ? error : result;
         }
     }
     return result;
+}
+
+/* Hardware lanes are enabled last and disabled first, so that they count less of our own work. */
+int anp_perf_switch(struct anp_perf *perf, bool enabled)
+{
+    const int first = enabled ? switch_lanes(perf, false, true) : switch_lanes(perf, true, false);
+    const int second = enabled ? switch_lanes(perf, true, true) : switch_lanes(perf, false, false);
+
+    return first < 0 ? first : second;
 }
 
 static int add_group(const struct anp_group *group, bool by_pages, uint64_t *totals,
@@ -141,7 +143,7 @@ check_coverage(const struct anp_perf *perf, const struct reading *readings, stru
         struct anp_times lane_times = times_since_base(lane, &readings[i]);
 
         /* Software events never wait for a counter, whatever their times say. */
-        if (!anp_lane_is_hardware(lane))
+        if (!lane->hardware)
             lane_times.running = lane_times.enabled;
         if (times)
             spread_times(lane, lane_times, times);
@@ -149,18 +151,6 @@ check_coverage(const struct anp_perf *perf, const struct reading *readings, stru
             return lane;
     }
     return NULL;
-}
-
-/* Groups are switched one by one. Where their times are weighed against each other, a moment in
- * which only some were enabled would distort them, so the set is read while all are. */
-static bool weighs_times(const struct anp_perf *perf)
-{
-    if (perf->request.multiplex && perf->lane_count > 1)
-        return true;
-    for (uint32_t i = 0; i < perf->lane_count; i++)
-        if (perf->lanes[i].kinds > 1)
-            return true;
-    return false;
 }
 
 static int disable(struct anp_perf *perf)
@@ -176,7 +166,7 @@ static int read_and_stop(struct anp_perf *perf, bool by_owner, uint64_t *totals,
 {
     if (perf->parks && by_owner)
         return read_lanes(perf, true, totals, readings);
-    if (weighs_times(perf)) {
+    if (perf->weighs_times) {
         const int result = read_lanes(perf, false, totals, readings);
         const int disabled = disable(perf);
 
@@ -236,7 +226,7 @@ int anp_perf_confirm_start(struct anp_perf *perf)
     for (uint32_t i = 0; !perf->request.multiplex && i < perf->lane_count; i++) {
         const struct anp_lane *lane = &perf->lanes[i];
 
-        if (!anp_lane_is_hardware(lane) || lane->kinds > 1 || got_counters(lane))
+        if (!lane->hardware || lane->kinds > 1 || got_counters(lane))
             continue;
         (void)disable(perf);
         return anp_fail_briefly(ANYPAPI_ECONFLICT, lane->first_term->name,
@@ -261,7 +251,7 @@ int anp_perf_start(struct anp_counters *counters)
 {
     struct anp_perf *perf = anp_perf_of(counters);
     const bool parked = perf->parks && perf->enabled;
-    const bool base_comes_last = parked || weighs_times(perf);
+    const bool base_comes_last = parked || perf->weighs_times;
     int result = base_comes_last ? 0 : take_base(perf, false);
 
     perf->settled = false;

@@ -15,6 +15,7 @@ struct anp_lane {
     uint32_t group_count;
     uint32_t kinds; /* of core */
     uint32_t bundle;
+    bool hardware; /* its events wait for counters, as software events and probes do not */
 };
 
 struct anp_perf {
@@ -28,7 +29,11 @@ struct anp_perf {
     bool enabled; /* in the kernel, so also while parked */
     bool settled; /* `base` is where the disabled counters stand, so a start need not read them */
     bool awaits_exec;
+    /* Groups are switched one by one. Where their times are weighed against each other, a moment in
+     * which only some were enabled would distort them, so the set is read while all are. */
+    bool weighs_times;
     uint32_t lane_count;
+    uint32_t parkable_count; /* the columns before the first that must not be left enabled */
     struct anp_lane *lanes;
     struct anp_column *columns;
     struct anp_request request;
@@ -37,11 +42,6 @@ struct anp_perf {
 static inline struct anp_perf *anp_perf_of(struct anp_counters *counters)
 {
     return (struct anp_perf *)counters;
-}
-
-static inline bool anp_lane_is_hardware(const struct anp_lane *lane)
-{
-    return lane->first_term->source != ANP_SOFTWARE && lane->first_term->source != ANP_PROBE;
 }
 
 /* lanes.c */

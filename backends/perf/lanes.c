@@ -18,7 +18,7 @@ static bool share_pmu(const struct anp_lane *lane, const struct anp_term *term)
     const struct anp_term *first = lane->first_term;
 
     if (term->source == ANP_SOFTWARE || term->source == ANP_PROBE)
-        return !anp_lane_is_hardware(lane);
+        return !lane->hardware;
     if (term->source != first->source)
         return false;
     return term->source == ANP_CORE ||
@@ -224,6 +224,7 @@ static int open_lane(struct anp_perf *perf, const struct anp_column *column, boo
         .first_column = (uint32_t)perf->count,
         .kinds = 1,
         .bundle = column->bundle,
+        .hardware = column->term->source != ANP_SOFTWARE && column->term->source != ANP_PROBE,
     };
 
     const int result = lay_out_groups(&perf->request, lane);
@@ -237,7 +238,7 @@ int anp_lanes_add(struct anp_perf *perf, const struct anp_column *column, bool c
 {
     for (uint32_t i = 0; i < perf->lane_count; i++) {
         struct anp_lane *lane = &perf->lanes[i];
-        const bool takes_turns = perf->request.multiplex && anp_lane_is_hardware(lane);
+        const bool takes_turns = perf->request.multiplex && lane->hardware;
 
         if (!share_pmu(lane, column->term) ||
             (takes_turns && column->bundle && lane->bundle != column->bundle))

@@ -25,7 +25,8 @@ void anp_event_free(struct anp_event *event)
     anp_formula_free(event->formula);
     free(event->formula_text);
     free(event->description);
-    free(event->note);
+    if (!event->borrows_note)
+        free(event->note);
     free(event->unit);
     free(event);
 }
@@ -62,6 +63,14 @@ int anp_event_of_term(uint32_t kind, const struct anp_term *term, const char *na
     if (result == 0)
         (*event)->terms[0].weight = 1;
     return result;
+}
+
+int anp_event_set_note(struct anp_event *event, const char *note)
+{
+    if (event->borrows_note)
+        event->note = NULL;
+    event->borrows_note = false;
+    return anp_copy_string(&event->note, note);
 }
 
 const char *anp_event_formula(const struct anp_event *event)

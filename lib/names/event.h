@@ -44,6 +44,7 @@ struct anp_event {
     int16_t error; /* why it is skipped, with the reason in `note`; or 0 */
     bool approximate;
     bool holds_double;
+    bool borrows_note; /* from a preset table */
     struct anp_term terms[];
 };
 
@@ -59,6 +60,9 @@ int anp_event_add_term(struct anp_event **event, const struct anp_term *term, co
 /* A new event of one term. */
 int anp_event_of_term(uint32_t kind, const struct anp_term *term, const char *name,
                       struct anp_event **event);
+
+/* Replaces the note by a copy of `note`. */
+int anp_event_set_note(struct anp_event *event, const char *note);
 
 const char *anp_event_formula(const struct anp_event *event);
 

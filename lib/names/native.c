@@ -9,6 +9,8 @@
 /* Arm's architecture defines the events below this number alike for every core. */
 enum { ARM_COMMON_EVENTS = 0x40 };
 
+enum { REMEMBERED_NAMES = 32 };
+
 static bool has_attribute(const char *name, const char *letters)
 {
     for (const char *colon = strchr(name, ':'); colon; colon = strchr(colon + 1, ':'))
@@ -67,14 +69,43 @@ static int make_event(const char *name, const struct anp_encoding *encoding,
     return result < 0 ? result : anp_describe_as(*event, lookup, encoding->description);
 }
 
+/* libpfm4 takes longer over a name than the kernel does to open it, so the latest are kept. Those
+ * of other PMUs than the core's are not, as their types and ids can change. */
+static int encode_remembering(const char *name, uint8_t domain, struct anp_encoding *encoding)
+{
+    static struct {
+        char name[96];
+        uint8_t domain;
+        struct anp_encoding encoding;
+    } remembered[REMEMBERED_NAMES];
+    static size_t next;
+
+    for (size_t i = 0; i < REMEMBERED_NAMES && remembered[i].name[0]; i++) {
+        if (remembered[i].domain == domain && strcmp(remembered[i].name, name) == 0) {
+            *encoding = remembered[i].encoding;
+            return 0;
+        }
+    }
+
+    const int result = anp_libpfm_encode(name, domain, false, encoding);
+    if (result == 0 && encoding->type == PERF_TYPE_RAW &&
+        strlen(name) < sizeof remembered[0].name) {
+        memcpy(remembered[next].name, name, strlen(name) + 1);
+        remembered[next].domain = domain;
+        remembered[next].encoding = *encoding;
+        next = (next + 1) % REMEMBERED_NAMES;
+    }
+    return result;
+}
+
 static int encode(const char *name, const struct anp_lookup *lookup, struct anp_encoding *encoding)
 {
-    char qualified[ANYPAPI_MAX_NAME + 128];
+    char qualified[2 * (ANYPAPI_MAX_NAME + 1)];
 
     if (!lookup->pmu || strstr(name, "::"))
-        return anp_libpfm_encode(name, lookup->domain, false, encoding);
-    (void)snprintf(qualified, sizeof qualified, "%s::%s", lookup->pmu, name);
-    return anp_libpfm_encode(qualified, lookup->domain, false, encoding);
+        return encode_remembering(name, lookup->domain, encoding);
+    (void)stpcpy(stpcpy(stpcpy(qualified, lookup->pmu), "::"), name);
+    return encode_remembering(qualified, lookup->domain, encoding);
 }
 
 int anp_resolve_native(const char *name, const struct anp_lookup *lookup, struct anp_event **event)

@@ -133,8 +133,9 @@ static int resolve_by_table(int preset, const struct anp_lookup *lookup, struct 
     result = anp_resolve_formula(entry->formula, ANYPAPI_KIND_PRESET, &inside, event);
     if (result < 0 || !entry->note)
         return result;
-    (*event)->approximate = true;
-    return anp_copy_string(&(*event)->note, entry->note);
+    (*event)->approximate = (*event)->borrows_note = true;
+    (*event)->note = (char *)entry->note;
+    return 0;
 }
 
 static int leave_to_papi(int preset, const struct anp_lookup *lookup, struct anp_event **event)

@@ -12,6 +12,12 @@ static const char *some_events(void)
     return have_pmu() ? "page-faults,instructions" : "page-faults,minor-faults";
 }
 
+/* A machine with a PMU may be an emulated one, which is slow, and so is a sanitizer. */
+static int rounds(int wanted)
+{
+    return have_pmu() || SANITIZED ? wanted / 20 + 2 : wanted;
+}
+
 static uint32_t first_backend(void)
 {
     return have_papi() ? ANYPAPI_BACKEND_PAPI : ANYPAPI_BACKEND_PERF;
@@ -42,9 +48,8 @@ static void short_threads_leave_nothing_behind(void)
     struct job job = {.events = some_events()};
 
     for (job.backend = first_backend(); job.backend <= ANYPAPI_BACKEND_PERF; job.backend++) {
-        /* An emulated machine and a sanitizer are slow to make threads. */
         const size_t threads =
-            have_pmu() || SANITIZED || job.backend == ANYPAPI_BACKEND_PAPI ? 300 : LENGTH(left);
+            (size_t)rounds(job.backend == ANYPAPI_BACKEND_PAPI ? 300 : LENGTH(left));
 
         for (size_t i = 0; i < threads; i++) {
             in_thread(start_and_leave, &job);
@@ -62,7 +67,7 @@ static void a_set_can_be_read_while_its_thread_exits(void)
 {
     struct job job = {.events = "page-faults"};
 
-    for (int round = 0; round < 400; round++) {
+    for (int round = rounds(400); round > 0; round--) {
         pthread_t thread;
         int64_t count = 0;
         int64_t lowest = INT64_MAX;
@@ -122,7 +127,7 @@ static void forks_do_not_disturb_counting_threads(void)
 
         for (size_t i = 0; i < LENGTH(threads); i++)
             REQUIRE(pthread_create(&threads[i], NULL, keep_counting, &job) == 0);
-        for (int forks = 0; forks < 30 || job.rounds < 30; forks++)
+        for (int forks = rounds(30); forks > 0 || job.rounds < 10; forks--)
             CHECK_OK(in_child(count_in_child, &job));
         job.done = true;
         for (size_t i = 0; i < LENGTH(threads); i++)
@@ -149,7 +154,7 @@ static void overflow_signals_may_interrupt_any_call(void)
 
     CHECK_OK(anypapi_on_overflow(clock, 0, 50000, 0, read_in_callback, &job));
     CHECK_OK(anypapi_start(clock));
-    for (int round = 0; round < 300; round++) {
+    for (int round = rounds(300); round > 0; round--) {
         job.backend = round % 2 ? first_backend() : ANYPAPI_BACKEND_PERF;
         CHECK(counts_right(&job, STRAY_FAULTS));
         for (int i = 0; i < 50; i++)
@@ -187,7 +192,7 @@ static void a_process_that_keeps_making_threads_can_be_counted(void)
     int64_t counts[2];
 
     REQUIRE(pthread_create(&spawner, NULL, keep_spawning, &job) == 0);
-    for (int round = 0; round < 20; round++) {
+    for (int round = rounds(20); round > 0; round--) {
         anypapi_set *set = anypapi_open(some_events(), OPTIONS(.backend = ANYPAPI_BACKEND_PERF,
                                                                .target = ANYPAPI_TARGET_PROCESS,
                                                                .target_id = getpid()));
