@@ -33,6 +33,10 @@ equal "$out" perf::PERF_COUNT_SW_CPU_CLOCK
 run 1 anypapi list nonesuch
 has "$err" 'matches "nonesuch"'
 run 2 anypapi list a b
+run 1 env ANYPAPI_BACKEND=pappy anypapi list
+has "$err" 'ANYPAPI_BACKEND is "pappy"'
+run 1 env ANYPAPI_PAPI_LIBRARY=/nonexistent anypapi list -b papi
+has "$err" '/nonexistent'
 
 run 0 anypapi explain page-faults:u r412e:k
 has "$out" 'type=1 config=0x2 exclude_kernel'

@@ -8,6 +8,7 @@ run 7 anypapi stat -- sh -c 'exit 7'
 has "$err" 'page-faults'
 run 137 anypapi stat -- sh -c 'kill -KILL $$'
 has "$err" 'page-faults'
+has "$err" 'Signal 9 \(Killed\) ended the command'
 run 127 anypapi stat -- ./nonesuch
 has "$err" 'cannot run "./nonesuch": No such file'
 lacks "$err" 'page-faults'
@@ -87,13 +88,19 @@ start_target() {
 }
 is_polling() { [[ -e report && $(<"/proc/$1/stat") == *') S '* ]]; }
 
-start_target pages 5000 thread 3000 child 2000
-anypapi stat --json -o report -e page-faults:u -p $target &
-eventually is_polling $!
-echo >gate
-run 0 wait $!
-json "$(<report)" ".pid == $target and .command == null"
-between "$(jq '.events[0].value' report)" 10000 10900
+count_until_exit() {
+    start_target "$@"
+    anypapi stat --json -o report -e page-faults:u -p $target &
+    eventually is_polling $!
+    echo >gate
+    run 0 wait $!
+    json "$(<report)" ".pid == $target and .command == null"
+    faults=$(jq '.events[0].value' report)
+}
+count_until_exit pages 100 thread 100 child 100
+few=$faults
+count_until_exit pages 5100 thread 3100 child 2100
+between $((faults - few)) 9950 10050
 
 start_target
 anypapi stat -o report -p $target &

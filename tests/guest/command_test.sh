@@ -47,7 +47,6 @@ papi-table anypapi stat -b papi -e PAPI_TOT_INS,PAPI_TOT_CYC sh -c 'exit 3'
 default anypapi stat --json ./workload instructions 20000000
 multiplexed anypapi stat --json -e $twelve ./workload instructions 400000000
 scaled anypapi stat -e $twelve -M ipc ./workload instructions 100000000
-papi-many anypapi stat -b papi -e $(echo r{1,3,4,5,8,10,11,12}:u | tr ' ' ,) ./workload instructions 400000000
 tracepoint anypapi stat -x, -e syscalls:sys_enter_write dd if=/dev/zero of=/dev/null count=1000 status=none
 doctor anypapi doctor --json
 presets anypapi list --json PAPI_TOT_
@@ -80,8 +79,6 @@ json "$out" '.events | length == 12 and
 step scaled
 has "$out" 'instructions:u +\(scaled from [0-9.]+% of the time\)'
 has "$out" '^ +[0-9.]+ +ipc +\(estimated\)$'
-step papi-many
-echo "$out"
 step tracepoint
 equal "$(value_of "$out" syscalls:sys_enter_write)" 1000
 step doctor

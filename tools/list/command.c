@@ -139,6 +139,18 @@ static void print_catalogue(struct catalogue *catalogue, const struct request *r
         print_table(catalogue, request);
 }
 
+/* Otherwise a misspelt ANYPAPI_BACKEND would look like a machine that can count nothing. */
+static bool check_backend(const struct request *request)
+{
+    const anypapi_options how = {sizeof how, .backend = request->backend};
+    anypapi_event *event = anypapi_resolve("page-faults", &how);
+    const bool usable =
+        event || (anypapi_last_code() != ANYPAPI_EINVAL && anypapi_last_code() != ANYPAPI_EBACKEND);
+
+    anypapi_event_free(event);
+    return usable || cli_fail_library();
+}
+
 static int run(const struct request *request)
 {
     struct catalogue catalogue = {.pattern = request->pattern};
@@ -175,5 +187,7 @@ int command_list(int argc, char **argv)
     if (request.names && request.json)
         return cli_usage_error("choose one of --names and --json.");
     request.pattern = argv[optind];
-    return request.json && !cli_json_available() ? EXIT_FAILURE : run(&request);
+    if ((request.json && !cli_json_available()) || (!request.names && !check_backend(&request)))
+        return EXIT_FAILURE;
+    return run(&request);
 }

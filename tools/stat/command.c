@@ -145,6 +145,7 @@ static int measure(struct stat_result *result, struct workload *workload, FILE *
         return refusal;
     result->exit_status = workload_wait(workload, result->request->pid);
     result->elapsed_ns = nanoseconds_now() - start;
+    result->fatal_signal = workload->fatal_signal;
     if (stat_collect(result) && report(out, result))
         return result->exit_status;
     return result->exit_status ? result->exit_status : CLI_EXIT_NOT_RUN;

@@ -78,6 +78,9 @@ static void add_notes(struct stat_result *result)
     if (anypapi_backend_of(result->set) == ANYPAPI_BACKEND_PAPI && !result->request->pid)
         add_note(result, cli_format("PAPI cannot wait for an exec, so counting started just "
                                     "before the command did."));
+    if (result->fatal_signal)
+        add_note(result, cli_format("Signal %d (%s) ended the command.", result->fatal_signal,
+                                    strsignal(result->fatal_signal)));
 }
 
 bool stat_collect(struct stat_result *result)

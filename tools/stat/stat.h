@@ -49,6 +49,7 @@ struct stat_result {
     size_t note_count;
     int64_t elapsed_ns;
     int exit_status;
+    int fatal_signal; /* that ended the command, or 0 */
 };
 
 /* Opens result->set on the process to count. */

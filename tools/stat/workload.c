@@ -111,7 +111,10 @@ static int wait_for_command(struct workload *workload)
     while (waitid(P_PID, (id_t)workload->child, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
            info.si_pid == 0)
         receive_signal(workload);
-    return info.si_code == CLD_EXITED ? info.si_status : SIGNAL_STATUS + info.si_status;
+    if (info.si_code == CLD_EXITED)
+        return info.si_status;
+    workload->fatal_signal = info.si_status;
+    return SIGNAL_STATUS + info.si_status;
 }
 
 static int open_process(pid_t process)

@@ -10,6 +10,7 @@ struct workload {
     pid_t child; /* 0 without a command */
     int channel; /* releases the child, and brings back the errno of a failed exec */
     int signals;
+    int fatal_signal; /* that ended the command, or 0 */
     int interruption; /* the latest signal that asked us to end, or 0 */
 };
 
