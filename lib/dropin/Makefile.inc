@@ -125,3 +125,5 @@ uninstall-dropin:
 	done
 	-test ! -d '$(DESTDIR)$(papidir)' || (cd '$(DESTDIR)$(libdir)' && \
 	    rmdir anypapi/papi/bin anypapi/papi/include && rmdir -p anypapi/papi/lib/pkgconfig)
+
+include lib/dropin/hl/Makefile.inc

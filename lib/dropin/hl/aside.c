@@ -1,0 +1,89 @@
+/* Telling an earlier run's directory from one that another rank of this run has just made. */
+#include "hl.h"
+#include "lib/regions/output.h"
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { START_TIME_FIELD = 22, MOST_ATTEMPTS = 1000 };
+
+static double loaded_at;
+
+static double seconds_of(struct timespec time)
+{
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static double seconds_by(clockid_t clock)
+{
+    struct timespec now = {0};
+
+    (void)clock_gettime(clock, &now);
+    return seconds_of(now);
+}
+
+__attribute__((constructor(103))) static void note_load_time(void)
+{
+    loaded_at = seconds_by(CLOCK_REALTIME);
+}
+
+/* When the parent process started, by the real-time clock; 0 if unknown. */
+static double launcher_start(void)
+{
+    char text[1024];
+
+    (void)snprintf(text, sizeof text, "/proc/%ld/stat", (long)getppid());
+
+    FILE *file = fopen(text, "re");
+    if (!file)
+        return 0;
+
+    const char *field = fgets(text, sizeof text, file) ? strrchr(text, ')') : NULL;
+    (void)fclose(file);
+    for (int number = 2; field && number < START_TIME_FIELD; number++)
+        field = strchr(field + 1, ' ');
+    if (!field)
+        return 0;
+    return seconds_by(CLOCK_REALTIME) - seconds_by(CLOCK_BOOTTIME) +
+           (double)strtoull(field, NULL, 10) / (double)sysconf(_SC_CLK_TCK);
+}
+
+/* A rank may start after another has finished, but not before the launcher that started it. */
+static bool is_earlier(const struct anpd_hl_settings *settings, const struct stat *status)
+{
+    char own_file[PATH_MAX];
+
+    if (seconds_of(status->st_mtim) >= loaded_at)
+        return false;
+    (void)snprintf(own_file, sizeof own_file, "%s/rank_%06d.json", settings->directory,
+                   settings->rank);
+    return settings->rank < 0 || access(own_file, F_OK) == 0 ||
+           seconds_of(status->st_mtim) < launcher_start();
+}
+
+/* Every rank picks the same new name, so all but the first find the move done. */
+void anpd_hl_move_aside(const struct anpd_hl_settings *settings)
+{
+    struct stat old;
+    struct stat other;
+    struct tm when;
+    char stamp[32];
+    char target[PATH_MAX];
+
+    if (stat(settings->directory, &old) != 0 || !S_ISDIR(old.st_mode) ||
+        !is_earlier(settings, &old) || !localtime_r(&old.st_mtime, &when) ||
+        !strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", &when))
+        return;
+    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+        if (snprintf(target, sizeof target, attempt ? "%s-%s-%d" : "%s-%s", settings->directory,
+                     stamp, attempt) >= PATH_MAX)
+            return;
+        if (stat(target, &other) != 0)
+            break;
+        if (other.st_ino == old.st_ino)
+            return;
+    }
+    if (rename(settings->directory, target) == 0 && settings->verbose)
+        anp_say("PAPI_hl moved an earlier run's output to %s.", target);
+}

@@ -1,0 +1,173 @@
+/* PAPI_EVENTS and the other variables. */
+#include "hl.h"
+#include "lib/regions/output.h"
+#include <stdlib.h>
+#include <strings.h>
+#include <unistd.h>
+
+struct request {
+    struct anpd_hl_settings *settings;
+    FILE *list;
+};
+
+static bool is_on(const char *variable)
+{
+    const char *value = secure_getenv(variable);
+
+    return value && strcmp(value, "0") != 0;
+}
+
+static bool cut_ending(char *name, const char *ending)
+{
+    char *equals = strrchr(name, '=');
+    const bool found = equals && strcasecmp(equals, ending) == 0;
+
+    if (found)
+        *equals = '\0';
+    return found;
+}
+
+static int request_event(const anypapi_entry *entry, void *data)
+{
+    struct request *request = data;
+    struct anpd_hl_settings *settings = request->settings;
+    char name[ANYPAPI_MAX_NAME + 1];
+
+    ANPD_COPY(name, entry->name);
+
+    const bool instant = cut_ending(name, "=instant");
+    (void)cut_ending(name, "=delta");
+    /* In PAPI's files, "cycles" is the elapsed time by the cycle timer. */
+    if (strcmp(name, "cycles") == 0)
+        ANPD_COPY(name, "cpu-cycles");
+    for (size_t i = 0; i < settings->event_count; i++)
+        if (strcmp(settings->events[i].name, name) == 0)
+            return 0;
+    if (settings->event_count == ANYPAPI_MAX_EVENTS) {
+        anp_say("PAPI_EVENTS: left out \"%s\", which is past the limit of %d events.", name,
+                ANYPAPI_MAX_EVENTS);
+        return 0;
+    }
+
+    char *copy = strdup(name);
+    if (!copy)
+        return ANYPAPI_ENOMEM;
+    settings->events[settings->event_count++] = (struct anpd_hl_event){copy, .instant = instant};
+    return fprintf(request->list, "%s\n", name) < 0 ? ANYPAPI_ENOMEM : 0;
+}
+
+static bool can_count(const char *name)
+{
+    anypapi_set *set = anypapi_open(name, NULL);
+
+    anypapi_close(set);
+    return set != NULL;
+}
+
+/* PAPI's own defaults, each with its stand-ins. Page faults give a machine with no PMU something.
+ */
+static int request_defaults(struct request *request)
+{
+    static const char *const choices[][3] = {{"perf::TASK-CLOCK"},
+                                             {"PAPI_TOT_INS", "perf::PAGE-FAULTS"},
+                                             {"PAPI_TOT_CYC"},
+                                             {"PAPI_FP_INS", "PAPI_VEC_SP", "PAPI_VEC_DP"},
+                                             {"PAPI_FP_OPS", "PAPI_SP_OPS", "PAPI_DP_OPS"}};
+    int result = 0;
+
+    for (size_t i = 0; result == 0 && i < ANPD_LENGTH(choices); i++) {
+        const char *const *choice = choices[i];
+        const char *const *end = choice + ANPD_LENGTH(choices[i]);
+
+        while (choice < end && *choice && !can_count(*choice))
+            choice++;
+        if (choice < end && *choice)
+            result = anypapi_split(*choice, request_event, request);
+    }
+    return result;
+}
+
+static int create_profile(struct anpd_hl_settings *settings, const char *wanted)
+{
+    char *list = NULL;
+    size_t length = 0;
+    struct request request = {settings, open_memstream(&list, &length)};
+
+    if (!request.list)
+        return anpd_fail_memory();
+
+    int result = wanted ? anypapi_split(wanted, request_event, &request) : 0;
+    if (result < 0)
+        anp_say("PAPI_EVENTS: %s", anypapi_last_error());
+    result = settings->event_count ? 0 : request_defaults(&request);
+    if (fclose(request.list) != 0 || result < 0) {
+        free(list);
+        return anpd_fail_memory();
+    }
+
+    const anypapi_region_options options = {
+        sizeof options,
+        ANYPAPI_REGIONS_SKIP_UNKNOWN | ANYPAPI_REGIONS_NO_FILE |
+            (is_on("PAPI_MULTIPLEX") ? ANYPAPI_REGIONS_MULTIPLEX : 0U),
+        .events = list};
+    settings->profile = anypapi_profile_create(&options);
+    free(list);
+    return settings->profile ? PAPI_OK : anpd_translate(anypapi_last_code());
+}
+
+/* PAPI's format has no way to mark an event as unavailable. */
+static int keep_countable(struct anpd_hl_settings *settings, bool asked_for)
+{
+    anypapi_results *results = anypapi_results_of_regions(settings->profile);
+    size_t kept = 0;
+
+    if (!results)
+        return anpd_fail_memory();
+    for (size_t i = 0; i < settings->event_count; i++) {
+        anypapi_count_info info = {.size = sizeof info};
+        struct anpd_hl_event event = settings->events[i];
+
+        event.index = i;
+        if (anypapi_results_event(results, i, &info) == 0 && info.status != ANYPAPI_UNAVAILABLE) {
+            settings->events[kept++] = event;
+            if (settings->verbose)
+                anp_say("PAPI_hl counts %s.", event.name);
+            continue;
+        }
+        if (asked_for || settings->verbose)
+            anp_say("PAPI_EVENTS: left out an event: %s", info.reason ? info.reason : event.name);
+        free(event.name);
+    }
+    settings->event_count = kept;
+    anypapi_results_free(results);
+    return PAPI_OK;
+}
+
+int anpd_hl_configure(struct anpd_hl_settings *settings)
+{
+    const char *wanted = secure_getenv("PAPI_EVENTS");
+    const char *base = secure_getenv("PAPI_OUTPUT_DIRECTORY");
+    const PAPI_hw_info_t *hardware = PAPI_get_hardware_info();
+
+    if (wanted && strcmp(wanted, "NONE") == 0)
+        return PAPI_EMISC;
+    if (wanted && !*wanted)
+        wanted = NULL;
+    if (hardware) {
+        ANPD_COPY(settings->cpu, hardware->model_string);
+        settings->highest_mhz = hardware->cpu_max_mhz;
+        settings->lowest_mhz = hardware->cpu_min_mhz;
+    }
+    settings->verbose = is_on("PAPI_HL_VERBOSE");
+    settings->report = is_on("PAPI_REPORT");
+    settings->rank = anp_launcher_rank();
+    settings->process = getpid();
+    settings->base = anp_absolute_path(base && *base ? base : ".");
+    settings->events = calloc(ANYPAPI_MAX_EVENTS, sizeof *settings->events);
+    if (!settings->base || !settings->events ||
+        asprintf(&settings->directory, "%s/papi_hl_output", settings->base) < 0)
+        return anpd_fail_memory();
+
+    const int result = create_profile(settings, wanted);
+    return result < 0 ? result : keep_countable(settings, wanted != NULL);
+}
