@@ -1,0 +1,42 @@
+region_scripts = tests/regions/exit_test.sh tests/regions/hl_test.sh \
+	tests/regions/parallel_test.sh tests/regions/report_test.sh
+TESTS += $(region_scripts)
+EXTRA_DIST += $(region_scripts) tests/regions/common.bash tests/regions/version1.json \
+	bench/regions.sh
+
+check_PROGRAMS += tests/regions/marks tests/regions/marks_hl bench/regions
+guest_programs += tests/regions/marks tests/regions/marks_hl bench/regions
+
+with_dropin_cppflags = $(AM_CPPFLAGS) -DWITH_PAPI -I$(srcdir)/include/dropin
+with_dropin_libraries = lib/dropin/libdropin.la lib/libanypapi.la
+
+tests_regions_marks_LDADD = lib/libanypapi.la
+tests_regions_marks_hl_SOURCES = tests/regions/marks.c
+tests_regions_marks_hl_CPPFLAGS = $(with_dropin_cppflags)
+tests_regions_marks_hl_LDADD = $(with_dropin_libraries)
+bench_regions_CPPFLAGS = $(with_dropin_cppflags)
+bench_regions_LDADD = $(with_dropin_libraries)
+
+if HAVE_CUNIT
+region_tests = tests/regions/metrics_test tests/regions/regions_test tests/regions/results_test
+if HAVE_CXX
+region_tests += tests/regions/guard_test
+endif
+check_PROGRAMS += $(region_tests) tests/regions/regions_pmu_test
+TESTS += $(region_tests)
+guest_programs += tests/regions/regions_pmu_test
+
+profile_sources = tests/regions/profiles.c tests/regions/profiles.h
+tests_regions_guard_test_SOURCES = tests/regions/guard_test.cpp
+tests_regions_guard_test_LDADD = $(test_libraries)
+tests_regions_metrics_test_LDADD = $(test_libraries)
+tests_regions_regions_pmu_test_SOURCES = tests/regions/pmu_test.c $(profile_sources)
+tests_regions_regions_pmu_test_LDADD = $(test_libraries)
+tests_regions_regions_test_SOURCES = tests/regions/regions_test.c $(profile_sources)
+tests_regions_regions_test_LDADD = $(test_libraries)
+tests_regions_results_test_LDADD = $(test_libraries)
+endif
+
+.PHONY: bench-regions
+bench-regions: bench/regions$(EXEEXT) tools/anypapi$(EXEEXT)
+	CC='$(CC)' bash $(srcdir)/bench/regions.sh

@@ -1,0 +1,182 @@
+/*
+ * A program for the shell tests to run, with anypapi's regions or, given -DWITH_PAPI, with
+ * PAPI_hl_*. Each argument is a step, such as "begin=outer", "touch=100" or "end=outer".
+ * A call that fails prints its step and its code.
+ */
+#include <locale.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+#ifdef WITH_PAPI
+#include <papi.h>
+#define BEGIN PAPI_hl_region_begin
+#define END PAPI_hl_region_end
+#else
+#include <anypapi.h>
+#define BEGIN anypapi_region_begin
+#define END anypapi_region_end
+#endif
+
+static long number(const char *text)
+{
+    return strtol(text ? text : "0", NULL, 10);
+}
+
+/* A sanitizer's shadow memory would add faults of its own. */
+__attribute__((no_sanitize("address", "thread"))) static int touch_pages(long count)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    const size_t size = (size_t)count * page;
+    char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (memory == MAP_FAILED)
+        return -1;
+    (void)madvise(memory, size, MADV_NOHUGEPAGE);
+    for (size_t at = 0; at < size; at += page)
+        ((volatile char *)memory)[at] = 1;
+    return munmap(memory, size);
+}
+
+static int touch(const char *count)
+{
+    return touch_pages(number(count));
+}
+
+/* The first call takes the faults of the code and the stack, so that the second is exact. */
+static int count_pages(long count)
+{
+    return BEGIN("warm-up") | touch_pages(1) | END("warm-up") | BEGIN("pages") |
+           touch_pages(count) | END("pages");
+}
+
+static int touch_by_rank(const char *step)
+{
+    return count_pages(number(step) * (number(getenv("OMPI_COMM_WORLD_RANK")) + 1));
+}
+
+#ifdef _OPENMP
+static int touch_by_thread(const char *step)
+{
+    int result = 0;
+
+#pragma omp parallel reduction(| : result)
+    result |= count_pages(number(step) * (omp_get_thread_num() + 1));
+    return result;
+}
+#endif
+
+static int spin(const char *rounds)
+{
+    for (volatile long left = number(rounds); left > 0; left--)
+        continue;
+    return 0;
+}
+
+static int pairs(const char *count)
+{
+    int result = 0;
+
+    for (long left = number(count); left > 0; left--)
+        result |= BEGIN("pair") | END("pair");
+    return result;
+}
+
+static atomic_int busy_threads;
+
+static void *stay_busy(void *unused)
+{
+    pairs("1");
+    busy_threads++;
+    while (pairs("100") == 0)
+        continue;
+    return unused;
+}
+
+static int start_busy_threads(const char *count)
+{
+    pthread_t thread;
+
+    for (long left = number(count); left > 0; left--)
+        if (pthread_create(&thread, NULL, stay_busy, NULL) != 0 || pthread_detach(thread) != 0)
+            return -1;
+    while (busy_threads < number(count))
+        usleep(1000);
+    return 0;
+}
+
+static int leave(const char *status)
+{
+    exit((int)number(status));
+}
+
+static int use_locale(const char *name)
+{
+    return setlocale(LC_ALL, name) && *localeconv()->decimal_point == ',' ? 0 : -1;
+}
+
+#ifdef WITH_PAPI
+static int stop(const char *unused)
+{
+    (void)unused;
+    return PAPI_hl_stop();
+}
+#endif
+
+static const struct {
+    const char *prefix;
+    int (*run)(const char *argument);
+} steps[] = {
+    {"begin=", BEGIN},
+    {"end=", END},
+    {"touch=", touch},
+    {"rank=", touch_by_rank},
+    {"spin=", spin},
+    {"pairs=", pairs},
+    {"busy=", start_busy_threads},
+    {"exit=", leave},
+    {"chdir=", chdir},
+    {"locale=", use_locale},
+#ifdef _OPENMP
+    {"openmp=", touch_by_thread},
+#endif
+#ifdef WITH_PAPI
+    {"read=", PAPI_hl_read},
+    {"stop", stop},
+#endif
+};
+
+static int run_step(const char *step)
+{
+    for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
+        if (strncmp(step, steps[i].prefix, strlen(steps[i].prefix)) == 0)
+            return steps[i].run(step + strlen(steps[i].prefix));
+    abort();
+}
+
+/* After "fork" the child goes on, and the parent waits and then skips to after the next "exit=". */
+int main(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "fork") != 0) {
+            const int result = run_step(argv[i]);
+
+            if (result != 0)
+                printf("%s: %d\n", argv[i], result);
+        } else if (fflush(stdout) == 0 && fork() > 0 && wait(NULL) > 0) {
+            while (i < argc && strncmp(argv[i], "exit=", strlen("exit=")) != 0)
+                i++;
+        }
+    }
+    return 0;
+}

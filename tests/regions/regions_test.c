@@ -1,0 +1,270 @@
+/* Begin and end, with page faults for exact counts. */
+#include "tests/regions/profiles.h"
+#include <malloc.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/resource.h>
+
+/* For the first use of code, stack and heap, and under a sanitizer for its own memory. */
+enum { SLACK = 25 };
+
+static void touch_in(const char *name, size_t pages)
+{
+    begin(name);
+    touch_pages(pages);
+    end(name);
+}
+
+/* First, because it is about the default profile before its first use. */
+static void the_default_profile_is_configured_once(void)
+{
+    anypapi_region_options options = {sizeof options, ANYPAPI_REGIONS_NO_FILE,
+                                      .events = "nonsense"};
+    char name[] = "first";
+
+    CHECK_EQUAL(anypapi_regions_configure(&options), ANYPAPI_ENAME);
+    options.events = "task-clock";
+    CHECK_OK(anypapi_regions_configure(&options));
+    options.events = "page-faults";
+    CHECK_OK(anypapi_regions_configure(&options));
+    for (size_t i = 1; i <= 4; i++) {
+        /* One buffer with changing text must make two regions. */
+        name[0] = i % 2 ? 'f' : 'F';
+        anypapi_region_begin(name);
+        touch_pages(100 * i);
+        anypapi_region_end(name);
+    }
+    CHECK_EQUAL(anypapi_regions_configure(&options), ANYPAPI_ERUNNING);
+    CHECK_RANGE(totals_of("first", 0).inclusive, 400, 400 + SLACK);
+    CHECK_RANGE(totals_of("First", 0).minimum, 200, 200 + SLACK);
+    CHECK_RANGE(totals_of("First", 0).maximum, 400, 400 + SLACK);
+    CHECK_EQUAL(anypapi_region_end("first"), ANYPAPI_EINVAL);
+    CHECK_EQUAL(anypapi_region_begin(NULL), ANYPAPI_EINVAL);
+    CHECK_EQUAL(anypapi_region_end(NULL), ANYPAPI_EINVAL);
+}
+
+static void known_paths_allocate_nothing(void)
+{
+    size_t before = 0;
+
+    for (int i = 0; i < 20000; i++) {
+        anypapi_region_begin("outer");
+        anypapi_region_begin(i % 2 ? "odd" : "even");
+        anypapi_region_end(i % 2 ? "odd" : "even");
+        anypapi_region_end("outer");
+        if (i == 1)
+            before = mallinfo2().uordblks;
+    }
+    CHECK_EQUAL(mallinfo2().uordblks, before);
+    profile = NULL;
+    CHECK_EQUAL(region_of("odd").calls, 10000);
+    CHECK_OK(anypapi_profile_release(NULL));
+}
+
+static void totals_are_kept_for_each_path(void)
+{
+    use_profile("page-faults", "rate = page-faults / elapsed", 0);
+    begin("outer");
+    touch_pages(1000);
+    touch_in("inner", 100);
+    touch_in("inner", 300);
+    CHECK_OK(end("outer"));
+    touch_in("inner", 50);
+
+    const anypapi_totals outer = totals_of("outer", 0);
+    const anypapi_totals inner = totals_of("inner", 0);
+    CHECK_RANGE(outer.inclusive, 1400, 1400 + SLACK);
+    CHECK_EQUAL(outer.self, outer.inclusive - inner.inclusive);
+    CHECK_RANGE(inner.minimum, 100, 100 + SLACK);
+    CHECK_EQUAL(inner.minimum + inner.maximum, inner.inclusive);
+    CHECK_EQUAL(region_of("inner").calls, 2);
+    CHECK_EQUAL(region_of("inner").parent, 0);
+    CHECK(totals_of("outer", ANYPAPI_TIME).inclusive > totals_of("inner", ANYPAPI_TIME).inclusive);
+
+    anypapi_results *results = anypapi_results_of_regions(profile);
+    double rate = 0;
+    CHECK_EQUAL(anypapi_results_find(results, "inner", 2), 2);
+    CHECK_OK(anypapi_results_metric(results, 0, "rate", &rate));
+    CHECK_NEAR(rate * (double)totals_of("outer", ANYPAPI_TIME).inclusive / 1e9, outer.inclusive, 1);
+    CHECK_EQUAL(anypapi_results_metric(results, 0, "ipc", &rate), ANYPAPI_METRIC_NOT_AVAILABLE);
+    CHECK_EQUAL(anypapi_results_metric(results, 0, "nonsense", &rate), ANYPAPI_ENAME);
+    CHECK_EQUAL(anypapi_results_metric(results, 3, "rate", &rate), ANYPAPI_EINVAL);
+    anypapi_results_free(results);
+}
+
+static void a_bad_end_costs_only_its_own_region(void)
+{
+    use_profile("page-faults", NULL, 0);
+    begin("outer");
+    CHECK_EQUAL(end("stray"), ANYPAPI_EINVAL);
+    CHECK_ERROR_SAYS("innermost one is \"outer\"");
+    begin("forgotten");
+    touch_in("leaf", 500);
+    CHECK_EQUAL(end("outer"), ANYPAPI_EINVAL);
+    CHECK_ERROR_SAYS("\"forgotten\" had no end");
+    touch_in("later", 10);
+    CHECK_RANGE(totals_of("outer", 0).inclusive, 500, 500 + SLACK);
+    CHECK_RANGE(totals_of("outer", 0).self, 0, SLACK);
+    CHECK_EQUAL(region_of("forgotten").unfinished, 1);
+    CHECK_EQUAL(totals_of("forgotten", 0).inclusive, ANYPAPI_NO_COUNT);
+    CHECK_EQUAL(region_of("later").parent, -1);
+}
+
+static void recursion_past_the_limit_keeps_the_ends_in_step(void)
+{
+    enum { EXCESS = 10 };
+    int refused = 0;
+
+    use_profile("page-faults", NULL, 0);
+    for (int i = 0; i < ANYPAPI_MAX_REGION_DEPTH + EXCESS; i++)
+        refused += begin("deep") == ANYPAPI_ELIMIT;
+    CHECK_EQUAL(refused, EXCESS);
+    for (int i = 1; i < ANYPAPI_MAX_REGION_DEPTH + EXCESS; i++)
+        refused -= end("deep") == ANYPAPI_ELIMIT;
+    CHECK_EQUAL(refused, 0);
+    CHECK_EQUAL(region_of("deep").calls, 0);
+    CHECK_OK(end("deep"));
+    CHECK_EQUAL(region_of("deep").calls, 1);
+
+    begin("main");
+    for (int i = 0; i < 2 * ANYPAPI_MAX_REGION_DEPTH; i++)
+        begin("never ended");
+    end("main");
+    CHECK_EQUAL(region_of("main").calls, 1);
+}
+
+static void limits_are_named(void)
+{
+    char name[ANYPAPI_MAX_NAME + 2] = "";
+    int failures = 0;
+
+    use_profile("", NULL, 0);
+    CHECK_EQUAL(begin(""), ANYPAPI_EINVAL);
+    memset(name, 'x', ANYPAPI_MAX_NAME + 1);
+    CHECK_EQUAL(begin(name), ANYPAPI_ELIMIT);
+    CHECK_ERROR_SAYS("1023 bytes");
+    for (int i = 0; i < ANYPAPI_MAX_REGIONS; i++) {
+        (void)snprintf(name, sizeof name, "%d", i);
+        failures += begin(name) < 0;
+        failures += end(name) < 0;
+    }
+    CHECK_EQUAL(failures, 0);
+    CHECK_EQUAL(begin("one more"), ANYPAPI_ELIMIT);
+    CHECK_ERROR_SAYS("65536 distinct");
+    CHECK_OK(begin("7"));
+    CHECK_OK(end("7"));
+    CHECK_EQUAL(region_of("7").calls, 2);
+}
+
+static void an_unavailable_event_has_no_count(void)
+{
+    anypapi_call call = {.size = sizeof call};
+
+    use_profile("no-such-event,page-faults", NULL, ANYPAPI_REGIONS_SKIP_UNKNOWN);
+    begin("work");
+    touch_pages(100);
+    CHECK_OK(anypapi_profile_read(profile, "work", &call));
+    CHECK_EQUAL(call.counts[0], ANYPAPI_NO_COUNT);
+    CHECK_RANGE(call.counts[1], 100, 100 + SLACK);
+    CHECK_OK(end("work"));
+    CHECK_EQUAL(totals_of("work", 0).inclusive, ANYPAPI_NO_COUNT);
+    CHECK_EQUAL(totals_of("work", 0).status, ANYPAPI_UNAVAILABLE);
+    CHECK_RANGE(totals_of("work", 1).inclusive, 100, 100 + 2 * SLACK);
+}
+
+static void calls_without_counters_have_time_and_no_counts(void)
+{
+    struct rlimit limit;
+
+    use_profile("page-faults", NULL, 0);
+    REQUIRE(getrlimit(RLIMIT_NOFILE, &limit) == 0);
+    CHECK_OK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, limit.rlim_max}));
+    begin("starved");
+
+    const int result = end("starved");
+    CHECK_OK(setrlimit(RLIMIT_NOFILE, &limit));
+    CHECK_EQUAL(result, ANYPAPI_ESYS);
+    CHECK_ERROR_SAYS("ulimit");
+    CHECK_EQUAL(totals_of("starved", 0).maximum, ANYPAPI_NO_COUNT);
+    CHECK(totals_of("starved", ANYPAPI_TIME).inclusive > 0);
+
+    CHECK_OK(anypapi_profile_release(profile));
+    CHECK_EQUAL(anypapi_profile_release(profile), ANYPAPI_ESTOPPED);
+    begin("across a release");
+    CHECK_OK(anypapi_profile_release(profile));
+    touch_in("afterwards", 100);
+    CHECK_EQUAL(end("across a release"), ANYPAPI_ELOST);
+    CHECK_EQUAL(totals_of("across a release", 0).inclusive, ANYPAPI_NO_COUNT);
+    CHECK_RANGE(totals_of("afterwards", 0).inclusive, 100, 100 + SLACK);
+}
+
+static void *touch_and_exit(void *unused)
+{
+    touch_in("worker", 200);
+    begin("left open");
+    return unused;
+}
+
+static void an_exited_thread_leaves_totals_and_no_descriptor(void)
+{
+    use_profile("page-faults", NULL, 0);
+
+    const int descriptors = count_perf_descriptors();
+    in_thread(touch_and_exit, NULL);
+    CHECK_EQUAL(count_perf_descriptors(), descriptors);
+    CHECK_RANGE(totals_of("worker", 0).inclusive, 200, 200 + SLACK);
+    CHECK_EQUAL(region_of("left open").unfinished, 1);
+}
+
+static atomic_bool stopping;
+static atomic_int rounds;
+
+static void *keep_marking(void *unused)
+{
+    while (!stopping) {
+        begin("busy");
+        end("busy");
+        rounds++;
+    }
+    return unused;
+}
+
+/* In a region with nothing inside it, a copy that caught half an end would have the two differ. */
+static void results_are_whole_while_a_thread_marks(void)
+{
+    pthread_t thread;
+    int torn = 0;
+
+    use_profile("", NULL, 0);
+    REQUIRE(pthread_create(&thread, NULL, keep_marking, NULL) == 0);
+    while (rounds == 0)
+        continue;
+    for (int i = 0; i < 20000; i++) {
+        const anypapi_totals totals = totals_of("busy", ANYPAPI_TIME);
+
+        torn += totals.self != totals.inclusive || totals.inclusive == ANYPAPI_NO_COUNT;
+    }
+    stopping = true;
+    pthread_join(thread, NULL);
+    CHECK_EQUAL(torn, 0);
+    CHECK_EQUAL(region_of("busy").calls, rounds);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct test tests[] = {
+        TEST(the_default_profile_is_configured_once),
+        TEST(known_paths_allocate_nothing),
+        TEST(totals_are_kept_for_each_path),
+        TEST(a_bad_end_costs_only_its_own_region),
+        TEST(recursion_past_the_limit_keeps_the_ends_in_step),
+        TEST(limits_are_named),
+        TEST(an_unavailable_event_has_no_count),
+        TEST(calls_without_counters_have_time_and_no_counts),
+        TEST(an_exited_thread_leaves_totals_and_no_descriptor),
+        TEST(results_are_whole_while_a_thread_marks),
+    };
+
+    return run_tests(argc, argv, tests, LENGTH(tests));
+}
