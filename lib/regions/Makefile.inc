@@ -25,6 +25,8 @@ summary_sources = \
 
 lib_libcore_la_SOURCES += $(output_sources) $(summary_sources) \
 	lib/regions/choose.c \
+	lib/regions/clock.c \
+	lib/regions/clock.h \
 	lib/regions/evaluate.c \
 	lib/regions/marks.c \
 	lib/regions/metrics.c \

@@ -109,7 +109,7 @@ static int fail_in_excess(void)
                             "65536 distinct regions, and is not recorded.");
 }
 
-static int export_call(anypapi_call *theirs, const anypapi_call *ours)
+static inline int export_call(anypapi_call *theirs, const anypapi_call *ours)
 {
     if (theirs && theirs->size == sizeof *ours) {
         *theirs = *ours;
@@ -131,7 +131,7 @@ static struct anp_recorder *prepare(anypapi_profile *profile, const char *name, 
     return anp_recorder_for(profile);
 }
 
-int anypapi_profile_begin(anypapi_profile *profile, const char *name, anypapi_call *call)
+static int begin_generally(anypapi_profile *profile, const char *name, anypapi_call *call)
 {
     struct anp_recorder *recorder = prepare(profile, name, call);
 
@@ -154,20 +154,41 @@ int anypapi_profile_begin(anypapi_profile *profile, const char *name, anypapi_ca
     return 0;
 }
 
-int anypapi_region_begin(const char *name)
+/* The recorder, if this call can take the short way. */
+ALWAYS_INLINE struct anp_recorder *quick_recorder(const anypapi_profile *profile, const char *name,
+                                                  const anypapi_call *call)
 {
-    struct anp_recorder *recorder = anp_find_recorder(anp_recorders, NULL);
-    struct anp_path *path =
-        recorder && name && recorder->quick ? recent_path(recorder, name) : NULL;
+    struct anp_recorder *recorder = anp_find_recorder(anp_recorders, profile);
+
+    return recorder && recorder->quick && name && (!call || call->size == sizeof *call) ? recorder
+                                                                                        : NULL;
+}
+
+ALWAYS_INLINE int begin(anypapi_profile *profile, const char *name, anypapi_call *call)
+{
+    struct anp_recorder *recorder = quick_recorder(profile, name, call);
+    struct anp_path *path = recorder ? recent_path(recorder, name) : NULL;
 
     if (ANP_UNLIKELY(!path))
-        return anypapi_profile_begin(NULL, name, NULL);
+        return begin_generally(profile, name, call);
+    if (call)
+        *call = (anypapi_call){sizeof *call, path->depth, .name = path->name};
     open_call(recorder, path);
     return 0;
 }
 
-static void describe_call(const struct anp_recorder *recorder, const struct anp_path *path,
-                          anypapi_call *call)
+int anypapi_profile_begin(anypapi_profile *profile, const char *name, anypapi_call *call)
+{
+    return begin(profile, name, call);
+}
+
+int anypapi_region_begin(const char *name)
+{
+    return begin(NULL, name, NULL);
+}
+
+ALWAYS_INLINE void describe_call(const struct anp_recorder *recorder, const struct anp_path *path,
+                                 anypapi_call *call, bool careful)
 {
     const anypapi_profile *profile = recorder->profile;
     const size_t count = profile->about.event_count;
@@ -183,8 +204,8 @@ static void describe_call(const struct anp_recorder *recorder, const struct anp_
             continue;
         }
 
-        int64_t taken = anp_minus(now[column], path->start[column]);
-        if (anp_profile_multiplexes(profile))
+        int64_t taken = minus(now[column], path->start[column], careful);
+        if (careful && anp_profile_multiplexes(profile))
             taken = anp_fill_gap(taken, elapsed, anp_minus(now[gap], path->start[gap]));
         counts[i] = anp_public_count(taken);
         counts[count + i] = taken == ANP_MISSING ? ANYPAPI_NO_COUNT : now[column];
@@ -267,7 +288,7 @@ static int end_generally(struct anp_recorder *recorder, const char *name, anypap
         return end_unopened(recorder, name);
     abandon_inside(recorder, path);
     if (call)
-        describe_call(recorder, path, call);
+        describe_call(recorder, path, call, true);
     close_call(recorder, path, true);
     if (innermost != path)
         return anp_fail(ANYPAPI_EINVAL,
@@ -277,7 +298,7 @@ static int end_generally(struct anp_recorder *recorder, const char *name, anypap
     return check_counts(recorder, path);
 }
 
-int anypapi_profile_end(anypapi_profile *profile, const char *name, anypapi_call *call)
+static int sample_and_end(anypapi_profile *profile, const char *name, anypapi_call *call)
 {
     struct anp_recorder *recorder = prepare(profile, name, call);
 
@@ -287,12 +308,12 @@ int anypapi_profile_end(anypapi_profile *profile, const char *name, anypapi_call
     return end_generally(recorder, name, call);
 }
 
-int anypapi_region_end(const char *name)
+ALWAYS_INLINE int end(anypapi_profile *profile, const char *name, anypapi_call *call)
 {
-    struct anp_recorder *recorder = anp_find_recorder(anp_recorders, NULL);
+    struct anp_recorder *recorder = quick_recorder(profile, name, call);
 
-    if (ANP_UNLIKELY(!recorder || !name || !recorder->quick))
-        return anypapi_profile_end(NULL, name, NULL);
+    if (ANP_UNLIKELY(!recorder))
+        return sample_and_end(profile, name, call);
 
     const int result = anypapi_read(recorder->set, recorder->now + 1);
     struct anp_path *path = recorder->current;
@@ -300,10 +321,24 @@ int anypapi_region_end(const char *name)
     recorder->now[0] = anp_now();
     if (ANP_UNLIKELY(result < 0))
         anp_sampling_failed(recorder, result, recorder->now);
-    if (ANP_UNLIKELY(result < 0 || !path->parent || strcmp(path->name, name) != 0))
-        return end_generally(recorder, name, NULL);
+    if (ANP_UNLIKELY(result < 0 || !path->parent || strcmp(path->name, name) != 0)) {
+        (void)export_call(call, &(anypapi_call){0});
+        return end_generally(recorder, name, call);
+    }
+    if (call)
+        describe_call(recorder, path, call, false);
     close_call(recorder, path, false);
     return 0;
+}
+
+int anypapi_profile_end(anypapi_profile *profile, const char *name, anypapi_call *call)
+{
+    return end(profile, name, call);
+}
+
+int anypapi_region_end(const char *name)
+{
+    return end(NULL, name, NULL);
 }
 
 int anypapi_profile_read(anypapi_profile *profile, const char *name, anypapi_call *call)
@@ -321,6 +356,6 @@ int anypapi_profile_read(anypapi_profile *profile, const char *name, anypapi_cal
         return fail_not_open(recorder, name);
     if (recorder->excess_names & bit_of(name))
         return fail_in_excess();
-    describe_call(recorder, path, call);
+    describe_call(recorder, path, call, true);
     return check_counts(recorder, path);
 }

@@ -175,6 +175,8 @@ char *anp_absolute_path(const char *path)
 
     if (path[0] == '/' || !getcwd(here, sizeof here))
         return strdup(path);
+    if (strcmp(path, ".") == 0)
+        return strdup(here);
     return asprintf(&whole, "%s/%s", here, path) < 0 ? NULL : whole;
 }
 

@@ -104,6 +104,7 @@ static int add_recorder(anypapi_profile *key)
     struct anp_recorder *recorder = new_recorder(profile);
     if (!recorder)
         return anp_fail_memory();
+    anp_clock_prepare();
 
     const struct anp_recorder *parents = anp_find_recorder(forker, key);
     if (parents && recorder->thread_id == getpid())

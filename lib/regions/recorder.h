@@ -6,9 +6,9 @@
 #define ANP_RECORDER_H
 
 #include "lib/local.h"
+#include "lib/regions/clock.h"
 #include "lib/regions/profile.h"
 #include <stdatomic.h>
-#include <time.h>
 
 #define ANP_GET(field) atomic_load_explicit(&(field), memory_order_relaxed)
 #define ANP_SET(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)
@@ -105,13 +105,5 @@ void anp_sampling_failed(struct anp_recorder *recorder, int error, int64_t *valu
 
 /* Stretches a count over the part of `time` in which its event had no turn. */
 int64_t anp_fill_gap(int64_t count, int64_t time, int64_t gap);
-
-static inline int64_t anp_now(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
 
 #endif

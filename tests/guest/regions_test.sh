@@ -4,7 +4,7 @@
 . tests/command/checks.bash
 
 lists=(instructions "instructions,cycles" "PAPI_TOT_INS,PAPI_TOT_CYC" "instructions,cycles,r3,r4"
-    "task-clock,page-faults,cycles,instructions")
+    "task-clock,page-faults,cycles,instructions,r3,r10")
 work='begin=work spin=1000000 end=work'
 out=$(guest "./regions_pmu_test; echo \"suite \$?\"
     for list in ${lists[*]}; do echo \"pair \$list \$(./regions pair \$list)\"; done

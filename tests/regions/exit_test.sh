@@ -72,10 +72,11 @@ for program in "${!output_of[@]}"; do
     # So does a report into a pipe that nobody reads.
     fresh
     mkfifo pipe
-    exec {reader}<>pipe {writer}>pipe {reader}<&-
-    ANYPAPI_REPORT=table PAPI_REPORT=1 "$program" pairs=1 exit=7 >&"$writer" 2>&"$writer"
+    exec 8<>pipe
+    exec 9>pipe 8<&-
+    ANYPAPI_REPORT=table PAPI_REPORT=1 "$program" pairs=1 exit=7 >&9 2>&9
     equal $? 7
-    exec {writer}>&-
+    exec 9>&-
 
     # Any name comes back as it went in.
     fresh

@@ -23,7 +23,9 @@ static void instructions_are_exact(void)
     run_in("short", 100000);
     run_in("long", 300000);
     run_in("long", 300000);
-    CHECK_EQUAL(totals_of("long", 0).minimum - totals_of("short", 0).minimum, 200000);
+    CHECK_NEAR(totals_of("long", 0).minimum - totals_of("short", 0).minimum, 200000, 10);
+    /* A nanosecond is an instruction here, and the timer ticks every 16. */
+    CHECK_RANGE(totals_of("long", ANYPAPI_TIME).minimum, 300000, 300000 + MARKS);
     CHECK_RANGE(totals_of("short", 0).minimum, 100000, 100000 + MARKS);
 
     anypapi_results *results = anypapi_results_of_regions(profile);

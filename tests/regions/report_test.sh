@@ -58,6 +58,7 @@ echo '{"some": "other"}' >mixed/foreign.json
 : >mixed/empty.json
 mkfifo mixed/pipe.json
 number=0
+# shellcheck disable=SC2016
 for damage in '.version = 2' '.threads[1].regions[1].parent = 1' '.threads[0].regions[0].calls = -1' \
     '.threads[1].regions[1].counts |= .[1:]' '.threads[0].regions[0].name = 5' 'del(.events)' \
     '.threads[0].regions[0] as $r | .threads[0].regions = [$r] + [range(300) as $i | $r | .parent = $i]' \

@@ -34,10 +34,12 @@ static bool read_event(const json_t *event, anypapi_results *results)
     while (info.status <= ANYPAPI_LOST &&
            strcmp(report_text(event, "status"), anypapi_status_name((int)info.status)) != 0)
         info.status++;
-    return *info.name && info.status <= ANYPAPI_LOST &&
-           json_is_number(json_object_get(event, "scale")) &&
-           results->event_count < ANYPAPI_MAX_EVENTS &&
-           cli_need(anp_model_add_event(results, &info));
+    if (!*info.name || info.status > ANYPAPI_LOST ||
+        !json_is_number(json_object_get(event, "scale")) ||
+        results->event_count == ANYPAPI_MAX_EVENTS)
+        return false;
+    cli_need(anp_model_add_event(results, &info));
+    return true;
 }
 
 static bool read_metric(const json_t *metric, anypapi_results *results)

@@ -31,8 +31,10 @@ static bool read_event(const char *name, const json_t *definition, anypapi_resul
         .reason = level ? LEVEL_REASON : "",
     };
 
-    return json_is_object(definition) && results->event_count < ANYPAPI_MAX_EVENTS &&
-           cli_need(anp_model_add_event(results, &info));
+    if (!json_is_object(definition) || results->event_count == ANYPAPI_MAX_EVENTS)
+        return false;
+    cli_need(anp_model_add_event(results, &info));
+    return true;
 }
 
 /* Numbers are strings, and after PAPI_hl_read are members of an object. */
