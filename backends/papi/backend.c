@@ -87,13 +87,8 @@ static void commit(struct anp_counters *counters)
     const struct anp_request *request = &papi->request;
 
     counters->uses_hardware = false;
-    for (size_t i = 0; i < papi->count; i++) {
-        const struct anp_papi_column *column = &papi->columns[i];
-
-        counters->uses_hardware |= column->component == 0 &&
-                                   column->asked.term->source != ANP_SOFTWARE &&
-                                   column->asked.term->source != ANP_PROBE;
-    }
+    for (size_t i = 0; i < papi->count; i++)
+        counters->uses_hardware |= anp_papi_uses_counter(&papi->columns[i]);
     papi->owner_only = counters->uses_hardware && request->counts_caller && !request->by_id &&
                        !request->inherit && anp_papi_reads_in_user_space() != 0;
     anp_papi_choose_shortcuts(papi);

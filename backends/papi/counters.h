@@ -40,6 +40,12 @@ static inline struct anp_papi_counters *anp_papi_of(struct anp_counters *counter
     return (struct anp_papi_counters *)counters;
 }
 
+static inline bool anp_papi_uses_counter(const struct anp_papi_column *column)
+{
+    return column->component == 0 && column->asked.term->source != ANP_SOFTWARE &&
+           column->asked.term->source != ANP_PROBE;
+}
+
 /* parts.c. These need the lock. */
 
 /* Adds column `index` to the parts of its component, which it makes if need be. */

@@ -117,6 +117,44 @@ static int arm_overflow(const struct anp_papi_counters *papi, const struct anp_p
     return result < 0 ? anp_papi_fail(result, "have it interrupt") : 0;
 }
 
+/* Adds the CPU component's columns, from `first` to `last`, to a plain set of this thread. */
+static int try_on_caller(const struct anp_papi_column *first, const struct anp_papi_column *last)
+{
+    int handle = RP_NULL;
+    int result = anp_papi.create_eventset(&handle);
+
+    for (const struct anp_papi_column *column = first; result >= 0 && column <= last; column++)
+        if (anp_papi_uses_counter(column))
+            result = anp_papi.add_event(handle, column->code);
+    if (handle != RP_NULL) {
+        (void)anp_papi.cleanup_eventset(handle);
+        (void)anp_papi.destroy_eventset(&handle);
+    }
+    return result;
+}
+
+/* PAPI passes on the kernel's EINVAL for a full group, which the event alone does not get. */
+static int fail_to_add(const struct anp_papi_column *column, int result)
+{
+    if (result == RP_EINVAL && anp_papi_uses_counter(column) && try_on_caller(column, column) >= 0)
+        result = RP_ECNFLCT;
+    return anp_papi_fail_to_add(column->code, result);
+}
+
+/* PAPI tries out only a set that counts its own thread alone. Any other that is too big is
+ * accepted, never runs, and reads as zeros. */
+static int check_fit(const struct anp_papi_counters *papi, const struct anp_papi_column *column)
+{
+    const struct anp_request *request = &papi->request;
+
+    if (request->multiplex || !anp_papi_uses_counter(column) ||
+        (request->counts_caller && !request->by_id && !request->inherit))
+        return 0;
+
+    const int result = try_on_caller(papi->columns, column);
+    return result < 0 ? fail_to_add(column, result) : 0;
+}
+
 static int add_to_part(const struct anp_papi_counters *papi, struct anp_part *part,
                        const struct anp_papi_column *column)
 {
@@ -131,7 +169,7 @@ static int add_to_part(const struct anp_papi_counters *papi, struct anp_part *pa
 
     const int result = anp_papi.add_event(part->handle, column->code);
     if (result < 0)
-        return anp_papi_fail_to_add(column->code, result);
+        return fail_to_add(column, result);
     part->count++;
     return column->asked.period ? arm_overflow(papi, part, column) : 0;
 }
@@ -144,7 +182,9 @@ int anp_parts_add(struct anp_papi_counters *papi, size_t index)
     while (first < papi->part_count && papi->parts[first].component != column->component)
         first++;
 
-    int result = first == papi->part_count ? make_parts(papi, column->component) : 0;
+    int result = check_fit(papi, column);
+    if (result == 0 && first == papi->part_count)
+        result = make_parts(papi, column->component);
     for (size_t i = first; result == 0 && i < papi->part_count; i++)
         if (papi->parts[i].component == column->component)
             result = add_to_part(papi, &papi->parts[i], column);

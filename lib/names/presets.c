@@ -26,7 +26,8 @@ int anp_preset_index(const char *name)
         upper[i] = anp_upper(name[i]);
     }
     for (size_t i = 0; i < anp_preset_count; i++)
-        if (memcmp(anp_presets[i].name + PREFIX_LENGTH, upper, sizeof upper) == 0)
+        if (anp_presets[i].name[PREFIX_LENGTH] == upper[0] &&
+            memcmp(anp_presets[i].name + PREFIX_LENGTH, upper, sizeof upper) == 0)
             return (int)i;
     return -1;
 }

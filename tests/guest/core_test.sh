@@ -11,7 +11,7 @@ guest 'failed=0
         a_count_past_32_bits_is_right an_evicted_set_gives_an_error \
         sets_that_fit_together_run_together hot_calls_make_no_system_call \
         a_stopped_set_leaves_the_counters a_parked_set_makes_way_for_another \
-        the_write_tracepoint_counts_writes || failed=1
+        a_papi_set_that_would_never_run_is_refused the_write_tracepoint_counts_writes || failed=1
     LIBPFM_DISABLED_PMUS=arm_ac57 ./pmu_test a_preset_falls_back || failed=1
     exit $failed'
 guest --no-papi --no-user-read --nobody 'ANYPAPI_BACKEND=auto ./contract_suite &&

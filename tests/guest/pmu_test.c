@@ -89,6 +89,22 @@ static void the_event_that_does_not_fit_is_named(void)
     anypapi_close(set);
 }
 
+static void a_papi_set_that_would_never_run_is_refused(void)
+{
+    const anypapi_options *const variants[] = {
+        OPTIONS(.backend = ANYPAPI_BACKEND_PAPI),
+        OPTIONS(.backend = ANYPAPI_BACKEND_PAPI, .flags = ANYPAPI_INHERIT),
+        OPTIONS(.backend = ANYPAPI_BACKEND_PAPI, .target = ANYPAPI_TARGET_THREAD, .target_id = 1)};
+
+    for (size_t i = 0; i < LENGTH(variants); i++) {
+        anypapi_set *set = must_open("r8,r1,r3,r4,r5,r10", variants[i]);
+
+        CHECK_EQUAL(anypapi_add(set, "r12"), ANYPAPI_ECONFLICT);
+        CHECK_ERROR_SAYS("\"r12\"");
+        anypapi_close(set);
+    }
+}
+
 static void twelve_multiplexed_are_estimated(void)
 {
     const int64_t instructions = 600000000;
@@ -344,6 +360,7 @@ int main(int argc, char **argv)
         TEST(a_loop_counts_through_papi),
         TEST(a_preset_falls_back),
         TEST(the_event_that_does_not_fit_is_named),
+        TEST(a_papi_set_that_would_never_run_is_refused),
         TEST(twelve_multiplexed_are_estimated),
         TEST(a_count_past_32_bits_is_right),
         TEST(an_evicted_set_gives_an_error),
