@@ -37,7 +37,8 @@ static void check_loop(const char *events, uint32_t backend, int expected_backen
     CHECK_EQUAL(anypapi_backend_of(set), expected_backend);
     for (int round = 0; round < 2; round++) {
         CHECK_OK(count_loop(set, LOOP, counts));
-        CHECK_RANGE(counts[0], LOOP, LOOP + 300);
+        /* A second PMU is a second group to switch. */
+        CHECK_RANGE(counts[0], LOOP, LOOP + 200 + 100 * anypapi_size(set));
         printf("%s on %s: %" PRId64 "\n", events, anypapi_backend_name(expected_backend),
                counts[0]);
     }
