@@ -5,7 +5,7 @@
 #define OURS "perf_event"
 
 struct component {
-    PAPI_component_info_t facts; /* fixed once it is known */
+    PAPI_component_info_t facts; /* fixed, but for what follows the names in a delayed one */
     PAPI_component_info_t shown; /* in the caller's layout, which is never larger */
 };
 
@@ -67,6 +67,25 @@ static int copy_components(const anypapi_papi_info *papi, void *data)
     return 0;
 }
 
+void anpd_components_notice_start(void)
+{
+    enum { NAMES_SIZE = offsetof(PAPI_component_info_t, disabled_reason) };
+    struct others *known = atomic_load(&others);
+    struct others *fresh = NULL;
+
+    if (!known || anpd_with_papi(copy_components, &fresh) < 0 || !fresh)
+        return;
+    anpd_lock();
+    for (int i = 0; i < known->count && i < fresh->count; i++)
+        if (known->all[i].facts.disabled == PAPI_EDELAY_INIT)
+            memcpy((char *)&known->all[i].facts + NAMES_SIZE,
+                   (char *)&fresh->all[i].facts + NAMES_SIZE,
+                   sizeof(PAPI_component_info_t) - NAMES_SIZE);
+    show_others(known);
+    anpd_unlock();
+    free(fresh);
+}
+
 /* NULL if there is no PAPI. */
 static struct others *other_components(void)
 {
@@ -114,8 +133,10 @@ const char *anpd_component_name(int component)
 
 bool anpd_component_is_enabled(int component)
 {
-    const int state = component == 0 ? PAPI_OK : other(component)->facts.disabled;
+    anpd_lock();
 
+    const int state = component == 0 ? PAPI_OK : other(component)->facts.disabled;
+    anpd_unlock();
     return !atomic_load(&switched_off[component]) &&
            (state == PAPI_OK || state == PAPI_EDELAY_INIT);
 }

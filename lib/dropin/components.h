@@ -21,6 +21,9 @@ int anpd_component_for_counting(const char *event);
 /* Rewrites the structs that callers hold, after the version or a default has changed. */
 void anpd_components_refresh(void);
 
+/* Some of PAPI's components start, or fail to, only when their events are first listed. */
+void anpd_components_notice_start(void);
+
 /* Finds out by trial what component 0 can do. */
 void anpd_describe_perf_event(PAPI_component_info_t *info);
 

@@ -110,6 +110,8 @@ static int first_of(struct listing *listing, uint32_t kind, const char *only_pmu
         keep_draft(&draft, anypapi_list(kind, copy_line, &draft),
                    kind == ANYPAPI_KIND_USER ? PAPI_UE_MASK : PAPI_NATIVE_MASK, NULL, listing);
     (void)recall(listing, first);
+    if (kind == ANYPAPI_KIND_COMPONENT && result == 0)
+        anpd_components_notice_start();
     return anpd_translate(result);
 }
 

@@ -1,0 +1,20 @@
+dropin_shell_tests = tests/dropin/abi_test.sh tests/dropin/differential_test.sh \
+	tests/dropin/papi_suite_test.sh tests/dropin/porting_test.sh
+EXTRA_DIST += $(dropin_shell_tests) tests/dropin/api_test.sh tests/dropin/common.sh \
+	tests/dropin/header-facts tests/dropin/papi-suite tests/dropin/program.F \
+	tests/dropin/program.c tests/dropin/random_calls.c tests/dropin/versions.tsv
+
+if BUILD_SHARED
+TESTS += $(dropin_shell_tests)
+
+if HAVE_CUNIT
+check_PROGRAMS += tests/dropin/api_suite
+guest_programs += tests/dropin/api_suite
+TESTS += tests/dropin/api_test.sh
+tests_dropin_api_suite_SOURCES = tests/dropin/dropin.h tests/dropin/events.c tests/dropin/main.c \
+	tests/dropin/misuse.c tests/dropin/sampling.c tests/dropin/sets.c tests/dropin/threads.c \
+	tests/dropin/versions.c
+tests_dropin_api_suite_LDADD = $(dropin_library) $(test_libraries)
+tests_dropin_api_suite_LDFLAGS = -Wl,-rpath,$(abs_builddir)/papi/lib
+endif
+endif

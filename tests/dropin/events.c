@@ -1,0 +1,154 @@
+/* Names, codes, enumeration, and what the drop-in says of the machine. */
+#include "dropin.h"
+#include <unistd.h>
+
+static PAPI_event_info_t info;
+
+static void each_spelling_has_its_own_code(void)
+{
+    char name[PAPI_MAX_STR_LEN];
+    int code = 0;
+
+    begin();
+    CHECK(code_of("page-faults") != code_of(FAULTS));
+    CHECK_OK(PAPI_event_code_to_name(code_of("page-faults"), name));
+    CHECK_TEXT(name, "page-faults");
+    CHECK_EQUAL(code_of("papi_ref_cyc"), PAPI_REF_CYC);
+    CHECK_EQUAL(PAPI_event_name_to_code("NO_SUCH_EVENT", &code), PAPI_ENOEVNT);
+
+    const int set = set_of(FAULTS, "page-faults");
+    CHECK_EQUAL(PAPI_add_named_event(set, FAULTS), PAPI_ECNFLCT);
+    CHECK(PAPI_add_named_event(set, "minor-faults,major-faults") < 0);
+    CHECK_EQUAL(PAPI_add_events(set, (int[]){code_of("minor-faults"), PAPI_END, code_of("cs")}, 3),
+                1);
+    CHECK_EQUAL(PAPI_num_events(set), 3);
+}
+
+static void a_preset_is_available_if_it_can_be_added(void)
+{
+    int code = PAPI_PRESET_MASK;
+    int total = 0;
+    int available = 0;
+
+    begin();
+    for (int step = PAPI_ENUM_FIRST; PAPI_enum_event(&code, step) == PAPI_OK;
+         step = PAPI_ENUM_EVENTS) {
+        int set = PAPI_NULL;
+
+        CHECK_EQUAL(code, PAPI_PRESET_MASK | total++);
+        CHECK_OK(PAPI_get_event_info(code, &info));
+        CHECK_EQUAL(code_of(info.symbol), code);
+        CHECK_OK(PAPI_create_eventset(&set));
+
+        const bool added = PAPI_add_event(set, code) == PAPI_OK;
+        CHECK_OK(PAPI_cleanup_eventset(set));
+        CHECK_EQUAL(info.count > 0, added);
+        CHECK_EQUAL(PAPI_query_event(code) == PAPI_OK, added);
+        available += added;
+    }
+    CHECK_EQUAL(total, 108);
+    CHECK_EQUAL(available > 0, have_pmu());
+    CHECK_EQUAL(PAPI_get_component_info(0)->num_preset_events, available);
+}
+
+static void natives_and_their_masks_are_enumerated(void)
+{
+    int code = PAPI_NATIVE_MASK;
+    int mask = 0;
+    int total = 0;
+
+    begin();
+    for (int step = PAPI_ENUM_FIRST; PAPI_enum_event(&code, step) == PAPI_OK;
+         step = PAPI_ENUM_EVENTS)
+        total++;
+    CHECK(total > 20);
+    CHECK_EQUAL(PAPI_get_component_info(0)->num_native_events, total);
+    mask = code_of("perf::PERF_COUNT_HW_CACHE_L1D");
+    for (total = 0; PAPI_enum_event(&mask, PAPI_NTV_ENUM_UMASKS) == PAPI_OK; total++) {
+        CHECK_OK(PAPI_get_event_info(mask, &info));
+        CHECK_CONTAINS(info.symbol, "PERF_COUNT_HW_CACHE_L1D:");
+        CHECK_CONTAINS(info.long_descr, "masks:");
+    }
+    CHECK_EQUAL(total, 5); /* read, write, prefetch, access, miss */
+}
+
+static void user_events_are_listed_described_and_counted(void)
+{
+    char path[] = "/tmp/dropin-events-XXXXXX";
+    const int file = mkstemp(path);
+    int code = PAPI_UE_MASK;
+    long long value = 0;
+
+    REQUIRE(file >= 0);
+    dprintf(file, "EVENT,MIXED,DERIVED_INFIX,(N0+N1)*2-N1," FAULTS "," MINOR_FAULTS "\n"
+                  "EVENT,BOTH,DERIVED_ADD," FAULTS "," MINOR_FAULTS "\n");
+    close(file);
+    begin();
+    CHECK_OK(PAPI_set_opt(PAPI_USER_EVENTS_FILE, &(PAPI_option_t){.events_file = path}));
+    unlink(path);
+    CHECK_OK(PAPI_enum_event(&code, PAPI_ENUM_FIRST));
+    CHECK_OK(PAPI_get_event_info(code, &info));
+    CHECK_TEXT(info.symbol, "MIXED");
+    CHECK_TEXT(info.derived, "DERIVED_POSTFIX");
+    CHECK_TEXT(info.postfix, "N0|N1|+|2|*|N1|-|");
+    CHECK_OK(PAPI_enum_event(&code, PAPI_ENUM_EVENTS));
+    CHECK_OK(PAPI_get_event_info(code, &info));
+    CHECK_TEXT(info.derived, "DERIVED_ADD");
+    CHECK_EQUAL(info.count, 2);
+    CHECK(IS_USER_DEFINED(code_of("BOTH")));
+
+    const int set = set_of("BOTH", NULL);
+    CHECK_OK(PAPI_start(set));
+    touch_pages(100);
+    CHECK_OK(PAPI_stop(set, &value));
+    CHECK_FAULTS(value, 200);
+    CHECK_OK(PAPI_set_opt(PAPI_USER_EVENTS_FILE, &(PAPI_option_t){.events_file = NULL}));
+}
+
+static void the_machine_and_the_process_are_described(void)
+{
+    PAPI_dmem_info_t memory;
+    void *handle = NULL;
+    int cores = 0;
+
+    begin();
+
+    const PAPI_hw_info_t *hardware = PAPI_get_hardware_info();
+    const PAPI_address_map_t *program = &PAPI_get_executable_info()->address_info;
+    CHECK_EQUAL(hardware->totalcpus, sysconf(_SC_NPROCESSORS_ONLN));
+    CHECK_RANGE((uintptr_t)begin, (uintptr_t)program->text_start, (uintptr_t)program->text_end);
+    CHECK_RANGE((uintptr_t)&info, (uintptr_t)program->bss_start, (uintptr_t)program->bss_end);
+    CHECK(PAPI_get_shared_lib_info()->count > 0);
+    CHECK_OK(PAPI_get_dmem_info(&memory));
+    CHECK_RANGE(memory.resident, 1, memory.size);
+    CHECK_OK(PAPI_enum_dev_type(PAPI_DEV_TYPE_ENUM__CPU, &handle));
+    CHECK_OK(PAPI_get_dev_attr(handle, 0, PAPI_DEV_ATTR__CPU_UINT_CORE_COUNT, &cores));
+    CHECK_EQUAL(cores, hardware->cores);
+    CHECK_EQUAL(PAPI_enum_dev_type(PAPI_DEV_TYPE_ENUM__CPU, &handle), PAPI_EINVAL);
+}
+
+static void other_components_are_the_installed_papis(void)
+{
+    const char *backend = getenv("ANYPAPI_BACKEND");
+
+    begin();
+
+    const int count = PAPI_num_components();
+    CHECK_EQUAL(count > 1, have_papi() && !(backend && strcmp(backend, "perf") == 0));
+    CHECK_TEXT(PAPI_get_component_info(0)->name, "perf_event");
+    for (int i = 0; i < count; i++) {
+        CHECK_EQUAL(PAPI_get_component_info(i)->CmpIdx, i);
+        CHECK_EQUAL(PAPI_get_component_index(PAPI_get_component_info(i)->name), i);
+    }
+    CHECK(!PAPI_get_component_info(count));
+}
+
+static const struct test all[] = {
+    TEST(each_spelling_has_its_own_code),
+    TEST(a_preset_is_available_if_it_can_be_added),
+    TEST(natives_and_their_masks_are_enumerated),
+    TEST(user_events_are_listed_described_and_counted),
+    TEST(the_machine_and_the_process_are_described),
+    TEST(other_components_are_the_installed_papis),
+};
+const struct tests event_tests = {all, LENGTH(all)};

@@ -1,0 +1,69 @@
+#!/bin/bash
+# The ways onto the drop-in: rebuilding against its prefix, and running an existing binary on it.
+# shellcheck source=tests/dropin/common.sh
+. "$SOURCE_DIR/tests/dropin/common.sh"
+
+counted='through anypapi: counted'
+status_of() { "$@" >/dev/null 2>&1 && echo 0 || echo $?; }
+
+[ "$("$anypapi" prefix)" -ef "$prefix" ] || fail "anypapi prefix names another directory"
+expect '^PAPI Version: 7\.2\.0\.0$' "$prefix/bin/papi_version"
+expect '^PAPI_L1_DCM +0x80000000 +(Yes|No) ' "$prefix/bin/papi_avail"
+expect '^page-faults .* Yes ' "$prefix/bin/papi_avail" -e page-faults
+
+read -ra flags <<<"$(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs papi)"
+"${cc[@]}" -std=c89 -Wall -Wextra -Werror "$here/program.c" "${flags[@]}" -o rebuilt
+expect "$counted" ./rebuilt
+[ "$(grep -c 'after init' output)" = 1 ] || fail "PAPI_library_init loaded PAPI"
+! have_papi || [ "$(grep -c 'after a preset' output)" = 2 ] || fail "a preset did not load PAPI"
+
+if [ -e "$prefix/lib/libpapi.a" ]; then
+    "${cc[@]}" -I"$prefix/include" "$here/program.c" "$prefix/lib/libpapi.a" -lpfm -o archived
+    expect "$counted" ./archived
+fi
+
+if command -v gfortran >/dev/null && ! is_sanitized; then
+    for header in -DFPAPI '-DHEADER="f77papi.h"' '-DHEADER="f90papi.h"'; do
+        gfortran "$header" "$here/program.F" "${flags[@]}" -o fortran
+        expect counted ./fortran
+    done
+fi
+
+# Programs that ask for each version's file, with an rpath to a library that is not the drop-in.
+mkdir old
+nm -u rebuilt | awk '/PAPI_/ { print "int " $2 "(void) { return -1; }" }' >old.c
+for version in 5 5.7 6.0 7.0 7.1 7.2; do
+    rm -f old/*
+    "${cc[@]}" -w -shared -fPIC -Wl,-soname,libpapi.so.$version old.c -o old/libpapi.so.$version
+    "${cc[@]}" -I"$prefix/include" "$here/program.c" old/libpapi.so.$version \
+        -Wl,--disable-new-dtags,-rpath,"$PWD/old" -o linked
+    [ "$(status_of ./linked)" = 1 ] || fail "the stand-in for PAPI $version is not in use"
+    expect "$counted" "$anypapi" run -- ./linked
+    rm old/*
+    expect "$counted" "$anypapi" run -b perf ./linked
+    expect "$counted" env LD_LIBRARY_PATH="$prefix/lib" ./linked
+done
+
+[ "$(status_of "$anypapi" run -- ./absent)" = 127 ]
+[ "$(status_of "$anypapi" run -- ./old.c)" = 126 ]
+[ "$(status_of "$anypapi" run -b neither ./linked)" = 2 ]
+[ "$(status_of "$anypapi" run)" = 2 ]
+
+# A sanitizer's runtime has to be in the program, and what follows was built without ours.
+! is_sanitized || exit 0
+[ "$(status_of "$anypapi" run sh -c 'exit 42')" = 42 ]
+expect "$counted" "$anypapi" run sh -c ./linked
+have_papi || exit 0
+
+# PAPI's calls to itself must not come back to the drop-in.
+for sanitizer in '' -fsanitize=address; do
+    "${cc[@]}" $sanitizer "$here/program.c" -lpapi -o for_papi || [ -n "$sanitizer" ]
+    expect "$counted" env ASAN_OPTIONS=detect_leaks=0 "$anypapi" run -b papi ./for_papi
+done
+
+command -v papi_avail >/dev/null || exit 0
+expect 'Of 108 possible events' "$anypapi" run papi_avail
+expect 'perf::PERF_COUNT_HW_CACHE_L1D' "$anypapi" run papi_native_avail
+expect 'page-faults :[[:space:]]+[0-9]+' "$anypapi" run papi_command_line page-faults
+expect 'through anypapi' "$anypapi" run papi_component_avail
+expect 'Cache Information' "$anypapi" run papi_mem_info

@@ -1,0 +1,236 @@
+/* Counting with sets, above all where the drop-in does better than PAPI. */
+#include "dropin.h"
+#include <sys/wait.h>
+#include <unistd.h>
+
+static int state_of(int set)
+{
+    int state = 0;
+
+    CHECK_OK(PAPI_state(set, &state));
+    return state;
+}
+
+static void counts_are_read_accumulated_and_written(void)
+{
+    long long values[2];
+    long long totals[2] = {1000, 0};
+    long long cycles = 0;
+
+    begin();
+
+    const int set = set_of(FAULTS, MINOR_FAULTS);
+    CHECK_OK(PAPI_start(set));
+    touch_pages(300);
+    CHECK_OK(PAPI_read_ts(set, values, &cycles));
+    CHECK_FAULTS(values[1], 300);
+    CHECK_RANGE(cycles, 1, PAPI_get_real_cyc());
+    CHECK_OK(PAPI_accum(set, totals));
+    CHECK_FAULTS(totals[0], 1300);
+    CHECK_OK(PAPI_write(set, (long long[]){5000, 7000}));
+    touch_pages(100);
+    CHECK_OK(PAPI_stop(set, NULL));
+    touch_pages(100);
+    CHECK_OK(PAPI_read(set, values));
+    CHECK_FAULTS(values[0], 5100);
+    CHECK_FAULTS(values[1], 7100);
+}
+
+static void removing_the_first_event_keeps_the_others_right(void)
+{
+    long long value = 0;
+
+    begin();
+
+    const int set = set_of("perf::MAJOR-FAULTS", FAULTS);
+    const int second = set_of(MINOR_FAULTS, NULL);
+    CHECK_OK(PAPI_remove_named_event(set, "perf::MAJOR-FAULTS"));
+    CHECK_OK(PAPI_start(set));
+    CHECK_OK(PAPI_start(second));
+    touch_pages(200);
+    CHECK_OK(PAPI_stop(set, &value));
+    CHECK_FAULTS(value, 200);
+    CHECK_OK(PAPI_stop(second, &value));
+    CHECK_FAULTS(value, 200);
+}
+
+static void options_are_taken_before_any_event(void)
+{
+    PAPI_option_t option;
+    int set = PAPI_NULL;
+
+    begin();
+    CHECK_OK(PAPI_create_eventset(&set));
+    CHECK_OK(PAPI_set_multiplex(set));
+    CHECK_OK(PAPI_attach(set, (unsigned long)getpid()));
+    CHECK_OK(PAPI_add_named_event(set, FAULTS));
+    CHECK_EQUAL(state_of(set), PAPI_STOPPED | PAPI_MULTIPLEXING | PAPI_ATTACHED);
+    option.attach.eventset = set;
+    CHECK_EQUAL(PAPI_get_opt(PAPI_ATTACH, &option), 1);
+    CHECK_EQUAL(option.attach.tid, getpid());
+    CHECK_OK(PAPI_start(set));
+    CHECK_EQUAL(PAPI_detach(set), PAPI_EISRUN);
+    CHECK_OK(PAPI_stop(set, NULL));
+    CHECK_OK(PAPI_detach(set));
+    CHECK_EQUAL(PAPI_detach(set), PAPI_EINVAL);
+    CHECK_EQUAL(PAPI_attach(set, INT_MAX), PAPI_EINVAL);
+    CHECK_EQUAL(state_of(set), PAPI_STOPPED | PAPI_MULTIPLEXING);
+    CHECK_OK(PAPI_cleanup_eventset(set));
+    CHECK_EQUAL(state_of(set), PAPI_STOPPED);
+}
+
+static void *touch_5000(void *unused)
+{
+    touch_pages(5000);
+    return unused;
+}
+
+static long long faults_with_a_thread(int set)
+{
+    long long value = 0;
+
+    CHECK_OK(PAPI_start(set));
+    in_thread(touch_5000, NULL);
+    CHECK_OK(PAPI_stop(set, &value));
+    return value;
+}
+
+static void options_set_after_adding_take_effect(void)
+{
+    begin();
+
+    const int set = set_of(FAULTS, NULL);
+    CHECK_RANGE(faults_with_a_thread(set), 0, 2000);
+    CHECK_OK(PAPI_set_opt(PAPI_INHERIT, &(PAPI_option_t){.inherit = {set, PAPI_INHERIT_ALL}}));
+    CHECK_RANGE(faults_with_a_thread(set), 5000, 7000);
+    CHECK_OK(PAPI_set_granularity(PAPI_GRN_PROC));
+    CHECK_RANGE(faults_with_a_thread(set_of(FAULTS, NULL)), 5000, 7000);
+    CHECK_EQUAL(PAPI_set_granularity(PAPI_GRN_PROCG), PAPI_EINVAL);
+}
+
+static long long switches_in_three_sleeps(void)
+{
+    const int set = set_of("perf::CONTEXT-SWITCHES", NULL);
+    long long value = 0;
+
+    CHECK_OK(PAPI_start(set));
+    for (int i = 0; i < 3; i++)
+        usleep(1000);
+    CHECK_OK(PAPI_stop(set, &value));
+    return value;
+}
+
+static void the_default_domain_is_user_for_every_event(void)
+{
+    begin();
+
+    const int available = PAPI_get_component_info(0)->available_domains;
+    CHECK_EQUAL(switches_in_three_sleeps(), 0);
+    CHECK_OK(PAPI_set_domain(PAPI_DOM_ALL));
+    CHECK_EQUAL(PAPI_get_opt(PAPI_DEFDOM, NULL), available);
+    if (available & PAPI_DOM_KERNEL)
+        CHECK(switches_in_three_sleeps() > 0);
+    else
+        CHECK_EQUAL(PAPI_set_domain(PAPI_DOM_KERNEL), PAPI_EPERM);
+}
+
+static int abuse_inherited_set(void *set)
+{
+    (void)PAPI_reset(*(int *)set);
+    (void)PAPI_stop(*(int *)set, NULL);
+    PAPI_shutdown();
+    return PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT;
+}
+
+static void a_child_leaves_the_parent_counting(void)
+{
+    long long before = 0;
+    long long after = 0;
+
+    begin();
+
+    int set = set_of(FAULTS, NULL);
+    CHECK_OK(PAPI_start(set));
+    touch_pages(1000);
+    CHECK_OK(in_child(abuse_inherited_set, &set));
+    CHECK_OK(PAPI_read(set, &before));
+    touch_pages(500);
+    CHECK_OK(PAPI_stop(set, &after));
+    CHECK(before >= 1000);
+    CHECK_FAULTS(after - before, 500);
+}
+
+static void the_calls_of_papi_5_count(void)
+{
+    long long value = 0;
+
+    begin();
+
+    int code = code_of(FAULTS);
+    CHECK_EQUAL(PAPI_stop_counters(&value, 1), PAPI_ENOTRUN);
+    CHECK_OK(PAPI_start_counters(&code, 1));
+    CHECK_EQUAL(PAPI_start_counters(&code, 1), PAPI_EINVAL);
+    touch_pages(100);
+    CHECK_OK(PAPI_read_counters(&value, 1));
+    CHECK_FAULTS(value, 100);
+    touch_pages(200);
+    CHECK_OK(PAPI_accum_counters(&value, 1));
+    CHECK_FAULTS(value, 300);
+    CHECK_EQUAL(PAPI_read_counters(&value, 0), PAPI_EINVAL);
+    touch_pages(400);
+    CHECK_OK(PAPI_stop_counters(&value, 1));
+    CHECK_FAULTS(value, 400);
+    CHECK_EQUAL(PAPI_num_counters(), PAPI_num_hwctrs());
+}
+
+/* Gives the count of the third call, with a million instructions before it and the second. */
+static long long third_count_of_ipc(int version)
+{
+    float real_time, cpu_time, ipc;
+    long long count = -1;
+
+    begin_as(version);
+    for (int call = 0; call < 3; call++) {
+        CHECK_OK(PAPI_ipc(&real_time, &cpu_time, &count, &ipc));
+        CHECK(call ? ipc > 0 && real_time > 0 : count == 0);
+        run_instructions(1000000);
+    }
+    CHECK_OK(PAPI_rate_stop());
+    CHECK_EQUAL(PAPI_rate_stop(), PAPI_ENOEVNT);
+    return count;
+}
+
+static void rates_follow_the_callers_version(void)
+{
+    SKIP_UNLESS(have_pmu(), "no PMU");
+    CHECK_NEAR(third_count_of_ipc(PAPI_VER_CURRENT), 1000000, 50000);
+    CHECK_NEAR(third_count_of_ipc(PAPI_VERSION_NUMBER(5, 7, 0, 0)), 2000000, 50000);
+}
+
+static void asking_about_events_leaves_a_running_set_alone(void)
+{
+    long long values[2];
+
+    SKIP_UNLESS(have_pmu(), "no PMU");
+    begin();
+
+    const int set = set_of("PAPI_TOT_INS", "PAPI_TOT_CYC");
+    CHECK_OK(PAPI_start(set));
+    CHECK_OK(PAPI_query_event(PAPI_TOT_INS));
+    CHECK(PAPI_get_component_info(0)->num_preset_events >= 2);
+    CHECK_OK(PAPI_stop(set, values));
+    CHECK(values[0] > 0 && values[1] > 0);
+}
+
+static const struct test all[] = {
+    TEST(asking_about_events_leaves_a_running_set_alone),
+    TEST(counts_are_read_accumulated_and_written),
+    TEST(removing_the_first_event_keeps_the_others_right),
+    TEST(options_are_taken_before_any_event),
+    TEST(options_set_after_adding_take_effect),
+    TEST(the_default_domain_is_user_for_every_event),
+    TEST(a_child_leaves_the_parent_counting),
+    TEST(the_calls_of_papi_5_count),
+    TEST(rates_follow_the_callers_version),
+};
+const struct tests set_tests = {all, LENGTH(all)};

@@ -1,0 +1,17 @@
+#!/bin/bash
+# The drop-in on an emulated PMU: its own tests, and the quick ones of PAPI's that need counters.
+set -eu
+
+scripts/install-packages papi-examples
+prefix=lib/anypapi/papi
+tests='attach2 attach_cpu case1 case2 describe first johnmay2 max_multiplex multiattach2 overflow
+    overflow_index profile remove_events zero zero_fork zero_named zero_omp zero_pthreads'
+# shellcheck disable=SC2086 # one word for each test
+CC="$(command -v ccache || true) aarch64-linux-gnu-gcc" \
+    LDFLAGS="-Wl,-rpath-link,$SYSROOT/usr/lib/aarch64-linux-gnu" \
+    tests/dropin/papi-suite "$JOB/$prefix" "$JOB/tests/papi" $tests
+
+on_dropin="export LD_LIBRARY_PATH=/job/$prefix/lib"
+guest --no-papi "$on_dropin ANYPAPI_BACKEND=perf; ./api_suite && papi/run"
+guest "$on_dropin; ./api_suite && papi/run case1 overflow zero zero_pthreads &&
+    unset LD_LIBRARY_PATH && anypapi run papi_command_line PAPI_TOT_INS | grep 'PAPI_TOT_INS :.*[1-9]'"
