@@ -58,6 +58,8 @@ void anpd_describe_perf_event(PAPI_component_info_t *info)
     info->hardware_intr = info->posix1b_timers = info->kernel_multiplex = 1;
     info->fast_real_timer = 1;
     info->attach = info->cpu = info->inherit = info->cntr_umasks = 1;
+    /* Attaching takes the right to trace, and PAPI's own tests hang unless they are told so. */
+    info->attach_must_ptrace = 1;
     add_machine(info);
     (void)anypapi_list(ANYPAPI_KIND_NATIVE, count_native, info);
     (void)anypapi_list(ANYPAPI_KIND_PRESET, count_available_preset, info);

@@ -15,7 +15,7 @@ static void advance(struct writer *writer)
 {
     writer->token += writer->length;
     writer->token += strspn(writer->token, " ");
-    writer->length = strcspn(writer->token, " ");
+    writer->length = strspn(writer->token, "()") ? 1 : strcspn(writer->token, " ()");
 }
 
 /* Passes the next token if it is one of these signs, and returns it; or returns 0. */

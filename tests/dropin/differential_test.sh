@@ -6,7 +6,10 @@
 have_papi || skip "PAPI is not installed"
 "${cc[@]}" "$here/random_calls.c" -lpapi -o random_calls
 for seed in $(seq "${SEEDS:-3}"); do
-    ./random_calls "$seed" 3000 >theirs 2>library || skip "the installed PAPI counts nothing here"
+    ./random_calls "$seed" 3000 >theirs 2>library || {
+        [ $? = 77 ] || fail "the installed PAPI does not survive seed $seed"
+        skip "the installed PAPI knows no software events"
+    }
     ! grep -q anypapi library || fail "the reference run used the drop-in"
     grep -qE 'count [12]$' theirs || fail "seed $seed counts nothing"
     for backend in perf papi; do

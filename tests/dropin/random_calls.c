@@ -84,12 +84,14 @@ static void change(const char *name, int which, int result)
     show(name, which, result);
 }
 
-/* PAPI corrupts a set unless the event that goes is the last. */
+/* PAPI corrupts a set unless the event that goes is the last, and may crash if there is none. */
 static void remove_last_or_absent(int which, int code)
 {
     int listed[EVENTS];
     int count = EVENTS;
 
+    if (PAPI_num_events(sets[which]) == 0)
+        return;
     if (PAPI_list_events(sets[which], listed, &count) == PAPI_OK &&
         position_in(listed, count, code) >= 0)
         code = listed[count - 1];

@@ -2,7 +2,7 @@
  */
 #include "dropin.h"
 
-#define VERSION(major, minor) PAPI_VERSION_NUMBER(major, minor, 0, 0)
+#define RELEASE(major, minor) PAPI_VERSION_NUMBER(major, minor, 0, 0)
 
 static const struct layout {
     int version;
@@ -10,11 +10,11 @@ static const struct layout {
     size_t disabled, num_mpx_cntrs, default_domain, pmu_names, attach_bit;
     int enum_branches, enum_masks, branch_bit;
 } layouts[] = {
-    {VERSION(5, 7), 6680, 640, 652, 664, 688, 8328, 6, 15, 64},
-    {VERSION(6, 0), 6680, 640, 652, 664, 688, 8328, 6, 15, 64},
-    {VERSION(7, 0), 6680, 1536, 1552, 1564, 1592, 18120, 6, 15, 64},
-    {VERSION(7, 1), 6680, 1536, 1552, 1564, 1592, 18120, 6, 15, 64},
-    {VERSION(7, 2), 23068, 1536, 2580, 2592, 2616, 26312, 7, 18, 128},
+    {RELEASE(5, 7), 6680, 640, 652, 664, 688, 8328, 6, 15, 64},
+    {RELEASE(6, 0), 6680, 640, 652, 664, 688, 8328, 6, 15, 64},
+    {RELEASE(7, 0), 6680, 1536, 1552, 1564, 1592, 18120, 6, 15, 64},
+    {RELEASE(7, 1), 6680, 1536, 1552, 1564, 1592, 18120, 6, 15, 64},
+    {RELEASE(7, 2), 23068, 1536, 2580, 2592, 2616, 26312, 7, 18, 128},
 };
 
 static int int_at(const unsigned char *bytes, size_t offset)
@@ -32,7 +32,7 @@ static void check_component(const struct layout *layout, const unsigned char *co
     CHECK_EQUAL(int_at(component, layout->disabled), 0);
     CHECK_EQUAL(int_at(component, layout->num_mpx_cntrs), ANYPAPI_MAX_EVENTS);
     CHECK_EQUAL(int_at(component, layout->default_domain), PAPI_DOM_USER);
-    CHECK_EQUAL(component[layout->attach_bit / 8] & 3, 1); /* attach, but not attach_must_ptrace */
+    CHECK_EQUAL(component[layout->attach_bit / 8]  , 0x1f); /* from attach to inherit */
     memcpy(&first_pmu, component + layout->pmu_names, sizeof first_pmu);
     CHECK(first_pmu && first_pmu[0]);
 }
@@ -91,14 +91,14 @@ static void each_version_gets_its_own_layouts(void)
 
 static void the_first_version_holds_until_shutdown(void)
 {
-    begin_as(VERSION(6, 0));
-    CHECK_EQUAL(PAPI_library_init(VERSION(6, 0)), VERSION(6, 0));
-    CHECK_EQUAL(PAPI_library_init(VERSION(7, 2)), PAPI_EINVAL);
+    begin_as(RELEASE(6, 0));
+    CHECK_EQUAL(PAPI_library_init(RELEASE(6, 0)), RELEASE(6, 0));
+    CHECK_EQUAL(PAPI_library_init(RELEASE(7, 2)), PAPI_EINVAL);
     PAPI_shutdown();
-    CHECK_EQUAL(PAPI_library_init(VERSION(5, 4)), PAPI_EINVAL);
+    CHECK_EQUAL(PAPI_library_init(RELEASE(5, 4)), PAPI_EINVAL);
     CHECK_EQUAL(PAPI_is_initialized(), PAPI_NOT_INITED);
     CHECK(PAPI_num_counters() >= 0);
-    CHECK_EQUAL(PAPI_library_init(VERSION(5, 7)), VERSION(5, 7));
+    CHECK_EQUAL(PAPI_library_init(RELEASE(5, 7)), RELEASE(5, 7));
 }
 
 static const struct test all[] = {

@@ -4,7 +4,7 @@ set -eu
 
 scripts/install-packages papi-examples
 prefix=lib/anypapi/papi
-tests='attach2 attach_cpu case1 case2 describe first johnmay2 max_multiplex multiattach2 overflow
+tests='attach2 attach_cpu case1 case2 describe first johnmay2 max_multiplex multiattach overflow
     overflow_index profile remove_events zero zero_fork zero_named zero_omp zero_pthreads'
 # shellcheck disable=SC2086 # one word for each test
 CC="$(command -v ccache || true) aarch64-linux-gnu-gcc" \
