@@ -29,89 +29,6 @@ static struct anpd_event *new_event(const char *name, const char *label, const c
     return event;
 }
 
-static unsigned parse_categories(const char *list)
-{
-    static const char *const names[] = {"MSC",  "INS", "IDL", "BR", "CND", "MEM",
-                                        "CACH", "L1",  "L2",  "L3", "TLB", "FP"};
-    unsigned bits = 0;
-
-    /* No name is part of another. */
-    for (size_t i = 0; i < ANPD_LENGTH(names); i++)
-        if (strstr(list, names[i]))
-            bits |= (unsigned)PAPI_PRESET_BIT_MSC << i;
-    return bits;
-}
-
-struct preset_search {
-    const char *name; /* or NULL, to find `wanted` */
-    int wanted;
-    int index;
-};
-
-/* Stops the listing with 1 at the preset sought, once that has its record. */
-static int consider_preset(const anypapi_entry *entry, void *data)
-{
-    struct preset_search *search = data;
-    struct anpd_event *none = NULL;
-
-    if (++search->index >= PAPI_END_idx ||
-        (search->name ? strcasecmp(entry->name, search->name) != 0
-                      : search->index != search->wanted))
-        return 0;
-
-    struct anpd_event *event = new_event(entry->name, entry->label, entry->description);
-    if (!event)
-        return ANYPAPI_ENOMEM;
-    event->code = PAPI_PRESET_MASK | search->index;
-    event->categories = parse_categories(entry->categories);
-    if (!atomic_compare_exchange_strong(&presets[search->index], &none, event))
-        free(event);
-    return 1;
-}
-
-static int find_preset(struct preset_search search, struct anpd_event **event)
-{
-    search.index = -1;
-
-    const int result = anypapi_list(ANYPAPI_KIND_PRESET, consider_preset, &search);
-    *event = result > 0 ? atomic_load(&presets[search.index]) : NULL;
-    return anpd_translate(result);
-}
-
-static int recall_preset(const char *name, struct anpd_event **event)
-{
-    for (size_t i = 0; i < ANPD_LENGTH(presets); i++) {
-        *event = atomic_load_explicit(&presets[i], memory_order_acquire);
-        if (*event && strcasecmp((*event)->name, name) == 0)
-            return PAPI_OK;
-    }
-    return find_preset((struct preset_search){.name = name}, event);
-}
-
-int anpd_event_by_code(int code, struct anpd_event **event)
-{
-    const int index = code & PAPI_UE_AND_MASK;
-    int result = anpd_require_init();
-
-    *event = NULL;
-    if (result < 0)
-        return result;
-    if (IS_PRESET(code) && index < PAPI_END_idx) {
-        *event = atomic_load(&presets[index]);
-        if (!*event)
-            result = find_preset((struct preset_search){.wanted = index}, event);
-    } else if (index / CHUNK < CHUNKS) {
-        event_pointer *chunk = atomic_load(&chunks[index / CHUNK]);
-
-        *event = chunk ? atomic_load(&chunk[index % CHUNK]) : NULL;
-    }
-    if (result < 0 || (*event && (*event)->code == code))
-        return result;
-    return anpd_fail(PAPI_ENOEVNT,
-                     "no event has the code %#x. Get one from PAPI_event_name_to_code.",
-                     (unsigned)code);
-}
-
 static event_pointer *bucket_of(const char *name)
 {
     uint32_t hash = 0;
@@ -130,6 +47,94 @@ static struct anpd_event *find_spelling(const char *name)
     return event;
 }
 
+/* With the lock held. */
+static void add_spelling(struct anpd_event *event)
+{
+    event->same_hash = atomic_load(bucket_of(event->name));
+    atomic_store(bucket_of(event->name), event);
+}
+
+static unsigned parse_categories(const char *list)
+{
+    static const char *const names[] = {"MSC",  "INS", "IDL", "BR", "CND", "MEM",
+                                        "CACH", "L1",  "L2",  "L3", "TLB", "FP"};
+    unsigned bits = 0;
+
+    /* No name is part of another. */
+    for (size_t i = 0; i < ANPD_LENGTH(names); i++)
+        if (strstr(list, names[i]))
+            bits |= (unsigned)PAPI_PRESET_BIT_MSC << i;
+    return bits;
+}
+
+struct preset_search {
+    const char *name; /* or NULL, to find `wanted` */
+    int wanted;
+    int index;
+    struct anpd_event *found;
+};
+
+static int consider_preset(const anypapi_entry *entry, void *data)
+{
+    struct preset_search *search = data;
+
+    if (++search->index >= PAPI_END_idx ||
+        (search->name ? strcasecmp(entry->name, search->name) != 0
+                      : search->index != search->wanted))
+        return 0;
+    search->found = new_event(entry->name, entry->label, entry->description);
+    if (search->found) {
+        search->found->code = PAPI_PRESET_MASK | search->index;
+        search->found->categories = parse_categories(entry->categories);
+    }
+    return 1;
+}
+
+/* Leaves `event` alone if there is no such preset. */
+static int find_preset(const char *name, int index, struct anpd_event **event)
+{
+    struct preset_search search = {name, index, -1, NULL};
+    const int result = anypapi_list(ANYPAPI_KIND_PRESET, consider_preset, &search);
+
+    if (!search.found)
+        return result > 0 ? anpd_fail_memory() : anpd_translate(result);
+    anpd_lock();
+    *event = atomic_load(&presets[search.index]);
+    if (*event) {
+        free(search.found);
+    } else {
+        *event = search.found;
+        add_spelling(*event);
+        atomic_store(&presets[search.index], *event);
+    }
+    anpd_unlock();
+    return PAPI_OK;
+}
+
+int anpd_event_by_code(int code, struct anpd_event **event)
+{
+    const int index = code & PAPI_UE_AND_MASK;
+    int result = anpd_require_init();
+
+    *event = NULL;
+    if (result < 0)
+        return result;
+    if (IS_PRESET(code) && index < PAPI_END_idx) {
+        *event = atomic_load(&presets[index]);
+        if (!*event)
+            result = find_preset(NULL, index, event);
+    } else if (index / CHUNK < CHUNKS) {
+        event_pointer *chunk = atomic_load(&chunks[index / CHUNK]);
+
+        *event = chunk ? atomic_load(&chunk[index % CHUNK]) : NULL;
+    }
+    if (result < 0 || (*event && (*event)->code == code))
+        return result;
+    return anpd_fail(PAPI_ENOEVNT,
+                     "no event has the code %#x. Get one from PAPI_event_name_to_code.",
+                     (unsigned)code);
+}
+
 struct anpd_event *anpd_event_intern(const char *name, int code_mask)
 {
     struct anpd_event *event = find_spelling(name);
@@ -144,9 +149,8 @@ struct anpd_event *anpd_event_intern(const char *name, int code_mask)
     event = chunk ? new_event(name, "", NULL) : NULL;
     if (event) {
         event->code = code_mask | natives;
-        event->same_hash = atomic_load(bucket_of(name));
         atomic_store(&chunk[natives++ % CHUNK], event);
-        atomic_store(bucket_of(name), event);
+        add_spelling(event);
     }
     return event;
 }
@@ -171,10 +175,9 @@ int anpd_event_recall(const char *name, struct anpd_event **event)
     if (strnlen(name, ANYPAPI_MAX_NAME + 1) > ANYPAPI_MAX_NAME)
         return anpd_fail(PAPI_ENOEVNT, "the name \"%.32s...\" is past the limit of %d bytes.", name,
                          ANYPAPI_MAX_NAME);
-    if (strncasecmp(name, "PAPI_", 5) == 0)
-        result = recall_preset(name, event);
-    if (result == PAPI_OK && !*event)
-        *event = find_spelling(name);
+    *event = find_spelling(name);
+    if (!(*event && IS_PRESET((*event)->code)) && strncasecmp(name, "PAPI_", 5) == 0)
+        result = find_preset(name, 0, event);
     if (result == PAPI_OK && !*event) {
         /* Listing them gives the user's events their kind of code. A bad file fails only them. */
         (void)anpd_first_user_event(event);

@@ -13,47 +13,48 @@ static size_t callers_size(void)
     return anpd_caller_version() >= ANPD_VERSION(7, 2) ? sizeof(PAPI_event_info_t) : COMMON_SIZE;
 }
 
-static const char *derivation(const anypapi_event_info *about, const anypapi_term_info *terms)
+/* NULL if it takes more than adding, or than subtracting from the first. */
+static const char *list_simple_terms(const anypapi_event *definition,
+                                     const anypapi_event_info *about, PAPI_event_info_t *info)
 {
-    bool adds = about->linear && terms[0].weight == 1;
+    bool adds = about->linear && about->terms <= PAPI_MAX_INFO_TERMS;
     bool subtracts = adds;
 
-    for (size_t i = 1; i < about->terms; i++) {
-        adds = adds && terms[i].weight == 1;
-        subtracts = subtracts && terms[i].weight == -1;
+    for (size_t i = 0; (adds || subtracts) && i < about->terms; i++) {
+        anypapi_term_info term = {.size = sizeof term, .name = ""};
+
+        (void)anypapi_event_term(definition, i, &term);
+        adds = adds && term.weight == 1;
+        subtracts = subtracts && term.weight == (i == 0 ? 1 : -1);
+        ANPD_COPY(info->name[i], term.name);
     }
-    if (adds)
-        return about->terms == 1 ? "NOT_DERIVED" : "DERIVED_ADD";
-    return subtracts ? "DERIVED_SUB" : NULL;
+    if (!adds && !subtracts) {
+        memset(info->name, 0, sizeof info->name);
+        return NULL;
+    }
+    info->count = about->terms;
+    return !adds ? "DERIVED_SUB" : about->terms == 1 ? "NOT_DERIVED" : "DERIVED_ADD";
 }
 
 static int add_terms(const anypapi_event *definition, const anypapi_event_info *about,
                      PAPI_event_info_t *info)
 {
-    anypapi_term_info *terms = calloc(about->terms + 1, sizeof *terms);
-    int result = terms ? PAPI_OK : anpd_fail_memory();
+    const char *simple = list_simple_terms(definition, about, info);
 
-    for (size_t i = 0; result == PAPI_OK && i < about->terms; i++) {
-        struct anpd_event *native;
+    ANPD_COPY(info->derived, simple ? simple : "DERIVED_POSTFIX");
+    if (!simple)
+        anpd_postfix(about->formula, info);
+    for (unsigned i = 0; i < info->count; i++) {
+        struct anpd_event *term;
+        int result = anpd_event_recall(info->name[i], &term);
 
-        terms[i].size = sizeof terms[i];
-        result = anpd_translate(anypapi_event_term(definition, i, &terms[i]));
-        if (result == PAPI_OK)
-            result = anpd_event_enter(terms[i].name, &native);
-        if (result == PAPI_OK && i < PAPI_MAX_INFO_TERMS) {
-            info->code[info->count++] = (unsigned)native->code;
-            ANPD_COPY(info->name[i], native->name);
-        }
+        if (result == PAPI_OK && !term)
+            result = anpd_event_enter(info->name[i], &term);
+        if (result < 0)
+            return result;
+        info->code[i] = (unsigned)term->code;
     }
-    if (result == PAPI_OK) {
-        const char *simple = derivation(about, terms);
-
-        ANPD_COPY(info->derived, simple ? simple : "DERIVED_POSTFIX");
-        if (!simple)
-            anpd_postfix(about->formula, terms, about->terms, info->postfix, sizeof info->postfix);
-    }
-    free(terms);
-    return result;
+    return PAPI_OK;
 }
 
 /* An event with no definition here is no failure: it keeps its name and has no terms. */

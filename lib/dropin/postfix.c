@@ -1,14 +1,10 @@
 #include "postfix.h"
-#include "library.h"
 
 struct writer {
     const char *token; /* the next one in the formula */
     size_t length;
-    const anypapi_term_info *terms;
-    size_t term_count;
-    char *text;
-    size_t size;
-    size_t used; /* past `size` once something did not fit */
+    PAPI_event_info_t *info;
+    size_t used; /* past the end of the text once something did not fit */
 };
 
 static void advance(struct writer *writer)
@@ -31,25 +27,39 @@ static char take(struct writer *writer, const char *signs)
 
 static void emit(struct writer *writer, const char *item, size_t length)
 {
-    if (writer->used < writer->size)
-        (void)snprintf(writer->text + writer->used, writer->size - writer->used, "%.*s|",
+    const size_t size = sizeof writer->info->postfix;
+
+    if (writer->used < size)
+        (void)snprintf(writer->info->postfix + writer->used, size - writer->used, "%.*s|",
                        (int)length, item);
     writer->used += length + 1;
 }
 
+static void write_event(struct writer *writer)
+{
+    PAPI_event_info_t *info = writer->info;
+    char name[sizeof info->name[0]];
+    char reference[16];
+    unsigned i = 0;
+
+    (void)snprintf(name, sizeof name, "%.*s", (int)writer->length, writer->token);
+    while (i < info->count && strcmp(info->name[i], name) != 0)
+        i++;
+    if (i == PAPI_MAX_INFO_TERMS) {
+        writer->used = sizeof info->postfix;
+        return;
+    }
+    if (i == info->count)
+        ANPD_COPY(info->name[info->count++], name);
+    emit(writer, reference, (size_t)snprintf(reference, sizeof reference, "N%u", i));
+}
+
 static void write_operand(struct writer *writer)
 {
-    char reference[24];
-    size_t i = 0;
-
-    while (i < writer->term_count &&
-           (strlen(writer->terms[i].name) != writer->length ||
-            strncmp(writer->terms[i].name, writer->token, writer->length) != 0))
-        i++;
-    if (i < writer->term_count)
-        emit(writer, reference, (size_t)snprintf(reference, sizeof reference, "N%zu", i));
-    else
+    if (strspn(writer->token, "0123456789.") >= writer->length)
         emit(writer, writer->token, writer->length);
+    else
+        write_event(writer);
     advance(writer);
 }
 
@@ -88,13 +98,12 @@ static void write_sum(struct writer *writer)
     write_chain(writer, "+-", write_product);
 }
 
-void anpd_postfix(const char *formula, const anypapi_term_info *terms, size_t count, char *text,
-                  size_t size)
+void anpd_postfix(const char *formula, PAPI_event_info_t *info)
 {
-    struct writer writer = {formula, 0, terms, count, text, size, 0};
+    struct writer writer = {formula, 0, info, 0};
 
     advance(&writer);
     write_sum(&writer);
-    if (writer.used >= size || writer.length)
-        text[0] = '\0';
+    if (writer.used >= sizeof info->postfix || writer.length)
+        info->postfix[0] = '\0';
 }

@@ -32,7 +32,7 @@ static void check_component(const struct layout *layout, const unsigned char *co
     CHECK_EQUAL(int_at(component, layout->disabled), 0);
     CHECK_EQUAL(int_at(component, layout->num_mpx_cntrs), ANYPAPI_MAX_EVENTS);
     CHECK_EQUAL(int_at(component, layout->default_domain), PAPI_DOM_USER);
-    CHECK_EQUAL(component[layout->attach_bit / 8]  , 0x1f); /* from attach to inherit */
+    CHECK_EQUAL(component[layout->attach_bit / 8], 0x1f); /* from attach to inherit */
     memcpy(&first_pmu, component + layout->pmu_names, sizeof first_pmu);
     CHECK(first_pmu && first_pmu[0]);
 }
