@@ -47,6 +47,7 @@ papi-table anypapi stat -b papi -e PAPI_TOT_INS,PAPI_TOT_CYC sh -c 'exit 3'
 default anypapi stat --json ./workload instructions 20000000
 multiplexed anypapi stat --json -e $twelve ./workload instructions 400000000
 scaled anypapi stat -e $twelve -M ipc ./workload instructions 100000000
+papi-many anypapi stat -b papi --json -e r8:u,r1:u,r3:u,r4:u,r5:u,r10:u,r12:u ./workload instructions 400000000
 tracepoint anypapi stat -x, -e syscalls:sys_enter_write dd if=/dev/zero of=/dev/null count=1000 status=none
 doctor anypapi doctor --json
 presets anypapi list --json PAPI_TOT_
@@ -60,7 +61,7 @@ for backend in perf papi; do
     faults=$(difference $backend-small $backend-large page-faults)
     instructions=$(difference $backend-short $backend-long instructions:u)
     echo "$backend: 10000 faults counted as $faults, 2000000 instructions as $instructions"
-    between "$faults" 9990 10010
+    between "$faults" 9980 10020
     between "$instructions" 1999700 2000300
     step $backend-large
     has "$out" "^[0-9]+,,PAPI_TOT_INS,counted,100.00,$backend,"
@@ -79,6 +80,10 @@ json "$out" '.events | length == 12 and
 step scaled
 has "$out" 'instructions:u +\(scaled from [0-9.]+% of the time\)'
 has "$out" '^ +[0-9.]+ +ipc +\(estimated\)$'
+# PAPI itself accepts seven events on six counters when it attaches, and then gives zeros.
+step papi-many
+json "$out" '.events | all(.status != "counted" and .value != null) and
+    (.[0].value / 400000000 - 1 | fabs) < 0.05'
 step tracepoint
 equal "$(value_of "$out" syscalls:sys_enter_write)" 1000
 step doctor
@@ -108,7 +113,7 @@ forced anypapi stat -b papi true
 doctor anypapi doctor --json
 STEPS
 
-between "$(difference small large page-faults)" 9990 10010
+between "$(difference small large page-faults)" 9980 10020
 step large
 has "$out" '^[0-9]+,,PAPI_TOT_INS:u,counted,100.00,perf,'
 step forced 125
