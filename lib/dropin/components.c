@@ -170,11 +170,29 @@ int PAPI_get_component_index(const char *name)
         "there is no component \"%.64s\". All but " OURS " come from an installed PAPI.", name);
 }
 
+int anpd_component_of_pmu(const char *pmu, size_t length)
+{
+    const struct others *known = atomic_load(&others);
+
+    for (int i = 0; known && i < known->count; i++) {
+        const PAPI_component_info_t *facts = &known->all[i].facts;
+
+        for (size_t k = 0; k < PAPI_PMU_MAX && facts->pmu_names[k]; k++)
+            if (facts->disabled == PAPI_OK && spells(pmu, length, facts->pmu_names[k]))
+                return i + 1;
+    }
+    return 0;
+}
+
 int anpd_component_of(const char *event)
 {
-    const char *end = strstr(event, ":::");
-    const int index = end ? index_of(event, (size_t)(end - event)) : 0;
+    const char *end = strstr(event, "::");
 
+    if (!end)
+        return 0;
+
+    const int index = end[2] == ':' ? index_of(event, (size_t)(end - event))
+                                    : anpd_component_of_pmu(event, (size_t)(end - event));
     /* The unified API explains a prefix that no component has. */
     return index < 0 ? 0 : index;
 }
@@ -193,6 +211,7 @@ static void learn_ours(void)
 {
     PAPI_component_info_t facts = {.name = OURS};
 
+    (void)other_components();
     anpd_describe_perf_event(&facts);
     anpd_lock();
 

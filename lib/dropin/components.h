@@ -6,13 +6,16 @@
 
 enum { ANPD_MAX_COMPONENTS = 64 };
 
-/* None of these loads PAPI for component 0 or its events. Those that return int report. */
+/* These do not load PAPI for component 0. The last two need an index that has been checked. */
 int anpd_require_component(int component);
 bool anpd_component_is_enabled(int component);
 const char *anpd_component_name(int component);
 
 /* In the layout of our own header, whatever the caller has. NULL after a reported failure. */
 const PAPI_component_info_t *anpd_component_facts(int component);
+
+/* A PMU is component 0's until PAPI's components are known and one claims it. Takes no lock. */
+int anpd_component_of_pmu(const char *pmu, size_t length);
 
 /* The component of the event with this name. The second also fails if it is disabled. */
 int anpd_component_of(const char *event);

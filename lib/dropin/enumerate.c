@@ -76,15 +76,21 @@ static int step_listed(int *code, int modifier, int component)
 
     if (!anpd_component_is_enabled(component))
         return PAPI_ENOCMP;
+    /* PAPI's tools try these for each event, so it is not reported either. */
     if (modifier > PAPI_NTV_ENUM_UMASKS)
-        return anpd_fail(PAPI_ENOIMPL, "native events are enumerated with PAPI_ENUM_FIRST, "
-                                       "PAPI_ENUM_EVENTS and PAPI_NTV_ENUM_UMASKS only.");
+        return PAPI_ENOIMPL;
+    (void)PAPI_num_components(); /* to learn which PMUs are another component's */
     for (int at = *code; (result = follow(at, modifier, component, &next)) == PAPI_OK && next;
-         at = next->code)
-        if (!IS_USER_DEFINED(at) || is_selected(next, modifier)) {
+         at = next->code) {
+        if (IS_USER_DEFINED(at)
+                ? is_selected(next, modifier)
+                : modifier == PAPI_NTV_ENUM_UMASKS || anpd_component_of(next->name) == component) {
             *code = next->code;
             return PAPI_OK;
         }
+        if (modifier == PAPI_ENUM_FIRST)
+            modifier = PAPI_ENUM_EVENTS;
+    }
     return result < 0 ? result : PAPI_ENOEVNT;
 }
 

@@ -12,7 +12,7 @@ typedef long anpd_fortran_length;
 #endif
 
 #define ANPD_FORTRAN_ALIAS(spelling, name)                                                         \
-    extern __typeof__(name) spelling __attribute__((alias(#name), visibility("default")))
+    extern __typeof__(name)(spelling) __attribute__((alias(#name), visibility("default")))
 
 /*
  * Begins the definition of a subroutine, in each spelling that a compiler may give it:

@@ -117,7 +117,8 @@ static int first_of(struct listing *listing, uint32_t kind, const char *only_pmu
 
 int anpd_first_native(int component, struct anpd_event **first)
 {
-    if (component == 0)
+    /* Those that are libpfm4's PMUs share one listing, from which each picks its own. */
+    if (component == 0 || anpd_component_facts(component)->pmu_names[0])
         return first_of(&natives[0], ANYPAPI_KIND_NATIVE, NULL, first);
     return first_of(&natives[component], ANYPAPI_KIND_COMPONENT, anpd_component_name(component),
                     first);

@@ -85,7 +85,7 @@ int PAPI_add_event(int set, int code)
         result = anpd_fail(PAPI_EINVAL, "%#x is not an event's code.", (unsigned)code);
     if (result == PAPI_OK)
         result = anpd_event_by_code(code, &event);
-    return result < 0 ? result : add_known(found, event);
+    return result != PAPI_OK ? result : add_known(found, event);
 }
 
 int PAPI_add_named_event(int set, const char *name)
@@ -96,7 +96,7 @@ int PAPI_add_named_event(int set, const char *name)
 
     if (result == PAPI_OK)
         result = anpd_event_recall(name, &event);
-    if (result < 0)
+    if (result != PAPI_OK)
         return result;
     return event ? add_known(found, event) : add_new_spelling(found, name);
 }

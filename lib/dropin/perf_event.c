@@ -19,6 +19,8 @@ static int count_native(const anypapi_entry *entry, void *data)
     PAPI_component_info_t *info = data;
     size_t at = 0;
 
+    if (anpd_component_of_pmu(entry->pmu, strlen(entry->pmu)) != 0)
+        return 0;
     info->num_native_events++;
     while (at < PAPI_PMU_MAX && info->pmu_names[at] && strcmp(info->pmu_names[at], entry->pmu) != 0)
         at++;

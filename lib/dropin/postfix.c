@@ -49,8 +49,10 @@ static void write_event(struct writer *writer)
         writer->used = sizeof info->postfix;
         return;
     }
-    if (i == info->count)
-        ANPD_COPY(info->name[info->count++], name);
+    if (i == info->count) {
+        ANPD_COPY(info->name[i], name);
+        info->count++;
+    }
     emit(writer, reference, (size_t)snprintf(reference, sizeof reference, "N%u", i));
 }
 

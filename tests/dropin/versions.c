@@ -6,8 +6,8 @@
 
 static const struct layout {
     int version;
-    size_t event_info_size;
-    size_t disabled, num_mpx_cntrs, default_domain, pmu_names, attach_bit;
+    unsigned event_info_size;
+    unsigned disabled, num_mpx_cntrs, default_domain, pmu_names, attach_bit;
     int enum_branches, enum_masks, branch_bit;
 } layouts[] = {
     {RELEASE(5, 7), 6680, 640, 652, 664, 688, 8328, 6, 15, 64},
