@@ -205,6 +205,7 @@ static int build_once(struct anp_binding *binding, const struct anp_plan *plan, 
     struct anp_request request;
     int result = anp_request_for(plan->options, &request);
 
+    request.start_on_exec &= !plan->has_started;
     for (size_t i = 0; i < plan->count; i++)
         if (plan->slots[i].watch)
             request.parking = ANP_PARK_NOTHING;

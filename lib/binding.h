@@ -11,6 +11,7 @@ struct anp_plan {
     size_t count;
     const anypapi_options *options;
     bool crowded;
+    bool has_started; /* so that it awaits no exec any more */
 };
 
 /* A multiplexed column's times, beside its counts. */

@@ -115,8 +115,8 @@ static int build_either(struct anp_binding *binding, const struct anp_backend *f
     return 0;
 }
 
-int anp_choose_again(struct anp_binding *binding, const struct anp_plan *plan,
-                     const struct anp_backend *current)
+int anp_choose(struct anp_binding *binding, const struct anp_plan *plan,
+               const struct anp_backend *current)
 {
     const int wanted = anp_wanted_backend(plan->options);
 
@@ -129,11 +129,6 @@ int anp_choose_again(struct anp_binding *binding, const struct anp_plan *plan,
         binding, wanted == ANYPAPI_BACKEND_PAPI ? &anp_papi_backend : &anp_perf_backend, plan);
 }
 
-int anp_choose(struct anp_binding *binding, const struct anp_plan *plan)
-{
-    return anp_choose_again(binding, plan, NULL);
-}
-
 int anp_choose_to_extend(struct anp_binding *binding, const struct anp_plan *plan, bool *done)
 {
     const size_t before = binding->event_count;
@@ -141,7 +136,7 @@ int anp_choose_to_extend(struct anp_binding *binding, const struct anp_plan *pla
     const int wanted = anp_wanted_backend(plan->options);
 
     /* Children that already have copies of the counters would not get the new ones. */
-    if (!binding->counters || (plan->options->flags & ANYPAPI_INHERIT) ||
+    if (!binding->counters || (plan->options->flags & (ANYPAPI_INHERIT | ANYPAPI_START_ON_EXEC)) ||
         plan->options->target == ANYPAPI_TARGET_PROCESS)
         return 0;
     if (wanted != ANYPAPI_BACKEND_AUTO) {

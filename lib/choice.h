@@ -5,12 +5,10 @@
 #include "lib/binding.h"
 #include "lib/error.h"
 
-/* Builds the plan on the backend that it calls for, or on the other one. */
-int anp_choose(struct anp_binding *binding, const struct anp_plan *plan);
-
-/* The same, trying first the backend that the set already has. */
-int anp_choose_again(struct anp_binding *binding, const struct anp_plan *plan,
-                     const struct anp_backend *current);
+/* Builds the plan on `current`, or if that is NULL on the backend that it calls for; failing that,
+ * on the other one. */
+int anp_choose(struct anp_binding *binding, const struct anp_plan *plan,
+               const struct anp_backend *current);
 
 /* Adds the plan's further events in place. *done stays false if the set must be chosen afresh. */
 int anp_choose_to_extend(struct anp_binding *binding, const struct anp_plan *plan, bool *done);

@@ -112,14 +112,19 @@ static void remember_loss(anypapi_set *set)
                                             : "the set's last counts could not be read.";
 }
 
+void anp_set_release_pin(anypapi_set *set)
+{
+    if (!set->pin || anp_in_callback())
+        return;
+    anp_unpin(set->pin);
+    set->pin = NULL;
+}
+
 static void finish_run(anypapi_set *set, enum anp_state state)
 {
     atomic_store(&set->state, state);
     anp_set_choose_path(set);
-    if (set->pin) {
-        anp_unpin(set->pin);
-        set->pin = NULL;
-    }
+    anp_set_release_pin(set);
 }
 
 int anp_set_halt(anypapi_set *set, enum anp_state state)
@@ -160,6 +165,8 @@ static int stop_and_tally(anypapi_set *set, int64_t *counts)
 {
     int result = 0;
 
+    if (!anp_set_runs(set))
+        anp_set_release_pin(set);
     if (anp_set_runs(set))
         result = anp_set_halt(set, ANP_STOPPED);
     else if (atomic_exchange(&set->state, ANP_STOPPED) != ANP_ENDED)
@@ -183,20 +190,6 @@ int anp_set_stop(anypapi_set *set, int64_t *counts)
     return end_change(locked, stop_and_tally(set, counts));
 }
 
-static void add_to_totals(const anypapi_set *set, const int64_t *counts, int64_t *totals)
-{
-    for (size_t i = 0; i < set->count; i++) {
-        double coverage;
-
-        if (set->binding.events[i]->error)
-            totals[i] = ANYPAPI_NO_COUNT;
-        else if (counts[i] != ANYPAPI_NO_COUNT ||
-                 (!set->binding.events[i]->formula &&
-                  anp_tally_status(set, i, &coverage) != ANYPAPI_NEVER_SCHEDULED))
-            totals[i] = (int64_t)((uint64_t)totals[i] + (uint64_t)counts[i]);
-    }
-}
-
 static int rebase(anypapi_set *set, int64_t *totals, const int64_t *values)
 {
     int64_t counts[set->count + 1];
@@ -210,8 +203,7 @@ static int rebase(anypapi_set *set, int64_t *totals, const int64_t *values)
     if (result < 0)
         return result;
     if (totals) {
-        add_to_totals(set, counts, totals);
-        anp_tally_drain(set);
+        anp_tally_drain(set, counts, totals);
     } else {
         anp_tally_clear(set);
     }

@@ -24,6 +24,9 @@ int anp_set_stopped_badly(anypapi_set *set, int64_t *counts, int result);
 /* Stops a running set, and keeps its counts. */
 int anp_set_halt(anypapi_set *set, enum anp_state state);
 
+/* An overflow callback leaves the pin for the next call that is not in one. */
+void anp_set_release_pin(anypapi_set *set);
+
 /* Ends the run of a set that is being closed, even if this thread cannot read it. */
 void anp_set_discard_run(anypapi_set *set);
 

@@ -62,6 +62,9 @@ static int describe(anypapi_set *set, size_t index, anypapi_count_info *result)
         .unit = anp_or_empty(definition->unit),
         .reason = event->error ? event->note : "",
     };
+    /* A PMU that cannot leave out the idle task may ignore the request. */
+    if (set->options.target == ANYPAPI_TARGET_CPU && (info.domain & ANYPAPI_KERNEL))
+        info.domain |= ANYPAPI_IDLE;
     info.status = (uint32_t)anp_tally_status(set, index, &info.coverage);
     if (info.status == ANYPAPI_COUNTED && has_lost_counters(set)) {
         info.status = ANYPAPI_LOST;

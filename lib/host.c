@@ -113,7 +113,7 @@ int anp_next_cpu(const char *list, int after)
         const long first = strtol(list, &end, 10);
         const long last = *end == '-' ? strtol(end + 1, &end, 10) : first;
 
-        if (first > HIGHEST_CPU || last > HIGHEST_CPU)
+        if (first > last || last > HIGHEST_CPU)
             break;
         if (last > after)
             return first > after ? (int)first : after + 1;

@@ -2,9 +2,11 @@
 #include "lib/error.h"
 #include <errno.h>
 #include <pthread.h>
+#include <sched.h>
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static int holders_cancel_state;
+static int loaders;
 
 void anp_lock(void)
 {
@@ -30,9 +32,32 @@ void anp_unlock(void)
     anp_allow_overflows();
 }
 
+void anp_unlock_for_loader(void)
+{
+    loaders++;
+    anp_defer_overflows();
+    anp_unlock();
+}
+
+void anp_lock_after_loader(void)
+{
+    anp_lock();
+    anp_allow_overflows();
+    loaders--;
+}
+
+void anp_lock_for_fork(void)
+{
+    for (anp_lock(); loaders > 0 && anp_local.busy == 1; anp_lock()) {
+        anp_unlock();
+        sched_yield();
+    }
+}
+
 void anp_lock_reset_in_child(void)
 {
     anp_local.deferred = 0;
+    loaders = 0;
     anp_unlock();
 }
 

@@ -14,6 +14,13 @@
 
 void anp_lock(void);
 void anp_unlock(void);
+
+/* A library's constructor may call us while the loader holds its own lock, so ours is let go while
+ * we wait for the loader. A fork waits until these have been paired. */
+void anp_unlock_for_loader(void);
+void anp_lock_after_loader(void);
+
+void anp_lock_for_fork(void);
 void anp_lock_reset_in_child(void);
 
 /*

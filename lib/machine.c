@@ -78,7 +78,7 @@ static void add_trials(anypapi_machine_info *info)
 static int describe(anypapi_machine_info *info)
 {
     const struct anp_pmus *cores = NULL;
-    struct anp_libpfm_core core;
+    struct anp_libpfm_core core = {"", "", 0};
     const char *family = NULL;
     int result = anp_core_pmus(&cores);
 
@@ -86,7 +86,7 @@ static int describe(anypapi_machine_info *info)
         result = anp_libpfm_core(&core);
     if (result == 0)
         result = anp_preset_family(&family);
-    if (result < 0)
+    if (result != 0)
         return result;
     *info = (anypapi_machine_info){
         .core_pmus = (int32_t)cores->count,

@@ -145,7 +145,7 @@ int anp_overflow_prepare(anypapi_set *set, bool from_zero)
                         "a set with overflow callbacks must be started by the thread that it "
                         "counts, which is %d.",
                         set->options.target_id);
-    if (anp_local.thread->in_handler && watcher->seat)
+    if (anp_in_callback() && watcher->seat)
         return 0;
 
     int result = anp_interrupt_listen();
@@ -195,22 +195,25 @@ void anp_overflow_rebase(anypapi_set *set, const int64_t *before, const int64_t 
     }
 }
 
+/* A callback that has stopped the set may still be on its way out. */
 void anp_overflow_leave_thread(anypapi_set *set)
 {
     if (!set->watcher)
         return;
+    anp_overflow_disarm(set);
     anp_ticker_delete(&set->watcher->ticker);
-    if (set->watcher->seat) {
-        atomic_store(&set->watcher->seat->armed, NULL);
+    if (set->watcher->seat)
         atomic_store(&set->watcher->seat->taken, false);
-    }
     set->watcher->seat = NULL;
 }
 
 void anp_overflow_after_fork(anypapi_set *set)
 {
-    if (set->watcher)
-        set->watcher->ticker.exists = false;
+    if (!set->watcher)
+        return;
+    set->watcher->ticker.exists = false;
+    if (set->watcher->seat)
+        atomic_store(&set->watcher->seat->in_use, false);
 }
 
 void anp_overflow_thread_exit(struct anp_thread *thread)
@@ -252,7 +255,7 @@ static int replace_watch(anypapi_set *set, size_t index, struct anp_watch *watch
     anp_unpark_others(NULL);
 
     const struct anp_plan plan = anp_set_plan(set);
-    const int result = anp_set_choose_afresh(set, &plan, &binding);
+    const int result = anp_set_choose(set, &plan, NULL, &binding);
     if (result < 0) {
         set->slots[index].watch = unused;
         unused = watch;

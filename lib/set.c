@@ -15,7 +15,8 @@
 
 struct anp_plan anp_set_plan(const anypapi_set *set)
 {
-    return (struct anp_plan){set->slots, set->count, &set->options, anp_thread_is_crowded(set)};
+    return (struct anp_plan){set->slots, set->count, &set->options, anp_thread_is_crowded(set),
+                             set->started_count > 0};
 }
 
 static void adopt(anypapi_set *set, const struct anp_binding *binding)
@@ -36,11 +37,13 @@ void anp_set_rebind(anypapi_set *set, const struct anp_binding *binding)
     adopt(set, binding);
 }
 
-int anp_set_require_stopped(const anypapi_set *set)
+int anp_set_require_stopped(anypapi_set *set)
 {
     if (anp_set_runs(set))
         return anp_fail(ANYPAPI_ERUNNING, "the set of \"%s\" is running. Stop it first.",
                         set->slots[0].name);
+    anp_overflow_disarm(set);
+    anp_set_release_pin(set);
     return 0;
 }
 
@@ -85,8 +88,7 @@ void anypapi_close(anypapi_set *set)
         return;
 
     const struct anp_failure earlier = anp_enter();
-    if (anp_set_runs(set))
-        anp_set_discard_run(set);
+    anp_set_discard_run(set);
     anp_set_owner(set, NULL);
     anp_untrack_set(set);
     free(set->watcher);
@@ -159,7 +161,7 @@ static int bind_addition(anypapi_set *set, size_t count)
         anp_set_owner(set, atomic_load(&set->owner));
         return result;
     }
-    result = anp_set_choose_afresh(set, &plan, &binding);
+    result = anp_set_choose(set, &plan, NULL, &binding);
     if (result == 0)
         anp_set_rebind(set, &binding);
     return result;
@@ -217,7 +219,7 @@ static int remove_slot(anypapi_set *set, size_t index)
     plan.count--;
     anp_unpark_others(NULL);
 
-    const int result = anp_set_choose_afresh(set, &plan, &binding);
+    const int result = anp_set_choose(set, &plan, NULL, &binding);
     free(remaining);
     if (result < 0)
         return result;
@@ -230,20 +232,27 @@ static int remove_slot(anypapi_set *set, size_t index)
     return 0;
 }
 
-int anp_set_choose_afresh(anypapi_set *set, const struct anp_plan *plan,
-                          struct anp_binding *binding)
+/* Children and an awaited exec are tied to the counters that are open. */
+static bool can_reopen_as_it_was(const anypapi_set *set)
 {
-    int result = anp_choose(binding, plan);
+    return set->binding.counters && set->options.target != ANYPAPI_TARGET_PROCESS &&
+           !(set->options.flags & (ANYPAPI_INHERIT | ANYPAPI_START_ON_EXEC));
+}
+
+int anp_set_choose(anypapi_set *set, const struct anp_plan *plan, const struct anp_backend *current,
+                   struct anp_binding *binding)
+{
+    int result = anp_choose(binding, plan, current);
 
     /* The old counters may hold the last breakpoint registers or descriptors. A stopped set
-     * without counters reopens them at its next start, so it is as it was. */
+     * without counters reopens them at its next start. */
     if ((result == ANYPAPI_ECONFLICT || result == ANYPAPI_ESYS ||
          (result == 0 && binding->skipped > set->binding.skipped)) &&
-        set->binding.counters) {
+        can_reopen_as_it_was(set)) {
         anp_binding_destroy(binding);
         anp_set_owner(set, NULL);
         anp_binding_close_counters(&set->binding);
-        result = anp_choose(binding, plan);
+        result = anp_choose(binding, plan, current);
     }
     return result;
 }
@@ -269,12 +278,14 @@ static int apply_options(anypapi_set *set, const anypapi_options *options)
     int result = set->count ? 0 : anp_check_target(options);
 
     plan.options = options;
+    plan.has_started &= options->target_id == set->options.target_id &&
+                        (set->options.flags & ANYPAPI_START_ON_EXEC);
     if (result == 0 && set->watcher)
         result = anp_overflow_check_options(options);
     if (result < 0)
         return result;
     anp_unpark_others(NULL);
-    result = anp_set_choose_afresh(set, &plan, &binding);
+    result = anp_set_choose(set, &plan, NULL, &binding);
     if (result < 0)
         return result;
     anp_tally_fold(set);

@@ -55,13 +55,14 @@ static inline bool anp_set_is_mine(const anypapi_set *set)
 struct anp_plan anp_set_plan(const anypapi_set *set);
 
 /* anp_choose() for a stopped set, which gives up its own counters if they stand in the way. */
-int anp_set_choose_afresh(anypapi_set *set, const struct anp_plan *plan,
-                          struct anp_binding *binding);
+int anp_set_choose(anypapi_set *set, const struct anp_plan *plan, const struct anp_backend *current,
+                   struct anp_binding *binding);
 
 /* Takes over `binding`, whose first events are the set's, and keeps the counts so far. */
 void anp_set_rebind(anypapi_set *set, const struct anp_binding *binding);
 
-int anp_set_require_stopped(const anypapi_set *set);
+/* Before any change. Also waits out a callback that stopped the set. */
+int anp_set_require_stopped(anypapi_set *set);
 int anp_set_require_index(const anypapi_set *set, size_t index);
 
 #endif

@@ -23,7 +23,7 @@ static int reopen(anypapi_set *set)
 {
     const struct anp_plan plan = anp_set_plan(set);
     struct anp_binding binding;
-    const int result = anp_choose_again(&binding, &plan, set->binding.backend);
+    const int result = anp_set_choose(set, &plan, set->binding.backend, &binding);
 
     if (result == 0)
         anp_set_rebind(set, &binding);
@@ -36,7 +36,7 @@ static int make_ready(anypapi_set *set)
     const struct anp_thread *self = anp_local.thread;
     const bool mine = anp_set_is_mine(set);
 
-    if (mine && self->parkers == set->parks_hardware)
+    if (mine && (self->parkers == set->parks_hardware || anp_in_callback()))
         return 0;
 
     const struct anp_failure earlier = anp_enter();
@@ -94,7 +94,7 @@ static int prepare(anypapi_set *set, bool from_zero)
 {
     int result = set->watcher ? anp_overflow_prepare(set, from_zero) : 0;
 
-    if (result == 0 && (set->options.flags & ANP_PIN_FLAGS))
+    if (result == 0 && (set->options.flags & ANP_PIN_FLAGS) && !set->pin)
         result = pin_thread(set);
     if (result == 0 && !from_zero) {
         anp_tally_carry(set);
@@ -105,9 +105,7 @@ static int prepare(anypapi_set *set, bool from_zero)
 
 static int undo_pin(anypapi_set *set, int result)
 {
-    if (set->pin)
-        anp_unpin(set->pin);
-    set->pin = NULL;
+    anp_set_release_pin(set);
     return result;
 }
 

@@ -1,4 +1,5 @@
 #include "lib/tally.h"
+#include "lib/names/formula.h"
 
 static struct anp_times sum_of(struct anp_times a, struct anp_times b)
 {
@@ -100,7 +101,8 @@ void anp_tally_carry(anypapi_set *set)
     }
     /* A ratio from earlier counters cannot be added to the one that follows. */
     for (size_t i = 0; i < set->count; i++)
-        if (binding->events[i]->formula)
+        if (binding->events[i]->formula && !binding->events[i]->formula->linear &&
+            set->slots[i].past_status != ANYPAPI_NOT_STARTED)
             set->slots[i].offset = 0;
     set->adjusted = true;
 }
@@ -130,8 +132,28 @@ void anp_tally_clear(anypapi_set *set)
     clear_slots(set);
 }
 
-void anp_tally_drain(anypapi_set *set)
+/* The terms that had a turn are handed over now, and the others once they have had theirs. */
+static uint64_t share_so_far(const anypapi_set *set, size_t index, int64_t count)
 {
+    const struct anp_event *event = set->binding.events[index];
+    uint64_t share = (uint64_t)set->slots[index].offset;
+
+    if (is_void(set->slots[index].past_status) || (event->formula && count == ANYPAPI_NO_COUNT))
+        return 0;
+    if (!has_term_that_never_ran(&set->binding, event))
+        return (uint64_t)count;
+    for (size_t i = 0; i < event->term_count; i++)
+        share += (uint64_t)event->terms[i].weight *
+                 (uint64_t)set->binding.turns[event->terms[i].column].peak;
+    return share;
+}
+
+void anp_tally_drain(anypapi_set *set, const int64_t *counts, int64_t *totals)
+{
+    for (size_t i = 0; i < set->count; i++)
+        totals[i] = set->binding.events[i]->error
+                        ? ANYPAPI_NO_COUNT
+                        : (int64_t)((uint64_t)totals[i] + share_so_far(set, i, counts[i]));
     clear_slots(set);
     for (size_t i = 0; i < set->binding.column_count; i++)
         set->binding.held[i] = set->binding.carried[i] = 0;

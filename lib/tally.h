@@ -19,8 +19,8 @@ void anp_tally_carry(anypapi_set *set);
 /* Back to zero, as though nothing had been counted. */
 void anp_tally_clear(anypapi_set *set);
 
-/* The same after the counts were handed out, which leaves their status to be asked for. */
-void anp_tally_drain(anypapi_set *set);
+/* The same after adding the latest tally's counts to `totals`. Their status can still be asked. */
+void anp_tally_drain(anypapi_set *set, const int64_t *counts, int64_t *totals);
 
 /* Before the columns change: moves the counts into the slots. */
 void anp_tally_fold(anypapi_set *set);

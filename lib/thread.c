@@ -87,6 +87,7 @@ static void retire(anypapi_set *set)
 {
     if (anp_set_runs(set))
         (void)anp_set_halt(set, ANP_ENDED);
+    anp_set_release_pin(set);
     /* Another thread may be in the middle of a read, which takes no lock. */
     atomic_thread_fence(memory_order_seq_cst);
     while (atomic_load(&set->visitors) > 0)
@@ -138,7 +139,7 @@ static void in_forked_child(void)
 __attribute__((constructor(101))) static void install_hooks(void)
 {
     hooks_installed = pthread_key_create(&exit_key, at_thread_exit) == 0 &&
-                      pthread_atfork(anp_lock, anp_unlock, in_forked_child) == 0;
+                      pthread_atfork(anp_lock_for_fork, anp_unlock, in_forked_child) == 0;
 }
 
 struct anp_thread *anp_thread_self(void)

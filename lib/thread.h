@@ -18,6 +18,13 @@ struct anp_thread {
 /* This thread's record, made on first use. NULL without memory; sets no failure. */
 struct anp_thread *anp_thread_self(void);
 
+/* An overflow callback may have interrupted anything, so what it calls must not lock or allocate.
+ */
+static inline bool anp_in_callback(void)
+{
+    return anp_local.thread && anp_local.thread->in_handler;
+}
+
 /* The rest need the lock. */
 
 /* Every open set is listed, so that a forked child can let go of them all. */

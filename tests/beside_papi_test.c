@@ -18,27 +18,29 @@ static int count_with_papi(size_t pages, long long *count)
 
 static void both_count_in_turn_and_across_a_shutdown(void)
 {
-    anypapi_set *ours = anypapi_open("page-faults", OPTIONS(.backend = ANYPAPI_BACKEND_PAPI));
+    anypapi_set *ours =
+        anypapi_open("page-faults,task-clock", OPTIONS(.backend = ANYPAPI_BACKEND_PAPI));
     long long theirs[2];
-    int64_t count = 0;
+    int64_t counts[2] = {0};
 
     REQUIRE(ours);
     (void)count_with_papi(300, theirs);
     CHECK_RANGE(theirs[0], 300, 310);
     PAPI_shutdown();
 
-    /* This takes the handle that ours had. */
+    /* This takes the handle that ours had, and has as many events. */
     const int their_set = count_with_papi(400, theirs);
     CHECK_OK(anypapi_start(ours));
+    CHECK_EQUAL(PAPI_stop(their_set, theirs), PAPI_ENOTRUN);
     touch_pages(200);
-    CHECK_OK(anypapi_stop(ours, &count));
-    CHECK_RANGE(count, 200, 210);
+    CHECK_OK(anypapi_stop(ours, counts));
+    CHECK_RANGE(counts[0], 200, 210);
     CHECK_EQUAL(PAPI_num_events(their_set), 2);
 
     CHECK_OK(anypapi_start(ours));
     PAPI_shutdown();
-    CHECK_EQUAL(anypapi_stop(ours, &count), ANYPAPI_ELOST);
-    CHECK_EQUAL(count, ANYPAPI_NO_COUNT);
+    CHECK_EQUAL(anypapi_stop(ours, counts), ANYPAPI_ELOST);
+    CHECK_EQUAL(counts[0], ANYPAPI_NO_COUNT);
     anypapi_close(ours);
 }
 

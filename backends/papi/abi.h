@@ -94,6 +94,7 @@ typedef void (*rp_overflow_handler)(int set, void *address, long long vector, vo
     X(int, create_eventset, (int *set))                                                            \
     X(int, destroy_eventset, (int *set))                                                           \
     X(int, enum_cmp_event, (int *code, int modifier, int component))                               \
+    X(int, event_code_to_name, (int code, char *name))                                             \
     X(int, event_name_to_code, (const char *name, int *code))                                      \
     X(const struct rp_component *, get_component_info, (int component))                            \
     X(int, get_event_component, (int code))                                                        \
@@ -101,7 +102,6 @@ typedef void (*rp_overflow_handler)(int set, void *address, long long vector, vo
     X(int, get_opt, (int option, union rp_option *value))                                          \
     X(int, is_initialized, (void))                                                                 \
     X(int, library_init, (int version))                                                            \
-    X(int, list_events, (int set, int *codes, int *count))                                         \
     X(int, multiplex_init, (void))                                                                 \
     X(int, num_components, (void))                                                                 \
     X(int, num_events, (int set))                                                                  \

@@ -15,6 +15,7 @@ struct anp_part {
     int handle; /* RP_NULL until it is built */
     int component;
     int count;
+    unsigned life; /* of PAPI, when it was made */
     pid_t thread; /* to attach to, or 0 */
     bool rises; /* its counts only rise, so baselines work; else PAPI must reset it */
     bool has_domain; /* the set's own, which PAPI's presets follow */
@@ -59,7 +60,7 @@ int anp_parts_rebuild(struct anp_papi_counters *papi);
 static inline bool anp_part_exists(const struct anp_part *part)
 {
     return !anp_papi.shared_with_program ||
-           (anp_papi.is_initialized() && anp_papi.num_events(part->handle) == part->count);
+           (anp_papi_life() == part->life && anp_papi.num_events(part->handle) == part->count);
 }
 
 /* collect.c */

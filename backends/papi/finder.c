@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <link.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -159,9 +160,14 @@ static int note_loaded_papi(struct dl_phdr_info *object, size_t size, void *data
     return 0;
 }
 
+/* Several threads may search at once, and one find what another has just loaded. */
+static atomic_bool loading_began;
+
 static int open_named(struct search *search, const char *path, bool *loaded_before)
 {
     *loaded_before = try_file(search, path, RTLD_NOLOAD);
+    if (!*loaded_before)
+        loading_began = true;
     if (*loaded_before || try_file(search, path, 0))
         return 0;
     return anp_fail(ANYPAPI_EBACKEND,
@@ -171,12 +177,15 @@ static int open_named(struct search *search, const char *path, bool *loaded_befo
 
 static int open_installed(struct search *search, bool *loaded_before)
 {
-    static bool known_absent;
+    static atomic_bool known_absent;
     struct loaded_papis loaded = {.count = 0};
 
     (void)dl_iterate_phdr(note_loaded_papi, &loaded);
     for (size_t i = 0; i < loaded.count && !*loaded_before; i++)
         *loaded_before = try_file(search, loaded.paths[i], RTLD_NOLOAD);
+
+    if (!*loaded_before)
+        loading_began = true;
 
     const int result = *loaded_before || known_absent ? 0 : try_search_path(search);
     if (result < 0 || search->handle)
@@ -203,5 +212,6 @@ int anp_find_papi(void **handle, bool *loaded_before)
         result = named && named[0] ? open_named(&search, named, loaded_before)
                                    : open_installed(&search, loaded_before);
     *handle = search.handle;
+    *loaded_before &= !loading_began;
     return result;
 }

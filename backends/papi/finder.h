@@ -10,6 +10,9 @@
 /* A handle from dlopen. *loaded_before tells that the program had already loaded it. */
 int anp_find_papi(void **handle, bool *loaded_before);
 
+/* Whether the process has PAPI's functions from elsewhere, which come first. */
+bool anp_papi_is_shadowed(void *handle);
+
 /* Points the library's calls to its own PAPI_* functions at those, and not at a drop-in's. */
 int anp_bind_papi_to_itself(void *handle);
 

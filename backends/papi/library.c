@@ -103,27 +103,44 @@ static int find_own_libpfm(struct anp_papi *papi)
     return anp_copy_string(&papi->own_libpfm, beside);
 }
 
+/* All that takes the loader's lock. */
+static int open_library(struct anp_papi *papi, bool *shadowed)
+{
+    int result = anp_find_papi(&papi->handle, &papi->shared_with_program);
+
+    if (result == 0)
+        result = find_functions(papi);
+    if (result == 0)
+        result = anp_copy_string(&papi->path, file_of(dlsym(papi->handle, "PAPI_library_init")));
+    if (result == 0)
+        result = find_own_libpfm(papi);
+    if (result == 0)
+        *shadowed = anp_papi_is_shadowed(papi->handle);
+    else if (papi->handle)
+        dlclose(papi->handle);
+    return result;
+}
+
 static int load(void)
 {
     struct anp_papi papi = {0};
-    int result = anp_find_papi(&papi.handle, &papi.shared_with_program);
+    bool shadowed = false;
 
-    if (result == 0)
-        result = find_functions(&papi);
-    if (result == 0)
+    anp_unlock_for_loader();
+
+    int result = open_library(&papi, &shadowed);
+    anp_lock_after_loader();
+
+    const bool is_first = !anp_papi.handle;
+    if (result == 0 && is_first && shadowed)
         result = anp_bind_papi_to_itself(papi.handle);
-    if (result == 0)
-        result = anp_copy_string(&papi.path, file_of(dlsym(papi.handle, "PAPI_library_init")));
-    if (result == 0)
-        result = find_own_libpfm(&papi);
-    if (result == 0) {
+    if (result == 0 && is_first) {
         anp_papi = papi;
         anp_log("loaded PAPI from %s", papi.path);
         return 0;
     }
     free(papi.path);
-    if (papi.handle)
-        dlclose(papi.handle);
+    free(papi.own_libpfm);
     return result;
 }
 
@@ -166,6 +183,31 @@ static int initialise(void)
     return 0;
 }
 
+/* Each spelling that is looked up gets a code, until the shutdown. No program uses this one. */
+#define MARK "perf::PERF_COUNT_SW_PAGE_FAULTS:u=1:k=0:period=1634629897"
+
+static atomic_uint life;
+static atomic_int mark_code;
+
+unsigned anp_papi_life(void)
+{
+    char name[RP_NAME_BYTES];
+
+    if (!anp_papi.is_initialized() || anp_papi.register_thread() < 0)
+        return 0;
+    if (mark_code && (anp_papi.event_code_to_name(mark_code, name) < 0 || strcmp(name, MARK) != 0))
+        return 0;
+    return life;
+}
+
+static void mark_life(void)
+{
+    int code = 0;
+
+    mark_code = anp_papi.event_name_to_code(MARK, &code) == 0 ? code : 0;
+    life++;
+}
+
 int anp_papi_prepare(void)
 {
     const struct anp_thread *self = anp_thread_self();
@@ -183,6 +225,8 @@ int anp_papi_prepare(void)
     if (result < 0)
         return anp_papi_fail(result, "register this thread");
     registered_as = self->id;
+    if (anp_papi.shared_with_program && anp_papi_life() == 0)
+        mark_life();
     return 0;
 }
 

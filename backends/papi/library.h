@@ -26,6 +26,10 @@ int anp_papi_prepare(void);
 /* The same for a thread that uses a set which another made. Usually takes no lock. */
 int anp_papi_register_caller(void);
 
+/* A number for PAPI's present life, which a program that shares it ends by shutting it down; or 0
+ * once that has happened. */
+unsigned anp_papi_life(void);
+
 /* Unregistering a thread destroys the PAPI sets that it made, so one that counts another target
  * keeps its maker registered. Each needs the lock. */
 struct anp_papi_maker *anp_papi_hold_maker(void);

@@ -1,5 +1,6 @@
 #include "backends/papi/names.h"
 #include "backends/papi/library.h"
+#include "lib/lock.h"
 #include "lib/names/derived.h"
 #include "lib/names/formula.h"
 #include "lib/text.h"
@@ -83,7 +84,12 @@ bool anp_papi_knows(const char *name)
 {
     int code = 0;
 
-    return anp_papi_prepare() == 0 && anp_papi_find_code(name, &code) == 0;
+    /* Once more, so that loading PAPI does not let go of it in the middle of a lookup. */
+    anp_lock();
+
+    const bool known = anp_papi_prepare() == 0 && anp_papi_find_code(name, &code) == 0;
+    anp_unlock();
+    return known;
 }
 
 int anp_papi_fail_to_add(int code, int result)
@@ -126,7 +132,7 @@ static int define_preset(const struct rp_event_info *info, struct anp_event **de
         anp_derived_formula(type, info->postfix, operands, count, &(*definition)->formula_text);
     if (result == 0)
         result = anp_formula_compile((*definition)->formula_text, &formula);
-    if (result < 0)
+    if (!formula)
         return result;
 
     int64_t weights[formula->input_count + 1];

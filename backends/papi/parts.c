@@ -76,6 +76,7 @@ static int make_part(struct anp_papi_counters *papi, int component, pid_t thread
     struct anp_part *part = &papi->parts[papi->part_count];
     *part = (struct anp_part){.handle = RP_NULL,
                               .component = component,
+                              .life = anp_papi.shared_with_program ? anp_papi_life() : 0,
                               .thread = thread,
                               .rises = anp_papi_is_perf_component(component)};
 
@@ -191,30 +192,13 @@ int anp_parts_add(struct anp_papi_counters *papi, size_t index)
     return result;
 }
 
-/* After a shutdown, the same handle may have been given to a set of the program's. */
-static bool is_still_ours(const struct anp_papi_counters *papi, const struct anp_part *part)
-{
-    int codes[part->count + 1];
-    int count = part->count;
-    int place = 0;
-
-    if (!anp_papi.shared_with_program)
-        return true;
-    if (!anp_part_exists(part) || anp_papi.list_events(part->handle, codes, &count) < 0)
-        return false;
-    for (size_t i = 0; i < papi->count && place < count; i++)
-        if (papi->columns[i].component == part->component &&
-            papi->columns[i].code != codes[place++])
-            return false;
-    return true;
-}
-
 void anp_parts_destroy(struct anp_papi_counters *papi)
 {
     for (size_t i = 0; i < papi->part_count; i++) {
         struct anp_part *part = &papi->parts[i];
 
-        if (!is_still_ours(papi, part))
+        /* After a shutdown, the same handle may have been given to a set of the program's. */
+        if (!anp_part_exists(part))
             continue;
         if (papi->running)
             (void)anp_papi.stop(part->handle, NULL);

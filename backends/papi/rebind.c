@@ -88,7 +88,7 @@ static void rebind_table(const struct library *library, ElfW(Sxword) address_tag
     }
 }
 
-static bool is_shadowed(void *handle)
+bool anp_papi_is_shadowed(void *handle)
 {
     const void *first = dlsym(RTLD_DEFAULT, "PAPI_library_init");
 
@@ -100,7 +100,7 @@ int anp_bind_papi_to_itself(void *handle)
 {
     struct library library = {0};
 
-    if (!is_shadowed(handle) || dlinfo(handle, RTLD_DI_LINKMAP, &library.map) < 0)
+    if (dlinfo(handle, RTLD_DI_LINKMAP, &library.map) < 0)
         return 0;
     library.symbols = (const void *)dynamic_address(&library, DT_SYMTAB);
     library.strings = dynamic_address(&library, DT_STRTAB);

@@ -33,7 +33,8 @@ static int add_column(struct anp_counters *counters, const struct anp_column *co
     struct anp_perf *perf = anp_perf_of(counters);
 
     if (anp_grow(&perf->columns, perf->count, sizeof *perf->columns) < 0 ||
-        anp_grow(&perf->base, perf->count, sizeof *perf->base) < 0)
+        anp_grow(&perf->base, perf->count, sizeof *perf->base) < 0 ||
+        anp_grow(&perf->resting, perf->count, sizeof *perf->resting) < 0)
         return ANYPAPI_ENOMEM;
     unpark(counters);
     perf->columns[perf->count] = *column;
@@ -97,6 +98,7 @@ static void close_counters(struct anp_counters *counters)
     free(perf->lanes);
     free(perf->columns);
     free(perf->base);
+    free(perf->resting);
     free(perf);
 }
 
@@ -135,7 +137,16 @@ static bool pause_counters(struct anp_counters *counters, bool paused)
 {
     struct anp_perf *perf = anp_perf_of(counters);
 
-    return !perf->enabled || anp_perf_switch(perf, !paused) == 0;
+    if (!perf->enabled)
+        return true;
+
+    const uint64_t begin = perf->weighs_times ? anp_sys_nanoseconds() : 0;
+    const int result = anp_perf_switch(perf, !paused);
+    /* While one kind of core is switched and the other not yet, their times drift apart. */
+    for (uint32_t i = 0; i < perf->lane_count; i++)
+        if (perf->lanes[i].kinds > 1)
+            perf->lanes[i].base_spread += anp_sys_nanoseconds() - begin;
+    return result == 0;
 }
 
 static bool reads_in_user_space(struct anp_counters *counters)

@@ -104,7 +104,7 @@ static struct anp_times times_since_base(const struct anp_lane *lane, const stru
 
     if (lane->kinds > 1) {
         times.enabled /= lane->kinds;
-        if (times.running + (now->spread + lane->base_spread) * lane->group_count >= times.enabled)
+        if (times.running + now->spread + lane->base_spread >= times.enabled)
             times.running = times.enabled;
     }
     return times;

@@ -27,11 +27,12 @@ struct anp_perf {
     uint64_t lag; /* lanes[0].base.enabled - lanes[0].base.running */
     bool parks;
     bool enabled; /* in the kernel, so also while parked */
-    bool settled; /* `base` is where the disabled counters stand, so a start need not read them */
+    bool settled; /* a start need not read the counters */
     bool awaits_exec;
     /* Groups are switched one by one. Where their times are weighed against each other, a moment in
      * which only some were enabled would distort them, so the set is read while all are. */
     bool weighs_times;
+    uint64_t *resting; /* by column, once `settled`: where the disabled counters stand */
     uint32_t lane_count;
     uint32_t parkable_count; /* the columns before the first that must not be left enabled */
     struct anp_lane *lanes;

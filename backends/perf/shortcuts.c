@@ -155,6 +155,8 @@ static int start_by_ioctl(struct anp_counters *counters)
 
     if (ANP_UNLIKELY(!perf->settled))
         return anp_perf_start(counters);
+    for (size_t i = 0; i < perf->count; i++)
+        perf->base[i] = perf->resting[i];
     perf->settled = false;
     perf->enabled = true;
     if (ANP_UNLIKELY(anp_sys_ioctl(leader->fd, PERF_EVENT_IOC_ENABLE, NULL) < 0))
@@ -177,8 +179,9 @@ static int stop_by_ioctl(struct anp_counters *counters, int64_t *counts)
           take(counters, counts, BY_DISABLED_PAGES, TO_COUNTS)) &&
         !take(counters, counts, BY_SYSCALL, TO_COUNTS))
         return stop_generally(counters, counts);
+    /* The base stays until the next start, for a signal handler that reads meanwhile. */
     for (size_t i = 0; i < perf->count; i++)
-        perf->base[i] += (uint64_t)counts[i];
+        perf->resting[i] = perf->base[i] + (uint64_t)counts[i];
     perf->enabled = false;
     perf->settled = true;
     return 0;

@@ -119,7 +119,7 @@ int anp_lane_runs(const struct anp_perf *perf, struct anp_lane *lane)
     /* On a hybrid CPU only one kind of core can be tried: the one where this thread is. It may
      * move meanwhile, hence the second round. */
     for (uint32_t i = 0; i < (lane->kinds > 1 ? 2 * lane->kinds : 1); i++) {
-        struct anp_group *group = &lane->groups[first + i % lane->kinds];
+        struct anp_group *group = &lane->groups[first + (i < lane->kinds ? i : i - lane->kinds)];
 
         if (group->count == 0)
             return 1;

@@ -36,7 +36,7 @@ typedef struct anypapi_event_info {
     double scale; /* count * scale is in `unit` */
     const char *name;
     const char *description;
-    const char *formula; /* names, numbers, + - * / and parentheses, with spaces between */
+    const char *formula; /* names, numbers, parentheses, and + - * / between spaces */
     const char *note;
     const char *unit;
 } anypapi_event_info;
@@ -45,7 +45,7 @@ typedef struct anypapi_term_info {
     uint32_t size;
     uint32_t domain; /* the anypapi_domain bits that it counts */
     int64_t weight; /* in a linear event */
-    const char *name; /* as in the formula */
+    const char *name; /* the native event, which the formula may call by an alias */
     const char *cpus; /* for an event that counts whole packages, the CPUs to ask; else "" */
     const struct perf_event_attr *attr; /* NULL in PAPI's definitions */
     const char *perf; /* the same for "perf stat -e"; "" in PAPI's definitions */

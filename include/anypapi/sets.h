@@ -42,7 +42,8 @@ enum anypapi_target {
 };
 
 enum anypapi_flag {
-    /* Also count the threads and processes that the target creates once the events are added. */
+    /* Also count the threads and processes that the target creates after the set was opened, or
+     * last changed. */
     ANYPAPI_INHERIT = 1 << 0,
     /* Let events that do not fit together take turns, and scale their counts. */
     ANYPAPI_MULTIPLEX = 1 << 1,

@@ -71,7 +71,7 @@ struct access {
 
 static uint64_t config_of(struct access access)
 {
-    return access.cache | access.operation << 8 | (uint64_t)access.missed << 16;
+    return access.cache | access.operation << 8 | (access.missed ? 1U << 16 : 0);
 }
 
 static bool access_of(uint64_t config, struct access *access)

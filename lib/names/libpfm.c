@@ -185,12 +185,13 @@ int anp_libpfm_core(struct anp_libpfm_core *core)
     static struct anp_libpfm_core known;
     pfm_pmu_info_t pmu = {.pmu = PFM_PMU_NONE};
 
+    *core = (struct anp_libpfm_core){"", "", 0};
     if (!known.name) {
         const int result = start();
 
         if (result < 0)
             return result;
-        known = (struct anp_libpfm_core){"", "", 0};
+        known = *core;
         /* Intel's architectural events are present beside each model's own. */
         while (result == 0 && next_pmu(&pmu))
             if (pmu.is_present && pmu.type == PFM_PMU_TYPE_CORE &&

@@ -19,13 +19,15 @@ static bool has_attribute(const char *name, const char *letters)
     return false;
 }
 
-static int place_on_core(struct anp_term *term)
+static int place_on_core(struct anp_term *term, const char *pmu)
 {
     const struct anp_pmus *cores = NULL;
     const int result = term->type == PERF_TYPE_RAW ? anp_core_pmus(&cores) : 0;
 
     if (result < 0 || !cores || cores->count < 2)
         return result;
+    /* Intel's architectural events are the same on both kinds. Its others name their PMU's type. */
+    term->every_core = strcmp(pmu, "ix86arch") == 0;
     for (size_t i = 0; i < cores->count; i++)
         if (cores->all[i].type == PERF_TYPE_RAW)
             return 0;
@@ -46,7 +48,7 @@ static int make_event(const char *name, const struct anp_encoding *encoding,
                                : anp_term_of(encoding->type, encoding->config, lookup);
     anp_generic_name generic;
     char cpu[16];
-    int result = term.source == ANP_CORE ? place_on_core(&term) : 0;
+    int result = term.source == ANP_CORE ? place_on_core(&term, encoding->pmu) : 0;
 
     term.config1 = encoding->config1;
     term.config2 = encoding->config2;

@@ -54,6 +54,8 @@ int64_t faults_of_run(anypapi_set *set, size_t pages);
     X(overflow_calls_back_every_period)                                                            \
     X(overflow_can_be_driven_by_a_timer)                                                           \
     X(overflow_handlers_may_use_the_set)                                                           \
+    X(a_pinned_set_can_be_stopped_by_its_callback)                                                 \
+    X(a_failed_add_keeps_the_children)                                                             \
     X(overflow_keeps_the_programs_signal_handler)
 
 #define DECLARE_TEST(name) void name(void);

@@ -1,4 +1,5 @@
 #include "tests/contract/contract.h"
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -88,6 +89,23 @@ void overflow_handlers_may_use_the_set(void)
     CHECK_EQUAL(anypapi_is_running(set), 0);
     CHECK_EQUAL(tally.calls, 5);
     CHECK_FAULTS(tally.total, 500);
+    anypapi_close(set);
+}
+
+void a_pinned_set_can_be_stopped_by_its_callback(void)
+{
+    anypapi_set *set = must_open("page-faults", OPTIONS(.flags = ANYPAPI_PIN));
+    struct tally tally = {0};
+    cpu_set_t before;
+    cpu_set_t after;
+
+    CHECK_OK(sched_getaffinity(0, sizeof before, &before));
+    CHECK_OK(anypapi_on_overflow(set, 0, 100, 0, drain_then_stop, &tally));
+    CHECK_OK(anypapi_start(set));
+    touch_pages(1000);
+    CHECK_EQUAL(anypapi_stop(set, NULL), ANYPAPI_ESTOPPED);
+    CHECK_OK(sched_getaffinity(0, sizeof after, &after));
+    CHECK(CPU_EQUAL(&before, &after));
     anypapi_close(set);
 }
 

@@ -1,6 +1,7 @@
 #include "tests/contract/contract.h"
 #include <pthread.h>
 #include <sched.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -134,4 +135,30 @@ void inheriting_counts_children_once(void)
         CHECK_RANGE(counts[1], 3000, 3200);
     }
     anypapi_close(set);
+}
+
+void a_failed_add_keeps_the_children(void)
+{
+    SKIP_UNLESS(!on_papi(), "PAPI has no breakpoints to run out of");
+
+    anypapi_set *set = must_open("page-faults", OPTIONS(.flags = ANYPAPI_INHERIT));
+    char too_many[40 * sizeof "mem:0x1000:w"] = "";
+    pthread_t child;
+    int line[2];
+    char byte = 0;
+    int64_t count = 0;
+    for (size_t i = 0; i < 39; i++)
+        memcpy(too_many + i * strlen("mem:0x1000:w,"), "mem:0x1000:w,", sizeof "mem:0x1000:w,");
+    REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, line) == 0);
+    REQUIRE(pthread_create(&child, NULL, touch_when_told, &line[1]) == 0);
+    CHECK_EQUAL(read(line[0], &byte, 1), 1);
+    CHECK_EQUAL(anypapi_add(set, too_many), ANYPAPI_ECONFLICT);
+    CHECK_OK(anypapi_start(set));
+    CHECK_EQUAL(write(line[0], &byte, 1), 1);
+    pthread_join(child, NULL);
+    CHECK_OK(anypapi_stop(set, &count));
+    CHECK_RANGE(count, 1000, 1200);
+    anypapi_close(set);
+    close(line[0]);
+    close(line[1]);
 }

@@ -2,7 +2,9 @@
 #include "backends/perf/page.h"
 #include "tests/scripted/kernel.h"
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static const char *const server[] = {
     "cpu/type=4",
@@ -233,6 +235,31 @@ static void estimates_are_scaled_and_never_fall(void)
     finish(set);
 }
 
+/* The terms are in two groups, of which one has no turn in the first interval. */
+static void accumulating_keeps_a_formulas_terms(void)
+{
+    char path[] = "/tmp/anypapi-scripted-XXXXXX";
+    const int file = mkstemp(path);
+    int64_t total = 0;
+
+    CHECK(dprintf(file, "EVENT,FIVE,DERIVED_ADD,r1,r2,r3,r4,r5\n") > 0);
+    close(file);
+    CHECK_OK(anypapi_load_definitions(path));
+    unlink(path);
+
+    anypapi_set *set = started("FIVE", ANYPAPI_MULTIPLEX);
+    run_for(1000);
+    CHECK_OK(anypapi_accumulate(set, &total));
+    CHECK_EQUAL(total, 4 * 3000);
+    script.held_counters = 1;
+    reschedule();
+    run_for(1000);
+    CHECK_OK(anypapi_accumulate(set, &total));
+    CHECK_EQUAL(total, 4 * 3000 + 6000);
+    script.held_counters = 0;
+    finish(set);
+}
+
 static void each_errno_is_explained(void)
 {
     static const struct {
@@ -343,6 +370,7 @@ int main(int argc, char **argv)
         TEST(every_way_of_reading_notices_an_eviction),
         TEST(a_group_that_would_never_run_is_refused),
         TEST(estimates_are_scaled_and_never_fall),
+        TEST(accumulating_keeps_a_formulas_terms),
         TEST(each_errno_is_explained),
         TEST(sysfs_terms_land_in_their_bits),
         TEST(package_events_are_summed_over_packages_and_boxes),
