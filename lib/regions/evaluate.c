@@ -115,7 +115,7 @@ int anypapi_metrics_evaluate(const anypapi_metrics *metrics, size_t index,
                              const anypapi_metric_inputs *inputs, double *value)
 {
     static const int64_t no_counts[1];
-    anypapi_metric_inputs ours;
+    anypapi_metric_inputs ours = {0};
     int result = anp_metrics_require_index(metrics, index);
 
     if (result == 0)

@@ -5,7 +5,7 @@
 #include "lib/regions/model.h"
 
 /* An anp_writer of anypapi_results. */
-int anp_write_json(FILE *stream, const void *results);
+int anp_write_json(FILE *stream, const void *data);
 
 /* The parts that the command's JSON shares. Each writes `before` first, and null if missing. */
 void anp_put_json_count(FILE *stream, const char *before, int64_t count);

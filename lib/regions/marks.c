@@ -61,12 +61,12 @@ ALWAYS_INLINE void close_call(struct anp_recorder *recorder, struct anp_path *pa
     atomic_thread_fence(memory_order_release);
     do {
         const int64_t taken = minus(*now, *start++, careful);
-        const int64_t own = minus(taken, column->inner, careful);
+        const int64_t inclusive = plus(ANP_GET(column->inclusive), taken, careful);
+        const int64_t self = minus(inclusive, column->inner, careful);
 
-        column->inner = 0;
         outer->inner = plus(outer->inner, taken, careful);
-        ANP_SET(column->inclusive, plus(ANP_GET(column->inclusive), taken, careful));
-        ANP_SET(column->self, plus(ANP_GET(column->self), own, careful));
+        ANP_SET(column->inclusive, inclusive);
+        ANP_SET(column->self, self);
         if (ANP_UNLIKELY(taken < ANP_GET(column->minimum)))
             ANP_SET(column->minimum, taken);
         if (ANP_UNLIKELY(taken > ANP_GET(column->maximum)))
@@ -254,10 +254,12 @@ static void abandon_inside(struct anp_recorder *recorder, const struct anp_path 
 {
     for (struct anp_path *path = recorder->current; path != outer; path = path->parent) {
         for (size_t i = 0; i < recorder->column_count; i++) {
+            struct anp_column *column = &path->columns[i];
             struct anp_column *above = &path->parent->columns[i];
+            const int64_t before = anp_minus(ANP_GET(column->inclusive), ANP_GET(column->self));
 
-            above->inner = anp_plus(above->inner, path->columns[i].inner);
-            path->columns[i].inner = 0;
+            above->inner = anp_plus(above->inner, anp_minus(column->inner, before));
+            column->inner = before;
         }
     }
 }

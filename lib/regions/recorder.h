@@ -21,7 +21,7 @@ enum { ANP_RECENT_PATHS = 256 };
  */
 struct anp_column {
     _Atomic int64_t inclusive, self, minimum, maximum;
-    int64_t inner; /* what the regions inside the open call have taken */
+    int64_t inner; /* what the regions inside it have taken, in the open call too */
 };
 
 /* Recursion makes new paths, so a path has at most one open call, and holds its state. */

@@ -70,7 +70,7 @@ int anp_node_metric(const struct anp_summary *summary, const struct anp_node *no
 const anypapi_count_info *anp_summary_column(const struct anp_summary *summary, size_t column);
 
 /* Each is an anp_writer of a finished summary. */
-int anp_write_table(FILE *stream, const void *summary);
-int anp_write_csv(FILE *stream, const void *summary);
+int anp_write_table(FILE *stream, const void *data);
+int anp_write_csv(FILE *stream, const void *data);
 
 #endif

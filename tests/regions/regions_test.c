@@ -6,6 +6,10 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#if !__GLIBC_PREREQ(2, 33)
+#define mallinfo2 mallinfo
+#endif
+
 /* For the first use of code, stack and heap, and under a sanitizer for its own memory. */
 enum { SLACK = 25 };
 
