@@ -271,5 +271,5 @@ void anp_binding_destroy(struct anp_binding *binding)
     free(binding->held);
     free(binding->carried);
     free(binding->turns);
-    *binding = (struct anp_binding){0};
+    memset(binding, 0, sizeof *binding);
 }

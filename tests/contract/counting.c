@@ -1,6 +1,7 @@
 #include "tests/contract/contract.h"
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 void touched_pages_count_as_faults(void)
@@ -168,7 +169,8 @@ static void fault_in_kernel(size_t pages)
     const int zeros = open("/dev/zero", O_RDONLY | O_CLOEXEC);
 
     (void)madvise(area, size, MADV_NOHUGEPAGE);
-    CHECK_EQUAL(read(zeros, area, size), size);
+    /* Not read(), for which a sanitizer would look at the pages first. */
+    CHECK_EQUAL(syscall(SYS_read, zeros, area, size), size);
     close(zeros);
     munmap(area, size);
 }
