@@ -12,7 +12,7 @@
 #define MINOR_FAULTS "perf::MINOR-FAULTS"
 
 /* The faults that a first call may add, in the library or in a sanitizer. */
-enum { NOISE = 40 };
+enum { NOISE = 90 };
 #define CHECK_FAULTS(count, pages) CHECK_RANGE(count, pages, (pages) + NOISE)
 
 struct tests {

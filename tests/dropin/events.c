@@ -144,7 +144,8 @@ static void other_components_are_the_installed_papis(void)
 
     const int uncore = PAPI_get_component_index("perf_event_uncore");
     int code = PAPI_NATIVE_MASK;
-    if (uncore > 0 && PAPI_get_component_info(uncore)->num_native_events > 0) {
+    if (uncore > 0 && !PAPI_get_component_info(uncore)->disabled &&
+        PAPI_get_component_info(uncore)->num_native_events > 0) {
         CHECK_OK(PAPI_enum_cmp_event(&code, PAPI_ENUM_FIRST, uncore));
         CHECK_EQUAL(PAPI_get_event_component(code), uncore);
     }

@@ -70,6 +70,7 @@ static void eight_threads_count_their_own_work(void)
 {
     const bool on_pmu = have_pmu();
     const long long unit = on_pmu ? INSTRUCTIONS : PAGES;
+    const long long margin = on_pmu ? INSTRUCTIONS / 100 : NOISE;
     struct worker workers[THREADS];
 
     begin();
@@ -85,8 +86,8 @@ static void eight_threads_count_their_own_work(void)
         pthread_join(workers[i].thread, NULL);
         CHECK_EQUAL(workers[i].failures, 0);
         CHECK_EQUAL(workers[i].refusal, PAPI_ENOEVNT);
-        CHECK_RANGE(workers[i].midway, expected, expected + unit / (on_pmu ? 100 : 10));
-        CHECK_RANGE(workers[i].total, 2 * expected, 2 * expected + unit / (on_pmu ? 100 : 10));
+        CHECK_RANGE(workers[i].midway, expected, expected + margin);
+        CHECK_RANGE(workers[i].total, 2 * expected, 2 * expected + margin);
     }
     CHECK_EQUAL(count_perf_descriptors(), 0);
     check_pointers_outlive_their_threads(workers);
