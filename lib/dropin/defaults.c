@@ -87,7 +87,8 @@ int anpd_check_domain(int domain)
     if (domain == PAPI_DOM_ALL)
         return available;
     /* The trial has left its explanation. */
-    return available & PAPI_DOM_KERNEL ? domain : anpd_translate(ANYPAPI_EPERM);
+    return available & PAPI_DOM_KERNEL ? domain
+                                       : anpd_fail(PAPI_ENOSUPP, "%s", anypapi_last_error());
 }
 
 int anpd_check_granularity(int granularity)

@@ -131,7 +131,7 @@ static void the_default_domain_is_user_for_every_event(void)
     if (available & PAPI_DOM_KERNEL)
         CHECK(switches_in_three_sleeps() > 0);
     else
-        CHECK_EQUAL(PAPI_set_domain(PAPI_DOM_KERNEL), PAPI_EPERM);
+        CHECK_EQUAL(PAPI_set_domain(PAPI_DOM_KERNEL), PAPI_ENOSUPP);
 }
 
 static int abuse_inherited_set(void *set)
