@@ -27,13 +27,13 @@ region() {
 
 # pages FIELD COUNT: checks a field of the region's first event.
 pages() {
-    local slack=0
-    $exact || slack=200
+    local slack=${3:-0}
+    $exact || slack=1000
     between "$(jq ".counts[0].$1" <<<"$region")" "$2" $(($2 + slack))
 }
 
 # about FIELD COUNT: the same where code and stack are touched for the first time.
-about() { exact=false pages "$@"; }
+about() { pages "$@" 45; }
 
 # compile OUTPUT ARGUMENT...: with the build's compiler and flags.
 compile() {

@@ -10,8 +10,18 @@
 #define mallinfo2 mallinfo
 #endif
 
-/* For the first use of code, stack and heap, and under a sanitizer for its own memory. */
+#if defined(__has_feature)
+#if __has_feature(thread_sanitizer) && !defined(__SANITIZE_THREAD__)
+#define __SANITIZE_THREAD__ 1
+#endif
+#endif
+
+/* For the first use of code, stack and heap, and for the shadow of each mapping. */
+#ifdef __SANITIZE_THREAD__
+enum { SLACK = 190 };
+#else
 enum { SLACK = 25 };
+#endif
 
 static void touch_in(const char *name, size_t pages)
 {
