@@ -143,6 +143,30 @@ static int reopen_with(const struct anp_perf *perf, struct anp_group *group,
     return result;
 }
 
+/* A child that began between two members has only the first, and no read works while it lives. */
+static bool has_partial_heir(const struct anp_group *group)
+{
+    uint64_t values[ANP_READ_HEADER + group->count];
+
+    return anp_sys_read(group->members[0].fd, values, sizeof values) == -ECHILD;
+}
+
+static int add_member(const struct anp_perf *perf, struct anp_group *group,
+                      struct perf_event_attr attr, uint32_t column)
+{
+    const bool target_moves_on = attr.inherit && group->thread && group->count > 0;
+    int result = anp_group_add(group, attr, column);
+
+    for (int attempt = 0; target_moves_on && attempt < REOPEN_ATTEMPTS; attempt++) {
+        if (result == 0 && has_partial_heir(group))
+            anp_group_truncate(group, column);
+        else if (result != -EINVAL && result != -ENODEV)
+            break;
+        result = reopen_with(perf, group, attr, column);
+    }
+    return result;
+}
+
 static int join_group(struct anp_perf *perf, const struct anp_lane *lane, struct anp_group *group)
 {
     const struct anp_column *column = &perf->columns[perf->count];
@@ -158,12 +182,7 @@ static int join_group(struct anp_perf *perf, const struct anp_lane *lane, struct
     if (!applies)
         attr = anp_timekeeper_attr(&perf->request, group);
 
-    const uint32_t place = applies ? (uint32_t)perf->count : ANP_NO_COLUMN;
-    int error = -anp_group_add(group, attr, place);
-    for (int attempt = 0; attempt < REOPEN_ATTEMPTS && attr.inherit && group->thread &&
-                          group->count > 0 && (error == EINVAL || error == ENODEV);
-         attempt++)
-        error = -reopen_with(perf, group, attr, place);
+    int error = -add_member(perf, group, attr, applies ? (uint32_t)perf->count : ANP_NO_COLUMN);
     if (error == ESRCH && perf->request.whole_process) {
         anp_group_truncate(group, 0);
         group->gone = true;

@@ -26,8 +26,10 @@ has "$err" '^ +[2-9],[0-9]{3} +page-faults'
 
 # The command inherits none of our descriptors, and our signal mask is not its own.
 equal "$(anypapi stat -o report ls /proc/self/fd)" "$(ls /proc/self/fd)"
-equal "$(anypapi stat -o report grep -E 'Sig(Blk|Ign)' /proc/self/status)" \
-    "$(grep -E 'Sig(Blk|Ign)' /proc/self/status)"
+# Only the standard signals: libc takes others for itself once a sanitizer starts a thread.
+masks='s/^(Sig(Blk|Ign)).*(.{7})$/\1 \3/p'
+equal "$(anypapi stat -o report sed -En "$masks" /proc/self/status)" \
+    "$(sed -En "$masks" /proc/self/status)"
 
 # Kernel mode is counted where it is permitted, and its absence is marked.
 run 0 anypapi stat --json -e page-faults -e page-faults:u,task-clock true

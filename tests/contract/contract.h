@@ -7,6 +7,9 @@
 /* The faults that the library and the test may add to those of touch_pages(). */
 enum { STRAY_FAULTS = 10 };
 
+/* The same for making a thread or a process, of which ThreadSanitizer keeps large records. */
+enum { SPAWN_FAULTS = SANITIZED ? 900 : 100 };
+
 #define CHECK_FAULTS(value, expected) CHECK_RANGE(value, expected, (expected) + STRAY_FAULTS)
 
 /* PAPI refuses to attach, inherit and multiplex where there is no PMU. */

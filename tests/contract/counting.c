@@ -1,6 +1,5 @@
 #include "tests/contract/contract.h"
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -165,14 +164,13 @@ void unavailable_events_can_be_skipped(void)
 static void fault_in_kernel(size_t pages)
 {
     const size_t size = pages * (size_t)getpagesize();
-    char *area = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *area = map_pages(pages);
     const int zeros = open("/dev/zero", O_RDONLY | O_CLOEXEC);
 
-    (void)madvise(area, size, MADV_NOHUGEPAGE);
     /* Not read(), for which a sanitizer would look at the pages first. */
     CHECK_EQUAL(syscall(SYS_read, zeros, area, size), size);
     close(zeros);
-    munmap(area, size);
+    unmap_pages(area, pages);
 }
 
 static bool may_count_kernel(void)

@@ -88,7 +88,8 @@ void overflow_handlers_may_use_the_set(void)
         touch_pages(10);
     CHECK_EQUAL(anypapi_is_running(set), 0);
     CHECK_EQUAL(tally.calls, 5);
-    CHECK_FAULTS(tally.total, 500);
+    /* ThreadSanitizer holds a signal back until the next call that it intercepts. */
+    CHECK_RANGE(tally.total, 500, SANITIZED ? 1010 : 510);
     anypapi_close(set);
 }
 

@@ -42,7 +42,7 @@ void attaching_to_a_thread_outlives_the_attacher(void)
     REQUIRE(anypapi_is_running(set));
     touch_pages(600);
     CHECK_OK(anypapi_stop(set, &count));
-    CHECK_RANGE(count, 600, 630);
+    CHECK_RANGE(count, 600, 600 + SPAWN_FAULTS);
     CHECK_FAULTS(faults_of_run(set, 100), 100);
     anypapi_close(set);
 }
@@ -94,7 +94,7 @@ void attaching_to_a_process_counts_all_its_threads(void)
     close(line[0]);
     CHECK_EQUAL(waitpid(child, NULL, 0), child);
     CHECK_OK(anypapi_stop(set, &count));
-    CHECK_RANGE(count, 3000, 3200);
+    CHECK_RANGE(count, 3000, 3000 + 2 * SPAWN_FAULTS);
     anypapi_close(set);
 }
 
@@ -131,8 +131,8 @@ void inheriting_counts_children_once(void)
         in_thread(touch_1000, NULL);
         CHECK_OK(in_child(touch_2000, NULL));
         CHECK_OK(anypapi_stop(set, counts));
-        CHECK_RANGE(counts[0], 3000, 3200);
-        CHECK_RANGE(counts[1], 3000, 3200);
+        CHECK_RANGE(counts[0], 3000, 3000 + 2 * SPAWN_FAULTS);
+        CHECK_RANGE(counts[1], 3000, 3000 + 2 * SPAWN_FAULTS);
     }
     anypapi_close(set);
 }
@@ -157,7 +157,7 @@ void a_failed_add_keeps_the_children(void)
     CHECK_EQUAL(write(line[0], &byte, 1), 1);
     pthread_join(child, NULL);
     CHECK_OK(anypapi_stop(set, &count));
-    CHECK_RANGE(count, 1000, 1200);
+    CHECK_RANGE(count, 1000, 1000 + SPAWN_FAULTS);
     anypapi_close(set);
     close(line[0]);
     close(line[1]);

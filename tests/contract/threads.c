@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 /* A new thread also faults in its stack. */
-#define CHECK_THREAD_FAULTS(value, expected) CHECK_RANGE(value, expected, (expected) + 30)
+#define CHECK_THREAD_FAULTS(value, expected) CHECK_RANGE(value, expected, (expected) + SPAWN_FAULTS)
 
 struct job {
     anypapi_set *set;
@@ -134,7 +134,7 @@ void a_child_leaves_the_parent_alone(void)
     touch_pages(1000);
     CHECK_OK(in_child(meddle_and_count, set));
     CHECK_OK(anypapi_read(set, &before));
-    CHECK_RANGE(before, 1000, 1100);
+    CHECK_RANGE(before, 1000, 1000 + SPAWN_FAULTS);
     touch_pages(1000);
     CHECK_OK(anypapi_stop(set, &after));
     CHECK_FAULTS(after - before, 1000);

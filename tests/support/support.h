@@ -70,6 +70,10 @@ void check_near(int64_t value, int64_t expected, int64_t margin, const char *wha
 void check_text(const char *text, const char *wanted, bool whole, const char *file, int line);
 __attribute__((noreturn)) void end_test(void);
 
+/* Small pages that nothing has touched. */
+void *map_pages(size_t count);
+void unmap_pages(void *area, size_t count);
+
 /* Causes exactly this many page faults in user mode. */
 void touch_pages(size_t count);
 

@@ -5,27 +5,45 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-/* A sanitizer's checks would fault in shadow memory too. */
+void *map_pages(size_t count)
+{
+    const size_t size = count * (size_t)getpagesize();
+#if SANITIZED
+    void *area = (void *)syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE,
+                                 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+#else
+    void *area = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+#endif
+
+    if (area == MAP_FAILED)
+        abort();
+    (void)madvise(area, size, MADV_NOHUGEPAGE);
+    return area;
+}
+
+void unmap_pages(void *area, size_t count)
+{
+    (void)syscall(SYS_munmap, area, count * (size_t)getpagesize());
+}
+
+/* A sanitizer's checks, and its mmap and munmap, would fault in shadow memory too. */
 __attribute__((no_sanitize("address", "thread", "undefined"))) void touch_pages(size_t count)
 {
     enum { AREA_PAGES = 64 };
     const size_t page = (size_t)getpagesize();
+    volatile char *area = map_pages(AREA_PAGES);
 
-    volatile char *area =
-        mmap(NULL, AREA_PAGES * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (area == MAP_FAILED)
-        abort();
-    (void)madvise((void *)area, AREA_PAGES * page, MADV_NOHUGEPAGE);
     for (size_t i = 0; i < count; i++) {
         if (i > 0 && i % AREA_PAGES == 0)
             (void)madvise((void *)area, AREA_PAGES * page, MADV_DONTNEED);
         area[i % AREA_PAGES * page] = 1;
     }
-    munmap((void *)area, AREA_PAGES * page);
+    unmap_pages((void *)area, AREA_PAGES);
 }
 
 void run_instructions(uint64_t count)
