@@ -59,7 +59,7 @@ static int rank_tables(const struct ranking **result)
         error = anp_core_pmus(&cores);
     if (error == 0 && !core.name[0])
         error = anp_require_descriptors("the search for this CPU's presets");
-    if (error < 0)
+    if (error != 0)
         return error;
     find_vendor(&core, vendor, sizeof vendor);
     (void)snprintf(padded, sizeof padded, " %s ", core.name);

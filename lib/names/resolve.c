@@ -199,14 +199,14 @@ static int absorb(struct anp_event **event, const char *name, struct anp_term pl
     if (result < 0 && !anp_is_shortage(result))
         result = anp_fail(result == ANYPAPI_ENAME ? ANYPAPI_EUNAVAILABLE : result,
                           "it needs \"%s\": %s", name, anypapi_last_error());
-    for (size_t i = 0; result == 0 && i < operand->term_count; i++) {
+    for (size_t i = 0; result == 0 && operand && i < operand->term_count; i++) {
         struct anp_term term = operand->terms[i];
 
         term.weight = (int64_t)((uint64_t)term.weight * (uint64_t)placing.weight);
         term.input = placing.input;
         result = anp_event_add_term(event, &term, term.name);
     }
-    if (result == 0 && operand->approximate && !(*event)->approximate) {
+    if (result == 0 && operand && operand->approximate && !(*event)->approximate) {
         (*event)->approximate = true;
         result = anp_copy_string(&(*event)->note, anp_or_empty(operand->note));
     }
@@ -245,7 +245,7 @@ int anp_resolve_formula(const char *formula, uint32_t kind, const struct anp_loo
     result = anp_copy_string(&(*event)->formula_text, formula);
     if (result == 0)
         result = anp_formula_compile(formula, &compiled);
-    return result < 0 ? result : absorb_all(event, compiled, lookup);
+    return compiled ? absorb_all(event, compiled, lookup) : result;
 }
 
 bool anp_belongs_to_papi(const char *name)

@@ -126,7 +126,7 @@ static int fail_if_of_another_cpu(const char *name)
 
 int anp_fail_unknown_name(const char *name, const struct anp_lookup *lookup)
 {
-    char best[ANYPAPI_MAX_NAME + 1];
+    char best[ANYPAPI_MAX_NAME + 1] = "";
     int result = fail_if_of_another_cpu(name);
 
     if (result == 0)

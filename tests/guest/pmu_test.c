@@ -79,7 +79,7 @@ static void a_preset_falls_back(void)
 static void the_event_that_does_not_fit_is_named(void)
 {
     anypapi_set *set = must_open(SIX ",cycles", OPTIONS(DIRECT));
-    int64_t counts[COUNTERS + 1];
+    int64_t counts[COUNTERS + 1] = {0};
 
     CHECK_EQUAL(anypapi_add(set, "page-faults,INST_RETIRED"), ANYPAPI_ECONFLICT);
     CHECK_ERROR_SAYS("cannot count \"INST_RETIRED\": it does not fit");
@@ -111,7 +111,7 @@ static void twelve_multiplexed_are_estimated(void)
     const int64_t instructions = 600000000;
     anypapi_set *set = must_open(SIX "," SIX, OPTIONS(DIRECT, .flags = ANYPAPI_MULTIPLEX));
     anypapi_count_info info = {.size = sizeof info};
-    int64_t counts[2 * COUNTERS];
+    int64_t counts[2 * COUNTERS] = {0};
     int64_t worst = 0;
 
     CHECK_OK(count_loop(set, (uint64_t)instructions, counts));
@@ -142,7 +142,7 @@ static void a_count_past_32_bits_is_right(void)
 {
     const int64_t step = 450000000;
     anypapi_set *set = must_open("instructions,cycles", OPTIONS(DIRECT));
-    int64_t counts[2];
+    int64_t counts[2] = {0};
 
     CHECK_OK(anypapi_start(set));
     for (int64_t steps = 1; steps <= 10; steps++) {
@@ -162,7 +162,7 @@ static void an_evicted_set_gives_an_error(void)
     anypapi_set *direct = must_open(SIX, OPTIONS(DIRECT));
     anypapi_set *papi = must_open("PAPI_TOT_INS", OPTIONS(.backend = ANYPAPI_BACKEND_PAPI));
     anypapi_count_info info = {.size = sizeof info};
-    int64_t counts[COUNTERS];
+    int64_t counts[COUNTERS] = {0};
 
     for (int stop_papi_first = 0; stop_papi_first < 2; stop_papi_first++) {
         CHECK_OK(anypapi_start(direct));
@@ -192,7 +192,7 @@ static void sets_that_fit_together_run_together(void)
 {
     anypapi_set *outer = must_open("instructions,cycles", OPTIONS(DIRECT));
     anypapi_set *inner = must_open("instructions", OPTIONS(DIRECT));
-    int64_t counts[2];
+    int64_t counts[2] = {0};
 
     CHECK_OK(anypapi_start(outer));
     for (int i = 0; i < 20; i++) {
@@ -240,7 +240,7 @@ static void hot_calls_make_no_system_call(void)
     for (uint32_t park = 0; park <= 1; park++) {
         anypapi_set *set = must_open("PAPI_TOT_INS,PAPI_TOT_CYC,PAPI_BR_INS,PAPI_BR_MSP",
                                      OPTIONS(DIRECT, .flags = park * ANYPAPI_PARK));
-        int64_t counts[4];
+        int64_t counts[4] = {0};
         int64_t totals[4] = {0};
         int failed = anypapi_start(set);
         int64_t before = read_raw(syscalls);
@@ -278,7 +278,7 @@ static int64_t count_with_own_group(void)
 static void a_stopped_set_leaves_the_counters(void)
 {
     anypapi_set *set = must_open(SIX, OPTIONS(DIRECT));
-    int64_t counts[COUNTERS];
+    int64_t counts[COUNTERS] = {0};
 
     CHECK_OK(count_loop(set, LOOP, counts));
     CHECK(count_with_own_group() >= 100000);
@@ -288,7 +288,7 @@ static void a_stopped_set_leaves_the_counters(void)
 static void a_parked_set_makes_way_for_another(void)
 {
     anypapi_set *first = must_open(SIX, OPTIONS(DIRECT, .flags = ANYPAPI_PARK));
-    int64_t counts[COUNTERS];
+    int64_t counts[COUNTERS] = {0};
 
     CHECK_OK(count_loop(first, LOOP, counts));
 
@@ -310,7 +310,7 @@ static void cycles_overflow(void)
 {
     for (uint32_t backend = ANYPAPI_BACKEND_PAPI; backend <= ANYPAPI_BACKEND_PERF; backend++) {
         anypapi_set *set = must_open("PAPI_TOT_CYC,PAPI_TOT_INS", OPTIONS(.backend = backend));
-        int64_t counts[2];
+        int64_t counts[2] = {0};
         int64_t calls = 0;
 
         CHECK_OK(anypapi_on_overflow(set, 0, 1000000, 0, note_overflow, &calls));
