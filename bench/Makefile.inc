@@ -27,6 +27,7 @@ EXTRA_DIST += bench/compare
 
 .PHONY: bench bench-here
 bench: bench-here
+	$(MAKE) bench-regions
 	$(srcdir)/tests/guest/run cost_bench.sh
 
 bench-here: $(bench_programs)
