@@ -1,5 +1,9 @@
 #!/bin/bash
 # How a run of "anypapi stat" ends: exit statuses, signals, -p, and bad input.
+
+# A background job inherits SIGINT as ignored, which bash cannot undo.
+[ "${1:-}" = interruptible ] || exec env --default-signal=INT,QUIT bash "$0" interruptible
+
 # shellcheck source=tests/command/checks.bash
 . "$SOURCE_DIR/tests/command/checks.bash"
 use_built_command
