@@ -4,6 +4,7 @@
 . "$SOURCE_DIR/tests/dropin/common.sh"
 
 have_papi || skip "PAPI is not installed"
+[[ $CFLAGS != *-fsanitize=thread* ]] || skip "ThreadSanitizer adds page faults of its own to each run"
 "${cc[@]}" "$here/random_calls.c" -lpapi -o random_calls
 for seed in $(seq "${SEEDS:-3}"); do
     ./random_calls "$seed" 3000 >theirs 2>library || {
