@@ -4,6 +4,7 @@
 #include "lib/error.h"
 #include <errno.h>
 #include <string.h>
+#include <time.h>
 
 /* One lane, summed over its groups. */
 struct reading {
@@ -247,6 +248,27 @@ static int take_base(struct anp_perf *perf, bool by_pages)
     return result;
 }
 
+static bool may_be_forking(const struct anp_perf *perf)
+{
+    return perf->request.thread_count > 0 && !perf->awaits_exec &&
+           (perf->request.inherit || perf->request.whole_process);
+}
+
+/* A child that is being made during the enable copies the counters as disabled, and may then swap
+ * them with its parent's. Once it is complete, another enable reaches it. The kernel does not
+ * tell when that is, so the waits outlast a time slice. */
+static int enable_latecomers(struct anp_perf *perf)
+{
+    static const long waits_ns[] = {500000, 2500000, 9000000};
+    int result = 0;
+
+    for (size_t i = 0; result == 0 && i < ANP_LENGTH(waits_ns); i++) {
+        (void)nanosleep(&(struct timespec){.tv_nsec = waits_ns[i]}, NULL);
+        result = anp_perf_switch(perf, true);
+    }
+    return result;
+}
+
 int anp_perf_start(struct anp_counters *counters)
 {
     struct anp_perf *perf = anp_perf_of(counters);
@@ -258,6 +280,8 @@ int anp_perf_start(struct anp_counters *counters)
     if (result == 0 && !parked) {
         perf->enabled = true;
         result = anp_perf_switch(perf, true);
+        if (result == 0 && may_be_forking(perf))
+            result = enable_latecomers(perf);
         if (result < 0)
             result = fail_kernel(perf, result);
     }

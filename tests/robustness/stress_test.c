@@ -202,7 +202,7 @@ static void a_process_that_keeps_making_threads_can_be_counted(void)
         for (const int first = job.rounds; job.rounds < first + 11; sched_yield())
             job.wrong += anypapi_read(set, counts) < 0;
         CHECK_OK(anypapi_stop(set, counts));
-        CHECK(counts[0] >= 100);
+        CHECK_RANGE(counts[0], 100, INT64_MAX);
         anypapi_close(set);
     }
     job.done = true;
