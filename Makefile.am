@@ -23,12 +23,21 @@ pkginclude_HEADERS = \
 	include/anypapi/base.h \
 	include/anypapi/events.h \
 	include/anypapi/machine.h \
+	include/anypapi/metrics.h \
+	include/anypapi/regions.h \
+	include/anypapi/regions.hpp \
+	include/anypapi/results.h \
 	include/anypapi/sets.h
 
-pkgconfigdir = $(libdir)/pkgconfig
-pkgconfig_DATA = anypapi.pc
-
 include lib/Makefile.inc
+include lib/base/Makefile.inc
+include lib/names/Makefile.inc
+include backends/perf/Makefile.inc
+include backends/papi/Makefile.inc
+include lib/set/Makefile.inc
+include lib/query/Makefile.inc
+include lib/metrics/Makefile.inc
+include lib/report/Makefile.inc
 include lib/regions/Makefile.inc
 include lib/dropin/Makefile.inc
 include tools/Makefile.inc
@@ -37,5 +46,17 @@ include tests/Makefile.inc
 include tests/command/Makefile.inc
 include tests/dropin/Makefile.inc
 include tests/regions/Makefile.inc
+include tests/fuzz/Makefile.inc
 include bench/Makefile.inc
-include release.mk
+include packaging/Makefile.inc
+
+# For scripts/check-layers.
+.PHONY: product-objects
+product-objects:
+	@for object in $(lib_base_libbase_la_OBJECTS) $(lib_report_libreport_la_OBJECTS) \
+	    $(lib_libcore_la_OBJECTS) $(lib_dropin_libdropin_la_OBJECTS) $(tools_anypapi_OBJECTS); do \
+	    case $$object in \
+	    *.lo) sed -n "s|^pic_object='\(.*\)'|$${object%/*}/\1|p" $$object ;; \
+	    *) echo $$object ;; \
+	    esac; \
+	done

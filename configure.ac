@@ -52,5 +52,5 @@ AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <vector>]], [[std::vector<int> number
 AC_LANG_POP([C++])
 AM_CONDITIONAL([HAVE_CXX], [test "$have_cxx" = yes])
 
-AC_CONFIG_FILES([Makefile anypapi.pc])
+AC_CONFIG_FILES([Makefile packaging/anypapi.pc])
 AC_OUTPUT

@@ -1,12 +1,12 @@
 /*
- * The one interface between lib/ and a backend. A backend counts terms, each in a column of its
- * own, and knows nothing of names or formulas. A failure's message gives the cause and the remedy;
- * lib/ puts the event's name before it.
+ * The one interface to a backend, and the table of backends. A backend counts terms, each in a
+ * column of its own, and knows nothing of formulas or of other backends. A failure's message gives
+ * the cause and the remedy; lib/set puts the event's name before it.
  */
 #ifndef ANP_BACKEND_H
 #define ANP_BACKEND_H
 
-#include "lib/names/event.h"
+#include "lib/names/resolve.h"
 #include <anypapi.h>
 #include <sys/types.h>
 
@@ -30,7 +30,7 @@ struct anp_request {
 struct anp_column {
     const struct anp_term *term; /* outlives the counters */
     int64_t period; /* interrupt the thread at every so many; or 0 */
-    uint32_t bundle; /* columns with the same non-zero number take their turns together */
+    uint32_t braces; /* columns that share a number other than 0 are multiplexed together */
 };
 
 struct anp_times {
@@ -46,8 +46,8 @@ enum anp_collect {
 
 /* The head of each backend's own struct. */
 struct anp_counters {
-    /* Short cuts past collect(), for the counted thread and a set that is not multiplexed.
-     * `scratch` has room for the counts. */
+    /* The hot path, which bypasses collect(): for the counted thread and a set that is not
+     * multiplexed. `scratch` has room for the counts. */
     int (*read)(struct anp_counters *counters, int64_t *counts);
     int (*stop)(struct anp_counters *counters, int64_t *counts);
     int (*reset)(struct anp_counters *counters, int64_t *scratch);
@@ -60,9 +60,22 @@ struct anp_counters {
 
 struct anp_backend {
     int id; /* an anypapi_backend */
-    bool takes_spellings; /* terms are to be named as PAPI names them */
+    const char *name; /* as ANYPAPI_BACKEND spells it */
+    const char *title; /* as a sentence spells it */
+    bool automatic; /* "auto" may choose it */
+    uint32_t refused_flags; /* anypapi_flag bits with which "auto" does not try it at all */
+    uint32_t weak_flags; /* and those with which it is not tried first */
     bool hides_coverage; /* it scales multiplexed counts itself, and gives no times */
     bool rejects_duplicates;
+
+    /* anp_resolve(), into terms that add() takes. This and the next three need the lock. */
+    int (*resolve)(const char *name, const struct anp_lookup *lookup, struct anp_event **event);
+    /* True for a name that draws its set to this backend. May be NULL. */
+    bool (*claims)(const char *name);
+    /* The backend's own definition of an ANP_BY_BACKEND term. NULL where there are none. */
+    int (*define)(const char *name, struct anp_event **definition);
+    /* Visits the events that only this backend has, or the unit masks of `event`. May be NULL. */
+    int (*list)(const char *event, anypapi_visitor visit, void *data);
 
     /* These are called under the lock. A failing add() changes nothing. `crowded` says that other
      * sets are running, so a trial would prove nothing. commit() follows every change. */
@@ -74,13 +87,7 @@ struct anp_backend {
     void (*close)(struct anp_counters *counters);
     /* In a forked child: frees them and leaves the parent's counting alone. */
     void (*abandon)(struct anp_counters *counters);
-    /* Whether the backend has an event by a name that lib/ does not know. May be NULL. */
-    bool (*knows)(const char *name);
-    /* The backend's own definition of an ANP_BY_PAPI term. NULL where there are none. */
-    int (*define)(const char *name, struct anp_event **definition);
-    /* Visits the events that only this backend has, or the unit masks of `event`. May be NULL. */
-    int (*list)(const char *event, anypapi_visitor visit, void *data);
-    void (*thread_exit)(void);
+    void (*thread_exit)(void); /* may be NULL */
 
     /* The counts since the start, by column. `times` is NULL unless multiplexed. On ANYPAPI_ELOST
      * each count is ANYPAPI_NO_COUNT. Failures are brief ones. */
@@ -97,6 +104,15 @@ struct anp_backend {
 
 extern const struct anp_backend anp_perf_backend;
 extern const struct anp_backend anp_papi_backend;
+
+/* The table, which ends with NULL. The first is the general backend: it takes the sets that no
+ * other claims or accepts. Of two that serve a set equally well, the earlier is preferred. */
+static inline const struct anp_backend *anp_backend_at(size_t rank)
+{
+    static const struct anp_backend *const table[] = {&anp_perf_backend, &anp_papi_backend, NULL};
+
+    return table[rank];
+}
 
 /* Totals wrap, as counters do. */
 static inline void anp_add_counts(int64_t *totals, const int64_t *counts, size_t count)

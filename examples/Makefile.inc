@@ -12,3 +12,6 @@ examples_pinned_scope_LDADD = lib/libanypapi.la
 endif
 
 noinst_PROGRAMS += $(example_programs)
+
+noinst_PROGRAMS += examples/walk_memory
+examples_walk_memory_LDADD = lib/libanypapi.la

@@ -1,9 +1,27 @@
-/* A program that links the real PAPI, and calls it too, keeps working. */
+/*
+ * A program that links the real PAPI, and calls it too, keeps working. PAPI crashes on some CPUs
+ * when it is initialised again after a shutdown, so each test gets a process of its own.
+ */
 #include "tests/support/support.h"
 #include <papi.h>
 
-static int count_with_papi(size_t pages, long long *count)
+#define ON_PAPI OPTIONS(.backend = ANYPAPI_BACKEND_PAPI)
+#define PAPIS_PAGE_FAULTS "perf_event:::PERF_COUNT_SW_PAGE_FAULTS"
+
+static int run_and_count_failures(void *test)
 {
+    const unsigned before = CU_get_number_of_failures();
+
+    ((const struct test *)test)->run();
+    return CU_get_number_of_failures() != before;
+}
+
+#define IN_OWN_PROCESS(function)                                                                   \
+    CHECK_EQUAL(in_child(run_and_count_failures, &(struct test)TEST(function)), 0)
+
+static int count_with_papi(size_t pages)
+{
+    long long counts[2] = {0};
     int set = PAPI_NULL;
 
     CHECK_EQUAL(PAPI_library_init(PAPI_VER_CURRENT), PAPI_VER_CURRENT);
@@ -12,56 +30,115 @@ static int count_with_papi(size_t pages, long long *count)
     CHECK_OK(PAPI_add_named_event(set, "perf::MAJOR-FAULTS"));
     CHECK_OK(PAPI_start(set));
     touch_pages(pages);
-    CHECK_OK(PAPI_stop(set, count));
+    CHECK_OK(PAPI_stop(set, counts));
+    CHECK_RANGE(counts[0], pages, pages + 30);
     return set;
 }
 
-static void both_count_in_turn_and_across_a_shutdown(void)
+/* A forked child also faults on the pages that it shares with its parent. */
+static void count_with_ours(anypapi_set *set, size_t pages)
 {
-    anypapi_set *ours =
-        anypapi_open("page-faults,task-clock", OPTIONS(.backend = ANYPAPI_BACKEND_PAPI));
-    long long theirs[2];
     int64_t counts[2] = {0};
 
-    REQUIRE(ours);
-    (void)count_with_papi(300, theirs);
-    CHECK_RANGE(theirs[0], 300, 310);
-    PAPI_shutdown();
+    CHECK_OK(anypapi_start(set));
+    touch_pages(pages);
+    CHECK_OK(anypapi_stop(set, counts));
+    CHECK_RANGE(counts[0], pages, pages + 30);
+}
 
-    /* This takes the handle that ours had, and has as many events. */
-    const int their_set = count_with_papi(400, theirs);
-    CHECK_OK(anypapi_start(ours));
-    CHECK_EQUAL(PAPI_stop(their_set, theirs), PAPI_ENOTRUN);
-    touch_pages(200);
-    CHECK_OK(anypapi_stop(ours, counts));
-    CHECK_RANGE(counts[0], 200, 210);
-    CHECK_EQUAL(PAPI_num_events(their_set), 2);
+static void count_in_turn_then_shut_down(void)
+{
+    anypapi_set *ours = anypapi_open("page-faults,task-clock", ON_PAPI);
+    int64_t counts[2] = {0};
 
+    (void)count_with_papi(300);
+    count_with_ours(ours, 200);
     CHECK_OK(anypapi_start(ours));
     PAPI_shutdown();
     CHECK_EQUAL(anypapi_stop(ours, counts), ANYPAPI_ELOST);
     CHECK_EQUAL(counts[0], ANYPAPI_NO_COUNT);
+    CHECK_EQUAL(anypapi_start(ours), ANYPAPI_EBACKEND);
+    CHECK_EQUAL(PAPI_is_initialized(), PAPI_NOT_INITED);
     anypapi_close(ours);
 }
 
-/* PAPI's shutdown terminates libpfm4. */
-static void names_resolve_after_a_shutdown(void)
+static void both_count_in_turn_until_a_shutdown(void)
 {
-    for (int round = 0; round < 2; round++) {
-        anypapi_set *set =
-            anypapi_open("perf::PAGE-FAULTS:u=1", OPTIONS(.backend = ANYPAPI_BACKEND_PERF));
+    IN_OWN_PROCESS(count_in_turn_then_shut_down);
+}
 
-        CHECK(set);
-        anypapi_close(set);
-        CHECK_EQUAL(PAPI_library_init(PAPI_VER_CURRENT), PAPI_VER_CURRENT);
-        PAPI_shutdown();
-    }
+static void open_after_a_shutdown(void)
+{
+    (void)count_with_papi(100);
+    PAPI_shutdown();
+    CHECK(!anypapi_open("page-faults", ON_PAPI));
+    CHECK_EQUAL(anypapi_last_code(), ANYPAPI_EBACKEND);
+    CHECK_ERROR_SAYS("has shut PAPI down");
+
+    /* The shutdown has also terminated libpfm4, which the second name needs. */
+    anypapi_set *set = anypapi_open(PAPIS_PAGE_FAULTS ",perf::PAGE-FAULTS:u=1", NULL);
+    CHECK_EQUAL(anypapi_backend_of(set), ANYPAPI_BACKEND_PERF);
+    count_with_ours(set, 200);
+    anypapi_close(set);
+    CHECK_EQUAL(PAPI_is_initialized(), PAPI_NOT_INITED);
+}
+
+static void start_after_a_shutdown(void)
+{
+    anypapi_set *set = anypapi_open(PAPIS_PAGE_FAULTS ",perf::PAGE-FAULTS:u=1", NULL);
+
+    CHECK_EQUAL(anypapi_backend_of(set), ANYPAPI_BACKEND_PAPI);
+    PAPI_shutdown();
+    count_with_ours(set, 200);
+    CHECK_EQUAL(anypapi_backend_of(set), ANYPAPI_BACKEND_PERF);
+    anypapi_close(set);
+    CHECK_EQUAL(PAPI_is_initialized(), PAPI_NOT_INITED);
+}
+
+static void papi_is_never_initialised_after_a_shutdown(void)
+{
+    IN_OWN_PROCESS(open_after_a_shutdown);
+    IN_OWN_PROCESS(start_after_a_shutdown);
+}
+
+/* Without its uncore component, PAPI is not known to crash here. */
+static int initialise_twice(void *unused)
+{
+    (void)unused;
+    (void)PAPI_disable_component_by_name("perf_event_uncore");
+    (void)PAPI_library_init(PAPI_VER_CURRENT);
+    PAPI_shutdown();
+    return PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT;
+}
+
+static void count_after_the_program_initialises_again(void)
+{
+    (void)PAPI_disable_component_by_name("perf_event_uncore");
+    CHECK_EQUAL(PAPI_library_init(PAPI_VER_CURRENT), PAPI_VER_CURRENT);
+
+    anypapi_set *ours = anypapi_open("page-faults,task-clock", ON_PAPI);
+    PAPI_shutdown();
+
+    /* This takes the handle that ours had, and has as many events. */
+    const int theirs = count_with_papi(400);
+    count_with_ours(ours, 200);
+    CHECK_OK(anypapi_start(ours));
+    CHECK_EQUAL(PAPI_stop(theirs, NULL), PAPI_ENOTRUN);
+    anypapi_close(ours);
+    CHECK_EQUAL(PAPI_num_events(theirs), 2);
+}
+
+static void a_handle_that_the_program_reuses_is_left_alone(void)
+{
+    SKIP_UNLESS(in_child(initialise_twice, NULL) == 0, "PAPI cannot be initialised twice here");
+    IN_OWN_PROCESS(count_after_the_program_initialises_again);
 }
 
 int main(int argc, char **argv)
 {
-    static const struct test tests[] = {TEST(both_count_in_turn_and_across_a_shutdown),
-                                        TEST(names_resolve_after_a_shutdown)};
+    static const struct test tests[] = {TEST(both_count_in_turn_until_a_shutdown),
+                                        TEST(papi_is_never_initialised_after_a_shutdown),
+                                        TEST(a_handle_that_the_program_reuses_is_left_alone)};
 
     return run_tests(argc, argv, tests, LENGTH(tests));
 }

@@ -103,6 +103,7 @@ typedef void (*rp_overflow_handler)(int set, void *address, long long vector, vo
     X(int, is_initialized, (void))                                                                 \
     X(int, library_init, (int version))                                                            \
     X(int, multiplex_init, (void))                                                                 \
+    X(int, num_cmp_hwctrs, (int component))                                                        \
     X(int, num_components, (void))                                                                 \
     X(int, num_events, (int set))                                                                  \
     X(int, overflow, (int set, int code, int period, int flags, rp_overflow_handler handler))      \

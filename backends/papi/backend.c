@@ -1,7 +1,8 @@
 /* The PAPI backend: the installed PAPI, loaded at run time. */
 #include "backends/papi/counters.h"
 #include "backends/papi/names.h"
-#include "lib/text.h"
+#include "lib/base/array.h"
+#include "lib/base/text.h"
 #include <stdlib.h>
 
 static int check_request(const struct anp_request *request)
@@ -31,8 +32,8 @@ static int open_counters(const struct anp_request *request, struct anp_counters 
 
     struct anp_papi_counters *papi = calloc(1, sizeof *papi + thread_bytes);
     if (papi && !request->counts_caller)
-        papi->maker = anp_papi_hold_maker();
-    if (!papi || (!request->counts_caller && !papi->maker)) {
+        papi->creator = anp_papi_hold_creator();
+    if (!papi || (!request->counts_caller && !papi->creator)) {
         free(papi);
         return anp_fail_memory();
     }
@@ -56,8 +57,8 @@ static int add_column(struct anp_counters *counters, const struct anp_column *as
     *column = (struct anp_papi_column){.asked = *asked};
     papi->base[papi->count] = 0;
 
-    const bool gone = papi->part_count > 0 && !anp_part_exists(papi->parts);
-    int result = papi->stale || gone ? anp_parts_rebuild(papi) : anp_papi_prepare();
+    const bool gone = papi->set_count > 0 && !anp_event_set_exists(papi->sets);
+    int result = papi->stale || gone ? anp_event_sets_rebuild(papi) : anp_papi_prepare();
     if (result == 0)
         result = anp_papi_find_code(asked->term->name, &column->code);
     if (result < 0)
@@ -65,9 +66,9 @@ static int add_column(struct anp_counters *counters, const struct anp_column *as
     column->component = anp_papi.get_event_component(column->code);
     if (column->component < 0)
         return anp_papi_fail_to_add(column->code, RP_ENOEVNT);
-    result = anp_parts_add(papi, papi->count);
+    result = anp_event_sets_add(papi, papi->count);
     if (result < 0)
-        anp_parts_destroy(papi);
+        anp_event_sets_destroy(papi);
     else
         papi->count++;
     return result;
@@ -77,7 +78,7 @@ static void truncate_columns(struct anp_counters *counters, size_t count)
 {
     struct anp_papi_counters *papi = anp_papi_of(counters);
 
-    anp_parts_destroy(papi);
+    anp_event_sets_destroy(papi);
     papi->count = count;
 }
 
@@ -91,7 +92,7 @@ static void commit(struct anp_counters *counters)
         counters->uses_hardware |= anp_papi_uses_counter(&papi->columns[i]);
     papi->owner_only = counters->uses_hardware && request->counts_caller && !request->by_id &&
                        !request->inherit && anp_papi_reads_in_user_space() != 0;
-    anp_papi_choose_shortcuts(papi);
+    anp_papi_choose_hot_path(papi);
 }
 
 /* A forked child must not stop or destroy the PAPI sets that it inherited. */
@@ -99,8 +100,8 @@ static void abandon(struct anp_counters *counters)
 {
     struct anp_papi_counters *papi = anp_papi_of(counters);
 
-    anp_papi_release_maker(papi->maker);
-    free(papi->parts);
+    anp_papi_release_creator(papi->creator);
+    free(papi->sets);
     free(papi->columns);
     free(papi->base);
     free(papi);
@@ -110,7 +111,7 @@ static void close_counters(struct anp_counters *counters)
 {
     if (anp_papi.is_initialized())
         (void)anp_papi_register_caller();
-    anp_parts_destroy(anp_papi_of(counters));
+    anp_event_sets_destroy(anp_papi_of(counters));
     abandon(counters);
 }
 
@@ -125,7 +126,13 @@ static void rewind_periods(struct anp_counters *counters)
 
 const struct anp_backend anp_papi_backend = {
     .id = ANYPAPI_BACKEND_PAPI,
-    .takes_spellings = true,
+    .name = "papi",
+    .title = "PAPI",
+    .automatic = true,
+    .refused_flags = ANYPAPI_START_ON_EXEC,
+    .weak_flags = ANYPAPI_MULTIPLEX, /* PAPI reports 0 for an event that never had its turn */
+    .resolve = anp_papi_resolve,
+    .claims = anp_papi_claims,
     .hides_coverage = true,
     .rejects_duplicates = true,
     .open = open_counters,
@@ -134,7 +141,6 @@ const struct anp_backend anp_papi_backend = {
     .commit = commit,
     .close = close_counters,
     .abandon = abandon,
-    .knows = anp_papi_knows,
     .define = anp_papi_define,
     .list = anp_papi_list,
     .thread_exit = anp_papi_thread_exit,

@@ -1,7 +1,7 @@
 /* Starting, reading and stopping a set on the PAPI backend. */
 #include "backends/papi/counters.h"
-#include "lib/error.h"
-#include "lib/lock.h"
+#include "lib/base/error.h"
+#include "lib/base/lock.h"
 #include <string.h>
 
 _Static_assert(sizeof(long long) == sizeof(int64_t), "PAPI's counts are ours");
@@ -19,34 +19,34 @@ static int fail_lost(const struct anp_papi_counters *papi, int64_t *counts)
                         "program. Start it again.");
 }
 
-static bool all_parts_exist(const struct anp_papi_counters *papi)
+static bool all_sets_exist(const struct anp_papi_counters *papi)
 {
-    for (size_t i = 0; i < papi->part_count; i++)
-        if (!anp_part_exists(&papi->parts[i]))
+    for (size_t i = 0; i < papi->set_count; i++)
+        if (!anp_event_set_exists(&papi->sets[i]))
             return false;
     return true;
 }
 
-static bool add_part(const struct anp_papi_counters *papi, const struct anp_part *part,
-                     unsigned how, int64_t *totals)
+static bool add_counts_of(const struct anp_papi_counters *papi, const struct anp_event_set *set,
+                          unsigned how, int64_t *totals)
 {
-    long long values[part->count + 1];
+    long long values[set->count + 1];
     int place = 0;
 
-    if (!anp_part_exists(part) ||
-        (how & ANP_STOP ? anp_papi.stop : anp_papi.read)(part->handle, values) < 0)
+    if (!anp_event_set_exists(set) ||
+        (how & ANP_STOP ? anp_papi.stop : anp_papi.read)(set->handle, values) < 0)
         return false;
     for (size_t i = 0; i < papi->count; i++)
-        if (papi->columns[i].component == part->component)
+        if (papi->columns[i].component == set->component)
             totals[i] += values[place++];
-    return !(how & ANP_RESTART) || part->rises || anp_papi.reset(part->handle) == 0;
+    return !(how & ANP_RESTART) || set->rises || anp_papi.reset(set->handle) == 0;
 }
 
 static bool column_rises(const struct anp_papi_counters *papi, size_t column)
 {
-    for (size_t i = 0; i < papi->part_count; i++)
-        if (papi->parts[i].component == papi->columns[column].component)
-            return papi->parts[i].rises;
+    for (size_t i = 0; i < papi->set_count; i++)
+        if (papi->sets[i].component == papi->columns[column].component)
+            return papi->sets[i].rises;
     return false;
 }
 
@@ -66,8 +66,8 @@ int anp_papi_collect(struct anp_counters *counters, unsigned how, int64_t *count
     memset(counts, 0, papi->count * sizeof *counts);
     if (times)
         memset(times, 0, papi->count * sizeof *times);
-    for (size_t i = 0; i < papi->part_count; i++)
-        whole &= add_part(papi, &papi->parts[i], how, counts);
+    for (size_t i = 0; i < papi->set_count; i++)
+        whole &= add_counts_of(papi, &papi->sets[i], how, counts);
     if (how & ANP_STOP) {
         papi->running = !whole;
         papi->stale = !whole;
@@ -100,28 +100,27 @@ static int accumulate(struct anp_counters *counters, int64_t *scratch, int64_t *
     return result;
 }
 
-static inline bool is_one_plain_part(const struct anp_papi_counters *papi)
+static inline bool is_one_plain_set(const struct anp_papi_counters *papi)
 {
-    return ANP_LIKELY(papi->part_count == 1 && !papi->has_base && anp_part_exists(papi->parts));
+    return ANP_LIKELY(papi->set_count == 1 && !papi->has_base && anp_event_set_exists(papi->sets));
 }
 
 static int read_counts(struct anp_counters *counters, int64_t *counts)
 {
     struct anp_papi_counters *papi = anp_papi_of(counters);
 
-    if (!is_one_plain_part(papi))
+    if (!is_one_plain_set(papi))
         return anp_papi_collect(counters, ANP_BY_OWNER, counts, NULL);
-    return anp_papi.read(papi->parts->handle, (long long *)counts) < 0 ? fail_lost(papi, counts)
-                                                                       : 0;
+    return anp_papi.read(papi->sets->handle, (long long *)counts) < 0 ? fail_lost(papi, counts) : 0;
 }
 
 static int stop(struct anp_counters *counters, int64_t *counts)
 {
     struct anp_papi_counters *papi = anp_papi_of(counters);
 
-    if (!is_one_plain_part(papi))
+    if (!is_one_plain_set(papi))
         return anp_papi_collect(counters, ANP_BY_OWNER | ANP_STOP, counts, NULL);
-    if (ANP_UNLIKELY(anp_papi.stop(papi->parts->handle, (long long *)counts) < 0)) {
+    if (ANP_UNLIKELY(anp_papi.stop(papi->sets->handle, (long long *)counts) < 0)) {
         papi->stale = true;
         return fail_lost(papi, counts);
     }
@@ -134,7 +133,7 @@ static int fail_to_start(struct anp_papi_counters *papi, size_t started, int cod
     const char *name = papi->columns[0].asked.term->name;
 
     while (started > 0)
-        (void)anp_papi.stop(papi->parts[--started].handle, NULL);
+        (void)anp_papi.stop(papi->sets[--started].handle, NULL);
     papi->running = false;
     if (code == RP_EISRUN)
         return anp_fail(ANYPAPI_ECONFLICT,
@@ -150,9 +149,9 @@ static int start_generally(struct anp_papi_counters *papi)
 {
     int result = papi->count ? anp_papi_register_caller() : 0;
 
-    if (result == 0 && (papi->stale || !all_parts_exist(papi))) {
+    if (result == 0 && (papi->stale || !all_sets_exist(papi))) {
         anp_lock();
-        result = anp_parts_rebuild(papi);
+        result = anp_event_sets_rebuild(papi);
         anp_unlock();
     }
     if (result < 0)
@@ -161,14 +160,14 @@ static int start_generally(struct anp_papi_counters *papi)
         papi->base[i] = 0;
     papi->has_base = false;
     papi->running = true;
-    for (size_t i = 0; i < papi->part_count; i++)
-        if ((result = anp_papi.start(papi->parts[i].handle)) < 0)
+    for (size_t i = 0; i < papi->set_count; i++)
+        if ((result = anp_papi.start(papi->sets[i].handle)) < 0)
             return fail_to_start(papi, i, result);
 
     /* PAPI's reset at the start keeps what exited children counted. */
     int64_t scratch[papi->count + 1];
     if (papi->request.inherit && reset(&papi->head, scratch) < 0)
-        return fail_to_start(papi, papi->part_count, RP_ESYS);
+        return fail_to_start(papi, papi->set_count, RP_ESYS);
     return 0;
 }
 
@@ -177,15 +176,15 @@ static int start(struct anp_counters *counters)
     struct anp_papi_counters *papi = anp_papi_of(counters);
 
     if (papi->stale || !papi->request.counts_caller || papi->request.inherit ||
-        !is_one_plain_part(papi))
+        !is_one_plain_set(papi))
         return start_generally(papi);
     papi->running = true;
 
-    const int result = anp_papi.start(papi->parts->handle);
+    const int result = anp_papi.start(papi->sets->handle);
     return ANP_LIKELY(result >= 0) ? 0 : fail_to_start(papi, 0, result);
 }
 
-void anp_papi_choose_shortcuts(struct anp_papi_counters *papi)
+void anp_papi_choose_hot_path(struct anp_papi_counters *papi)
 {
     papi->head.read = read_counts;
     papi->head.stop = stop;

@@ -10,12 +10,12 @@ struct anp_papi_column {
     int code, component;
 };
 
-/* One of PAPI's own sets, which holds one component's events for one thread. */
-struct anp_part {
+/* One of PAPI's EventSets. It holds one component's events for one thread. */
+struct anp_event_set {
     int handle; /* RP_NULL until it is built */
     int component;
     int count;
-    unsigned life; /* of PAPI, when it was made */
+    unsigned init_count; /* anp_papi_init_count() when it was made */
     pid_t thread; /* to attach to, or 0 */
     bool rises; /* its counts only rise, so baselines work; else PAPI must reset it */
     bool has_domain; /* the set's own, which PAPI's presets follow */
@@ -23,16 +23,16 @@ struct anp_part {
 
 struct anp_papi_counters {
     struct anp_counters head;
-    struct anp_part *parts;
-    size_t part_count;
+    struct anp_event_set *sets;
+    size_t set_count;
     size_t count; /* of columns */
     int64_t *base; /* by column */
     bool has_base; /* some of it is not zero */
     bool running;
-    bool stale; /* the parts no longer match the columns */
+    bool stale; /* the sets no longer match the columns */
     bool owner_only; /* PAPI would give another thread the wrong counters */
     struct anp_papi_column *columns;
-    struct anp_papi_maker *maker;
+    struct anp_papi_creator *creator;
     struct anp_request request;
 };
 
@@ -47,26 +47,26 @@ static inline bool anp_papi_uses_counter(const struct anp_papi_column *column)
            column->asked.term->source != ANP_PROBE;
 }
 
-/* parts.c. These need the lock. */
+/* event_sets.c. These need the lock. */
 
-/* Adds column `index` to the parts of its component, which it makes if need be. */
-int anp_parts_add(struct anp_papi_counters *papi, size_t index);
-void anp_parts_destroy(struct anp_papi_counters *papi);
+/* Adds column `index` to the sets of its component, which it makes if need be. */
+int anp_event_sets_add(struct anp_papi_counters *papi, size_t index);
+void anp_event_sets_destroy(struct anp_papi_counters *papi);
 
 /* Any change but appending corrupts a PAPI set, so this makes fresh ones. */
-int anp_parts_rebuild(struct anp_papi_counters *papi);
+int anp_event_sets_rebuild(struct anp_papi_counters *papi);
 
-/* False if the program has shut PAPI down, or unregistered the thread, since the part was made. */
-static inline bool anp_part_exists(const struct anp_part *part)
+/* False if the program has shut PAPI down, or unregistered the thread, since the set was made. */
+static inline bool anp_event_set_exists(const struct anp_event_set *set)
 {
-    return !anp_papi.shared_with_program ||
-           (anp_papi_life() == part->life && anp_papi.num_events(part->handle) == part->count);
+    return !anp_papi.shared_with_program || (anp_papi_init_count() == set->init_count &&
+                                             anp_papi.num_events(set->handle) == set->count);
 }
 
 /* collect.c */
 
 int anp_papi_collect(struct anp_counters *counters, unsigned how, int64_t *counts,
                      struct anp_times *times);
-void anp_papi_choose_shortcuts(struct anp_papi_counters *papi);
+void anp_papi_choose_hot_path(struct anp_papi_counters *papi);
 
 #endif

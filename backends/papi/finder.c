@@ -1,6 +1,6 @@
 #include "backends/papi/finder.h"
-#include "lib/host.h"
-#include "lib/text.h"
+#include "lib/base/descriptors.h"
+#include "lib/base/text.h"
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <limits.h>

@@ -1,9 +1,9 @@
 #include "backends/papi/library.h"
 #include "backends/papi/finder.h"
-#include "lib/host.h"
-#include "lib/lock.h"
-#include "lib/text.h"
-#include "lib/thread.h"
+#include "lib/base/descriptors.h"
+#include "lib/base/lock.h"
+#include "lib/base/text.h"
+#include "lib/base/thread.h"
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
@@ -15,14 +15,14 @@
 
 struct anp_papi anp_papi;
 
-struct anp_papi_maker {
+struct anp_papi_creator {
     int sets;
     bool exited;
 };
 
 static pid_t initialised_in;
 static ANP_THREAD_LOCAL pid_t registered_as;
-static ANP_THREAD_LOCAL struct anp_papi_maker *this_maker;
+static ANP_THREAD_LOCAL struct anp_papi_creator *this_creator;
 
 static int code_for(int papi_code)
 {
@@ -162,10 +162,24 @@ static int initialise_as_its_version(void)
     return result;
 }
 
+/* An initialisation leaves the CPU component with counters, or with the reason that it has none.
+ * A shutdown clears neither. */
+static bool was_shut_down(void)
+{
+    const struct rp_component *cpu = anp_papi.get_component_info(0);
+
+    return !anp_papi.is_initialized() &&
+           (initialised_in || anp_papi.num_cmp_hwctrs(0) > 0 || (cpu && cpu->disabled_reason[0]));
+}
+
 static int initialise(void)
 {
-    int result = anp_require_descriptors("PAPI");
+    if (was_shut_down())
+        return anp_fail(ANYPAPI_EBACKEND,
+                        "the program has shut PAPI down, and initialising it again crashes it on "
+                        "some CPUs. Call PAPI_shutdown later, or use the perf backend.");
 
+    int result = anp_require_descriptors("PAPI");
     if (result < 0)
         return result;
     result = initialise_as_its_version();
@@ -183,13 +197,14 @@ static int initialise(void)
     return 0;
 }
 
-/* Each spelling that is looked up gets a code, until the shutdown. No program uses this one. */
+/* PAPI gives each spelling a code, and forgets them all at a shutdown. No program uses this one, so
+ * its code tells whether there has been a shutdown. */
 #define MARK "perf::PERF_COUNT_SW_PAGE_FAULTS:u=1:k=0:period=1634629897"
 
-static atomic_uint life;
+static atomic_uint init_count;
 static atomic_int mark_code;
 
-unsigned anp_papi_life(void)
+unsigned anp_papi_init_count(void)
 {
     char name[RP_NAME_BYTES];
 
@@ -197,15 +212,15 @@ unsigned anp_papi_life(void)
         return 0;
     if (mark_code && (anp_papi.event_code_to_name(mark_code, name) < 0 || strcmp(name, MARK) != 0))
         return 0;
-    return life;
+    return init_count;
 }
 
-static void mark_life(void)
+static void note_initialisation(void)
 {
     int code = 0;
 
     mark_code = anp_papi.event_name_to_code(MARK, &code) == 0 ? code : 0;
-    life++;
+    init_count++;
 }
 
 int anp_papi_prepare(void)
@@ -225,8 +240,8 @@ int anp_papi_prepare(void)
     if (result < 0)
         return anp_papi_fail(result, "register this thread");
     registered_as = self->id;
-    if (anp_papi.shared_with_program && anp_papi_life() == 0)
-        mark_life();
+    if (anp_papi.shared_with_program && anp_papi_init_count() == 0)
+        note_initialisation();
     return 0;
 }
 
@@ -241,34 +256,34 @@ int anp_papi_register_caller(void)
     return result;
 }
 
-struct anp_papi_maker *anp_papi_hold_maker(void)
+struct anp_papi_creator *anp_papi_hold_creator(void)
 {
-    if (!this_maker)
-        this_maker = calloc(1, sizeof *this_maker);
-    if (this_maker)
-        this_maker->sets++;
-    return this_maker;
+    if (!this_creator)
+        this_creator = calloc(1, sizeof *this_creator);
+    if (this_creator)
+        this_creator->sets++;
+    return this_creator;
 }
 
-void anp_papi_release_maker(struct anp_papi_maker *maker)
+void anp_papi_release_creator(struct anp_papi_creator *creator)
 {
-    if (maker && --maker->sets == 0 && maker->exited)
-        free(maker);
+    if (creator && --creator->sets == 0 && creator->exited)
+        free(creator);
 }
 
 void anp_papi_thread_exit(void)
 {
-    const bool has_sets = this_maker && this_maker->sets > 0;
+    const bool has_sets = this_creator && this_creator->sets > 0;
 
     /* A program that uses PAPI itself may have sets here that it still needs. */
     if (registered_as == anp_local.thread->id && !has_sets && !anp_papi.shared_with_program &&
         anp_papi.is_initialized())
         (void)anp_papi.unregister_thread();
     if (has_sets)
-        this_maker->exited = true;
+        this_creator->exited = true;
     else
-        free(this_maker);
-    this_maker = NULL;
+        free(this_creator);
+    this_creator = NULL;
     registered_as = 0;
 }
 

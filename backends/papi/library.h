@@ -26,14 +26,14 @@ int anp_papi_prepare(void);
 /* The same for a thread that uses a set which another made. Usually takes no lock. */
 int anp_papi_register_caller(void);
 
-/* A number for PAPI's present life, which a program that shares it ends by shutting it down; or 0
- * once that has happened. */
-unsigned anp_papi_life(void);
+/* How many times we have seen PAPI initialised, or 0 if the program has shut it down since. A
+ * handle from an earlier initialisation may now be one of the program's own. */
+unsigned anp_papi_init_count(void);
 
-/* Unregistering a thread destroys the PAPI sets that it made, so one that counts another target
- * keeps its maker registered. Each needs the lock. */
-struct anp_papi_maker *anp_papi_hold_maker(void);
-void anp_papi_release_maker(struct anp_papi_maker *maker);
+/* Unregistering a thread destroys the PAPI sets that it created. So a set that counts another
+ * target, and may outlive its creator, keeps that thread registered. Each needs the lock. */
+struct anp_papi_creator *anp_papi_hold_creator(void);
+void anp_papi_release_creator(struct anp_papi_creator *creator);
 void anp_papi_thread_exit(void);
 
 /* Whether PAPI reads its own thread's counters by instruction: 1, 0, or -1 if it cannot be told. */

@@ -1,9 +1,9 @@
 #include "backends/papi/names.h"
 #include "backends/papi/library.h"
-#include "lib/lock.h"
+#include "lib/base/formula.h"
+#include "lib/base/lock.h"
+#include "lib/base/text.h"
 #include "lib/names/derived.h"
-#include "lib/names/formula.h"
-#include "lib/text.h"
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -139,7 +139,7 @@ static int define_preset(const struct rp_event_info *info, struct anp_event **de
     const bool linear = anp_formula_weights(formula, weights);
     for (size_t i = 0; result == 0 && i < formula->input_count; i++) {
         const struct anp_term term = {
-            .source = ANP_BY_PAPI, .weight = linear ? weights[i] : 1, .input = (uint16_t)i};
+            .source = ANP_BY_BACKEND, .weight = linear ? weights[i] : 1, .input = (uint16_t)i};
 
         result = anp_event_add_term(definition, &term, formula->inputs[i]);
     }
@@ -153,7 +153,7 @@ static int define_preset(const struct rp_event_info *info, struct anp_event **de
 static int define_from(const char *name, const struct rp_event_info *info,
                        struct anp_event **definition)
 {
-    const struct anp_term itself = {.source = ANP_BY_PAPI};
+    const struct anp_term itself = {.source = ANP_BY_BACKEND};
     const uint32_t kind = anp_papi_is_perf_component(info->component) && !strstr(name, ":::")
                               ? ANYPAPI_KIND_NATIVE
                               : ANYPAPI_KIND_COMPONENT;

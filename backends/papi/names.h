@@ -14,6 +14,10 @@ int anp_papi_fail_to_add(int code, int result);
 bool anp_papi_is_perf_component(int component);
 
 bool anp_papi_knows(const char *name);
+
+/* For the table of backends. PAPI claims its presets and its components' events. */
+int anp_papi_resolve(const char *name, const struct anp_lookup *lookup, struct anp_event **event);
+bool anp_papi_claims(const char *name);
 int anp_papi_define(const char *name, struct anp_event **definition);
 int anp_papi_list(const char *event, anypapi_visitor visit, void *data);
 

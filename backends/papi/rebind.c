@@ -4,7 +4,7 @@
  * but break sanitizers and replaced allocators, and dlmopen loads a second libc.
  */
 #include "backends/papi/finder.h"
-#include "lib/text.h"
+#include "lib/base/text.h"
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>

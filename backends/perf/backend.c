@@ -1,7 +1,8 @@
 /* The direct backend: perf_event, with nothing in between. */
 #include "backends/perf/counters.h"
 #include "backends/perf/syscalls.h"
-#include "lib/text.h"
+#include "lib/base/array.h"
+#include "lib/base/text.h"
 #include <stdlib.h>
 
 static int open_counters(const struct anp_request *request, struct anp_counters **counters)
@@ -84,7 +85,7 @@ static void commit(struct anp_counters *counters)
     perf->parks = may_park(perf);
     perf->settled = false;
     counters->parks_hardware = perf->parks && counters->uses_hardware;
-    anp_perf_choose_shortcuts(perf);
+    anp_perf_choose_hot_path(perf);
 }
 
 static void close_counters(struct anp_counters *counters)
@@ -163,6 +164,10 @@ static bool reads_in_user_space(struct anp_counters *counters)
 
 const struct anp_backend anp_perf_backend = {
     .id = ANYPAPI_BACKEND_PERF,
+    .name = "perf",
+    .title = "perf_event",
+    .automatic = true,
+    .resolve = anp_resolve,
     .open = open_counters,
     .add = add_column,
     .truncate = truncate_columns,

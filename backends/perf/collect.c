@@ -1,7 +1,7 @@
 /* Starting, reading and stopping any set on the direct backend. All is async-signal-safe. */
 #include "backends/perf/counters.h"
 #include "backends/perf/syscalls.h"
-#include "lib/error.h"
+#include "lib/base/error.h"
 #include <errno.h>
 #include <string.h>
 #include <time.h>

@@ -14,13 +14,13 @@ struct anp_lane {
     uint32_t first_column;
     uint32_t group_count;
     uint32_t kinds; /* of core */
-    uint32_t bundle;
+    uint32_t braces;
     bool hardware; /* its events wait for counters, as software events and probes do not */
 };
 
 struct anp_perf {
     struct anp_counters head;
-    /* The only group's, when the short cuts apply. */
+    /* The only group's, on the hot path. */
     const struct anp_member *members;
     uint64_t *base; /* by column: the kernel's total when the count was last zero */
     size_t count; /* of columns */
@@ -63,8 +63,8 @@ int anp_perf_switch(struct anp_perf *perf, bool enabled);
 /* Just after an enable: disables the set again and fails, unless it got its counters. */
 int anp_perf_confirm_start(struct anp_perf *perf);
 
-/* shortcuts.c */
+/* hot_path.c */
 
-void anp_perf_choose_shortcuts(struct anp_perf *perf);
+void anp_perf_choose_hot_path(struct anp_perf *perf);
 
 #endif

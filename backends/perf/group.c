@@ -1,6 +1,7 @@
 #include "backends/perf/group.h"
 #include "backends/perf/syscalls.h"
-#include "lib/text.h"
+#include "lib/base/array.h"
+#include "lib/base/text.h"
 #include <errno.h>
 #include <sched.h>
 #include <stdlib.h>

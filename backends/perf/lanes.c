@@ -4,10 +4,11 @@
 #include "backends/perf/refusal.h"
 #include "backends/perf/syscalls.h"
 #include "backends/perf/trial.h"
-#include "lib/host.h"
-#include "lib/lock.h"
-#include "lib/pmus.h"
-#include "lib/text.h"
+#include "lib/base/array.h"
+#include "lib/base/cpu.h"
+#include "lib/base/lock.h"
+#include "lib/base/pmus.h"
+#include "lib/base/text.h"
 #include <errno.h>
 #include <stdlib.h>
 
@@ -102,7 +103,7 @@ static int explain(const struct anp_perf *perf, const struct anp_group *group,
 
         if (alone >= 0) {
             anp_sys_close(alone);
-            return anp_explain_full_group(group->count, column->bundle && perf->request.multiplex);
+            return anp_explain_full_group(group->count, column->braces && perf->request.multiplex);
         }
         error = -alone;
     }
@@ -242,7 +243,7 @@ static int open_lane(struct anp_perf *perf, const struct anp_column *column, boo
         .first_term = column->term,
         .first_column = (uint32_t)perf->count,
         .kinds = 1,
-        .bundle = column->bundle,
+        .braces = column->braces,
         .hardware = column->term->source != ANP_SOFTWARE && column->term->source != ANP_PROBE,
     };
 
@@ -260,11 +261,11 @@ int anp_lanes_add(struct anp_perf *perf, const struct anp_column *column, bool c
         const bool takes_turns = perf->request.multiplex && lane->hardware;
 
         if (!share_pmu(lane, column->term) ||
-            (takes_turns && column->bundle && lane->bundle != column->bundle))
+            (takes_turns && column->braces && lane->braces != column->braces))
             continue;
 
         const int result = join_lane(perf, lane, crowded);
-        if (result != ANYPAPI_ECONFLICT || !takes_turns || column->bundle)
+        if (result != ANYPAPI_ECONFLICT || !takes_turns || column->braces)
             return result;
     }
     return open_lane(perf, column, crowded);

@@ -3,7 +3,7 @@
 #ifndef ANP_PERF_PAGE_H
 #define ANP_PERF_PAGE_H
 
-#include "lib/local.h"
+#include "lib/base/local.h"
 #include <linux/perf_event.h>
 #include <stdatomic.h>
 

@@ -1,7 +1,7 @@
 #include "backends/perf/refusal.h"
-#include "lib/error.h"
-#include "lib/host.h"
-#include "lib/pmus.h"
+#include "lib/base/error.h"
+#include "lib/base/platform.h"
+#include "lib/base/pmus.h"
 #include <errno.h>
 #include <string.h>
 
@@ -109,12 +109,12 @@ int anp_explain_refusal(int error, const struct anp_term *term, const struct per
     }
 }
 
-int anp_explain_full_group(uint32_t others, bool bundled)
+int anp_explain_full_group(uint32_t others, bool in_braces)
 {
     return anp_fail(ANYPAPI_ECONFLICT, "it does not fit the counters beside the %u before it. %s",
                     others,
-                    bundled ? "Take it out of the braces."
-                            : "Count fewer events, or turn on multiplexing (ANYPAPI_MULTIPLEX).");
+                    in_braces ? "Take it out of the braces."
+                              : "Count fewer events, or turn on multiplexing (ANYPAPI_MULTIPLEX).");
 }
 
 int anp_explain_idle_group(uint32_t others)

@@ -9,7 +9,7 @@ int anp_explain_refusal(int error, const struct anp_term *term, const struct per
                         const struct anp_group *group);
 
 /* The event opens alone, but not beside `others` more. */
-int anp_explain_full_group(uint32_t others, bool bundled);
+int anp_explain_full_group(uint32_t others, bool in_braces);
 
 /* The group opened with the event, but did not get the counters in a trial. */
 int anp_explain_idle_group(uint32_t others);

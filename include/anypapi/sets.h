@@ -112,6 +112,12 @@ ANYPAPI_API int anypapi_backend_of(const anypapi_set *set);
 /* "papi", "perf" or "auto". Never NULL. */
 ANYPAPI_API const char *anypapi_backend_name(int backend);
 
+/*
+ * The anypapi_backend with this name, in any letter case, or ANYPAPI_EINVAL. For NULL, the one that
+ * the variable ANYPAPI_BACKEND asks for, which is ANYPAPI_BACKEND_AUTO if it is not set.
+ */
+ANYPAPI_API int anypapi_backend_named(const char *name);
+
 /* Start counts from zero; resume goes on from the counts that the set holds. */
 ANYPAPI_API int anypapi_start(anypapi_set *set);
 ANYPAPI_API int anypapi_resume(anypapi_set *set);

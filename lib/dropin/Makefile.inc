@@ -44,7 +44,7 @@ dropin_sources = \
 noinst_LTLIBRARIES += lib/dropin/libdropin.la
 lib_dropin_libdropin_la_SOURCES = $(dropin_sources) $(dropin_c_headers)
 lib_dropin_libdropin_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/include/dropin
-lib_dropin_libdropin_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fno-plt
+lib_dropin_libdropin_la_CFLAGS = $(library_cflags)
 
 dropin_c_headers = include/dropin/papi.h include/dropin/papiStdEventDefs.h
 dropin_data = papi/include/papi.h papi/include/papiStdEventDefs.h papi/include/fpapi.h \
@@ -91,7 +91,7 @@ papi/lib/libpapi.so.7.2: lib/dropin/libdropin.la lib/libanypapi.la lib/dropin/li
 	    -Wl,-z,nodelete -Wl,-Bsymbolic-functions \
 	    -Wl,--version-script=$(srcdir)/lib/dropin/libpapi.map \
 	    -Wl,--whole-archive lib/dropin/.libs/libdropin.a -Wl,--no-whole-archive \
-	    $(dropin_core_link) $(LIBS)
+	    lib/report/.libs/libreport.a lib/base/.libs/libbase.a $(dropin_core_link) $(LIBS)
 else
 dropin_library = papi/lib/libpapi.a
 dropin_ldadd = $(dropin_library) -lpfm $(LIBS)

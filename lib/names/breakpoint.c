@@ -1,6 +1,6 @@
 /* mem:ADDRESS[/LENGTH][:ACCESS], with perf's defaults. */
+#include "lib/base/text.h"
 #include "lib/names/forms.h"
-#include "lib/text.h"
 #include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
 #include <stdio.h>

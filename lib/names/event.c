@@ -1,6 +1,6 @@
 #include "lib/names/event.h"
-#include "lib/names/formula.h"
-#include "lib/text.h"
+#include "lib/base/formula.h"
+#include "lib/base/text.h"
 #include <linux/perf_event.h>
 #include <stdlib.h>
 
@@ -119,7 +119,7 @@ int64_t anp_event_value(const struct anp_event *event, const int64_t *columns)
 
 bool anp_terms_equal(const struct anp_term *a, const struct anp_term *b)
 {
-    if (a->source == ANP_BY_PAPI || b->source == ANP_BY_PAPI)
+    if (a->source == ANP_BY_BACKEND || b->source == ANP_BY_BACKEND)
         return a->source == b->source && strcmp(a->name, b->name) == 0;
     return a->type == b->type && a->config == b->config && a->config1 == b->config1 &&
            a->config2 == b->config2 && a->domain == b->domain &&

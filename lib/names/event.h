@@ -15,11 +15,11 @@ enum anp_source {
     ANP_PROBE, /* a tracepoint or a breakpoint */
     ANP_DEVICE, /* another PMU that follows a thread, such as msr */
     ANP_PACKAGE, /* a PMU that counts for whole CPUs: uncore, energy */
-    ANP_BY_PAPI /* only PAPI knows: one of its presets or components */
+    ANP_BY_BACKEND /* only the backend knows, as PAPI does its presets and components */
 };
 
 struct anp_term {
-    char *name; /* for the PAPI backend, a spelling that PAPI takes */
+    char *name; /* a backend may replace it by a spelling of its own */
     char *cpus; /* for ANP_PACKAGE, a list of one CPU of each package */
     uint64_t config, config1, config2;
     int64_t weight;

@@ -5,6 +5,7 @@
 #ifndef ANP_FORMS_H
 #define ANP_FORMS_H
 
+#include "lib/base/text.h"
 #include "lib/names/resolve.h"
 #include <anypapi.h>
 
@@ -28,14 +29,12 @@ anp_resolver anp_resolve_breakpoint;
 int anp_resolve_formula(const char *formula, uint32_t kind, const struct anp_lookup *lookup,
                         struct anp_event **event);
 
-/* anp_resolve() for a name inside a formula: its terms are not yet spelled for PAPI. */
-anp_resolver anp_resolve_operand;
+/* Whatever the lookup's backend_defines() says, or ANP_OTHER_FORM without one. */
+int anp_ask_backend(uint32_t kind, const char *name, const struct anp_lookup *lookup,
+                    struct anp_event **event);
 
 /* Fails with ANYPAPI_ENAME, or as is more exact, and says what may have been meant. */
 int anp_fail_unknown_name(const char *name, const struct anp_lookup *lookup);
-
-/* Renames the event's terms to what PAPI takes for the same encodings. */
-int anp_spell_for_papi(struct anp_event *event, const struct anp_lookup *lookup);
 
 /* term.c */
 
@@ -71,7 +70,12 @@ int anp_list_user_events(anypapi_visitor visit, void *data);
 /* Every kind but ANYPAPI_KIND_COMPONENT. */
 int anp_list_names(uint32_t kinds, anypapi_visitor visit, void *data);
 
-int anp_visit(anypapi_visitor visit, void *data, uint32_t kind, const char *name,
-              const char *description, const char *pmu);
+static inline int anp_visit(anypapi_visitor visit, void *data, uint32_t kind, const char *name,
+                            const char *description, const char *pmu)
+{
+    return visit(
+        &(anypapi_entry){sizeof(anypapi_entry), kind, name, anp_or_empty(description), pmu, "", ""},
+        data);
+}
 
 #endif

@@ -1,5 +1,5 @@
 #include "lib/names/libpfm.h"
-#include "lib/host.h"
+#include "lib/base/descriptors.h"
 #include "lib/names/forms.h"
 #include <dlfcn.h>
 #include <perfmon/pfmlib_perf_event.h>

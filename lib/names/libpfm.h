@@ -2,7 +2,7 @@
 #ifndef ANP_LIBPFM_H
 #define ANP_LIBPFM_H
 
-#include "lib/text.h"
+#include "lib/base/text.h"
 
 struct anp_encoding {
     char *canonical; /* if asked for; the caller frees it */

@@ -1,5 +1,5 @@
 #include "lib/names/list.h"
-#include "lib/text.h"
+#include "lib/base/text.h"
 
 #define SEPARATORS "," ANP_SPACES
 
@@ -7,7 +7,7 @@ struct splitter {
     const char *at;
     anp_name_visitor visit;
     void *data;
-    unsigned names, bundles;
+    unsigned names, brace_pairs;
 };
 
 /* Between the slashes of pmu/.../, commas and spaces belong to the name. */
@@ -36,7 +36,7 @@ static int measure_name(const char *name, size_t *length)
 }
 
 static int take_name(struct splitter *splitter, const char *suffix, size_t suffix_length,
-                     unsigned bundle)
+                     unsigned braces)
 {
     char name[ANYPAPI_MAX_NAME + 1];
     size_t length = 0;
@@ -52,7 +52,7 @@ static int take_name(struct splitter *splitter, const char *suffix, size_t suffi
     name[length + suffix_length] = '\0';
     splitter->at += length;
     splitter->names++;
-    return splitter->visit(name, bundle, splitter->data);
+    return splitter->visit(name, braces, splitter->data);
 }
 
 static char next_item(struct splitter *splitter)
@@ -62,7 +62,7 @@ static char next_item(struct splitter *splitter)
 }
 
 /* Modifiers after the closing brace go to each name inside. */
-static int take_bundle(struct splitter *splitter)
+static int take_braces(struct splitter *splitter)
 {
     const char *closing = ++splitter->at;
     int result = 0;
@@ -74,9 +74,9 @@ static int take_bundle(struct splitter *splitter)
 
     const size_t suffix_length = closing[1] == ':' ? strcspn(closing + 1, SEPARATORS "{}") : 0;
     const unsigned names_before = splitter->names;
-    splitter->bundles++;
+    splitter->brace_pairs++;
     while (result == 0 && next_item(splitter) != '}')
-        result = take_name(splitter, closing + 1, suffix_length, splitter->bundles);
+        result = take_name(splitter, closing + 1, suffix_length, splitter->brace_pairs);
     if (result == 0 && splitter->names == names_before)
         return anp_fail(ANYPAPI_EINVAL, "the list of events has empty braces. Take them out.");
     splitter->at = closing + 1 + suffix_length;
@@ -93,7 +93,7 @@ int anp_split_list(const char *list, anp_name_visitor visit, void *data)
     while (result == 0 && next_item(&splitter)) {
         if (*splitter.at == '}')
             return anp_fail(ANYPAPI_EINVAL, "the list of events has a \"}\" without its \"{\".");
-        result = *splitter.at == '{' ? take_bundle(&splitter) : take_name(&splitter, "", 0, 0);
+        result = *splitter.at == '{' ? take_braces(&splitter) : take_name(&splitter, "", 0, 0);
     }
     if (result == 0 && splitter.names == 0)
         return anp_fail(ANYPAPI_EINVAL, "the list of events is empty. Name at least one, such as "
@@ -101,10 +101,10 @@ int anp_split_list(const char *list, anp_name_visitor visit, void *data)
     return result;
 }
 
-static int count_name(const char *name, unsigned bundle, void *data)
+static int count_name(const char *name, unsigned braces, void *data)
 {
     (void)name;
-    (void)bundle;
+    (void)braces;
     ++*(size_t *)data;
     return 0;
 }

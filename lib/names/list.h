@@ -2,8 +2,8 @@
 #ifndef ANP_LIST_H
 #define ANP_LIST_H
 
-/* `bundle` numbers the list's pairs of braces from 1, and is 0 outside them. */
-typedef int (*anp_name_visitor)(const char *name, unsigned bundle, void *data);
+/* `braces` numbers the list's pairs of them from 1, and is 0 outside them. */
+typedef int (*anp_name_visitor)(const char *name, unsigned braces, void *data);
 
 /* Stops at the first result that is not 0, and returns it. An empty list is an error. */
 int anp_split_list(const char *list, anp_name_visitor visit, void *data);

@@ -1,8 +1,9 @@
 #include "lib/names/presets.h"
-#include "lib/host.h"
+#include "lib/base/cpu.h"
+#include "lib/base/descriptors.h"
+#include "lib/base/pmus.h"
 #include "lib/names/forms.h"
 #include "lib/names/libpfm.h"
-#include "lib/pmus.h"
 #include <stdio.h>
 
 enum { PREFIX_LENGTH = sizeof "PAPI_" - 1 };
@@ -139,16 +140,6 @@ static int resolve_by_table(int preset, const struct anp_lookup *lookup, struct 
     return 0;
 }
 
-static int leave_to_papi(int preset, const struct anp_lookup *lookup, struct anp_event **event)
-{
-    const struct anp_term term = {.source = ANP_BY_PAPI, .domain = lookup->domain};
-
-    if (lookup->has_modifiers || lookup->guest_only)
-        return anp_fail(ANYPAPI_ENOTSUP, "PAPI's presets take no modifiers. Set the domain of the "
-                                         "whole set, or use the perf backend.");
-    return anp_event_of_term(ANYPAPI_KIND_PRESET, &term, anp_presets[preset].name, event);
-}
-
 int anp_resolve_preset(const char *name, const struct anp_lookup *lookup, struct anp_event **event)
 {
     const int preset = anp_preset_index(name);
@@ -156,8 +147,9 @@ int anp_resolve_preset(const char *name, const struct anp_lookup *lookup, struct
     if (preset < 0)
         return ANP_OTHER_FORM;
 
-    const int result = lookup->for_papi ? leave_to_papi(preset, lookup, event)
-                                        : resolve_by_table(preset, lookup, event);
+    int result = anp_ask_backend(ANYPAPI_KIND_PRESET, anp_presets[preset].name, lookup, event);
+    if (result == ANP_OTHER_FORM)
+        result = resolve_by_table(preset, lookup, event);
     return result < 0 ? result : anp_describe_as(*event, lookup, anp_presets[preset].description);
 }
 

@@ -1,9 +1,6 @@
+#include "lib/base/formula.h"
+#include "lib/base/text.h"
 #include "lib/names/forms.h"
-#include "lib/names/formula.h"
-#include "lib/names/presets.h"
-#include "lib/names/user_events.h"
-#include "lib/text.h"
-#include <stdio.h>
 #include <stdlib.h>
 
 typedef char name_buffer[ANYPAPI_MAX_NAME + 1];
@@ -18,19 +15,20 @@ static const char *after_perf_component(const char *name)
     return name;
 }
 
-static int leave_to_papi(const char *name, const struct anp_lookup *lookup,
-                         struct anp_event **event)
+int anp_ask_backend(uint32_t kind, const char *name, const struct anp_lookup *lookup,
+                    struct anp_event **event)
 {
-    const struct anp_term term = {.source = ANP_BY_PAPI, .domain = lookup->domain};
-
-    return anp_event_of_term(ANYPAPI_KIND_COMPONENT, &term, name, event);
+    return lookup->backend_defines ? lookup->backend_defines(kind, name, lookup, event)
+                                   : ANP_OTHER_FORM;
 }
 
 static int resolve_component(const char *name, const struct anp_lookup *lookup,
                              struct anp_event **event)
 {
-    if (lookup->for_papi)
-        return leave_to_papi(name, lookup, event);
+    const int result = anp_ask_backend(ANYPAPI_KIND_COMPONENT, name, lookup, event);
+
+    if (result != ANP_OTHER_FORM)
+        return result;
     return anp_fail(ANYPAPI_EUNAVAILABLE,
                     "only PAPI has the component \"%.*s\". \"anypapi list\" shows the kernel's own "
                     "events, such as power/energy-pkg/.",
@@ -148,7 +146,8 @@ static int resolve_loosely(const char *name, const struct anp_lookup *lookup,
     return result < 0 ? result : 0;
 }
 
-int anp_resolve_operand(const char *name, const struct anp_lookup *lookup, struct anp_event **event)
+static int resolve_any_form(const char *name, const struct anp_lookup *lookup,
+                            struct anp_event **event)
 {
     if (strnlen(name, ANYPAPI_MAX_NAME + 1) > ANYPAPI_MAX_NAME)
         return anp_fail(ANYPAPI_ELIMIT, "a name is past the limit of %d bytes.", ANYPAPI_MAX_NAME);
@@ -169,9 +168,8 @@ int anp_resolve_operand(const char *name, const struct anp_lookup *lookup, struc
         return loose;
     }
     anp_failure_put(exact);
-    /* PAPI also finds its components' events without their prefix. */
-    if (result == ANP_OTHER_FORM && lookup->backend_knows && lookup->backend_knows(name))
-        return leave_to_papi(name, lookup, event);
+    if (result == ANP_OTHER_FORM)
+        result = anp_ask_backend(0, name, lookup, event);
     return result == ANP_OTHER_FORM ? anp_fail_unknown_name(name, lookup) : result;
 }
 
@@ -179,9 +177,7 @@ int anp_resolve(const char *name, const struct anp_lookup *lookup, struct anp_ev
 {
     *event = NULL;
 
-    int result = anp_resolve_operand(name, lookup, event);
-    if (result == 0 && lookup->for_papi)
-        result = anp_spell_for_papi(*event, lookup);
+    const int result = resolve_any_form(name, lookup, event);
     if (result < 0) {
         anp_event_free(*event);
         *event = NULL;
@@ -194,7 +190,7 @@ static int absorb(struct anp_event **event, const char *name, struct anp_term pl
                   const struct anp_lookup *lookup)
 {
     struct anp_event *operand = NULL;
-    int result = anp_resolve_operand(name, lookup, &operand);
+    int result = anp_resolve(name, lookup, &operand);
 
     if (result < 0 && !anp_is_shortage(result))
         result = anp_fail(result == ANYPAPI_ENAME ? ANYPAPI_EUNAVAILABLE : result,
@@ -246,19 +242,4 @@ int anp_resolve_formula(const char *formula, uint32_t kind, const struct anp_loo
     if (result == 0)
         result = anp_formula_compile(formula, &compiled);
     return compiled ? absorb_all(event, compiled, lookup) : result;
-}
-
-bool anp_belongs_to_papi(const char *name)
-{
-    name_buffer base;
-    struct anp_lookup unused = {0};
-
-    if (strstr(name, ":::"))
-        return true;
-    (void)snprintf(base, sizeof base, "%.*s", (int)anp_strip_modifiers(name, &unused), name);
-
-    const char *formula = anp_user_formula(base);
-    if (formula)
-        return strcasestr(formula, "PAPI_") || strstr(formula, ":::");
-    return anp_preset_index(base) >= 0;
 }

@@ -6,12 +6,14 @@
 
 struct anp_lookup {
     const char *pmu; /* libpfm4's, to spare it a search of the others; or NULL */
-    bool (*backend_knows)(const char *name); /* asked about names that we do not; or NULL */
+    /* Lets a backend answer for a preset, for a component's event, or with a `kind` of 0 for a
+     * name that nothing else resolves. It may return ANP_OTHER_FORM. NULL if it never does. */
+    int (*backend_defines)(uint32_t kind, const char *name, const struct anp_lookup *lookup,
+                           struct anp_event **event);
     uint8_t domain;
     bool strict_domain; /* also once the name has modifiers of its own */
     bool has_modifiers;
     bool guest_only, host_only;
-    bool for_papi; /* name the terms as PAPI takes them */
     bool on_cpu;
     bool describe; /* fill in the description */
     bool in_definition; /* of a user's, whose references to others are already expanded */
@@ -19,8 +21,5 @@ struct anp_lookup {
 
 /* *event is NULL on failure. The message gives the cause and the remedy, but not the name. */
 int anp_resolve(const char *name, const struct anp_lookup *lookup, struct anp_event **event);
-
-/* True for PAPI's presets and its components' events. */
-bool anp_belongs_to_papi(const char *name);
 
 #endif

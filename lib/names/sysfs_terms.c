@@ -1,8 +1,8 @@
 #include "lib/names/sysfs_terms.h"
+#include "lib/base/pmus.h"
+#include "lib/base/sysfile.h"
+#include "lib/base/text.h"
 #include "lib/names/forms.h"
-#include "lib/pmus.h"
-#include "lib/sysfile.h"
-#include "lib/text.h"
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>

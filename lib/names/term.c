@@ -1,7 +1,7 @@
 /* Modifiers, and what they and the set's domain make of a term. */
+#include "lib/base/pmus.h"
+#include "lib/base/text.h"
 #include "lib/names/forms.h"
-#include "lib/pmus.h"
-#include "lib/text.h"
 #include <linux/perf_event.h>
 
 enum { CGROUP_SWITCHES = 11 };

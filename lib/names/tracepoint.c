@@ -1,7 +1,7 @@
 /* subsystem:name, by its id in tracefs. */
+#include "lib/base/sysfile.h"
+#include "lib/base/text.h"
 #include "lib/names/forms.h"
-#include "lib/sysfile.h"
-#include "lib/text.h"
 #include <limits.h>
 #include <linux/perf_event.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 /* Which of the user's definitions are in force, and resolving them. */
 #include "lib/names/user_events.h"
-#include "lib/lock.h"
+#include "lib/base/lock.h"
+#include "lib/base/sysfile.h"
+#include "lib/base/text.h"
 #include "lib/names/forms.h"
-#include "lib/sysfile.h"
-#include "lib/text.h"
 #include <stdlib.h>
 
 static struct anp_user_events in_force;

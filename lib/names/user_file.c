@@ -1,6 +1,7 @@
 /* Parsing PAPI's format for definitions. docs/events.md describes it. */
+#include "lib/base/array.h"
+#include "lib/base/formula.h"
 #include "lib/names/derived.h"
-#include "lib/names/formula.h"
 #include "lib/names/libpfm.h"
 #include "lib/names/user_events.h"
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* Begin and end. A pair on a known path takes no lock and allocates nothing. */
-#include "lib/error.h"
+#include "lib/base/error.h"
+#include "lib/base/sized.h"
 #include "lib/regions/recorder.h"
-#include "lib/sized.h"
 #include <string.h>
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))

@@ -1,11 +1,11 @@
 /* Making profiles, and writing their results at exit. */
 #include "lib/regions/profile.h"
-#include "lib/host.h"
-#include "lib/lock.h"
-#include "lib/regions/json.h"
-#include "lib/regions/output.h"
-#include "lib/sized.h"
-#include "lib/text.h"
+#include "lib/base/cpu.h"
+#include "lib/base/lock.h"
+#include "lib/base/sized.h"
+#include "lib/base/text.h"
+#include "lib/report/json.h"
+#include "lib/report/output.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/auxv.h>

@@ -2,7 +2,7 @@
 #ifndef ANP_PROFILE_H
 #define ANP_PROFILE_H
 
-#include "lib/regions/model.h"
+#include "lib/report/model.h"
 
 struct anypapi_profile {
     anypapi_results about; /* every event and metric that was asked for, and no rows */

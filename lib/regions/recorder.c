@@ -1,17 +1,13 @@
 /* A recorder's life: its thread's first region, the thread's exit, and fork. */
 #include "lib/regions/recorder.h"
-#include "lib/error.h"
-#include "lib/lock.h"
-#include <pthread.h>
+#include "lib/base/error.h"
+#include "lib/base/lock.h"
+#include "lib/base/thread.h"
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 ANP_THREAD_LOCAL struct anp_recorder *anp_recorders;
-
-static pthread_key_t exit_key;
-static bool hooks_installed;
 
 /* In a forked child: the recorders of the thread that forked, and those of all the parent's. */
 static struct anp_recorder *forker, *ancestors;
@@ -24,9 +20,8 @@ static void free_lookups(struct anp_recorder *recorder)
 }
 
 /* The totals stay. A region in a later destructor of this thread gets a new recorder. */
-static void at_thread_exit(void *unused)
+static void at_thread_exit(void)
 {
-    (void)unused;
     for (struct anp_recorder *each = anp_recorders; each; each = each->next_in_thread) {
         anp_sampling_stop(each);
         free_lookups(each);
@@ -48,11 +43,11 @@ static void in_forked_child(void)
     anp_recorders = NULL;
 }
 
-/* Right after the sets' hooks, so that no destructor of the program finds a stopped set in use. */
-__attribute__((constructor(102))) static void install_hooks(void)
+ANP_AT_LOAD(2) static void add_hooks(void)
 {
-    hooks_installed = pthread_key_create(&exit_key, at_thread_exit) == 0 &&
-                      pthread_atfork(NULL, NULL, in_forked_child) == 0;
+    static struct anp_thread_hooks hooks = {at_thread_exit, in_forked_child, NULL};
+
+    anp_add_thread_hooks(&hooks);
 }
 
 /* Touched now, so that its page faults fall in no region. */
@@ -69,19 +64,18 @@ static struct anp_recorder *new_recorder(const anypapi_profile *profile)
 {
     const size_t events = profile->countable_count;
     const size_t columns = 1 + events * (anp_profile_multiplexes(profile) ? 2 : 1);
-    struct anp_recorder *recorder = allocate(1, sizeof *recorder);
+    struct anp_recorder *recorder = anp_thread_self() ? allocate(1, sizeof *recorder) : NULL;
 
     if (!recorder)
         return NULL;
     recorder->profile = profile;
     recorder->column_count = columns;
-    recorder->thread_id = (int32_t)syscall(SYS_gettid);
+    recorder->thread_id = anp_local.thread->id;
     recorder->recent = allocate(ANP_RECENT_PATHS, sizeof(void *));
     recorder->now = allocate(2 * (columns + profile->about.event_count), sizeof(int64_t));
     recorder->covered = allocate(events + 1, sizeof *recorder->covered);
     recorder->root = recorder->current = recorder->newest = anp_path_new(recorder, NULL, "");
-    if (recorder->recent && recorder->now && recorder->covered && recorder->root &&
-        hooks_installed && pthread_setspecific(exit_key, recorder) == 0) {
+    if (recorder->recent && recorder->now && recorder->covered && recorder->root) {
         recorder->sums = recorder->now + columns;
         recorder->reported = recorder->sums + columns;
         return recorder;

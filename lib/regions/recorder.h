@@ -5,7 +5,7 @@
 #ifndef ANP_RECORDER_H
 #define ANP_RECORDER_H
 
-#include "lib/local.h"
+#include "lib/base/local.h"
 #include "lib/regions/clock.h"
 #include "lib/regions/profile.h"
 #include <stdatomic.h>

@@ -1,8 +1,8 @@
 /* Files of the user's definitions. */
-#include "lib/lock.h"
-#include "lib/names/formula.h"
+#include "lib/base/formula.h"
+#include "lib/base/lock.h"
+#include "lib/base/text.h"
 #include "lib/names/user_events.h"
-#include "lib/text.h"
 #include "tests/fuzz/fuzz.h"
 
 static struct anp_user_events parse(const uint8_t *data, size_t size)

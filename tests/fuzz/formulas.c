@@ -1,8 +1,8 @@
 /* Formulas, and PAPI's derived types. Values are checked against evaluators of another design. */
-#include "lib/host.h"
+#include "lib/base/cpu.h"
+#include "lib/base/formula.h"
+#include "lib/base/text.h"
 #include "lib/names/derived.h"
-#include "lib/names/formula.h"
-#include "lib/text.h"
 #include "tests/fuzz/fuzz.h"
 #include <math.h>
 

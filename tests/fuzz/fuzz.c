@@ -1,6 +1,6 @@
 #include "tests/fuzz/fuzz.h"
+#include "lib/base/text.h"
 #include "lib/names/forms.h"
-#include "lib/text.h"
 #include <linux/perf_event.h>
 #include <math.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* Changes one value of a JSON input, since few changes to its bytes leave it JSON. */
-#include "lib/text.h"
+#include "lib/base/text.h"
 #include "tests/fuzz/fuzz.h"
 #include <jansson.h>
 

@@ -1,6 +1,6 @@
 /* The kernel's files, served from memory through the linker's --wrap. */
-#include "lib/pmus.h"
-#include "lib/sysfile.h"
+#include "lib/base/pmus.h"
+#include "lib/base/sysfile.h"
 #include "tests/fuzz/fuzz.h"
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 /* Lists of metrics. */
-#include "lib/names/formula.h"
+#include "lib/base/formula.h"
 #include "tests/fuzz/fuzz.h"
 #include <math.h>
 #include <stdio.h>

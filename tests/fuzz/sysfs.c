@@ -1,8 +1,8 @@
 /* A PMU's files in sysfs. The input is a name on one line, and then files as fuzz.h describes. */
-#include "lib/host.h"
+#include "lib/base/cpu.h"
+#include "lib/base/pmus.h"
+#include "lib/base/sysfile.h"
 #include "lib/names/sysfs_terms.h"
-#include "lib/pmus.h"
-#include "lib/sysfile.h"
 #include "tests/fuzz/fuzz.h"
 #include <stdio.h>
 

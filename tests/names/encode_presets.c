@@ -3,10 +3,10 @@
  * LIBPFM_FORCE_PMU, or "PRESET ! why" if it does not encode. With --papi the name is followed by
  * "TYPE,OPERAND,..." from PAPI's table, and that is encoded in place of our definition.
  */
-#include "lib/lock.h"
+#include "lib/base/lock.h"
+#include "lib/base/text.h"
 #include "lib/names/derived.h"
 #include "lib/names/forms.h"
-#include "lib/text.h"
 #include <inttypes.h>
 #include <linux/perf_event.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "tests/robustness/faults.h"
 #include "backends/perf/syscalls.h"
-#include "lib/sysfile.h"
+#include "lib/base/sysfile.h"
 #include <sched.h>
 #include <signal.h>
 #include <stdarg.h>

@@ -1,5 +1,5 @@
-#include "lib/pmus.h"
-#include "lib/sysfile.h"
+#include "lib/base/pmus.h"
+#include "lib/base/sysfile.h"
 #include "tests/scripted/kernel.h"
 #include <stdio.h>
 #include <stdlib.h>

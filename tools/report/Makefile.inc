@@ -1,7 +1,7 @@
 tools_anypapi_SOURCES += tools/report/command.c tools/report/report.h
 
 if HAVE_JANSSON
-tools_anypapi_SOURCES += $(output_sources) $(summary_sources) \
+tools_anypapi_SOURCES += \
 	tools/report/diff.c \
 	tools/report/load.c \
 	tools/report/read_ours.c \

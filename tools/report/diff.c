@@ -1,6 +1,6 @@
 /* Two runs side by side: each region's calls, inclusive counts and metrics. */
-#include "lib/regions/escape.h"
-#include "lib/regions/grid.h"
+#include "lib/report/escape.h"
+#include "lib/report/grid.h"
 #include "tools/report/report.h"
 #include <inttypes.h>
 #include <string.h>

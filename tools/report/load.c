@@ -1,5 +1,5 @@
 /* Finds the files, and adds them to the summary one at a time. */
-#include "lib/regions/escape.h"
+#include "lib/report/escape.h"
 #include "tools/report/report.h"
 #include <dirent.h>
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef TOOLS_REPORT_H
 #define TOOLS_REPORT_H
 
-#include "lib/regions/summary.h"
+#include "lib/report/summary.h"
 #include "tools/cli.h"
 
 /* Adds a file, or the files in a directory. Names what it skips, and then returns false. */

@@ -1,6 +1,6 @@
 /* The merged tree as JSON, and as folded stacks. */
-#include "lib/regions/escape.h"
-#include "lib/regions/json.h"
+#include "lib/report/escape.h"
+#include "lib/report/json.h"
 #include "tools/report/report.h"
 #include <inttypes.h>
 #include <string.h>

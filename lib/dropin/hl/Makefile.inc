@@ -1,4 +1,4 @@
-dropin_sources += $(output_sources) \
+dropin_sources += \
 	lib/dropin/hl/aside.c \
 	lib/dropin/hl/calls.c \
 	lib/dropin/hl/hl.h \

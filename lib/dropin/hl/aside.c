@@ -1,6 +1,6 @@
 /* Telling an earlier run's directory from one that another rank of this run has just made. */
 #include "hl.h"
-#include "lib/regions/output.h"
+#include "lib/report/output.h"
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>

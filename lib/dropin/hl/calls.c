@@ -1,7 +1,7 @@
 /* PAPI_hl_*, in C and in Fortran. */
 #include "hl.h"
 #include "lib/dropin/fortran.h"
-#include "lib/regions/output.h"
+#include "lib/report/output.h"
 #include <stdlib.h>
 
 struct anpd_hl_frame {

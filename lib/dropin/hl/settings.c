@@ -1,6 +1,6 @@
 /* PAPI_EVENTS and the other variables. */
 #include "hl.h"
-#include "lib/regions/output.h"
+#include "lib/report/output.h"
 #include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>

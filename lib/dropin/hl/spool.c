@@ -1,5 +1,5 @@
 #include "spool.h"
-#include "lib/regions/output.h"
+#include "lib/report/output.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>

@@ -1,7 +1,7 @@
 /* The file at exit, in PAPI's shape. Members that PAPI lacks are where its tools do not look. */
 #include "hl.h"
-#include "lib/regions/escape.h"
-#include "lib/regions/output.h"
+#include "lib/report/escape.h"
+#include "lib/report/output.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,0 +1,11 @@
+lib_libcore_la_SOURCES += \
+	backends/papi/abi.h \
+	backends/papi/backend.c \
+	backends/papi/collect.c \
+	backends/papi/counters.h \
+	backends/papi/event_sets.c \
+	backends/papi/finder.c backends/papi/finder.h \
+	backends/papi/library.c backends/papi/library.h \
+	backends/papi/names.c backends/papi/names.h \
+	backends/papi/rebind.c \
+	backends/papi/spelling.c

@@ -1,0 +1,138 @@
+/* From our names to those that PAPI takes. A spelling carries the domain, and overrides PAPI's. */
+#include "backends/papi/names.h"
+#include "lib/base/pmus.h"
+#include "lib/names/forms.h"
+#include "lib/names/generic.h"
+#include "lib/names/libpfm.h"
+#include "lib/names/presets.h"
+#include "lib/names/user_events.h"
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool means_the_same(const struct anp_term *term, const struct anp_encoding *encoding)
+{
+    const uint8_t modes = ANYPAPI_USER | ANYPAPI_KERNEL;
+
+    return encoding->type == term->type && encoding->config == term->config &&
+           encoding->config1 == term->config1 && encoding->config2 == term->config2 &&
+           (term->unfiltered || ((encoding->domain & modes) == (term->domain & modes) &&
+                                 encoding->exclude_host == term->exclude_host));
+}
+
+/* Leaves `spelling` empty unless libpfm4 encodes `name` as the term. */
+static int spell_as(const char *name, const struct anp_term *term, struct anp_text *spelling)
+{
+    struct anp_encoding encoding;
+    const int result = anp_libpfm_encode(name, term->domain, true, &encoding);
+
+    if (result != 0)
+        return anp_is_shortage(result) ? result : 0;
+    if (encoding.canonical && means_the_same(term, &encoding))
+        anp_text_add(spelling, "%s", encoding.canonical);
+    free(encoding.canonical);
+    return 0;
+}
+
+static int find_spelling(const struct anp_term *term, struct anp_text *spelling)
+{
+    anp_generic_name generic;
+    const int result =
+        spell_as(anp_generic_libpfm_name(term, generic) ? generic : term->name, term, spelling);
+
+    /* libpfm4's canonical spelling of a raw event lacks the code. */
+    if (result == 0 && !spelling->length && term->source == ANP_CORE &&
+        term->type >= PERF_TYPE_RAW && !term->config1 && !term->config2 && !term->exclude_host)
+        anp_text_add(spelling, "perf_raw::r%llx:u=%d:k=%d:h=%d", (unsigned long long)term->config,
+                     !!(term->domain & ANYPAPI_USER), !!(term->domain & ANYPAPI_KERNEL),
+                     !!(term->domain & ANYPAPI_HYPERVISOR));
+    return result;
+}
+
+static int check_cores(const struct anp_term *term, const struct anp_lookup *lookup)
+{
+    const struct anp_pmus *cores = NULL;
+    const bool on_cores = term->source == ANP_CORE ||
+                          (term->source == ANP_BY_BACKEND && anp_starts_with(term->name, "PAPI_"));
+    const int result = on_cores && !lookup->on_cpu ? anp_core_pmus(&cores) : 0;
+
+    if (result < 0 || !cores || cores->count < 2)
+        return result;
+    return anp_fail(ANYPAPI_ENOTSUP, "on a hybrid CPU, PAPI may miss what a thread does on one "
+                                     "kind of core. Use the perf backend.");
+}
+
+static int spell_term(struct anp_term *term, const struct anp_lookup *lookup)
+{
+    struct anp_text spelling = {0};
+    uint64_t cpu = 0;
+    char *name = NULL;
+    int result = check_cores(term, lookup);
+
+    if (result < 0 || term->source == ANP_BY_BACKEND)
+        return result;
+    result = find_spelling(term, &spelling);
+    if (result == 0 && !spelling.length && !spelling.failed)
+        result =
+            anp_fail(ANYPAPI_ENOTSUP, "PAPI has no name for %s. Use the perf backend.", term->name);
+    if (result == 0 && term->source == ANP_PACKAGE && !lookup->on_cpu) {
+        if (anp_parse_unsigned(term->cpus, 10, &cpu))
+            anp_text_add(&spelling, ":cpu=%s", term->cpus);
+        else
+            result = anp_fail(ANYPAPI_ENOTSUP, "PAPI counts one package at a time. Add :cpu=N to "
+                                               "the name, or use the perf backend.");
+    }
+    if (result == 0)
+        result = anp_text_finish(&spelling, &name);
+    free(spelling.data);
+    if (result == 0) {
+        free(term->name);
+        term->name = name;
+    }
+    return result;
+}
+
+/* PAPI also finds its components' events without their prefix, so it is asked about any name. */
+static int leave_to_papi(uint32_t kind, const char *name, const struct anp_lookup *lookup,
+                         struct anp_event **event)
+{
+    const struct anp_term term = {.source = ANP_BY_BACKEND, .domain = lookup->domain};
+
+    if (kind == ANYPAPI_KIND_PRESET && (lookup->has_modifiers || lookup->guest_only))
+        return anp_fail(ANYPAPI_ENOTSUP, "PAPI's presets take no modifiers. Set the domain of the "
+                                         "whole set, or use the perf backend.");
+    if (!kind && !anp_papi_knows(name))
+        return ANP_OTHER_FORM;
+    return anp_event_of_term(kind ? kind : ANYPAPI_KIND_COMPONENT, &term, name, event);
+}
+
+int anp_papi_resolve(const char *name, const struct anp_lookup *lookup, struct anp_event **event)
+{
+    struct anp_lookup with_papi = *lookup;
+
+    with_papi.backend_defines = leave_to_papi;
+
+    int result = anp_resolve(name, &with_papi, event);
+    for (size_t i = 0; result == 0 && i < (*event)->term_count; i++)
+        result = spell_term(&(*event)->terms[i], lookup);
+    if (result < 0) {
+        anp_event_free(*event);
+        *event = NULL;
+    }
+    return result;
+}
+
+bool anp_papi_claims(const char *name)
+{
+    char base[ANYPAPI_MAX_NAME + 1];
+    struct anp_lookup unused = {0};
+
+    if (strstr(name, ":::"))
+        return true;
+    (void)snprintf(base, sizeof base, "%.*s", (int)anp_strip_modifiers(name, &unused), name);
+
+    const char *formula = anp_user_formula(base);
+    if (formula)
+        return strcasestr(formula, "PAPI_") || strstr(formula, ":::");
+    return anp_preset_index(base) >= 0;
+}

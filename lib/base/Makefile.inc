@@ -1,0 +1,19 @@
+# An internal library. The drop-in and the command link it too, and get copies of their own.
+noinst_LTLIBRARIES += lib/base/libbase.la
+lib_base_libbase_la_CFLAGS = $(library_cflags)
+lib_base_libbase_la_SOURCES = \
+	lib/base/array.c lib/base/array.h \
+	lib/base/cpu.c lib/base/cpu.h \
+	lib/base/descriptors.c lib/base/descriptors.h \
+	lib/base/error.c lib/base/error.h \
+	lib/base/formula.c lib/base/formula.h \
+	lib/base/local.h \
+	lib/base/lock.c lib/base/lock.h \
+	lib/base/platform.c lib/base/platform.h \
+	lib/base/pmus.c lib/base/pmus.h \
+	lib/base/sized.c lib/base/sized.h \
+	lib/base/sysfile.c lib/base/sysfile.h \
+	lib/base/text.c lib/base/text.h \
+	lib/base/thread.c lib/base/thread.h
+
+lib_libcore_la_SOURCES += lib/base/public.c

@@ -1,0 +1,121 @@
+#include "lib/base/error.h"
+#include "lib/base/thread.h"
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+ANP_THREAD_LOCAL struct anp_local anp_local;
+
+void anp_record_failure(int code, const char *format, ...)
+{
+    const int system_error = errno;
+    char *message = NULL;
+    va_list arguments;
+
+    /* Without the thread's record, nothing would free the message. */
+    if (anp_thread_self()) {
+        va_start(arguments, format);
+        if (vasprintf(&message, format, arguments) < 0)
+            message = NULL;
+        va_end(arguments);
+    }
+    free(anp_local.failure.message);
+    anp_local.failure.message = message;
+    anp_local.failure.cause = NULL;
+    anp_local.failure.code = code;
+    errno = system_error;
+}
+
+void anp_record_brief_failure(int code, const char *event, const char *cause)
+{
+    const size_t length = event ? strnlen(event, sizeof anp_local.subject - 1) : 0;
+
+    if (event)
+        memcpy(anp_local.subject, event, length);
+    anp_local.subject[length] = '\0';
+    anp_local.failure.cause = cause;
+    anp_local.failure.code = code;
+    anp_local.failure.system_error = errno;
+}
+
+static const char *remedy_for(int system_error)
+{
+    switch (system_error) {
+    case EMFILE:
+        return " Each counter takes a file descriptor: close some, or raise \"ulimit -n\".";
+    case ENFILE:
+        return " Close some files, or raise fs.file-max.";
+    case ENOMEM:
+        return " Free some memory and try again.";
+    default:
+        return "";
+    }
+}
+
+void anp_record_system_failure(int system_error, const char *action, const char *object)
+{
+    anp_record_failure(system_error == ENOMEM ? ANYPAPI_ENOMEM : ANYPAPI_ESYS,
+                       "cannot %s %s: %s.%s", action, object, strerror(system_error),
+                       remedy_for(system_error));
+    anp_local.failure.system_error = system_error;
+    errno = system_error;
+}
+
+const char *anp_failure_text(const struct anp_failure *failure)
+{
+    if (failure->cause)
+        return failure->cause;
+    if (failure->message)
+        return failure->message;
+    return failure->code ? anypapi_strerror(failure->code) : "";
+}
+
+struct anp_failure anp_failure_take(void)
+{
+    const struct anp_failure failure = anp_local.failure;
+
+    anp_local.failure = (struct anp_failure){0};
+    return failure;
+}
+
+void anp_failure_put(struct anp_failure failure)
+{
+    free(anp_local.failure.message);
+    anp_local.failure = failure;
+}
+
+void anp_failure_drop(struct anp_failure failure)
+{
+    free(failure.message);
+}
+
+void anp_log(const char *format, ...)
+{
+    const char *setting = secure_getenv("ANYPAPI_LOG");
+    va_list arguments;
+
+    if (!setting || !setting[0] || strcmp(setting, "0") == 0)
+        return;
+    va_start(arguments, format);
+    flockfile(stderr);
+    (void)fputs("anypapi: ", stderr);
+    (void)vfprintf(stderr, format, arguments);
+    (void)fputc('\n', stderr);
+    funlockfile(stderr);
+    va_end(arguments);
+}
+
+const char *anp_last_error(void)
+{
+    struct anp_failure *failure = &anp_local.failure;
+    const char *cause = failure->cause;
+
+    if (cause && anp_local.subject[0]) {
+        anp_record_failure(failure->code, "cannot count \"%s\": %s", anp_local.subject, cause);
+        if (!failure->message)
+            failure->cause = cause;
+    }
+    return anp_failure_text(failure);
+}

@@ -1,0 +1,49 @@
+/*
+ * One recursive lock orders everything but counting: changes to sets, libpfm4, PAPI's set-up,
+ * thread exit and fork. A thread counts with its own sets without it.
+ */
+#ifndef ANP_LOCK_H
+#define ANP_LOCK_H
+
+#include "lib/base/local.h"
+#include <stdatomic.h>
+
+/* The default action of SIGURG is to ignore it, so one still pending at exec kills nobody. Nor is
+ * it queued, where a full queue of real-time signals ends in a fatal SIGIO. */
+#define ANP_OVERFLOW_SIGNAL SIGURG
+
+void anp_lock(void);
+void anp_unlock(void);
+
+/* A library's constructor may call us while the loader holds its own lock, so ours is let go while
+ * we wait for the loader. A fork waits until these have been paired. */
+void anp_unlock_for_loader(void);
+void anp_lock_after_loader(void);
+
+void anp_lock_for_fork(void);
+void anp_lock_reset_in_child(void);
+
+/*
+ * The lock, for a public call that may fail on its way to success: unless `result` is negative,
+ * anp_leave() brings back the failure that the thread had before. Returns `result`.
+ */
+struct anp_failure anp_enter(void);
+int anp_leave(struct anp_failure earlier, int result);
+
+/* Holds back this thread's overflow callbacks while a set is half changed. */
+static inline void anp_defer_overflows(void)
+{
+    anp_local.busy++;
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+static inline void anp_allow_overflows(void)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    if (--anp_local.busy == 0 && anp_local.deferred) {
+        anp_local.deferred = 0;
+        (void)raise(ANP_OVERFLOW_SIGNAL);
+    }
+}
+
+#endif

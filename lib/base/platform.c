@@ -1,0 +1,79 @@
+#include "lib/base/platform.h"
+#include "lib/base/sysfile.h"
+#include "lib/base/text.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Enough for the first CPU in /proc/cpuinfo, which repeats itself for the others. */
+enum { FILE_BYTES = 8192 };
+
+int32_t anp_read_number(const char *path)
+{
+    char text[32];
+    char *end = NULL;
+
+    if (anp_read_text(path, text, sizeof text) < 0)
+        return ANYPAPI_UNKNOWN;
+
+    const long value = strtol(text, &end, 10);
+    return end == text || value > INT32_MAX || value < -INT32_MAX ? ANYPAPI_UNKNOWN
+                                                                  : (int32_t)value;
+}
+
+int32_t anp_paranoid_level(void)
+{
+    return anp_read_number("/proc/sys/kernel/perf_event_paranoid");
+}
+
+int32_t anp_watchdog_setting(void)
+{
+    return anp_read_number("/proc/sys/kernel/nmi_watchdog");
+}
+
+static bool file_mentions(const char *path, const char *word)
+{
+    char text[FILE_BYTES];
+
+    return anp_read_text(path, text, sizeof text) == 0 && strstr(text, word);
+}
+
+static bool file_exists(const char *path)
+{
+    char text[2];
+
+    return anp_read_text(path, text, sizeof text) == 0;
+}
+
+bool anp_in_virtual_machine(void)
+{
+    return file_mentions("/proc/cpuinfo", " hypervisor") ||
+           file_mentions("/proc/device-tree/compatible", "virt") ||
+           file_mentions("/sys/class/dmi/id/sys_vendor", "QEMU") ||
+           file_mentions("/sys/class/dmi/id/product_name", "Virtual") ||
+           file_exists("/sys/hypervisor/type");
+}
+
+bool anp_in_container(void)
+{
+    return file_exists("/.dockerenv") || file_exists("/run/.containerenv") ||
+           file_exists("/run/systemd/container") || secure_getenv("KUBERNETES_SERVICE_HOST") ||
+           secure_getenv("APPTAINER_CONTAINER") || secure_getenv("SINGULARITY_CONTAINER");
+}
+
+void anp_read_field(const char *path, const char *field, char *value, size_t size)
+{
+    char text[FILE_BYTES];
+    char *rest = text;
+
+    value[0] = '\0';
+    (void)anp_read_text(path, text, sizeof text);
+    while (rest) {
+        char *line = strsep(&rest, "\n");
+        char *key = strsep(&line, ":");
+
+        if (line && strcmp(anp_trim(key), field) == 0) {
+            (void)snprintf(value, size, "%s", anp_trim(line));
+            return;
+        }
+    }
+}

@@ -1,0 +1,4 @@
+lib_libcore_la_SOURCES += \
+	lib/metrics/evaluate.c \
+	lib/metrics/metrics.c lib/metrics/metrics.h \
+	lib/metrics/synonyms.c

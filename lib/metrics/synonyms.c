@@ -1,0 +1,63 @@
+/* Which names mean the same event. This goes by spelling, as counts may be another machine's. */
+#include "lib/base/text.h"
+#include "lib/metrics/metrics.h"
+#include <stdio.h>
+
+typedef char name_buffer[ANYPAPI_MAX_NAME + 1];
+
+static const struct {
+    const char *other, *usual;
+} synonyms[] = {
+    {"cpu-cycles", "cycles"},
+    {"TOT_CYC", "cycles"},
+    {"PERF_COUNT_HW_CPU_CYCLES", "cycles"},
+    {"TOT_INS", "instructions"},
+    {"PERF_COUNT_HW_INSTRUCTIONS", "instructions"},
+    {"branch-instructions", "branches"},
+    {"BR_INS", "branches"},
+    {"PERF_COUNT_HW_BRANCH_INSTRUCTIONS", "branches"},
+    {"BR_MSP", "branch-misses"},
+    {"PERF_COUNT_HW_BRANCH_MISSES", "branch-misses"},
+    {"faults", "page-faults"},
+    {"PERF_COUNT_SW_PAGE_FAULTS", "page-faults"},
+    {"PERF_COUNT_SW_TASK_CLOCK", "task-clock"},
+    {"cs", "context-switches"},
+    {"migrations", "cpu-migrations"},
+};
+
+static const char *usual_spelling(const char *name)
+{
+    static const char *const prefixes[] = {"perf_event:::", "perf::", "PAPI_"};
+
+    for (size_t i = 0; i < ANP_LENGTH(prefixes); i++)
+        if (anp_starts_with_letters(name, prefixes[i]))
+            name += strlen(prefixes[i]);
+    for (size_t i = 0; i < ANP_LENGTH(synonyms); i++)
+        if (anp_same_letters(name, synonyms[i].other))
+            return synonyms[i].usual;
+    return name;
+}
+
+size_t anp_name_without_modifiers(const char *name)
+{
+    const char *colon = strrchr(name, ':');
+
+    if (colon && colon[1] && !colon[1 + strspn(colon + 1, "ukhGHI")])
+        return (size_t)(colon - name);
+    return strlen(name);
+}
+
+bool anp_name_means(const char *name, const char *wanted, const char *modifiers)
+{
+    const size_t length = anp_name_without_modifiers(name);
+    const size_t wanted_length = anp_name_without_modifiers(wanted);
+    name_buffer base;
+    name_buffer wanted_base;
+
+    if (length >= sizeof base || wanted_length >= sizeof base ||
+        strcmp(name + length, wanted[wanted_length] ? wanted + wanted_length : modifiers) != 0)
+        return false;
+    (void)snprintf(base, sizeof base, "%.*s", (int)length, name);
+    (void)snprintf(wanted_base, sizeof wanted_base, "%.*s", (int)wanted_length, wanted);
+    return anp_same_letters(usual_spelling(base), usual_spelling(wanted_base));
+}

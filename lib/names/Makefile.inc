@@ -1,0 +1,47 @@
+lib_libcore_la_SOURCES += \
+	lib/names/breakpoint.c \
+	lib/names/derived.c lib/names/derived.h \
+	lib/names/event.c lib/names/event.h \
+	lib/names/forms.h \
+	lib/names/generic.c lib/names/generic.h \
+	lib/names/libpfm.c lib/names/libpfm.h \
+	lib/names/list.c lib/names/list.h \
+	lib/names/listing.c \
+	lib/names/native.c \
+	lib/names/presets.c lib/names/presets.h \
+	lib/names/resolve.c lib/names/resolve.h \
+	lib/names/sysfs.c \
+	lib/names/sysfs_terms.c lib/names/sysfs_terms.h \
+	lib/names/term.c \
+	lib/names/tracepoint.c \
+	lib/names/unknown.c \
+	lib/names/user_events.c lib/names/user_events.h \
+	lib/names/user_file.c
+nodist_lib_libcore_la_SOURCES = lib/names/preset_tables.c
+
+preset_files = \
+	lib/names/presets/catalogue.tsv \
+	lib/names/presets/amd-zen2.presets \
+	lib/names/presets/amd-zen3.presets \
+	lib/names/presets/amd-zen4.presets \
+	lib/names/presets/arm-cortex-a53.presets \
+	lib/names/presets/arm-cortex-a57.presets \
+	lib/names/presets/arm-neoverse-n1.presets \
+	lib/names/presets/arm-neoverse-n2.presets \
+	lib/names/presets/arm-neoverse-v1.presets \
+	lib/names/presets/arm-neoverse-v2.presets \
+	lib/names/presets/generic-intel.presets \
+	lib/names/presets/generic.presets \
+	lib/names/presets/intel-broadwell.presets \
+	lib/names/presets/intel-haswell.presets \
+	lib/names/presets/intel-icelake.presets \
+	lib/names/presets/intel-sapphire-rapids.presets \
+	lib/names/presets/intel-skylake.presets
+
+lib/names/preset_tables.c: lib/names/compile-presets.awk $(preset_files)
+	$(AM_V_GEN)$(MKDIR_P) lib/names && \
+	(cd $(srcdir) && $(AWK) -f lib/names/compile-presets.awk $(preset_files)) >$@.new && \
+	mv $@.new $@
+
+CLEANFILES += lib/names/preset_tables.c
+EXTRA_DIST += lib/names/compile-presets.awk $(preset_files)

@@ -1,0 +1,4 @@
+lib_libcore_la_SOURCES += \
+	lib/query/event_info.c \
+	lib/query/listings.c \
+	lib/query/machine_info.c

@@ -1,0 +1,14 @@
+# An internal library on the public API and lib/base. The drop-in and the command link it too.
+noinst_LTLIBRARIES += lib/report/libreport.la
+lib_report_libreport_la_CFLAGS = $(library_cflags)
+lib_report_libreport_la_SOURCES = \
+	lib/report/csv.c \
+	lib/report/escape.c lib/report/escape.h \
+	lib/report/grid.c lib/report/grid.h \
+	lib/report/json.c lib/report/json.h \
+	lib/report/model.c lib/report/model.h \
+	lib/report/output.c lib/report/output.h \
+	lib/report/summary.c lib/report/summary.h \
+	lib/report/table.c
+
+lib_libcore_la_SOURCES += lib/report/results.c

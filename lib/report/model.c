@@ -1,0 +1,173 @@
+#include "lib/report/model.h"
+#include "lib/base/array.h"
+#include <stdlib.h>
+#include <string.h>
+
+void anp_model_init(anypapi_results *results)
+{
+    *results = (anypapi_results){"", "", "", "", .rank = -1, .process = -1};
+}
+
+void anp_model_clear(anypapi_results *results)
+{
+    for (size_t i = 0; i < results->block_count; i++)
+        free(results->blocks[i]);
+    for (size_t i = 0; i < results->metric_count; i++)
+        anypapi_metrics_free(results->metrics[i]);
+    free(results->blocks);
+    free(results->metrics);
+    free(results->events);
+    free(results->threads);
+    free(results->rows);
+    anp_model_init(results);
+}
+
+static void *noting_failure(anypapi_results *results, void *pointer)
+{
+    results->failed |= !pointer;
+    return pointer;
+}
+
+static void *allocate(anypapi_results *results, size_t size)
+{
+    void **block = anp_append(&results->blocks, &results->block_count, sizeof *block);
+
+    if (block)
+        *block = malloc(size);
+    return noting_failure(results, block ? *block : NULL);
+}
+
+const char *anp_model_keep(anypapi_results *results, const char *text)
+{
+    char *copy = text && *text ? allocate(results, strlen(text) + 1) : NULL;
+
+    return copy ? memcpy(copy, text, strlen(text) + 1) : "";
+}
+
+anypapi_count_info *anp_model_add_event(anypapi_results *results, const anypapi_count_info *event)
+{
+    anypapi_count_info *copy = anp_append(&results->events, &results->event_count, sizeof *copy);
+
+    if (copy) {
+        *copy = *event;
+        copy->name = anp_model_keep(results, event->name);
+        copy->formula = anp_model_keep(results, event->formula);
+        copy->note = anp_model_keep(results, event->note);
+        copy->unit = anp_model_keep(results, event->unit);
+        copy->reason = anp_model_keep(results, event->reason);
+    }
+    return noting_failure(results, copy);
+}
+
+struct anp_thread_row *anp_model_add_thread(anypapi_results *results)
+{
+    return noting_failure(
+        results, anp_append(&results->threads, &results->thread_count, sizeof *results->threads));
+}
+
+struct anp_row *anp_model_add_row(anypapi_results *results, const char *name, int32_t parent)
+{
+    struct anp_totals *totals = allocate(results, (results->event_count + 1) * sizeof *totals);
+    struct anp_row *row =
+        totals ? anp_append(&results->rows, &results->row_count, sizeof *row) : NULL;
+
+    if (row) {
+        *row = (struct anp_row){anp_model_keep(results, name), totals, .parent = parent,
+                                .thread = (uint32_t)results->thread_count - 1};
+        for (size_t i = 0; i <= results->event_count; i++)
+            totals[i] = ANP_NO_TOTALS;
+    }
+    return noting_failure(results, row);
+}
+
+int anp_model_find_event(const anypapi_results *results, const char *name)
+{
+    for (size_t i = 0; i < results->event_count; i++)
+        if (strcmp(results->events[i].name, name) == 0)
+            return (int)i;
+    return -1;
+}
+
+/* A count that is missing shows by itself, but an estimate would pass for a measurement. */
+static uint32_t gravity(uint32_t status)
+{
+    return anp_is_estimate(&(anypapi_count_info){.status = status}) ? ANYPAPI_LOST + status
+                                                                    : status;
+}
+
+void anp_model_worsen(anypapi_results *results, size_t event, uint32_t status, double coverage,
+                      const char *reason)
+{
+    anypapi_count_info *info = &results->events[event];
+
+    if (status == ANYPAPI_NOT_STARTED)
+        return;
+    if (info->status == ANYPAPI_NOT_STARTED || coverage < info->coverage)
+        info->coverage = coverage;
+    if (!*info->reason)
+        info->reason = anp_model_keep(results, reason);
+    if (gravity(status) > gravity(info->status))
+        info->status = status;
+}
+
+anypapi_metric_info anp_metric_info(const anypapi_metrics *metrics, size_t index)
+{
+    anypapi_metric_info info = {sizeof info, 0, "", "", "", "", ""};
+
+    (void)anypapi_metrics_describe(metrics, index, &info);
+    return info;
+}
+
+bool anp_model_add_metric(anypapi_results *results, const anypapi_metric_info *metric)
+{
+    char *item = NULL;
+
+    for (size_t i = 0; i < results->metric_count; i++)
+        if (strcmp(anp_metric_info(results->metrics[i], 0).name, metric->name) == 0)
+            return true;
+    if (!metric->builtin && asprintf(&item, "%s=%s", metric->name, metric->formula) < 0)
+        return noting_failure(results, NULL);
+
+    anypapi_metrics *parsed = anypapi_metrics_parse(item ? item : metric->name);
+    free(item);
+    if (!parsed)
+        return false;
+
+    anypapi_metrics **place = anp_append(&results->metrics, &results->metric_count, sizeof(void *));
+    if (place)
+        *place = parsed;
+    else
+        anypapi_metrics_free(parsed);
+    return noting_failure(results, place);
+}
+
+void anp_model_add_metrics(anypapi_results *results, const anypapi_metrics *metrics)
+{
+    for (size_t i = 0; i < anypapi_metrics_size(metrics); i++) {
+        const anypapi_metric_info metric = anp_metric_info(metrics, i);
+
+        results->failed |= !anp_model_add_metric(results, &metric);
+    }
+}
+
+int anp_model_evaluate(const anypapi_results *results, const anypapi_metrics *metrics, size_t index,
+                       const struct anp_totals *totals, double *value)
+{
+    const size_t count = results->event_count;
+    const char *names[count + 1];
+    int64_t counts[count + 1];
+    double scales[count + 1];
+    uint32_t statuses[count + 1];
+
+    for (size_t i = 0; i < count; i++) {
+        names[i] = results->events[i].name;
+        counts[i] = anp_public_count(totals[i + 1].inclusive);
+        scales[i] = results->events[i].scale;
+        statuses[i] = anp_is_estimate(&results->events[i]) ? ANYPAPI_SCALED : ANYPAPI_COUNTED;
+    }
+
+    const anypapi_metric_inputs inputs = {sizeof inputs, (uint32_t)count,    names, counts, scales,
+                                          statuses,      totals[0].inclusive};
+    const int result = anypapi_metrics_evaluate(metrics, index, &inputs, value);
+    return result < 0 ? ANYPAPI_METRIC_NOT_AVAILABLE : result;
+}

@@ -1,0 +1,118 @@
+/*
+ * One process's results in memory. The command reads files into the same form, so this and the
+ * summary need only libc and the public API. Running out of memory is remembered in `failed`.
+ */
+#ifndef ANP_MODEL_H
+#define ANP_MODEL_H
+
+#include <anypapi.h>
+#include <stdbool.h>
+
+/* Not ANYPAPI_NO_COUNT, as the difference of two counts can be -1. */
+#define ANP_MISSING INT64_MIN
+#define ANP_FORMAT_NAME "anypapi-results"
+#define ANP_FORMAT_VERSION 1
+
+/* Arrays of these have wall time first, and then the events. */
+struct anp_totals {
+    int64_t inclusive, self, minimum, maximum;
+};
+
+#define ANP_NO_TOTALS ((struct anp_totals){ANP_MISSING, ANP_MISSING, ANP_MISSING, ANP_MISSING})
+
+struct anp_row {
+    const char *name;
+    struct anp_totals *totals;
+    int64_t calls, unfinished;
+    int32_t parent; /* an earlier row of the same thread, or -1 */
+    uint32_t thread;
+};
+
+struct anp_thread_row {
+    int32_t id;
+    uint32_t backend;
+    int64_t stray_ends, refused;
+};
+
+struct anypapi_results {
+    const char *host, *cpu, *program, *started;
+    int32_t rank, process; /* -1 if unknown */
+    anypapi_count_info *events;
+    anypapi_metrics **metrics; /* lists of one */
+    struct anp_thread_row *threads;
+    struct anp_row *rows; /* thread by thread */
+    void **blocks;
+    size_t event_count, metric_count, thread_count, row_count, block_count;
+    bool failed;
+};
+
+static inline int64_t anp_plus(int64_t a, int64_t b)
+{
+    int64_t sum;
+
+    return a == ANP_MISSING || b == ANP_MISSING || __builtin_add_overflow(a, b, &sum) ? ANP_MISSING
+                                                                                      : sum;
+}
+
+static inline int64_t anp_minus(int64_t a, int64_t b)
+{
+    return b == ANP_MISSING ? b : anp_plus(a, -b);
+}
+
+static inline int64_t anp_public_count(int64_t count)
+{
+    return count == ANP_MISSING ? ANYPAPI_NO_COUNT : count;
+}
+
+/* Whether the counts that there are, whatever became of the others, may be estimates. */
+static inline bool anp_is_estimate(const anypapi_count_info *event)
+{
+    return event->status >= ANYPAPI_SCALED && event->status <= ANYPAPI_COVERAGE_UNKNOWN;
+}
+
+/* A count's standing, in the terms of a metric's. */
+static inline int anp_result_of_count(int64_t count, const anypapi_count_info *event)
+{
+    if (count == ANP_MISSING)
+        return ANYPAPI_METRIC_NOT_AVAILABLE;
+    return anp_is_estimate(event) ? ANYPAPI_METRIC_ESTIMATED : ANYPAPI_METRIC_MEASURED;
+}
+
+static inline const char *anp_result_name(int result)
+{
+    static const char *const names[] = {"measured", "estimated", "not available"};
+
+    return names[result];
+}
+
+void anp_model_init(anypapi_results *results);
+void anp_model_clear(anypapi_results *results);
+
+/* A copy that the results own; "" for NULL, and without memory. */
+const char *anp_model_keep(anypapi_results *results, const char *text);
+
+/* Events come before rows. Each of these copies its strings, and gives NULL without memory. */
+anypapi_count_info *anp_model_add_event(anypapi_results *results, const anypapi_count_info *event);
+struct anp_thread_row *anp_model_add_thread(anypapi_results *results);
+
+/* A row of the latest thread, with every total missing. */
+struct anp_row *anp_model_add_row(anypapi_results *results, const char *name, int32_t parent);
+
+/* The index of the event with exactly this name, or -1. */
+int anp_model_find_event(const anypapi_results *results, const char *name);
+
+/* Keeps the less trustworthy status and the lower coverage. */
+void anp_model_worsen(anypapi_results *results, size_t event, uint32_t status, double coverage,
+                      const char *reason);
+
+anypapi_metric_info anp_metric_info(const anypapi_metrics *metrics, size_t index);
+
+/* Does nothing if there is a metric of that name. False if it does not parse. */
+bool anp_model_add_metric(anypapi_results *results, const anypapi_metric_info *metric);
+void anp_model_add_metrics(anypapi_results *results, const anypapi_metrics *metrics);
+
+/* An anypapi_metric_result, over the inclusive counts. */
+int anp_model_evaluate(const anypapi_results *results, const anypapi_metrics *metrics, size_t index,
+                       const struct anp_totals *totals, double *value);
+
+#endif

@@ -1,0 +1,221 @@
+#include "lib/report/output.h"
+#include "lib/report/escape.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <locale.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { MOST_ATTEMPTS = 10000, NO_REPLACE = 1 };
+
+static const int write_signals[] = {SIGPIPE, SIGXFSZ};
+
+void anp_quiet_begin(struct anp_quiet *quiet)
+{
+    sigset_t signals;
+
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &quiet->cancel_state);
+    sigemptyset(&signals);
+    for (size_t i = 0; i < sizeof write_signals / sizeof *write_signals; i++)
+        sigaddset(&signals, write_signals[i]);
+    pthread_sigmask(SIG_BLOCK, &signals, &quiet->mask);
+    sigpending(&quiet->pending);
+}
+
+void anp_quiet_end(const struct anp_quiet *quiet)
+{
+    const struct timespec no_wait = {0};
+    const int error = errno;
+    sigset_t ours;
+
+    sigemptyset(&ours);
+    for (size_t i = 0; i < sizeof write_signals / sizeof *write_signals; i++)
+        if (!sigismember(&quiet->pending, write_signals[i]))
+            sigaddset(&ours, write_signals[i]);
+    while (sigtimedwait(&ours, NULL, &no_wait) > 0)
+        continue;
+    pthread_sigmask(SIG_SETMASK, &quiet->mask, NULL);
+    pthread_setcancelstate(quiet->cancel_state, NULL);
+    errno = error;
+}
+
+int anp_write_stream(FILE *stream, anp_writer *writer, const void *data)
+{
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    struct anp_quiet quiet;
+
+    if (!plain)
+        return ENOMEM;
+    anp_quiet_begin(&quiet);
+    flockfile(stream);
+
+    const locale_t earlier = uselocale(plain);
+    errno = 0;
+    int error = writer(stream, data);
+    if ((fflush(stream) != 0 || ferror(stream)) && !error)
+        error = errno ? errno : EIO;
+    uselocale(earlier);
+    funlockfile(stream);
+    anp_quiet_end(&quiet);
+    freelocale(plain);
+    return error;
+}
+
+/* Not mkstemp, whose mode would keep the results from the user's group. */
+static int open_draft(const char *path, char draft[PATH_MAX])
+{
+    const char *slash = strrchr(path, '/');
+    int descriptor = -1;
+
+    errno = EEXIST;
+    for (int attempt = 0; descriptor < 0 && errno == EEXIST && attempt < MOST_ATTEMPTS; attempt++) {
+        if (snprintf(draft, PATH_MAX, "%.*s.draft_%ld-%d", slash ? (int)(slash + 1 - path) : 0,
+                     path, (long)getpid(), attempt) >= PATH_MAX)
+            errno = ENAMETOOLONG;
+        else
+            descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    }
+    return descriptor;
+}
+
+static int write_draft(const char *path, char draft[PATH_MAX], anp_writer *writer, const void *data)
+{
+    const int descriptor = open_draft(path, draft);
+    struct anp_quiet quiet;
+
+    if (descriptor < 0)
+        return errno;
+    anp_quiet_begin(&quiet);
+
+    FILE *stream = fdopen(descriptor, "w");
+    int error = stream ? anp_write_stream(stream, writer, data) : ENOMEM;
+    if ((stream ? fclose(stream) : close(descriptor)) != 0 && !error)
+        error = errno;
+    if (error)
+        unlink(draft);
+    anp_quiet_end(&quiet);
+    return error;
+}
+
+/* NFS cannot rename without replacing, and FAT cannot link. */
+static int publish(const char *draft, const char *path)
+{
+    if (syscall(SYS_renameat2, AT_FDCWD, draft, AT_FDCWD, path, NO_REPLACE) == 0)
+        return 0;
+    if (errno == EEXIST || link(draft, path) != 0)
+        return errno;
+    unlink(draft);
+    return 0;
+}
+
+int anp_write_file(const char *path, anp_writer *writer, const void *data)
+{
+    char draft[PATH_MAX];
+    int error = write_draft(path, draft, writer, data);
+
+    if (error)
+        return error;
+    error = publish(draft, path);
+    if (error)
+        unlink(draft);
+    return error;
+}
+
+int anp_write_new_json(const char *directory, const char *stem, anp_writer *writer,
+                       const void *data)
+{
+    char path[PATH_MAX];
+    char draft[PATH_MAX];
+    const int length = snprintf(path, sizeof path, "%s/%s.json", directory, stem);
+
+    if (length >= PATH_MAX - (int)sizeof "_10000")
+        return ENAMETOOLONG;
+
+    int error = anp_make_directories(directory);
+    if (!error)
+        error = write_draft(path, draft, writer, data);
+    if (error)
+        return error;
+
+    const size_t ending = (size_t)length - strlen(".json");
+    error = publish(draft, path);
+    for (int attempt = 1; error == EEXIST && attempt < MOST_ATTEMPTS; attempt++) {
+        (void)snprintf(path + ending, sizeof path - ending, "_%d.json", attempt);
+        error = publish(draft, path);
+    }
+    if (error)
+        unlink(draft);
+    return error;
+}
+
+int anp_make_directories(const char *path)
+{
+    char part[PATH_MAX];
+
+    if (snprintf(part, sizeof part, "%s/", path) >= PATH_MAX)
+        return ENAMETOOLONG;
+    for (char *slash = strchr(part + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (access(part, F_OK) != 0 && mkdir(part, 0777) != 0 && errno != EEXIST)
+            return errno;
+        *slash = '/';
+    }
+    return 0;
+}
+
+char *anp_absolute_path(const char *path)
+{
+    char here[PATH_MAX];
+    char *whole = NULL;
+
+    if (path[0] == '/' || !getcwd(here, sizeof here))
+        return strdup(path);
+    if (strcmp(path, ".") == 0)
+        return strdup(here);
+    return asprintf(&whole, "%s/%s", here, path) < 0 ? NULL : whole;
+}
+
+/* In one write, so that the lines of several ranks do not mix. */
+void anp_say(const char *format, ...)
+{
+    char message[2048];
+    char line[4 * sizeof message] = "";
+    struct anp_quiet quiet;
+    va_list arguments;
+
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    anp_quiet_begin(&quiet);
+
+    FILE *stream = fmemopen(line, sizeof line - 1, "w");
+    if (stream) {
+        anp_put_text(stream, message);
+        (void)fclose(stream);
+    }
+    (void)fprintf(stderr, "anypapi: %s\n", stream ? line : strerror(ENOMEM));
+    (void)fflush(stderr);
+    anp_quiet_end(&quiet);
+}
+
+/* Slurm's comes last: mpirun inside an allocation hands every rank the same one. */
+int anp_launcher_rank(void)
+{
+    static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "ALPS_APP_PE", "PMI_RANK",
+                                            "PMIX_RANK", "SLURM_PROCID"};
+
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
+        const char *text = secure_getenv(variables[i]);
+        char *end = NULL;
+        const long rank = text ? strtol(text, &end, 10) : -1;
+
+        if (rank >= 0 && rank <= INT_MAX && end != text && !*end)
+            return (int)rank;
+    }
+    return -1;
+}

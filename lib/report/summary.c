@@ -1,0 +1,282 @@
+#include "lib/report/summary.h"
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+void anp_summary_init(struct anp_summary *summary)
+{
+    *summary = (struct anp_summary){.last_started = "", .root = {.name = ""}};
+    anp_model_init(&summary->about);
+}
+
+static void free_node(void *node)
+{
+    free(((struct anp_node *)node)->cells);
+    free(node);
+}
+
+void anp_summary_clear(struct anp_summary *summary)
+{
+    tdestroy(summary->index, free_node);
+    anp_model_clear(&summary->about);
+    anp_summary_init(summary);
+}
+
+static int compare_nodes(const void *left, const void *right)
+{
+    const struct anp_node *a = left;
+    const struct anp_node *b = right;
+
+    if (a->parent != b->parent)
+        return (uintptr_t)a->parent < (uintptr_t)b->parent ? -1 : 1;
+    return strcmp(a->name, b->name);
+}
+
+struct anp_node *anp_summary_child(struct anp_summary *summary, struct anp_node *parent,
+                                   const char *name)
+{
+    const struct anp_node key = {name, parent, .depth = parent->depth + 1};
+    struct anp_node *const *found = tfind(&key, &summary->index, compare_nodes);
+
+    if (found)
+        return *found;
+
+    struct anp_node *node = malloc(sizeof *node);
+    if (node) {
+        *node = key;
+        node->name = anp_model_keep(&summary->about, name);
+    }
+    if (!node || summary->about.failed || !tsearch(node, &summary->index, compare_nodes)) {
+        summary->about.failed = true;
+        free(node);
+        return NULL;
+    }
+    *(parent->last_child ? &parent->last_child->sibling : &parent->first_child) = node;
+    parent->last_child = node;
+    return node;
+}
+
+struct anp_node *anp_node_next(const struct anp_node *node)
+{
+    if (node->first_child)
+        return node->first_child;
+    while (node && !node->sibling)
+        node = node->parent;
+    return node ? node->sibling : NULL;
+}
+
+/* ANP_MISSING is the lowest number, so it wins here by itself. */
+static int64_t lower(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static int64_t higher(int64_t a, int64_t b)
+{
+    return a == ANP_MISSING || b == ANP_MISSING ? ANP_MISSING : a > b ? a : b;
+}
+
+static void settle(struct anp_node *node, enum anp_level level)
+{
+    for (size_t i = 0; node->latest[level] && i < node->cell_count; i++) {
+        struct anp_spread *spread = &node->cells[i].spread[level];
+        const int64_t sum = spread->pending;
+
+        spread->lowest = spread->members ? lower(spread->lowest, sum) : sum;
+        spread->highest = spread->members ? higher(spread->highest, sum) : sum;
+        spread->members++;
+        spread->pending = 0;
+    }
+    node->latest[level] = 0;
+}
+
+static void add_to_cell(struct anp_cell *cell, const struct anp_totals *totals, int64_t calls)
+{
+    const struct anp_totals *sum = &cell->totals;
+
+    cell->totals = !cell->calls ? *totals
+                                : (struct anp_totals){anp_plus(sum->inclusive, totals->inclusive),
+                                                      anp_plus(sum->self, totals->self),
+                                                      lower(sum->minimum, totals->minimum),
+                                                      higher(sum->maximum, totals->maximum)};
+    cell->calls = anp_plus(cell->calls, calls);
+    for (int level = 0; level < ANP_LEVELS; level++)
+        cell->spread[level].pending = anp_plus(cell->spread[level].pending, totals->inclusive);
+}
+
+static bool widen(struct anp_node *node, size_t count)
+{
+    if (node->cell_count >= count)
+        return true;
+
+    struct anp_cell *cells = reallocarray(node->cells, count, sizeof *cells);
+    if (!cells)
+        return false;
+    memset(cells + node->cell_count, 0, (count - node->cell_count) * sizeof *cells);
+    node->cells = cells;
+    node->cell_count = count;
+    return true;
+}
+
+static void add_row(struct anp_summary *summary, struct anp_node *node, const struct anp_row *row,
+                    const size_t *columns, size_t column_count)
+{
+    const int64_t source[ANP_LEVELS] = {summary->members[ANP_THREADS] + row->thread + 1,
+                                        summary->members[ANP_PROCESSES] + 1};
+
+    node->unfinished = anp_plus(node->unfinished, row->unfinished);
+    if (row->calls == 0)
+        return;
+    for (enum anp_level level = 0; level < ANP_LEVELS; level++) {
+        if (node->latest[level] != source[level]) {
+            settle(node, level);
+            node->latest[level] = source[level];
+            node->members[level]++;
+        }
+    }
+    summary->about.failed |= !widen(node, summary->about.event_count + 1);
+    node->calls = anp_plus(node->calls, row->calls);
+    for (size_t i = 0; !summary->about.failed && i < column_count; i++)
+        add_to_cell(&node->cells[columns[i]], &row->totals[i], row->calls);
+}
+
+/* A set may hold one name twice. The second then gets a column of its own. */
+static size_t column_for(anypapi_results *about, const anypapi_count_info *event,
+                         const size_t *taken, size_t taken_count)
+{
+    for (size_t i = 0; i < about->event_count; i++) {
+        anypapi_count_info *known = &about->events[i];
+        bool usable = strcmp(known->name, event->name) == 0;
+
+        for (size_t k = 0; usable && k < taken_count; k++)
+            usable = taken[k] != i + 1;
+        if (!usable)
+            continue;
+        anp_model_worsen(about, i, event->status, event->coverage, event->reason);
+        if (event->approximate && !known->approximate) {
+            known->approximate = 1;
+            known->note = anp_model_keep(about, event->note);
+        }
+        return i + 1;
+    }
+    anp_model_add_event(about, event);
+    return about->event_count;
+}
+
+static void add_origin(struct anp_summary *summary, const anypapi_results *results)
+{
+    anypapi_results *about = &summary->about;
+
+    if (summary->members[ANP_PROCESSES] == 0) {
+        about->host = anp_model_keep(about, results->host);
+        about->cpu = anp_model_keep(about, results->cpu);
+        about->program = anp_model_keep(about, results->program);
+    }
+    summary->several_hosts |= strcmp(about->host, results->host) != 0;
+    summary->ranked |= results->rank >= 0;
+    if (*results->started && (!*about->started || strcmp(results->started, about->started) < 0))
+        about->started = anp_model_keep(about, results->started);
+    if (strcmp(results->started, summary->last_started) > 0)
+        summary->last_started = anp_model_keep(about, results->started);
+    for (size_t i = 0; i < results->metric_count; i++)
+        anp_model_add_metrics(about, results->metrics[i]);
+    for (size_t i = 0; i < results->thread_count; i++) {
+        summary->stray_ends = anp_plus(summary->stray_ends, results->threads[i].stray_ends);
+        summary->refused = anp_plus(summary->refused, results->threads[i].refused);
+    }
+}
+
+void anp_summary_add(struct anp_summary *summary, const anypapi_results *results)
+{
+    struct anp_node **nodes = calloc(results->row_count + 1, sizeof(void *));
+    size_t columns[results->event_count + 1];
+
+    summary->about.failed |= !nodes;
+    add_origin(summary, results);
+    columns[0] = 0;
+    for (size_t i = 0; i < results->event_count; i++)
+        columns[i + 1] = column_for(&summary->about, &results->events[i], columns, i + 1);
+    for (size_t i = 0; nodes && !summary->about.failed && i < results->row_count; i++) {
+        const struct anp_row *row = &results->rows[i];
+        struct anp_node *parent = row->parent < 0 ? &summary->root : nodes[row->parent];
+
+        nodes[i] = parent ? anp_summary_child(summary, parent, row->name) : NULL;
+        if (nodes[i])
+            add_row(summary, nodes[i], row, columns, results->event_count + 1);
+    }
+    summary->members[ANP_THREADS] += (int64_t)results->thread_count;
+    summary->members[ANP_PROCESSES]++;
+    free(nodes);
+}
+
+struct anp_cell anp_node_cell(const struct anp_node *node, size_t column)
+{
+    const struct anp_spread none = {.lowest = ANP_MISSING, .highest = ANP_MISSING};
+
+    if (node->calls > 0 && column < node->cell_count && node->cells[column].calls == node->calls)
+        return node->cells[column];
+    return (struct anp_cell){ANP_NO_TOTALS, {none, none}, 0};
+}
+
+static int evaluate(const struct anp_summary *summary, const struct anp_node *node,
+                    const anypapi_metrics *metrics, size_t index, double *value)
+{
+    struct anp_totals totals[summary->about.event_count + 1];
+
+    for (size_t i = 0; i <= summary->about.event_count; i++)
+        totals[i] = anp_node_cell(node, i).totals;
+    return anp_model_evaluate(&summary->about, metrics, index, totals, value);
+}
+
+int anp_node_metric(const struct anp_summary *summary, const struct anp_node *node, size_t metric,
+                    double *value)
+{
+    return evaluate(summary, node, summary->about.metrics[metric], 0, value);
+}
+
+static bool has_value(const struct anp_summary *summary, const anypapi_metrics *metrics,
+                      size_t index)
+{
+    const struct anp_node *node = &summary->root;
+    double value;
+
+    while ((node = anp_node_next(node)))
+        if (evaluate(summary, node, metrics, index, &value) != ANYPAPI_METRIC_NOT_AVAILABLE)
+            return true;
+    return false;
+}
+
+void anp_summary_finish(struct anp_summary *summary)
+{
+    anypapi_metrics *builtin = anypapi_metrics_builtin();
+    size_t number = 0;
+
+    for (struct anp_node *node = &summary->root; (node = anp_node_next(node));) {
+        node->number = number++;
+        settle(node, ANP_THREADS);
+        settle(node, ANP_PROCESSES);
+    }
+    summary->about.failed |= !builtin;
+    for (size_t i = 0; i < anypapi_metrics_size(builtin); i++) {
+        const anypapi_metric_info metric = anp_metric_info(builtin, i);
+
+        if (has_value(summary, builtin, i))
+            summary->about.failed |= !anp_model_add_metric(&summary->about, &metric);
+    }
+    anypapi_metrics_free(builtin);
+}
+
+size_t anp_node_path(const struct anp_node *node, const char *names[ANYPAPI_MAX_REGION_DEPTH])
+{
+    for (const struct anp_node *step = node; step->parent; step = step->parent)
+        names[step->depth - 1] = step->name;
+    return (size_t)node->depth;
+}
+
+const anypapi_count_info *anp_summary_column(const struct anp_summary *summary, size_t column)
+{
+    static const anypapi_count_info time = {
+        .status = ANYPAPI_COUNTED, .coverage = 1, .scale = 1, .name = "time", .unit = "ns"};
+
+    return column ? &summary->about.events[column - 1] : &time;
+}

@@ -1,0 +1,76 @@
+/* Results added up by call path, over threads and processes. Memory grows with the paths only. */
+#ifndef ANP_SUMMARY_H
+#define ANP_SUMMARY_H
+
+#include "lib/report/model.h"
+
+enum anp_level { ANP_THREADS, ANP_PROCESSES, ANP_LEVELS };
+
+/* How the inclusive count varies among threads, or among processes. */
+struct anp_spread {
+    int64_t lowest, highest;
+    int64_t pending; /* the sum for the one that is being added */
+    int64_t members;
+};
+
+struct anp_cell {
+    struct anp_totals totals;
+    struct anp_spread spread[ANP_LEVELS];
+    int64_t calls; /* fewer than the node's if some files lack the event */
+};
+
+struct anp_node {
+    const char *name;
+    struct anp_node *parent, *first_child, *last_child, *sibling;
+    struct anp_cell *cells; /* by column: time, then the events */
+    size_t cell_count;
+    size_t number; /* in tree order, from 0 */
+    int depth;
+    int64_t calls, unfinished;
+    int64_t members[ANP_LEVELS]; /* how many finished a call of it */
+    int64_t latest[ANP_LEVELS]; /* which one did so last, from 1 */
+};
+
+struct anp_summary {
+    anypapi_results about; /* the events and metrics, and no rows */
+    const char *last_started;
+    bool several_hosts, ranked;
+    struct anp_node root;
+    void *index; /* for tsearch(3) */
+    int64_t members[ANP_LEVELS];
+    int64_t stray_ends, refused;
+};
+
+void anp_summary_init(struct anp_summary *summary);
+void anp_summary_clear(struct anp_summary *summary);
+
+/* A thread may have several rows for one path. Failure shows in `about.failed`. */
+void anp_summary_add(struct anp_summary *summary, const anypapi_results *results);
+
+/* After the last add. It brings in the built-in metrics that the events allow. */
+void anp_summary_finish(struct anp_summary *summary);
+
+/* Finds or makes a node. NULL without memory. */
+struct anp_node *anp_summary_child(struct anp_summary *summary, struct anp_node *parent,
+                                   const char *name);
+
+/* The next in tree order; start from the root. */
+struct anp_node *anp_node_next(const struct anp_node *node);
+
+/* Every figure is ANP_MISSING unless all the node's calls were measured. */
+struct anp_cell anp_node_cell(const struct anp_node *node, size_t column);
+
+/* The names from the outermost region down; returns how many. */
+size_t anp_node_path(const struct anp_node *node, const char *names[ANYPAPI_MAX_REGION_DEPTH]);
+
+int anp_node_metric(const struct anp_summary *summary, const struct anp_node *node, size_t metric,
+                    double *value);
+
+/* What describes a column, time included. */
+const anypapi_count_info *anp_summary_column(const struct anp_summary *summary, size_t column);
+
+/* Each is an anp_writer of a finished summary. */
+int anp_write_table(FILE *stream, const void *data);
+int anp_write_csv(FILE *stream, const void *data);
+
+#endif

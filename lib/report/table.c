@@ -1,0 +1,202 @@
+/* A summary for people. */
+#include "lib/report/escape.h"
+#include "lib/report/grid.h"
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BAR_WIDTH = 20, FIXED_COLUMNS = 4 };
+enum variant { INCLUSIVE, SELF };
+
+static void fill_calls(const struct anp_grid_column *column, const struct anp_node *node,
+                       anp_cell_text text)
+{
+    (void)column;
+    anp_format_count(text, node->calls, NULL);
+}
+
+static void fill_count(const struct anp_grid_column *column, const struct anp_node *node,
+                       anp_cell_text text)
+{
+    const struct anp_totals totals = anp_node_cell(node, column->index).totals;
+
+    anp_format_count(text, column->variant == SELF ? totals.self : totals.inclusive,
+                     anp_summary_column(column->source, column->index));
+}
+
+static void fill_share(const struct anp_grid_column *column, const struct anp_node *node,
+                       anp_cell_text text)
+{
+    static const char marks[] = "####################....................";
+    const double whole = *(const double *)column->source;
+    const int64_t time = anp_node_cell(node, 0).totals.inclusive;
+    const double share = time < 0 || whole <= 0 ? -1 : (double)time / whole;
+    const int filled = share < 0 ? 0 : share > 1 ? BAR_WIDTH : (int)(share * BAR_WIDTH + 0.5);
+
+    if (share < 0)
+        anp_format_count(text, ANP_MISSING, NULL);
+    else
+        (void)snprintf(text, sizeof(anp_cell_text), "%.1f%% %.*s", 100 * share, BAR_WIDTH,
+                       marks + BAR_WIDTH - filled);
+}
+
+static void fill_metric(const struct anp_grid_column *column, const struct anp_node *node,
+                        anp_cell_text text)
+{
+    const struct anp_summary *summary = column->source;
+    double value = 0;
+    const int result = anp_node_metric(summary, node, column->index, &value);
+
+    anp_format_metric(text, result, value,
+                      anp_metric_info(summary->about.metrics[column->index], 0).unit);
+}
+
+static void fill_members(const struct anp_grid_column *column, const struct anp_node *node,
+                         anp_cell_text text)
+{
+    anp_format_count(text, node->members[column->variant], NULL);
+}
+
+static void fill_spread(const struct anp_grid_column *column, const struct anp_node *node,
+                        anp_cell_text text)
+{
+    const struct anp_spread spread = anp_node_cell(node, column->index).spread[column->variant];
+    const anypapi_count_info *event = anp_summary_column(column->source, column->index);
+    anp_cell_text highest;
+
+    anp_format_count(text, spread.lowest, event);
+    anp_format_count(highest, spread.highest, event);
+    if (spread.lowest != ANP_MISSING)
+        (void)snprintf(text + strlen(text), sizeof(anp_cell_text) - strlen(text), " .. %.36s",
+                       highest);
+}
+
+/* An event with no count anywhere is left to the notes. */
+static bool has_counts(const struct anp_summary *summary, size_t column)
+{
+    for (const struct anp_node *node = &summary->root; (node = anp_node_next(node));)
+        if (anp_node_cell(node, column).totals.inclusive != ANP_MISSING)
+            return true;
+    return false;
+}
+
+static void write_totals(FILE *stream, const struct anp_summary *summary,
+                         struct anp_grid_column *columns)
+{
+    const anypapi_results *about = &summary->about;
+    double all_time = 0;
+    size_t count = 0;
+
+    for (const struct anp_node *node = &summary->root; (node = anp_node_next(node));)
+        if (anp_node_cell(node, 0).totals.self > 0)
+            all_time += (double)anp_node_cell(node, 0).totals.self;
+    columns[count++] = (struct anp_grid_column){"calls", .fill = fill_calls};
+    if (has_counts(summary, 0)) {
+        columns[count++] = (struct anp_grid_column){"time", fill_count, .source = summary};
+        columns[count++] = (struct anp_grid_column){"self", fill_count, summary, .variant = SELF};
+        columns[count++] =
+            (struct anp_grid_column){"share of time", fill_share, .source = &all_time};
+    }
+    for (size_t i = 1; i <= about->event_count; i++)
+        if (has_counts(summary, i))
+            columns[count++] = (struct anp_grid_column){about->events[i - 1].name, fill_count,
+                                                        summary, .index = i};
+    for (size_t i = 0; i < about->metric_count; i++)
+        columns[count++] = (struct anp_grid_column){anp_metric_info(about->metrics[i], 0).name,
+                                                    fill_metric, summary, .index = i};
+    anp_write_grid(stream, "region", &summary->root, columns, count);
+}
+
+static void write_spread(FILE *stream, const struct anp_summary *summary, int level,
+                         struct anp_grid_column *columns)
+{
+    static const char *const words[][2] = {
+        {"per thread", "threads"}, {"per process", "processes"}, {"per rank", "ranks"}};
+    const char *const *word = words[level + (level == ANP_PROCESSES && summary->ranked)];
+    size_t count = 0;
+
+    columns[count++] = (struct anp_grid_column){word[1], fill_members, .variant = level};
+    for (size_t i = 0; i <= summary->about.event_count; i++)
+        if (has_counts(summary, i))
+            columns[count++] = (struct anp_grid_column){anp_summary_column(summary, i)->name,
+                                                        fill_spread, summary, i, .variant = level};
+    anp_write_grid(stream, word[0], &summary->root, columns, count);
+}
+
+static void put_if_any(FILE *stream, const char *before, const char *text, const char *after)
+{
+    if (!*text)
+        return;
+    anp_print(stream, "%s", before);
+    anp_put_text(stream, text);
+    anp_print(stream, "%s", after);
+}
+
+static void write_origin(FILE *stream, const struct anp_summary *summary)
+{
+    const int64_t threads = summary->members[ANP_THREADS];
+    const int64_t processes = summary->members[ANP_PROCESSES];
+
+    put_if_any(stream, "", summary->about.program, ": ");
+    anp_print(stream, "%" PRId64 " thread%s in %" PRId64 " process%s", threads,
+              threads == 1 ? "" : "s", processes, processes == 1 ? "" : "es");
+    put_if_any(stream, " on ", summary->about.host, summary->several_hosts ? " and others" : "");
+    put_if_any(stream, " (", summary->about.cpu, ")");
+    put_if_any(stream, ", started ", summary->about.started, "");
+    if (strcmp(summary->about.started, summary->last_started) != 0)
+        put_if_any(stream, " to ", summary->last_started, "");
+    anp_print(stream, "\n");
+}
+
+static void write_event_notes(FILE *stream, const anypapi_count_info *event)
+{
+    if (event->status > ANYPAPI_COUNTED || *event->reason) {
+        put_if_any(stream, "\n", event->name, ": ");
+        anp_print(stream, "%s", anypapi_status_name((int)event->status));
+        if (event->status == ANYPAPI_SCALED && event->coverage >= 0)
+            anp_print(stream, " (~) from %.0f%% of the time", 100 * event->coverage);
+        put_if_any(stream, ": ", event->reason, "");
+        anp_print(stream, "\n");
+    }
+    if (event->approximate) {
+        put_if_any(stream, "\n", event->name, " is approximate");
+        put_if_any(stream, ": ", event->note, "");
+        anp_print(stream, "\n");
+    }
+}
+
+static void write_notes(FILE *stream, const struct anp_summary *summary)
+{
+    for (size_t i = 0; i < summary->about.event_count; i++)
+        write_event_notes(stream, &summary->about.events[i]);
+    for (const struct anp_node *node = &summary->root; (node = anp_node_next(node));) {
+        if (node->unfinished == 0)
+            continue;
+        put_if_any(stream, "\n", node->name, ": ");
+        anp_print(stream, "%" PRId64 " unfinished, and in no total\n", node->unfinished);
+    }
+    if (summary->stray_ends)
+        anp_print(stream, "\nEnds that matched no open region: %" PRId64 "\n", summary->stray_ends);
+    if (summary->refused)
+        anp_print(stream, "\nBegins that failed, as past a limit: %" PRId64 "\n", summary->refused);
+}
+
+int anp_write_table(FILE *stream, const void *data)
+{
+    const struct anp_summary *summary = data;
+    struct anp_grid_column *columns = calloc(
+        FIXED_COLUMNS + summary->about.event_count + summary->about.metric_count, sizeof *columns);
+
+    if (!columns)
+        return ENOMEM;
+    write_origin(stream, summary);
+    write_totals(stream, summary, columns);
+    if (summary->members[ANP_THREADS] > summary->members[ANP_PROCESSES])
+        write_spread(stream, summary, ANP_THREADS, columns);
+    if (summary->members[ANP_PROCESSES] > 1)
+        write_spread(stream, summary, ANP_PROCESSES, columns);
+    write_notes(stream, summary);
+    free(columns);
+    return 0;
+}

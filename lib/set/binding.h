@@ -1,0 +1,53 @@
+/* A set's events as one backend counts them. Everything here needs the lock. */
+#ifndef ANP_BINDING_H
+#define ANP_BINDING_H
+
+#include "backends/backend.h"
+#include "lib/set/slot.h"
+
+/* What a set is to be: its own events and options, or those that a change proposes. */
+struct anp_plan {
+    const struct anp_slot *slots;
+    size_t count;
+    const anypapi_options *options;
+    bool crowded;
+    bool has_started; /* so that it awaits no exec any more */
+};
+
+/* A multiplexed column's times, beside its counts. */
+struct anp_turns {
+    struct anp_times held, carried;
+    struct anp_times latest; /* behind the latest estimate */
+    int64_t peak; /* the highest estimate so far, as counts must not go backwards */
+};
+
+struct anp_binding {
+    struct anp_counters *counters; /* NULL with no events, and after their thread or a fork left */
+    const struct anp_backend *backend; /* NULL with no events */
+    int64_t *held; /* by column: the latest run's counts, once it has stopped */
+    int64_t *carried; /* by column: those of the runs before it, since the last start */
+    struct anp_turns *turns; /* by column; NULL unless multiplexed */
+    struct anp_event **events;
+    uint32_t event_count, column_count, skipped;
+    bool counts_caller;
+    bool direct_mapping; /* event i is column i */
+    bool met_unknown_name; /* one that it skipped or failed on is unknown to this backend */
+};
+
+/* On failure the binding is left empty, but for `met_unknown_name`. */
+int anp_binding_build(struct anp_binding *binding, const struct anp_backend *backend,
+                      const struct anp_plan *plan);
+
+/* Adds the plan's further events, all or none, to open counters. */
+int anp_binding_extend(struct anp_binding *binding, const struct anp_plan *plan);
+
+/* Drops the events from `count` on. */
+void anp_binding_truncate(struct anp_binding *binding, size_t count);
+
+/* These keep the events and their counts. */
+void anp_binding_close_counters(struct anp_binding *binding);
+void anp_binding_abandon_counters(struct anp_binding *binding);
+
+void anp_binding_destroy(struct anp_binding *binding);
+
+#endif

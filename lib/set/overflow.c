@@ -1,0 +1,243 @@
+#include "lib/set/overflow.h"
+#include "lib/base/error.h"
+#include "lib/base/lock.h"
+#include "lib/set/interrupt.h"
+#include "lib/set/slow_path.h"
+#include "lib/set/tally.h"
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+
+/* Where a thread's signal handler finds a set. Entries are reused, and freed only with the thread,
+ * so that the handler can walk them while another thread closes a set. */
+struct anp_handler_entry {
+    struct anp_handler_entry *next;
+    _Atomic(anypapi_set *) armed;
+    atomic_bool in_use; /* by the handler */
+    atomic_bool taken;
+};
+
+const char anp_overflow_left_disabled[] =
+    "its counters could not be enabled again after an overflow "
+    "callback. Stop the set and start it again.";
+
+static void pause_counting(anypapi_set *set, bool paused)
+{
+    if (set->binding.backend->pause && set->binding.counters &&
+        !set->binding.backend->pause(set->binding.counters, paused) && !paused)
+        set->lost = anp_overflow_left_disabled;
+}
+
+/* Replaces each count by the number of periods that have fallen due. */
+static void take_due_periods(anypapi_set *set, int64_t *counts)
+{
+    for (size_t i = 0; i < set->count; i++) {
+        struct anp_watch *watch = set->slots[i].watch;
+
+        if (!watch) {
+            counts[i] = 0;
+            continue;
+        }
+
+        /* A clock, or a counter that PAPI has tried out, interrupts a shade early. */
+        const int64_t reached = counts[i] + (watch->timer_ns ? 0 : watch->period / 128);
+        counts[i] = reached >= watch->due ? (reached - watch->due) / watch->period + 1 : 0;
+        watch->due += counts[i] * watch->period;
+    }
+}
+
+static void run_callbacks(const struct anp_handler_entry *entry, anypapi_set *set, void *address,
+                          void *context)
+{
+    const uint32_t count = set->count;
+    int64_t periods[count + 1];
+
+    if (anp_set_read(set, periods) < 0)
+        return;
+    take_due_periods(set, periods);
+    for (uint32_t i = 0; i < count; i++) {
+        const struct anp_watch *watch = set->slots[i].watch;
+
+        while (periods[i] > 0 && atomic_load(&entry->armed)) {
+            const int64_t share = watch->timer_ns ? periods[i] : 1;
+            const anypapi_overflow overflow = {sizeof overflow, i,      (uint64_t)share, set,
+                                               address,         context};
+
+            periods[i] -= share;
+            watch->handler(&overflow, watch->data);
+        }
+    }
+}
+
+void anp_overflow_check(void *address, void *context)
+{
+    struct anp_thread *self = anp_local.thread;
+    const int saved_errno = errno;
+
+    if (!self)
+        return;
+    if (anp_local.busy) {
+        anp_local.deferred = 1;
+        return;
+    }
+    anp_defer_overflows();
+    self->in_handler = 1;
+    for (struct anp_handler_entry *entry = atomic_load(&self->handler_entries); entry;
+         entry = entry->next) {
+        atomic_store(&entry->in_use, true);
+
+        anypapi_set *set = atomic_load(&entry->armed);
+        if (set) {
+            /* A callback that costs more than a period would otherwise never let go. */
+            pause_counting(set, true);
+            run_callbacks(entry, set, address, context);
+            pause_counting(set, false);
+        }
+        atomic_store(&entry->in_use, false);
+    }
+    self->in_handler = 0;
+    anp_allow_overflows();
+    errno = saved_errno;
+}
+
+static int take_entry(struct anp_thread *thread, struct anp_handler_entry **result)
+{
+    struct anp_handler_entry *entry = atomic_load(&thread->handler_entries);
+
+    while (entry && atomic_load(&entry->taken))
+        entry = entry->next;
+    if (!entry) {
+        entry = calloc(1, sizeof *entry);
+        if (!entry)
+            return anp_fail_memory();
+        entry->next = atomic_load(&thread->handler_entries);
+        atomic_store(&thread->handler_entries, entry);
+    }
+    atomic_store(&entry->taken, true);
+    *result = entry;
+    return 0;
+}
+
+static int64_t shortest_timer(const anypapi_set *set)
+{
+    int64_t shortest = 0;
+
+    for (size_t i = 0; i < set->count; i++) {
+        const struct anp_watch *watch = set->slots[i].watch;
+
+        if (watch && watch->timer_ns && (!shortest || watch->timer_ns < shortest))
+            shortest = watch->timer_ns;
+    }
+    return shortest;
+}
+
+int anp_overflow_prepare(anypapi_set *set, bool from_zero)
+{
+    struct anp_watcher *watcher = set->watcher;
+    const int64_t interval = shortest_timer(set);
+
+    if (!anp_set_is_mine(set))
+        return anp_fail(ANYPAPI_ENOTSUP,
+                        "a set with overflow callbacks must be started by the thread that it "
+                        "counts, which is %d.",
+                        set->options.target_id);
+    if (anp_in_callback() && watcher->entry)
+        return 0;
+
+    int result = anp_interrupt_listen();
+    if (result == 0 && !watcher->entry)
+        result = take_entry(anp_local.thread, &watcher->entry);
+    if (result == 0 && interval && !watcher->ticker.exists)
+        result = anp_ticker_create(&watcher->ticker, interval);
+    if (result == 0 && from_zero)
+        set->binding.backend->rewind(set->binding.counters);
+    return result;
+}
+
+void anp_overflow_start(anypapi_set *set, bool from_zero)
+{
+    for (size_t i = 0; from_zero && i < set->count; i++)
+        if (set->slots[i].watch)
+            set->slots[i].watch->due = set->slots[i].watch->period;
+    anp_overflow_arm(set);
+}
+
+void anp_overflow_arm(anypapi_set *set)
+{
+    if (!set->watcher || !set->watcher->entry)
+        return;
+    atomic_store(&set->watcher->entry->armed, set);
+    anp_ticker_run(&set->watcher->ticker);
+}
+
+void anp_overflow_disarm(anypapi_set *set)
+{
+    if (!set->watcher || !set->watcher->entry)
+        return;
+    atomic_store(&set->watcher->entry->armed, NULL);
+    while (!anp_set_is_mine(set) && atomic_load(&set->watcher->entry->in_use))
+        sched_yield();
+    anp_ticker_pause(&set->watcher->ticker);
+}
+
+void anp_overflow_rebase(anypapi_set *set, const int64_t *before, const int64_t *after)
+{
+    for (size_t i = 0; set->watcher && i < set->count; i++) {
+        struct anp_watch *watch = set->slots[i].watch;
+
+        if (watch)
+            watch->due = (int64_t)((uint64_t)watch->due + (uint64_t)(after ? after[i] : 0) -
+                                   (uint64_t)before[i]);
+    }
+}
+
+/* A callback that has stopped the set may still be on its way out. */
+void anp_overflow_leave_thread(anypapi_set *set)
+{
+    if (!set->watcher)
+        return;
+    anp_overflow_disarm(set);
+    anp_ticker_delete(&set->watcher->ticker);
+    if (set->watcher->entry)
+        atomic_store(&set->watcher->entry->taken, false);
+    set->watcher->entry = NULL;
+}
+
+void anp_overflow_after_fork(anypapi_set *set)
+{
+    if (!set->watcher)
+        return;
+    set->watcher->ticker.exists = false;
+    if (set->watcher->entry)
+        atomic_store(&set->watcher->entry->in_use, false);
+}
+
+void anp_overflow_thread_exit(struct anp_thread *thread)
+{
+    for (struct anp_handler_entry *entry = atomic_exchange(&thread->handler_entries, NULL), *next;
+         entry; entry = next) {
+        next = entry->next;
+        free(entry);
+    }
+}
+
+void anp_overflow_tidy(anypapi_set *set)
+{
+    for (size_t i = 0; i < set->count; i++)
+        if (set->slots[i].watch)
+            return;
+    anp_overflow_leave_thread(set);
+    free(set->watcher);
+    set->watcher = NULL;
+    anp_set_choose_path(set);
+}
+
+int anp_overflow_check_options(const anypapi_options *options)
+{
+    if (options->target > ANYPAPI_TARGET_THREAD ||
+        (options->flags & (ANYPAPI_INHERIT | ANYPAPI_START_ON_EXEC)))
+        return anp_fail(ANYPAPI_ENOTSUP,
+                        "overflow callbacks run in the counted thread, so the set must count one "
+                        "thread of this program, without ANYPAPI_INHERIT or _START_ON_EXEC.");
+    return 0;
+}

@@ -1,0 +1,110 @@
+#include "lib/set/pin.h"
+#include "lib/base/lock.h"
+#include "lib/base/sysfile.h"
+#include "lib/base/text.h"
+#include "lib/base/thread.h"
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* The most that a kernel can be built for, where cpu_set_t holds 1,024. */
+enum { MOST_CPUS = 8192, PROCESSOR_FIELD = 39 };
+
+struct cpu_mask {
+    cpu_set_t sets[MOST_CPUS / CPU_SETSIZE];
+};
+
+struct anp_pin {
+    struct anp_pin *older;
+    pid_t thread;
+    struct cpu_mask before;
+};
+
+static struct anp_pin *newest;
+
+static int last_cpu_of(pid_t thread)
+{
+    char path[32];
+    char status[1024];
+
+    if (anp_local.thread && anp_local.thread->id == thread)
+        return sched_getcpu();
+    (void)snprintf(path, sizeof path, "/proc/%d/stat", thread);
+    if (anp_read_text(path, status, sizeof status) < 0)
+        return -1;
+
+    /* The second field is the command's name, which may hold spaces. */
+    const char *field = strrchr(status, ')');
+    for (int number = 2; field && number < PROCESSOR_FIELD; number++)
+        field = strchr(field + 1, ' ');
+    return field ? (int)strtol(field, NULL, 10) : -1;
+}
+
+static int fail_to_pin(pid_t thread, int cpu, int error)
+{
+    if (error == EINVAL)
+        return anp_fail(ANYPAPI_ETARGET,
+                        "cannot pin thread %d to CPU %d: it is offline, or outside the thread's "
+                        "cpuset. Choose another pin_cpu.",
+                        thread, cpu);
+    return anp_fail(error == EPERM ? ANYPAPI_EPERM : ANYPAPI_ETARGET, "cannot pin thread %d: %s.",
+                    thread, strerror(error));
+}
+
+int anp_pin(pid_t thread, int cpu, struct anp_pin **pin)
+{
+    struct cpu_mask only = {0};
+    struct anp_pin *fresh = calloc(1, sizeof *fresh);
+
+    if (!fresh)
+        return anp_fail_memory();
+    if (cpu < 0)
+        cpu = last_cpu_of(thread);
+    if (cpu >= 0 && cpu < MOST_CPUS)
+        CPU_SET_S((size_t)cpu, sizeof only, only.sets);
+    anp_lock();
+    if (sched_getaffinity(thread, sizeof fresh->before, fresh->before.sets) < 0 ||
+        sched_setaffinity(thread, sizeof only, only.sets) < 0) {
+        const int error = errno;
+
+        anp_unlock();
+        free(fresh);
+        return fail_to_pin(thread, cpu, error);
+    }
+    fresh->thread = thread;
+    fresh->older = newest;
+    *pin = newest = fresh;
+    anp_unlock();
+    return 0;
+}
+
+void anp_unpin(struct anp_pin *pin)
+{
+    struct anp_pin *next_of_thread = NULL;
+    struct anp_pin **link = &newest;
+
+    anp_lock();
+    for (; *link != pin; link = &(*link)->older)
+        if ((*link)->thread == pin->thread)
+            next_of_thread = *link;
+    *link = pin->older;
+    /* A later pin saved this one's single CPU, and inherits the duty to restore. */
+    if (next_of_thread)
+        next_of_thread->before = pin->before;
+    else
+        (void)sched_setaffinity(pin->thread, sizeof pin->before, pin->before.sets);
+    anp_unlock();
+    free(pin);
+}
+
+void anp_pins_after_fork(pid_t forker)
+{
+    while (newest) {
+        struct anp_pin *pin = newest;
+
+        if (pin->thread == forker)
+            (void)sched_setaffinity(0, sizeof pin->before, pin->before.sets);
+        newest = pin->older;
+        free(pin);
+    }
+}

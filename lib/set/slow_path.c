@@ -1,0 +1,224 @@
+#include "lib/set/slow_path.h"
+#include "lib/base/error.h"
+#include "lib/base/lock.h"
+#include "lib/set/options.h"
+#include "lib/set/overflow.h"
+#include "lib/set/pin.h"
+#include "lib/set/tally.h"
+
+bool anp_set_needs_no_tally(const anypapi_set *set)
+{
+    return set->binding.direct_mapping && !set->binding.turns && !set->adjusted && !set->lost &&
+           !set->watcher;
+}
+
+void anp_set_choose_path(anypapi_set *set)
+{
+    struct anp_thread *owner = atomic_load(&set->owner);
+    const bool hot = owner && anp_set_needs_no_tally(set) && set->started_count == set->count;
+    const bool runs = anp_set_runs(set);
+    const bool pins = set->options.flags & ANP_PIN_FLAGS;
+
+    atomic_store_explicit(&set->hot_reader, hot && runs ? owner : ANP_NOBODY, memory_order_relaxed);
+    atomic_store_explicit(&set->hot_starter, hot && !runs && !pins ? owner : ANP_NOBODY,
+                          memory_order_relaxed);
+}
+
+/* Another thread's set may be retired at any moment by that thread's exit, which takes the lock.
+ * The owner takes none, so that its overflow handlers cannot wait on one. */
+static bool begin_change(const anypapi_set *set)
+{
+    const struct anp_thread *owner = atomic_load(&set->owner);
+    const bool foreign = owner && owner != anp_local.thread;
+
+    if (foreign)
+        anp_lock();
+    else
+        anp_defer_overflows();
+    return foreign;
+}
+
+static int end_change(bool locked, int result)
+{
+    if (locked)
+        anp_unlock();
+    else
+        anp_allow_overflows();
+    return result;
+}
+
+static int collect(anypapi_set *set, unsigned how, int64_t *columns, struct anp_times *times)
+{
+    const struct anp_binding *binding = &set->binding;
+
+    return binding->backend->collect(binding->counters,
+                                     anp_set_is_mine(set) ? how | ANP_BY_OWNER : how, columns,
+                                     binding->turns ? times : NULL);
+}
+
+static size_t room_for_times(const anypapi_set *set)
+{
+    return set->binding.turns ? set->binding.column_count + 1 : 1;
+}
+
+static int tally_running(anypapi_set *set, unsigned how, int64_t *counts)
+{
+    int64_t columns[set->binding.column_count + 1];
+    struct anp_times times[room_for_times(set)];
+    const int result = collect(set, how, columns, times);
+
+    if (result == 0)
+        anp_tally(set, columns, times, counts);
+    return result;
+}
+
+/* `how` applies if the set runs. */
+static int tally_now(anypapi_set *set, unsigned how, int64_t *counts)
+{
+    const bool runs = anp_set_runs(set);
+    int result = 0;
+
+    if (set->lost && !(how & ANP_FORGET_LOSS))
+        result = anp_fail_briefly(ANYPAPI_ELOST, set->count ? set->slots[0].name : NULL, set->lost);
+    else if (runs)
+        result = tally_running(set, how, counts);
+    else
+        anp_tally_held(set, counts);
+    if (result < 0)
+        anp_clear_counts(counts, set->count);
+    return result;
+}
+
+int anp_set_read(anypapi_set *set, int64_t *counts)
+{
+    if (!set || !counts)
+        return anp_fail_null("the set and the array of counts");
+    if (anp_set_is_mine(set)) {
+        anp_defer_overflows();
+        return end_change(false, tally_now(set, 0, counts));
+    }
+    atomic_fetch_add(&set->visitors, 1);
+
+    const int result = tally_now(set, 0, counts);
+    atomic_fetch_sub(&set->visitors, 1);
+    return result;
+}
+
+static void remember_loss(anypapi_set *set)
+{
+    if (!set->lost)
+        set->lost = anp_local.failure.cause ? anp_local.failure.cause
+                                            : "the set's last counts could not be read.";
+}
+
+void anp_set_release_pin(anypapi_set *set)
+{
+    if (!set->pin || anp_in_callback())
+        return;
+    anp_unpin(set->pin);
+    set->pin = NULL;
+}
+
+static void finish_run(anypapi_set *set, enum anp_state state)
+{
+    atomic_store(&set->state, state);
+    anp_set_choose_path(set);
+    anp_set_release_pin(set);
+}
+
+int anp_set_halt(anypapi_set *set, enum anp_state state)
+{
+    struct anp_times times[room_for_times(set)];
+
+    anp_overflow_disarm(set);
+
+    const int result = collect(set, ANP_STOP, set->binding.held, times);
+    if (result == ANYPAPI_ENOTSUP) {
+        anp_overflow_arm(set);
+        return result;
+    }
+    if (result < 0)
+        remember_loss(set);
+    else
+        anp_tally_hold_times(set, times);
+    finish_run(set, state);
+    return result;
+}
+
+void anp_set_discard_run(anypapi_set *set)
+{
+    anp_overflow_disarm(set);
+    finish_run(set, ANP_STOPPED);
+}
+
+int anp_set_stopped_badly(anypapi_set *set, int64_t *counts, int result)
+{
+    remember_loss(set);
+    anp_set_choose_path(set);
+    if (counts)
+        anp_clear_counts(counts, set->count);
+    return result;
+}
+
+static int stop_and_tally(anypapi_set *set, int64_t *counts)
+{
+    int result = 0;
+
+    if (!anp_set_runs(set))
+        anp_set_release_pin(set);
+    if (anp_set_runs(set))
+        result = anp_set_halt(set, ANP_STOPPED);
+    else if (atomic_exchange(&set->state, ANP_STOPPED) != ANP_ENDED)
+        return anp_fail_briefly(ANYPAPI_ESTOPPED, NULL,
+                                "the set is not running. Start it first, or read its last counts.");
+
+    int64_t unwanted[counts ? 1 : set->count + 1];
+    if (result < 0)
+        anp_clear_counts(counts ? counts : unwanted, set->count);
+    else
+        result = tally_now(set, 0, counts ? counts : unwanted);
+    return result;
+}
+
+int anp_set_stop(anypapi_set *set, int64_t *counts)
+{
+    if (!set)
+        return anp_fail_null("the set");
+
+    const bool locked = begin_change(set);
+    return end_change(locked, stop_and_tally(set, counts));
+}
+
+static int rebase(anypapi_set *set, int64_t *totals, const int64_t *values)
+{
+    int64_t counts[set->count + 1];
+
+    /* Only a start enables counters that a callback left disabled. */
+    if (set->lost == anp_overflow_left_disabled && anp_set_runs(set))
+        return tally_now(set, 0, counts);
+
+    const int result = tally_now(set, totals ? ANP_RESTART : ANP_RESTART | ANP_FORGET_LOSS, counts);
+
+    if (result < 0)
+        return result;
+    if (totals) {
+        anp_tally_drain(set, counts, totals);
+    } else {
+        anp_tally_clear(set);
+    }
+    for (size_t i = 0; values && i < set->count; i++)
+        set->slots[i].offset = values[i];
+    set->adjusted = values != NULL;
+    anp_overflow_rebase(set, counts, values);
+    anp_set_choose_path(set);
+    return 0;
+}
+
+int anp_set_rebase(anypapi_set *set, int64_t *totals, const int64_t *values)
+{
+    if (!set)
+        return anp_fail_null("the set");
+
+    const bool locked = begin_change(set);
+    return end_change(locked, rebase(set, totals, values));
+}
