@@ -34,11 +34,11 @@ AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_key_create], [pthread])
 AC_SEARCH_LIBS([timer_create], [rt])
 
-dnl The command reads and writes JSON with Jansson, and says so when asked to without it.
+dnl "anypapi report" reads JSON with Jansson, and says so when it was built without it.
 AC_CHECK_HEADER([jansson.h], [AC_CHECK_LIB([jansson], [json_loadf], [have_jansson=yes])])
 AS_IF([test "$have_jansson" = yes],
     [AC_DEFINE([HAVE_JANSSON], [1]) AC_SUBST([JANSSON_LIBS], [-ljansson])],
-    [AC_MSG_WARN([Jansson is missing, so the command will have no JSON: install libjansson-dev])])
+    [AC_MSG_WARN([Jansson is missing, so the report command will not work: install libjansson-dev])])
 AM_CONDITIONAL([HAVE_JANSSON], [test "$have_jansson" = yes])
 
 dnl Only the tests need what follows.

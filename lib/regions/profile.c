@@ -4,8 +4,8 @@
 #include "lib/base/lock.h"
 #include "lib/base/sized.h"
 #include "lib/base/text.h"
-#include "lib/report/json.h"
 #include "lib/report/output.h"
+#include "lib/report/results_json.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/auxv.h>

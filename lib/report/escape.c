@@ -1,10 +1,11 @@
 #include "lib/report/escape.h"
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
-enum style { TEXT, JSON, CSV, FRAME };
+#define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
+
+enum style { TEXT, JSON, LOSSY_JSON, CSV, PLAIN_CSV, FRAME };
 
 void anp_print(FILE *stream, const char *format, ...)
 {
@@ -39,29 +40,54 @@ static bool is_control(uint32_t code)
            (code >= 0x2066 && code <= 0x2069);
 }
 
+/* Writes the character's escape, if it has one besides \xNN. */
+static bool put_escape(FILE *stream, uint32_t code, enum style style)
+{
+    static const char named[] = "\b\f\n\r\t";
+    const char *name = style == LOSSY_JSON && code < ' ' ? strchr(named, (int)code) : NULL;
+
+    if ((style == JSON || style == LOSSY_JSON) && (code == '"' || code == '\\'))
+        anp_print(stream, "\\%c", (int)code);
+    else if (name)
+        anp_print(stream, "\\%c", "bfnrt"[name - named]);
+    else if (style == JSON ? is_control(code) : style == LOSSY_JSON && code < ' ')
+        anp_print(stream, style == JSON ? "\\u%04x" : "\\u%04X", code);
+    else if ((style == CSV || style == PLAIN_CSV) && code == '"')
+        (void)fputs("\"\"", stream);
+    else if (style == PLAIN_CSV && (code == '\n' || code == '\r'))
+        (void)fputc(' ', stream);
+    else
+        return false;
+    return true;
+}
+
+/* The stream is locked by anp_write_stream(), or else only this thread has it. */
 static int put(FILE *stream, const char *text, enum style style)
 {
+    const bool uses_hexadecimal = style != LOSSY_JSON && style != PLAIN_CSV;
     int width = 0;
 
     for (const unsigned char *at = (const unsigned char *)text; *at;) {
         uint32_t code;
         const size_t length = decode(at, &code);
 
-        if (length && style == JSON && is_control(code)) {
-            anp_print(stream, "\\u%04x", code);
-        } else if (!length || is_control(code) || (style == FRAME && code == ';')) {
+        if (length && put_escape(stream, code, style)) {
+            at += length;
+        } else if (uses_hexadecimal &&
+                   (!length || is_control(code) || (style == FRAME && code == ';'))) {
             if (stream)
                 anp_print(stream, "%s\\x%02x", style == JSON ? "\\" : "", *at);
             width += 4;
             at++;
-            continue;
-        } else if (stream) {
-            if ((style == JSON && (code == '"' || code == '\\')) || (style == CSV && code == '"'))
-                (void)fputc(style == JSON ? '\\' : '"', stream);
-            (void)fwrite(at, 1, length, stream);
+        } else if (!length && style == LOSSY_JSON) {
+            (void)fputs(REPLACEMENT_CHARACTER, stream);
+            at++;
+        } else {
+            for (const unsigned char *end = at + (length ? length : 1); at < end; at++)
+                if (stream)
+                    (void)putc_unlocked(*at, stream);
+            width++;
         }
-        width++;
-        at += length;
     }
     return width;
 }
@@ -71,17 +97,11 @@ int anp_put_text(FILE *stream, const char *text)
     return put(stream, text, TEXT);
 }
 
-void anp_put_json(FILE *stream, const char *text)
+void anp_put_json(FILE *stream, const char *text, bool lossy)
 {
     (void)fputc('"', stream);
-    put(stream, text, JSON);
+    put(stream, text, lossy ? LOSSY_JSON : JSON);
     (void)fputc('"', stream);
-}
-
-void anp_put_json_member(FILE *stream, const char *before, const char *key, const char *text)
-{
-    anp_print(stream, "%s\"%s\": ", before, key);
-    anp_put_json(stream, text);
 }
 
 void anp_put_csv(FILE *stream, const char *const *parts, size_t count)
@@ -95,6 +115,15 @@ void anp_put_csv(FILE *stream, const char *const *parts, size_t count)
         put(stream, parts[i], CSV);
     }
     (void)fputc('"', stream);
+}
+
+void anp_put_csv_plain(FILE *stream, const char *text, const char *separator)
+{
+    const char *quote = strpbrk(text, separator) || strpbrk(text, "\"\r\n") ? "\"" : "";
+
+    (void)fputs(quote, stream);
+    put(stream, text, PLAIN_CSV);
+    (void)fputs(quote, stream);
 }
 
 void anp_put_frame(FILE *stream, const char *text)

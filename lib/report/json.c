@@ -1,141 +1,131 @@
 #include "lib/report/json.h"
 #include "lib/report/escape.h"
 #include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
-void anp_put_json_count(FILE *stream, const char *before, int64_t count)
+enum { INDENT = 2 };
+
+/* Writes what comes before a value: a comma, a new line or a space, and the key. */
+static void start_value(struct anp_json *json, const char *key)
 {
-    if (count == ANP_MISSING)
-        anp_print(stream, "%snull", before);
+    const char *comma = json->empty ? "" : ",";
+
+    if (json->open[json->depth - 1].line_per_value || json->wrap)
+        anp_print(json->stream, "%s\n%*s", comma, json->indent + json->wrap, "");
+    else if (!json->empty)
+        (void)fputs(", ", json->stream);
+    json->empty = json->wrap = false;
+    if (key) {
+        anp_put_json(json->stream, key, json->style == ANP_JSON_INDENTED);
+        (void)fputs(json->style == ANP_JSON_PAPI ? ":" : ": ", json->stream);
+    }
+}
+
+static void open_level(struct anp_json *json, const char *key, const char *brackets, bool rows)
+{
+    const bool line_per_value = rows || json->style != ANP_JSON_COMPACT;
+
+    if (json->depth > 0)
+        start_value(json, key);
+    (void)fputc(brackets[0], json->stream);
+    json->open[json->depth++] = (struct anp_json_level){brackets[1], line_per_value};
+    json->indent += line_per_value ? INDENT : 0;
+    json->empty = true;
+}
+
+struct anp_json anp_json_begin(FILE *stream, enum anp_json_style style, const char *format,
+                               int version)
+{
+    struct anp_json json = {stream, .style = style};
+
+    open_level(&json, NULL, "{}", true);
+    if (format) {
+        anp_json_text(&json, "format", format);
+        anp_json_integer(&json, "version", version);
+    }
+    return json;
+}
+
+void anp_json_object(struct anp_json *json, const char *key)
+{
+    open_level(json, key, "{}", false);
+}
+
+void anp_json_array(struct anp_json *json, const char *key)
+{
+    open_level(json, key, "[]", false);
+}
+
+void anp_json_rows(struct anp_json *json, const char *key)
+{
+    open_level(json, key, "[]", true);
+}
+
+void anp_json_end(struct anp_json *json)
+{
+    const struct anp_json_level level = json->open[--json->depth];
+
+    json->indent -= level.line_per_value ? INDENT : 0;
+    if (json->depth == 0 || json->style == ANP_JSON_PAPI ||
+        (json->style == ANP_JSON_INDENTED && !json->empty))
+        anp_print(json->stream, "\n%*s", json->indent, "");
+    anp_print(json->stream, "%c%s", level.closer, json->depth ? "" : "\n");
+    json->empty = false;
+}
+
+void anp_json_wrap(struct anp_json *json)
+{
+    json->wrap = true;
+}
+
+void anp_json_null(struct anp_json *json, const char *key)
+{
+    start_value(json, key);
+    (void)fputs("null", json->stream);
+}
+
+void anp_json_bool(struct anp_json *json, const char *key, bool value)
+{
+    start_value(json, key);
+    (void)fputs(value ? "true" : "false", json->stream);
+}
+
+void anp_json_text(struct anp_json *json, const char *key, const char *text)
+{
+    start_value(json, key);
+    if (text)
+        anp_put_json(json->stream, text, json->style == ANP_JSON_INDENTED);
     else
-        anp_print(stream, "%s%" PRId64, before, count);
+        (void)fputs("null", json->stream);
 }
 
-void anp_put_json_metric(FILE *stream, const char *before, int result, double value)
+void anp_json_integer(struct anp_json *json, const char *key, int64_t value)
 {
-    if (result == ANYPAPI_METRIC_NOT_AVAILABLE)
-        anp_print(stream, "%snull", before);
+    start_value(json, key);
+    if (value == INT64_MIN)
+        (void)fputs("null", json->stream);
     else
-        anp_print(stream, "%s{\"value\": %.15g, \"estimated\": %s}", before, value,
-                  result == ANYPAPI_METRIC_ESTIMATED ? "true" : "false");
+        anp_print(json->stream, json->style == ANP_JSON_PAPI ? "\"%" PRId64 "\"" : "%" PRId64,
+                  value);
 }
 
-void anp_put_json_totals(FILE *stream, const struct anp_totals *totals)
+/* The indented style writes 1.0 and 1e-5 where printf gives 1 and 1e-05. */
+void anp_json_real(struct anp_json *json, const char *key, double value, int digits)
 {
-    anp_put_json_count(stream, "\"inclusive\": ", totals->inclusive);
-    anp_put_json_count(stream, ", \"self\": ", totals->self);
-    anp_put_json_count(stream, ", \"min\": ", totals->minimum);
-    anp_put_json_count(stream, ", \"max\": ", totals->maximum);
-}
+    char text[40] = "null";
 
-static const char *backend_name(uint32_t backend)
-{
-    return backend ? anypapi_backend_name((int)backend) : "";
-}
+    if (isfinite(value))
+        (void)snprintf(text, sizeof text, "%.*g", digits, value);
+    start_value(json, key);
 
-static void put_event(FILE *stream, const anypapi_count_info *event)
-{
-    anp_put_json_member(stream, "{", "name", event->name);
-    anp_put_json_member(stream, ", ", "backend", backend_name(event->backend));
-    anp_put_json_member(stream, ", ", "formula", event->formula);
-    anp_print(stream, ", \"domain\": \"%s%s%s\", \"approximate\": %s",
-              event->domain & ANYPAPI_USER ? "u" : "", event->domain & ANYPAPI_KERNEL ? "k" : "",
-              event->domain & ANYPAPI_HYPERVISOR ? "h" : "", event->approximate ? "true" : "false");
-    anp_put_json_member(stream, ", ", "note", event->note);
-    anp_put_json_member(stream, ", ", "unit", event->unit);
-    anp_print(stream, ", \"scale\": %.17g", event->scale);
-    anp_put_json_member(stream, ", ", "status", anypapi_status_name((int)event->status));
-    if (event->coverage < 0)
-        anp_print(stream, ", \"coverage\": null");
+    const char *exponent = strchr(text, 'e');
+    if (json->style != ANP_JSON_INDENTED || !isfinite(value))
+        (void)fputs(text, json->stream);
+    else if (exponent)
+        anp_print(json->stream, "%.*se%ld", (int)(exponent - text), text,
+                  strtol(exponent + 1, NULL, 10));
     else
-        anp_print(stream, ", \"coverage\": %.6g", event->coverage);
-    anp_put_json_member(stream, ", ", "reason", event->reason);
-    anp_print(stream, "}");
-}
-
-void anp_put_json_definitions(FILE *stream, const anypapi_results *results)
-{
-    anp_print(stream, "  \"events\": [");
-    for (size_t i = 0; i < results->event_count; i++) {
-        anp_print(stream, "%s\n    ", i ? "," : "");
-        put_event(stream, &results->events[i]);
-    }
-    anp_print(stream, "],\n  \"metrics\": [");
-    for (size_t i = 0; i < results->metric_count; i++) {
-        const anypapi_metric_info metric = anp_metric_info(results->metrics[i], 0);
-
-        anp_put_json_member(stream, i ? ",\n    {" : "\n    {", "name", metric.name);
-        anp_put_json_member(stream, ", ", "formula", metric.formula);
-        anp_put_json_member(stream, ", ", "unit", metric.unit);
-        anp_print(stream, ", \"builtin\": %s}", metric.builtin ? "true" : "false");
-    }
-    anp_print(stream, "]");
-}
-
-static void put_row(FILE *stream, const anypapi_results *results, const struct anp_row *row,
-                    size_t first_of_thread)
-{
-    anp_put_json_member(stream, "{", "name", row->name);
-    anp_put_json_count(stream, ", \"parent\": ",
-                       row->parent < 0 ? ANP_MISSING : row->parent - (int64_t)first_of_thread);
-    anp_put_json_count(stream, ", \"calls\": ", row->calls);
-    anp_put_json_count(stream, ", \"unfinished\": ", row->unfinished);
-    anp_print(stream, ",\n       \"time\": {");
-    anp_put_json_totals(stream, &row->totals[0]);
-    anp_print(stream, "},\n       \"counts\": [");
-    for (size_t i = 0; i < results->event_count; i++) {
-        anp_print(stream, i ? ", {" : "{");
-        anp_put_json_totals(stream, &row->totals[i + 1]);
-        anp_print(stream, "}");
-    }
-    anp_print(stream, "], \"metrics\": [");
-    for (size_t i = 0; i < results->metric_count; i++) {
-        double value = 0;
-        const int result = anp_model_evaluate(results, results->metrics[i], 0, row->totals, &value);
-
-        anp_put_json_metric(stream, i ? ", " : "", result, value);
-    }
-    anp_print(stream, "]}");
-}
-
-static void put_threads(FILE *stream, const anypapi_results *results)
-{
-    size_t row = 0;
-
-    anp_print(stream, ",\n  \"threads\": [");
-    for (size_t i = 0; i < results->thread_count; i++) {
-        const struct anp_thread_row *thread = &results->threads[i];
-        const size_t first = row;
-
-        anp_put_json_count(stream, i ? ",\n    {\"id\": " : "\n    {\"id\": ", thread->id);
-        anp_put_json_member(stream, ", ", "backend", backend_name(thread->backend));
-        anp_put_json_count(stream, ", \"stray_ends\": ", thread->stray_ends);
-        anp_put_json_count(stream, ", \"refused\": ", thread->refused);
-        anp_print(stream, ", \"regions\": [");
-        for (; row < results->row_count && results->rows[row].thread == i; row++) {
-            anp_print(stream, "%s\n      ", row > first ? "," : "");
-            put_row(stream, results, &results->rows[row], first);
-        }
-        anp_print(stream, "]}");
-    }
-    anp_print(stream, "]");
-}
-
-int anp_write_json(FILE *stream, const void *data)
-{
-    const anypapi_results *results = data;
-
-    anp_print(stream, "{\n  \"format\": \"" ANP_FORMAT_NAME "\",\n  \"version\": %d",
-              ANP_FORMAT_VERSION);
-    anp_put_json_member(stream, ",\n  ", "library", anypapi_version());
-    anp_put_json_member(stream, ",\n  ", "program", results->program);
-    anp_put_json_member(stream, ",\n  ", "host", results->host);
-    anp_put_json_member(stream, ",\n  ", "cpu", results->cpu);
-    anp_put_json_member(stream, ",\n  ", "started", results->started);
-    anp_put_json_count(stream, ",\n  \"pid\": ", results->process);
-    anp_put_json_count(stream, ",\n  \"rank\": ", results->rank < 0 ? ANP_MISSING : results->rank);
-    anp_print(stream, ",\n");
-    anp_put_json_definitions(stream, results);
-    put_threads(stream, results);
-    anp_print(stream, "\n}\n");
-    return 0;
+        anp_print(json->stream, "%s%s", text, strchr(text, '.') ? "" : ".0");
 }

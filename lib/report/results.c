@@ -3,8 +3,8 @@
 #include "lib/base/sized.h"
 #include "lib/base/text.h"
 #include "lib/regions/profile.h"
-#include "lib/report/json.h"
 #include "lib/report/output.h"
+#include "lib/report/results_json.h"
 #include "lib/report/summary.h"
 #include <errno.h>
 #include <stdlib.h>

@@ -44,69 +44,68 @@ static void print_text(const struct diagnosis *diagnosis)
         puts("\nNo problems.");
 }
 
-#ifdef HAVE_JANSSON
-static json_t *number_or_null(int32_t number)
+static void put_if_known(struct anp_json *json, const char *key, int32_t number)
 {
-    return number == ANYPAPI_UNKNOWN ? json_null() : json_integer(number);
+    anp_json_integer(json, key, number == ANYPAPI_UNKNOWN ? INT64_MIN : number);
 }
 
-static json_t *describe_machine(const anypapi_machine_info *machine)
+static void put_machine(struct anp_json *json, const anypapi_machine_info *machine)
 {
-    json_t *object = json_object();
-
-    cli_json_set(object, "cpu", cli_json_optional(machine->cpu));
-    cli_json_set(object, "virtual_machine", json_boolean(machine->virtual_machine));
-    cli_json_set(object, "container", json_boolean(machine->container));
-    cli_json_set(object, "pmus", cli_json_optional(machine->kernel_pmus));
-    cli_json_set(object, "hybrid", json_boolean(machine->core_pmus > 1));
-    cli_json_set(object, "counters", number_or_null(machine->counters));
-    cli_json_set(object, "software_events", json_boolean(!machine->software_error));
-    cli_json_set(object, "hardware_events", json_boolean(!machine->hardware_error));
-    cli_json_set(object, "kernel_mode", json_boolean(!machine->kernel_error));
-    cli_json_set(object, "paranoid", number_or_null(machine->paranoid));
-    cli_json_set(object, "watchdog", number_or_null(machine->watchdog));
-    cli_json_set(object, "user_reads", json_boolean(machine->user_reads));
-    cli_json_set(object, "libpfm_path", cli_json_optional(machine->libpfm_path));
-    cli_json_set(object, "libpfm_pmu", cli_json_optional(machine->libpfm_pmu));
-    cli_json_set(object, "preset_table", cli_json_optional(machine->preset_table));
-    return object;
+    anp_json_object(json, "machine");
+    cli_json_optional(json, "cpu", machine->cpu);
+    anp_json_bool(json, "virtual_machine", machine->virtual_machine);
+    anp_json_bool(json, "container", machine->container);
+    cli_json_optional(json, "pmus", machine->kernel_pmus);
+    anp_json_bool(json, "hybrid", machine->core_pmus > 1);
+    put_if_known(json, "counters", machine->counters);
+    anp_json_bool(json, "software_events", !machine->software_error);
+    anp_json_bool(json, "hardware_events", !machine->hardware_error);
+    anp_json_bool(json, "kernel_mode", !machine->kernel_error);
+    put_if_known(json, "paranoid", machine->paranoid);
+    put_if_known(json, "watchdog", machine->watchdog);
+    anp_json_bool(json, "user_reads", machine->user_reads);
+    cli_json_optional(json, "libpfm_path", machine->libpfm_path);
+    cli_json_optional(json, "libpfm_pmu", machine->libpfm_pmu);
+    cli_json_optional(json, "preset_table", machine->preset_table);
+    anp_json_end(json);
 }
 
-static json_t *describe_papi(const struct diagnosis *diagnosis)
+static void put_papi(struct anp_json *json, const struct diagnosis *diagnosis)
 {
-    json_t *object = json_object();
-
-    cli_json_set(object, "major", json_integer(diagnosis->papi_version >> 24));
-    cli_json_set(object, "minor", json_integer((diagnosis->papi_version >> 16) & 0xff));
-    cli_json_set(object, "path", cli_json_text(diagnosis->papi_path));
-    cli_json_set(object, "own_libpfm", cli_json_optional(diagnosis->papi_own_libpfm));
-    return object;
+    anp_json_object(json, "papi");
+    anp_json_integer(json, "major", diagnosis->papi_version >> 24);
+    anp_json_integer(json, "minor", (diagnosis->papi_version >> 16) & 0xff);
+    anp_json_text(json, "path", diagnosis->papi_path);
+    cli_json_optional(json, "own_libpfm", diagnosis->papi_own_libpfm);
+    anp_json_end(json);
 }
 
-static json_t *describe_finding(const struct finding *finding)
+static void put_finding(struct anp_json *json, const struct finding *finding)
 {
-    json_t *object = json_object();
-
-    cli_json_set(object, "id", json_string(finding->id));
-    cli_json_set(object, "ok", json_boolean(!finding->remedy));
-    cli_json_set(object, "finding", cli_json_text(finding->text));
-    cli_json_set(object, "remedy", finding->remedy ? cli_json_text(finding->remedy) : json_null());
-    return object;
+    anp_json_object(json, NULL);
+    anp_json_text(json, "id", finding->id);
+    anp_json_bool(json, "ok", !finding->remedy);
+    anp_json_text(json, "finding", finding->text);
+    anp_json_text(json, "remedy", finding->remedy);
+    anp_json_end(json);
 }
 
 static void print_json(const struct diagnosis *diagnosis)
 {
-    json_t *document = cli_json_document("anypapi-doctor");
-    json_t *checks = json_array();
+    struct anp_json json =
+        anp_json_begin(stdout, ANP_JSON_INDENTED, "anypapi-doctor", CLI_JSON_VERSION);
 
+    put_machine(&json, &diagnosis->machine);
+    if (diagnosis->papi_path)
+        put_papi(&json, diagnosis);
+    else
+        anp_json_null(&json, "papi");
+    anp_json_array(&json, "checks");
     for (size_t i = 0; i < diagnosis->count; i++)
-        cli_json_append(checks, describe_finding(&diagnosis->findings[i]));
-    cli_json_set(document, "machine", describe_machine(&diagnosis->machine));
-    cli_json_set(document, "papi", diagnosis->papi_path ? describe_papi(diagnosis) : json_null());
-    cli_json_set(document, "checks", checks);
-    cli_json_print(stdout, document);
+        put_finding(&json, &diagnosis->findings[i]);
+    anp_json_end(&json);
+    anp_json_end(&json);
 }
-#endif
 
 int command_doctor(int argc, char **argv)
 {
@@ -120,14 +119,9 @@ int command_doctor(int argc, char **argv)
     }
     if (optind < argc)
         return cli_usage_error("it takes no argument, but got \"%s\".", argv[optind]);
-    if ((json && !cli_json_available()) || !doctor_examine(&diagnosis))
+    if (!doctor_examine(&diagnosis))
         return EXIT_FAILURE;
-#ifdef HAVE_JANSSON
-    if (json)
-        print_json(&diagnosis);
-#endif
-    if (!json)
-        print_text(&diagnosis);
+    (json ? print_json : print_text)(&diagnosis);
     doctor_free(&diagnosis);
     return diagnosis.machine.software_error ? EXIT_FAILURE : EXIT_SUCCESS;
 }

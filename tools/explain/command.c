@@ -2,7 +2,6 @@
 #include "tools/commands.h"
 #include "tools/event_list.h"
 #include "tools/explain/explain.h"
-#include "tools/json.h"
 #include <string.h>
 #include <strings.h>
 
@@ -168,17 +167,14 @@ static bool explain_all(struct request *request)
             (void)fflush(stdout);
         }
     }
-#ifdef HAVE_JANSSON
     if (request->json)
         explain_print_json(request->explanations, request->count, request->pmu);
-#endif
     return all_defined;
 }
 
 static int run(struct request *request, char **arguments)
 {
-    const bool done = (!request->json || cli_json_available()) &&
-                      (!request->pmu || force_pmu(request->pmu)) && cli_check_definitions() &&
+    const bool done = (!request->pmu || force_pmu(request->pmu)) && cli_check_definitions() &&
                       gather_names(request, arguments) && explain_all(request);
 
     for (size_t i = 0; i < request->count; i++) {

@@ -3,113 +3,104 @@
 #include "tools/explain/explain.h"
 #include <inttypes.h>
 
-#ifdef HAVE_JANSSON
-
 /* A string, since many readers of JSON keep only 53 bits of a number. */
-static json_t *hexadecimal(uint64_t number)
+static void put_hexadecimal(struct anp_json *json, const char *key, uint64_t number)
 {
     char text[sizeof "0x" + 16];
 
     (void)snprintf(text, sizeof text, "0x%" PRIx64, number);
-    return json_string(text);
+    anp_json_text(json, key, text);
 }
 
-static json_t *describe_attr(const struct perf_event_attr *attr)
+static void put_attr(struct anp_json *json, const struct perf_event_attr *attr)
 {
     const struct attr_flags flags = explain_flags(attr);
-    json_t *object = json_object();
 
-    cli_json_set(object, "type", json_integer(attr->type));
-    cli_json_set(object, "config", hexadecimal(attr->config));
-    cli_json_set(object, "config1", hexadecimal(attr->config1));
-    cli_json_set(object, "config2", hexadecimal(attr->config2));
-    cli_json_set(object, "bp_type", json_integer(attr->bp_type));
+    anp_json_object(json, "attr");
+    anp_json_integer(json, "type", attr->type);
+    put_hexadecimal(json, "config", attr->config);
+    put_hexadecimal(json, "config1", attr->config1);
+    put_hexadecimal(json, "config2", attr->config2);
+    anp_json_integer(json, "bp_type", attr->bp_type);
     for (const struct attr_flag *flag = flags.all; flag->name; flag++)
-        cli_json_set(object, flag->name, json_boolean(flag->set));
-    return object;
+        anp_json_bool(json, flag->name, flag->set);
+    anp_json_end(json);
 }
 
-static json_t *describe_term(const anypapi_term_info *term, bool linear)
+static void put_term(struct anp_json *json, const anypapi_term_info *term, bool linear)
 {
-    json_t *object = json_object();
-
-    cli_json_set(object, "name", cli_json_text(term->name));
-    cli_json_set(object, "weight", linear ? json_integer(term->weight) : json_null());
-    cli_json_set(object, "domain", cli_json_domain(term->domain));
+    anp_json_object(json, NULL);
+    anp_json_text(json, "name", term->name);
+    anp_json_integer(json, "weight", linear ? term->weight : INT64_MIN);
+    cli_json_domain(json, term->domain);
     if (term->attr) {
-        cli_json_set(object, "cpus", cli_json_optional(term->cpus));
-        cli_json_set(object, "attr", describe_attr(term->attr));
-        cli_json_set(object, "perf_stat", cli_json_text(term->perf));
+        cli_json_optional(json, "cpus", term->cpus);
+        put_attr(json, term->attr);
+        anp_json_text(json, "perf_stat", term->perf);
     }
-    return object;
+    anp_json_end(json);
 }
 
-static void add_meaning(json_t *object, const anypapi_event_info *info)
+static void put_meaning(struct anp_json *json, const anypapi_event_info *info)
 {
-    cli_json_set(object, "formula", cli_json_text(info->formula));
-    cli_json_set(object, "approximate", json_boolean(info->approximate));
-    cli_json_set(object, "note", cli_json_optional(info->note));
+    anp_json_text(json, "formula", info->formula);
+    anp_json_bool(json, "approximate", info->approximate);
+    cli_json_optional(json, "note", info->note);
 }
 
-static json_t *describe_definition(const struct definition *definition)
+static void put_definition(struct anp_json *json, const char *key,
+                           const struct definition *definition)
 {
-    json_t *object = json_object();
-
-    cli_json_set(object, "defined", json_boolean(definition->event));
-    if (!definition->event) {
-        cli_json_set(object, "reason", cli_json_text(definition->reason));
-        return object;
+    anp_json_object(json, key);
+    anp_json_bool(json, "defined", definition->event);
+    if (definition->event) {
+        put_meaning(json, &definition->info);
+        anp_json_array(json, "terms");
+        for (size_t i = 0; i < definition->info.terms; i++)
+            put_term(json, &definition->terms[i], definition->info.linear);
+        anp_json_end(json);
+    } else {
+        anp_json_text(json, "reason", definition->reason);
     }
-
-    json_t *terms = json_array();
-    for (size_t i = 0; i < definition->info.terms; i++)
-        cli_json_append(terms, describe_term(&definition->terms[i], definition->info.linear));
-    add_meaning(object, &definition->info);
-    cli_json_set(object, "terms", terms);
-    return object;
+    anp_json_end(json);
 }
 
-static json_t *describe_trial(const struct trial *trial)
+static void put_explanation(struct anp_json *json, const struct explanation *explanation)
 {
-    json_t *object = json_object();
-
-    cli_json_add_trial(object, trial);
-    return object;
-}
-
-static json_t *describe_explanation(const struct explanation *explanation)
-{
-    json_t *object = json_object();
-
-    cli_json_set(object, "name", cli_json_text(explanation->name));
-    cli_json_set(object, "defined", json_boolean(explanation->chosen));
+    anp_json_object(json, NULL);
+    anp_json_text(json, "name", explanation->name);
+    anp_json_bool(json, "defined", explanation->chosen);
     if (explanation->chosen) {
         const anypapi_event_info *info = &explanation->chosen->info;
 
-        cli_json_set(object, "kind", json_string(cli_kind_name(info->kind)));
-        cli_json_set(object, "description", cli_json_text(info->description));
-        add_meaning(object, info);
-        cli_json_set(object, "scale", json_real(info->scale));
-        cli_json_set(object, "unit", cli_json_text(info->unit));
+        anp_json_text(json, "kind", cli_kind_name(info->kind));
+        anp_json_text(json, "description", info->description);
+        put_meaning(json, info);
+        anp_json_real(json, "scale", info->scale, CLI_JSON_DIGITS);
+        anp_json_text(json, "unit", info->unit);
     }
-    cli_json_set(object, "papi", describe_definition(&explanation->papi));
-    cli_json_set(object, "perf", describe_definition(&explanation->direct));
-    cli_json_set(object, "perf_stat", cli_json_optional(explanation->perf));
-    cli_json_set(object, "here",
-                 explanation->tried ? describe_trial(&explanation->trial) : json_null());
-    return object;
+    put_definition(json, "papi", &explanation->papi);
+    put_definition(json, "perf", &explanation->direct);
+    cli_json_optional(json, "perf_stat", explanation->perf);
+    if (explanation->tried) {
+        anp_json_object(json, "here");
+        cli_json_trial(json, &explanation->trial);
+        anp_json_end(json);
+    } else {
+        anp_json_null(json, "here");
+    }
+    anp_json_end(json);
 }
 
 void explain_print_json(const struct explanation *explanations, size_t count, const char *pmu)
 {
-    json_t *document = cli_json_document("anypapi-explain");
-    json_t *events = json_array();
+    struct anp_json json =
+        anp_json_begin(stdout, ANP_JSON_INDENTED, "anypapi-explain", CLI_JSON_VERSION);
 
+    anp_json_text(&json, "pmu", pmu);
+    anp_json_array(&json, "events");
     for (size_t i = 0; i < count; i++)
-        cli_json_append(events, describe_explanation(&explanations[i]));
-    cli_json_set(document, "pmu", pmu ? cli_json_text(pmu) : json_null());
-    cli_json_set(document, "events", events);
-    cli_json_print(stdout, document);
+        put_explanation(&json, &explanations[i]);
+    anp_json_end(&json);
+    anp_json_end(&json);
 }
-
-#endif

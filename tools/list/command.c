@@ -83,35 +83,36 @@ static void print_table(const struct catalogue *catalogue, const struct request 
         printf("%zu of the tracepoints are judged by a trial of the first few.\n", untried);
 }
 
-#ifdef HAVE_JANSSON
-static json_t *describe_event(const struct listed *event)
+static void put_event(struct anp_json *json, const struct listed *event)
 {
     const struct trial *trial = &event->trial;
-    json_t *object = json_object();
 
-    cli_json_set(object, "name", cli_json_text(event->name));
-    cli_json_set(object, "kind", json_string(cli_kind_name(event->kind)));
-    cli_json_set(object, "pmu", cli_json_optional(event->pmu));
-    cli_json_set(object, "description", cli_json_text(event->description));
-    cli_json_add_trial(object, trial);
-    cli_json_set(object, "tried", json_boolean(event->tried));
-    cli_json_set(object, "approximate",
-                 trial->error ? json_null() : json_boolean(trial->approximate));
-    return object;
+    anp_json_object(json, NULL);
+    anp_json_text(json, "name", event->name);
+    anp_json_text(json, "kind", cli_kind_name(event->kind));
+    cli_json_optional(json, "pmu", event->pmu);
+    anp_json_text(json, "description", event->description);
+    cli_json_trial(json, trial);
+    anp_json_bool(json, "tried", event->tried);
+    if (trial->error)
+        anp_json_null(json, "approximate");
+    else
+        anp_json_bool(json, "approximate", trial->approximate);
+    anp_json_end(json);
 }
 
 static void print_json(const struct catalogue *catalogue, const struct request *request)
 {
-    json_t *document = cli_json_document("anypapi-list");
-    json_t *events = json_array();
+    struct anp_json json =
+        anp_json_begin(stdout, ANP_JSON_INDENTED, "anypapi-list", CLI_JSON_VERSION);
 
+    anp_json_array(&json, "events");
     for (size_t i = 0; i < catalogue->count; i++)
         if (is_shown(&catalogue->events[i], request))
-            cli_json_append(events, describe_event(&catalogue->events[i]));
-    cli_json_set(document, "events", events);
-    cli_json_print(stdout, document);
+            put_event(&json, &catalogue->events[i]);
+    anp_json_end(&json);
+    anp_json_end(&json);
 }
-#endif
 
 static uint32_t kinds_for(const struct request *request)
 {
@@ -131,11 +132,9 @@ static void print_catalogue(struct catalogue *catalogue, const struct request *r
         return;
     }
     catalogue_try(catalogue, request->backend);
-#ifdef HAVE_JANSSON
     if (request->json)
         print_json(catalogue, request);
-#endif
-    if (!request->json && catalogue->count)
+    else if (catalogue->count)
         print_table(catalogue, request);
 }
 
@@ -187,7 +186,7 @@ int command_list(int argc, char **argv)
     if (request.names && request.json)
         return cli_usage_error("choose one of --names and --json.");
     request.pattern = argv[optind];
-    if ((request.json && !cli_json_available()) || (!request.names && !check_backend(&request)))
+    if (!request.names && !check_backend(&request))
         return EXIT_FAILURE;
     return run(&request);
 }

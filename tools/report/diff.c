@@ -1,6 +1,7 @@
 /* Two runs side by side: each region's calls, inclusive counts and metrics. */
 #include "lib/report/escape.h"
 #include "lib/report/grid.h"
+#include "lib/report/json.h"
 #include "tools/report/report.h"
 #include <inttypes.h>
 #include <string.h>
@@ -115,14 +116,18 @@ static struct figure change_of(const struct diff *diff, const struct measure *me
     return change;
 }
 
+static struct figure figure_or_change(const struct diff *diff, const struct measure *measure,
+                                      const struct anp_node *node, enum side side)
+{
+    return side == CHANGE ? change_of(diff, measure, node) : figure_of(diff, measure, node, side);
+}
+
 static void fill(const struct anp_grid_column *column, const struct anp_node *node,
                  anp_cell_text text)
 {
     const struct diff *diff = column->source;
     const struct measure *measure = &diff->measures[column->index];
-    const struct figure figure = column->variant == CHANGE
-                                     ? change_of(diff, measure, node)
-                                     : figure_of(diff, measure, node, (enum side)column->variant);
+    const struct figure figure = figure_or_change(diff, measure, node, (enum side)column->variant);
 
     if (column->variant == CHANGE && figure.result != ANYPAPI_METRIC_NOT_AVAILABLE)
         (void)snprintf(text, sizeof(anp_cell_text), "%s%+.1f%%",
@@ -145,58 +150,73 @@ static void write_tables(const struct diff *diff)
     }
 }
 
-static void put_figures(const struct diff *diff, const struct measure *measure,
-                        const struct anp_node *node, bool json)
-{
-    static const char *const keys[] = {"before", "after", "change_percent"};
-    bool estimated = false;
-
-    for (enum side side = BEFORE; side <= CHANGE; side++) {
-        const struct figure figure =
-            side == CHANGE ? change_of(diff, measure, node) : figure_of(diff, measure, node, side);
-
-        printf(json ? ", \"%s\": " : ",", keys[side]);
-        estimated |= figure.result == ANYPAPI_METRIC_ESTIMATED;
-        if (figure.result == ANYPAPI_METRIC_NOT_AVAILABLE)
-            printf("%s", json ? "null" : "");
-        else if (figure.count != ANP_MISSING)
-            printf("%" PRId64, figure.count);
-        else
-            printf("%.15g", figure.value);
-    }
-    printf(json ? ", \"estimated\": %s}" : ",%s\n", estimated ? "true" : "false");
-}
-
-static void put_line(const struct diff *diff, size_t measure, const struct anp_node *node,
-                     bool json)
+static void put_csv_line(const struct diff *diff, const struct measure *measure,
+                         const struct anp_node *node)
 {
     const char *names[ANYPAPI_MAX_REGION_DEPTH];
-    const size_t depth = anp_node_path(node, names);
+    bool estimated = false;
 
-    if (json) {
-        printf("%s\n    {\"path\": [", node->number || measure ? "," : "");
-        for (size_t i = 0; i < depth; i++) {
-            printf("%s", i ? ", " : "");
-            anp_put_json(stdout, names[i]);
-        }
-        anp_put_json_member(stdout, "], ", "measure", diff->measures[measure].name);
-    } else {
-        anp_put_csv(stdout, names, depth);
-        printf(",");
-        anp_put_csv(stdout, &diff->measures[measure].name, 1);
+    anp_put_csv(stdout, names, anp_node_path(node, names));
+    printf(",");
+    anp_put_csv(stdout, &measure->name, 1);
+    for (enum side side = BEFORE; side <= CHANGE; side++) {
+        const struct figure figure = figure_or_change(diff, measure, node, side);
+
+        estimated |= figure.result == ANYPAPI_METRIC_ESTIMATED;
+        if (figure.result == ANYPAPI_METRIC_NOT_AVAILABLE)
+            printf(",");
+        else if (figure.count != ANP_MISSING)
+            printf(",%" PRId64, figure.count);
+        else
+            printf(",%.15g", figure.value);
     }
-    put_figures(diff, &diff->measures[measure], node, json);
+    printf(",%s\n", estimated ? "true" : "false");
 }
 
-static void write_lines(const struct diff *diff, bool json)
+static void write_csv(const struct diff *diff)
 {
-    printf(json ? "{\n  \"format\": \"anypapi-diff\",\n  \"version\": 1,\n  \"changes\": ["
-                : "path,measure,before,after,change_percent,estimated\n");
+    printf("path,measure,before,after,change_percent,estimated\n");
     for (const struct anp_node *node = &diff->runs[BEFORE]->root; (node = anp_node_next(node));)
         for (size_t i = 0; i < diff->measure_count; i++)
-            put_line(diff, i, node, json);
-    if (json)
-        printf("]\n}\n");
+            put_csv_line(diff, &diff->measures[i], node);
+}
+
+static void put_json_row(struct anp_json *json, const struct diff *diff,
+                         const struct measure *measure, const struct anp_node *node)
+{
+    static const char *const keys[] = {"before", "after", "change_percent"};
+    const char *names[ANYPAPI_MAX_REGION_DEPTH];
+    bool estimated = false;
+
+    anp_json_object(json, NULL);
+    anp_json_array(json, "path");
+    for (size_t i = 0, depth = anp_node_path(node, names); i < depth; i++)
+        anp_json_text(json, NULL, names[i]);
+    anp_json_end(json);
+    anp_json_text(json, "measure", measure->name);
+    for (enum side side = BEFORE; side <= CHANGE; side++) {
+        const struct figure figure = figure_or_change(diff, measure, node, side);
+
+        estimated |= figure.result == ANYPAPI_METRIC_ESTIMATED;
+        if (figure.result == ANYPAPI_METRIC_NOT_AVAILABLE || figure.count != ANP_MISSING)
+            anp_json_integer(json, keys[side], figure.count);
+        else
+            anp_json_real(json, keys[side], figure.value, 15);
+    }
+    anp_json_bool(json, "estimated", estimated);
+    anp_json_end(json);
+}
+
+static void write_json(const struct diff *diff)
+{
+    struct anp_json json = anp_json_begin(stdout, ANP_JSON_COMPACT, "anypapi-diff", 1);
+
+    anp_json_rows(&json, "changes");
+    for (const struct anp_node *node = &diff->runs[BEFORE]->root; (node = anp_node_next(node));)
+        for (size_t i = 0; i < diff->measure_count; i++)
+            put_json_row(&json, diff, &diff->measures[i], node);
+    anp_json_end(&json);
+    anp_json_end(&json);
 }
 
 void report_write_diff(struct anp_summary *before, struct anp_summary *after, int format)
@@ -210,7 +230,7 @@ void report_write_diff(struct anp_summary *before, struct anp_summary *after, in
     if (format == ANYPAPI_TABLE)
         write_tables(&diff);
     else
-        write_lines(&diff, format == ANYPAPI_JSON);
+        (format == ANYPAPI_JSON ? write_json : write_csv)(&diff);
     free(diff.partners);
     free(diff.measures);
 }

@@ -1,57 +1,65 @@
 /* The merged tree as JSON, and as folded stacks. */
 #include "lib/report/escape.h"
-#include "lib/report/json.h"
+#include "lib/report/results_json.h"
 #include "tools/report/report.h"
 #include <inttypes.h>
 #include <string.h>
 
-static void put_cell(const char *before, const struct anp_node *node, size_t column)
+static void put_cell(struct anp_json *json, const char *key, const struct anp_node *node,
+                     size_t column)
 {
     const struct anp_cell cell = anp_node_cell(node, column);
 
-    printf("%s{", before);
-    anp_put_json_totals(stdout, &cell.totals);
-    anp_put_json_count(stdout, ", \"thread_min\": ", cell.spread[ANP_THREADS].lowest);
-    anp_put_json_count(stdout, ", \"thread_max\": ", cell.spread[ANP_THREADS].highest);
-    anp_put_json_count(stdout, ", \"process_min\": ", cell.spread[ANP_PROCESSES].lowest);
-    anp_put_json_count(stdout, ", \"process_max\": ", cell.spread[ANP_PROCESSES].highest);
-    printf("}");
+    anp_json_object(json, key);
+    anp_json_totals(json, &cell.totals);
+    anp_json_integer(json, "thread_min", cell.spread[ANP_THREADS].lowest);
+    anp_json_integer(json, "thread_max", cell.spread[ANP_THREADS].highest);
+    anp_json_integer(json, "process_min", cell.spread[ANP_PROCESSES].lowest);
+    anp_json_integer(json, "process_max", cell.spread[ANP_PROCESSES].highest);
+    anp_json_end(json);
 }
 
-static void put_node(const struct anp_summary *summary, const struct anp_node *node)
+static void put_node(struct anp_json *json, const struct anp_summary *summary,
+                     const struct anp_node *node)
 {
-    anp_put_json_member(stdout, node->number ? ",\n    {" : "\n    {", "name", node->name);
-    anp_put_json_count(
-        stdout, ", \"parent\": ", node->depth > 1 ? (int64_t)node->parent->number : ANP_MISSING);
-    anp_put_json_count(stdout, ", \"calls\": ", node->calls);
-    anp_put_json_count(stdout, ", \"unfinished\": ", node->unfinished);
-    anp_put_json_count(stdout, ", \"threads\": ", node->members[ANP_THREADS]);
-    anp_put_json_count(stdout, ", \"processes\": ", node->members[ANP_PROCESSES]);
-    put_cell(",\n     \"time\": ", node, 0);
-    printf(",\n     \"counts\": [");
+    anp_json_object(json, NULL);
+    anp_json_text(json, "name", node->name);
+    anp_json_integer(json, "parent", node->depth > 1 ? (int64_t)node->parent->number : ANP_MISSING);
+    anp_json_integer(json, "calls", node->calls);
+    anp_json_integer(json, "unfinished", node->unfinished);
+    anp_json_integer(json, "threads", node->members[ANP_THREADS]);
+    anp_json_integer(json, "processes", node->members[ANP_PROCESSES]);
+    anp_json_wrap(json);
+    put_cell(json, "time", node, 0);
+    anp_json_wrap(json);
+    anp_json_array(json, "counts");
     for (size_t i = 0; i < summary->about.event_count; i++)
-        put_cell(i ? ", " : "", node, i + 1);
-    printf("],\n     \"metrics\": [");
+        put_cell(json, NULL, node, i + 1);
+    anp_json_end(json);
+    anp_json_wrap(json);
+    anp_json_array(json, "metrics");
     for (size_t i = 0; i < summary->about.metric_count; i++) {
         double value = 0;
         const int result = anp_node_metric(summary, node, i, &value);
 
-        anp_put_json_metric(stdout, i ? ", " : "", result, value);
+        anp_json_metric(json, result, value);
     }
-    printf("]}");
+    anp_json_end(json);
+    anp_json_end(json);
 }
 
 void report_write_json(const struct anp_summary *summary)
 {
-    printf("{\n  \"format\": \"anypapi-report\",\n  \"version\": 1");
-    anp_put_json_count(stdout, ",\n  \"threads\": ", summary->members[ANP_THREADS]);
-    anp_put_json_count(stdout, ",\n  \"processes\": ", summary->members[ANP_PROCESSES]);
-    printf(",\n");
-    anp_put_json_definitions(stdout, &summary->about);
-    printf(",\n  \"regions\": [");
+    struct anp_json json = anp_json_begin(stdout, ANP_JSON_COMPACT, "anypapi-report", 1);
+
+    anp_json_integer(&json, "threads", summary->members[ANP_THREADS]);
+    anp_json_integer(&json, "processes", summary->members[ANP_PROCESSES]);
+    anp_json_definitions(&json, &summary->about);
+    anp_json_rows(&json, "regions");
     for (const struct anp_node *node = &summary->root; (node = anp_node_next(node));)
-        put_node(summary, node);
-    printf("]\n}\n");
+        put_node(&json, summary, node);
+    anp_json_end(&json);
+    anp_json_end(&json);
 }
 
 static bool fail_no_column(const struct anp_summary *summary, const char *event)

@@ -1,7 +1,6 @@
 /* anypapi stat: its options, and the order of a run. */
 #include "tools/commands.h"
 #include "tools/event_list.h"
-#include "tools/json.h"
 #include "tools/stat/stat.h"
 #include "tools/stat/workload.h"
 #include <errno.h>
@@ -92,7 +91,7 @@ static bool take_option(struct stat_request *request, int option)
         return parse_separator(optarg, &request->separator);
     case CLI_OPTION_JSON:
         request->json = true;
-        return cli_json_available();
+        return true;
     default:
         return false;
     }
@@ -125,10 +124,8 @@ static bool report(FILE *out, const struct stat_result *result)
         stat_print_fields(out, result);
     else if (!request->json)
         stat_print_table(out, result);
-#ifdef HAVE_JANSSON
     else
         stat_print_json(out, result);
-#endif
     return cli_flush(out, request->output ? request->output : "the standard error");
 }
 

@@ -3,73 +3,69 @@
 #include "tools/stat/stat.h"
 #include <math.h>
 
-#ifdef HAVE_JANSSON
-
-static json_t *real_or_null(bool known, double value)
-{
-    return known && isfinite(value) ? json_real(value) : json_null();
-}
-
-static json_t *describe_count(const struct stat_count *count)
+static void put_count(struct anp_json *json, const struct stat_count *count)
 {
     const anypapi_count_info *info = &count->info;
-    json_t *object = json_object();
 
-    cli_json_set(object, "name", cli_json_text(info->name));
-    cli_json_set(object, "label", cli_json_text(count->label));
-    cli_json_set(object, "value",
-                 count->measured && count->whole ? json_integer(count->count)
-                                                 : real_or_null(count->measured, count->value));
-    cli_json_set(object, "unit", cli_json_text(info->unit));
-    cli_json_set(object, "status", json_string(anypapi_status_name((int)info->status)));
-    cli_json_set(object, "coverage",
-                 real_or_null(!info->error && info->coverage >= 0, info->coverage));
-    cli_json_set(object, "domain", cli_json_domain(info->error ? 0 : info->domain));
-    cli_json_set(object, "formula", cli_json_optional(info->formula));
-    cli_json_set(object, "approximate", json_boolean(info->approximate));
-    cli_json_set(object, "note", cli_json_optional(info->note));
-    cli_json_set(object, "reason", cli_json_optional(info->reason));
-    return object;
+    anp_json_object(json, NULL);
+    anp_json_text(json, "name", info->name);
+    anp_json_text(json, "label", count->label);
+    if (count->measured && count->whole)
+        anp_json_integer(json, "value", count->count);
+    else
+        anp_json_real(json, "value", count->measured ? count->value : NAN, CLI_JSON_DIGITS);
+    anp_json_text(json, "unit", info->unit);
+    anp_json_text(json, "status", anypapi_status_name((int)info->status));
+    anp_json_real(json, "coverage", !info->error && info->coverage >= 0 ? info->coverage : NAN,
+                  CLI_JSON_DIGITS);
+    cli_json_domain(json, info->error ? 0 : info->domain);
+    cli_json_optional(json, "formula", info->formula);
+    anp_json_bool(json, "approximate", info->approximate);
+    cli_json_optional(json, "note", info->note);
+    cli_json_optional(json, "reason", info->reason);
+    anp_json_end(json);
 }
 
-static json_t *describe_figure(const struct stat_figure *figure)
+static void put_figure(struct anp_json *json, const struct stat_figure *figure)
 {
-    json_t *object = json_object();
+    anp_json_object(json, NULL);
+    anp_json_text(json, "name", figure->name);
+    anp_json_real(json, "value", figure->available ? figure->value : NAN, CLI_JSON_DIGITS);
+    anp_json_text(json, "unit", figure->unit);
+    anp_json_bool(json, "estimated", figure->estimated);
+    anp_json_end(json);
+}
 
-    cli_json_set(object, "name", cli_json_text(figure->name));
-    cli_json_set(object, "value", real_or_null(figure->available, figure->value));
-    cli_json_set(object, "unit", cli_json_text(figure->unit));
-    cli_json_set(object, "estimated", json_boolean(figure->estimated));
-    return object;
+/* Stops early at a NULL. */
+static void put_texts(struct anp_json *json, const char *key, char *const *texts, size_t count)
+{
+    anp_json_array(json, key);
+    for (size_t i = 0; i < count && texts[i]; i++)
+        anp_json_text(json, NULL, texts[i]);
+    anp_json_end(json);
 }
 
 void stat_print_json(FILE *out, const struct stat_result *result)
 {
     const struct stat_request *request = result->request;
-    json_t *document = cli_json_document("anypapi-stat");
-    json_t *command = request->command ? json_array() : json_null();
-    json_t *events = json_array();
-    json_t *metrics = json_array();
-    json_t *notes = json_array();
+    struct anp_json json = anp_json_begin(out, ANP_JSON_INDENTED, "anypapi-stat", CLI_JSON_VERSION);
 
-    for (char **word = request->command; word && *word; word++)
-        cli_json_append(command, cli_json_text(*word));
+    if (request->command)
+        put_texts(&json, "command", request->command, SIZE_MAX);
+    else
+        anp_json_null(&json, "command");
+    anp_json_integer(&json, "pid", request->pid ? request->pid : INT64_MIN);
+    anp_json_integer(&json, "exit_status", result->exit_status);
+    anp_json_text(&json, "backend", anypapi_backend_name(anypapi_backend_of(result->set)));
+    anp_json_real(&json, "elapsed_seconds", (double)result->elapsed_ns / 1e9, CLI_JSON_DIGITS);
+    anp_json_array(&json, "events");
     for (size_t i = 0; i < result->count; i++)
-        cli_json_append(events, describe_count(&result->counts[i]));
+        put_count(&json, &result->counts[i]);
+    anp_json_end(&json);
+    anp_json_array(&json, "metrics");
     for (size_t i = 0; i < result->figure_count; i++)
-        cli_json_append(metrics, describe_figure(&result->figures[i]));
-    for (size_t i = 0; i < result->note_count; i++)
-        cli_json_append(notes, cli_json_text(result->notes[i]));
-    cli_json_set(document, "command", command);
-    cli_json_set(document, "pid", request->pid ? json_integer(request->pid) : json_null());
-    cli_json_set(document, "exit_status", json_integer(result->exit_status));
-    cli_json_set(document, "backend",
-                 json_string(anypapi_backend_name(anypapi_backend_of(result->set))));
-    cli_json_set(document, "elapsed_seconds", json_real((double)result->elapsed_ns / 1e9));
-    cli_json_set(document, "events", events);
-    cli_json_set(document, "metrics", metrics);
-    cli_json_set(document, "notes", notes);
-    cli_json_print(out, document);
+        put_figure(&json, &result->figures[i]);
+    anp_json_end(&json);
+    put_texts(&json, "notes", result->notes, result->note_count);
+    anp_json_end(&json);
 }
-
-#endif

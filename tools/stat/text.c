@@ -1,4 +1,5 @@
 /* The result as a table, or as separated fields. */
+#include "lib/report/escape.h"
 #include "tools/stat/stat.h"
 #include <inttypes.h>
 #include <string.h>
@@ -117,21 +118,6 @@ void stat_print_table(FILE *out, const struct stat_result *result)
     print_notes(out, result, " ");
 }
 
-static void print_field(FILE *out, const char *text, const char *separator)
-{
-    if (!strpbrk(text, separator) && !strpbrk(text, "\"\r\n")) {
-        (void)fputs(text, out);
-        return;
-    }
-    (void)fputc('"', out);
-    for (; *text; text++) {
-        if (*text == '"')
-            (void)fputc('"', out);
-        (void)fputc(*text == '\n' || *text == '\r' ? ' ' : *text, out);
-    }
-    (void)fputc('"', out);
-}
-
 struct record {
     char value[NUMBER_SIZE];
     const char *unit, *name, *status;
@@ -147,7 +133,7 @@ static void print_record(FILE *out, const struct record *record, const struct st
                             record->coverage, backend,      record->remark};
 
     for (size_t i = 0; i < LENGTH(fields); i++) {
-        print_field(out, fields[i], separator);
+        anp_put_csv_plain(out, fields[i], separator);
         (void)fputs(i + 1 < LENGTH(fields) ? separator : "\n", out);
     }
 }

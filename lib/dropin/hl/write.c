@@ -1,6 +1,8 @@
 /* The file at exit, in PAPI's shape. Members that PAPI lacks are where its tools do not look. */
 #include "hl.h"
 #include "lib/report/escape.h"
+#include "lib/report/json.h"
+#include "lib/report/model.h"
 #include "lib/report/output.h"
 #include <errno.h>
 #include <inttypes.h>
@@ -26,57 +28,66 @@ static const char *key_of(const struct anpd_hl_settings *settings, size_t value)
 }
 
 /* A count that is missing is left out, since PAPI's tools take every value for a number. */
-static void put_value(FILE *stream, const struct anpd_hl_settings *settings,
+static void put_value(struct anp_json *json, const struct anpd_hl_settings *settings,
                       struct anpd_spool *spool, const struct anpd_hl_record *record, size_t value)
 {
     int64_t buffer[ANPD_HL_WORDS(settings)];
-    int64_t number = 1;
+    char key[32];
 
     if (record->values[value] == ANYPAPI_NO_COUNT)
         return;
-    anp_print(stream, ",\n          ");
-    anp_put_json(stream, key_of(settings, value));
-    anp_print(stream, ":%s\"%" PRId64 "\"",
-              record->next_read ? "{\n            \"region_value\":" : "", record->values[value]);
-    for (int64_t index = record->next_read; index; number++) {
+    if (!record->next_read) {
+        anp_json_integer(json, key_of(settings, value), record->values[value]);
+        return;
+    }
+    anp_json_object(json, key_of(settings, value));
+    anp_json_integer(json, "region_value", record->values[value]);
+    for (int64_t index = record->next_read, number = 1; index; number++) {
         const struct anpd_hl_record *read = anpd_spool_load(spool, index, buffer);
 
+        (void)snprintf(key, sizeof key, "read_%" PRId64, number);
         if (read->values[value] != ANYPAPI_NO_COUNT)
-            anp_print(stream, ",\n            \"read_%" PRId64 "\":\"%" PRId64 "\"", number,
-                      read->values[value]);
+            anp_json_integer(json, key, read->values[value]);
         index = read->next_read;
     }
-    if (record->next_read)
-        anp_print(stream, "\n          }");
+    anp_json_end(json);
+}
+
+static void open_numbered(struct anp_json *json, int64_t number)
+{
+    char key[24];
+
+    (void)snprintf(key, sizeof key, "%" PRId64, number);
+    anp_json_object(json, key);
 }
 
 /* Stops after `wanted` records. Returns how many it wrote. */
-static int64_t put_records(FILE *stream, const struct anpd_hl_settings *settings,
+static int64_t put_records(struct anp_json *json, const struct anpd_hl_settings *settings,
                            struct anpd_spool *spool, int64_t kind, int64_t wanted)
 {
     int64_t buffer[ANPD_HL_WORDS(settings)];
     const size_t values = kind == ANPD_HL_FINISHED ? ANPD_HL_EVENTS + settings->event_count : 0;
     int64_t written = 0;
 
-    for (int64_t i = 0; i < spool->count && written < wanted && !ferror(stream); i++) {
+    anp_json_object(json, kind == ANPD_HL_FINISHED ? "regions" : "unfinished_regions");
+    for (int64_t i = 0; i < spool->count && written < wanted && !ferror(json->stream); i++) {
         const struct anpd_hl_record *record = anpd_spool_load(spool, i, buffer);
 
         if (record->kind != kind)
             continue;
-        anp_print(stream,
-                  "%s\n        \"%" PRId64 "\":{\n          \"name\":", written++ ? "," : "",
-                  record->number);
-        anp_put_json(stream, record->name);
-        anp_print(stream, ",\n          \"parent_region_id\":\"%" PRId64 "\"", record->parent);
+        open_numbered(json, record->number);
+        anp_json_text(json, "name", record->name);
+        anp_json_integer(json, "parent_region_id", record->parent);
         for (size_t value = 0; value < values; value++)
-            put_value(stream, settings, spool, record, value);
-        anp_print(stream, "\n        }");
+            put_value(json, settings, spool, record, value);
+        anp_json_end(json);
+        written++;
     }
-    anp_print(stream, "\n      }");
+    anp_json_end(json);
     return written;
 }
 
-static int put_thread(FILE *stream, const struct anpd_hl_settings *settings,
+static int put_thread(struct anp_json *json, const struct anpd_hl_settings *settings,
                       struct anpd_hl_thread *thread, size_t number)
 {
     struct timespec deadline = {0};
@@ -85,22 +96,20 @@ static int put_thread(FILE *stream, const struct anpd_hl_settings *settings,
     deadline.tv_sec += PATIENCE_SECONDS;
     if (pthread_mutex_timedlock(&thread->mutex, &deadline) != 0)
         return EDEADLK;
-    anp_print(stream, "%s\n    \"%zu\":{\n      \"regions\":{", number ? "," : "", number);
+    open_numbered(json, (int64_t)number);
 
-    const int64_t unfinished = thread->calls - put_records(stream, settings, &thread->spool,
+    const int64_t unfinished = thread->calls - put_records(json, settings, &thread->spool,
                                                            ANPD_HL_FINISHED, thread->calls);
-    if (unfinished > 0) {
-        anp_print(stream, ",\n      \"unfinished_regions\":{");
-        put_records(stream, settings, &thread->spool, ANPD_HL_UNFINISHED, unfinished);
-    }
-    anp_print(stream, "\n    }");
+    if (unfinished > 0)
+        put_records(json, settings, &thread->spool, ANPD_HL_UNFINISHED, unfinished);
+    anp_json_end(json);
 
     const int error = thread->spool.error;
     pthread_mutex_unlock(&thread->mutex);
     return error;
 }
 
-static void put_definition(FILE *stream, const struct job *job, size_t index)
+static void put_definition(struct anp_json *json, const struct job *job, size_t index)
 {
     const struct anpd_hl_event *event = &job->settings->events[index];
     anypapi_count_info info = {.size = sizeof info};
@@ -111,36 +120,38 @@ static void put_definition(FILE *stream, const struct job *job, size_t index)
     char *separator = strstr(component, ":::");
     if (separator)
         *separator = '\0';
-    anp_print(stream, "%s\n    ", index ? "," : "");
-    anp_put_json(stream, event->name);
-    anp_print(stream, ":{\n      \"component\":");
-    anp_put_json(stream, separator ? component : "perf_event");
-    anp_print(stream, ",\n      \"type\":\"%s\"", event->instant ? "instant" : "delta");
-    if (anypapi_results_event(job->results, event->index, &info) == 0 &&
-        info.status >= ANYPAPI_SCALED && info.status <= ANYPAPI_COVERAGE_UNKNOWN)
-        anp_print(stream, ",\n      \"estimated\":\"yes\"");
-    anp_print(stream, "\n    }");
+    anp_json_object(json, event->name);
+    anp_json_text(json, "component", separator ? component : "perf_event");
+    anp_json_text(json, "type", event->instant ? "instant" : "delta");
+    if (anypapi_results_event(job->results, event->index, &info) == 0 && anp_is_estimate(&info))
+        anp_json_text(json, "estimated", "yes");
+    anp_json_end(json);
 }
 
 static int put_file(FILE *stream, const void *data)
 {
     const struct job *job = data;
     const struct anpd_hl_settings *settings = job->settings;
+    struct anp_json json = anp_json_begin(stream, ANP_JSON_PAPI, NULL, 0);
+    char version[32];
     int error = 0;
 
-    anp_print(stream, "{\n  \"papi_version\":\"%d.%d.%d.%d\",\n  \"cpu_info\":",
-              PAPI_VERSION_MAJOR(PAPI_VERSION), PAPI_VERSION_MINOR(PAPI_VERSION),
-              PAPI_VERSION_REVISION(PAPI_VERSION), PAPI_VERSION_INCREMENT(PAPI_VERSION));
-    anp_put_json(stream, settings->cpu);
-    anp_print(stream, ",\n  \"max_cpu_rate_mhz\":\"%d\",\n  \"min_cpu_rate_mhz\":\"%d\"",
-              settings->highest_mhz, settings->lowest_mhz);
-    anp_print(stream, ",\n  \"event_definitions\":{");
+    (void)snprintf(version, sizeof version, "%d.%d.%d.%d", PAPI_VERSION_MAJOR(PAPI_VERSION),
+                   PAPI_VERSION_MINOR(PAPI_VERSION), PAPI_VERSION_REVISION(PAPI_VERSION),
+                   PAPI_VERSION_INCREMENT(PAPI_VERSION));
+    anp_json_text(&json, "papi_version", version);
+    anp_json_text(&json, "cpu_info", settings->cpu);
+    anp_json_integer(&json, "max_cpu_rate_mhz", settings->highest_mhz);
+    anp_json_integer(&json, "min_cpu_rate_mhz", settings->lowest_mhz);
+    anp_json_object(&json, "event_definitions");
     for (size_t i = 0; i < settings->event_count; i++)
-        put_definition(stream, job, i);
-    anp_print(stream, "\n  },\n  \"threads\":{");
+        put_definition(&json, job, i);
+    anp_json_end(&json);
+    anp_json_object(&json, "threads");
     for (size_t i = 0; !error && i < job->thread_count; i++)
-        error = put_thread(stream, settings, job->threads[i], i);
-    anp_print(stream, "\n  }\n}\n");
+        error = put_thread(&json, settings, job->threads[i], i);
+    anp_json_end(&json);
+    anp_json_end(&json);
     return error;
 }
 
