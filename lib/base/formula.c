@@ -4,22 +4,17 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { INPUT = 'i', CONSTANT = 'c', NEGATE = 'n', LONGEST_FORMULA = 1 << 16 };
+enum { LONGEST_FORMULA = 1 << 16 };
 
 /* Each level of parentheses can leave the left sides of a sum and of a product waiting. */
 enum { STACK_DEPTH = 2 * (ANYPAPI_MAX_FORMULA_DEPTH + 1) + 1 };
-
-struct anp_step {
-    double constant;
-    uint32_t input;
-    char operation;
-};
 
 /* How a part depends on the inputs. Parsing functions return one, or a negative error. */
 enum degree { FIXED, LINEAR, CURVED };
 
 struct parser {
     struct anp_formula *formula;
+    const char *text;
     const char *token; /* empty at the end */
     size_t length;
     int depth;
@@ -59,7 +54,7 @@ static int emit(struct anp_formula *formula, struct anp_step step, enum degree d
 
 static int emit_input(struct anp_formula *formula, const char *name)
 {
-    uint32_t input = 0;
+    uint16_t input = 0;
 
     while (input < formula->input_count && strcmp(formula->inputs[input], name) != 0)
         input++;
@@ -73,13 +68,15 @@ static int emit_input(struct anp_formula *formula, const char *name)
         if (anp_copy_string(&formula->inputs[input], name) < 0)
             return ANYPAPI_ENOMEM;
     }
-    return emit(formula, (struct anp_step){.operation = INPUT, .input = input}, LINEAR);
+    return emit(formula, (struct anp_step){.operation = ANP_STEP_INPUT, .input = input}, LINEAR);
 }
 
 static int parse_word(struct parser *parser)
 {
     char word[ANYPAPI_MAX_NAME + 1];
-    double constant = 0;
+    struct anp_step number = {.operation = ANP_STEP_CONSTANT,
+                              .offset = (uint16_t)(parser->token - parser->text),
+                              .length = (uint16_t)parser->length};
 
     if (parser->length == 0 || is_one_of(parser, "+-*/)"))
         return fail_expected(parser, "an event or a number");
@@ -89,10 +86,9 @@ static int parse_word(struct parser *parser)
     memcpy(word, parser->token, parser->length);
     word[parser->length] = '\0';
     advance(parser);
-    if (!anp_parse_double(word, &constant))
+    if (!anp_parse_double(word, &number.constant))
         return emit_input(parser->formula, word);
-    return emit(parser->formula, (struct anp_step){.operation = CONSTANT, .constant = constant},
-                FIXED);
+    return emit(parser->formula, number, FIXED);
 }
 
 static int parse_sum(struct parser *parser);
@@ -107,13 +103,17 @@ static int parse_factor(struct parser *parser)
     if (++parser->depth > ANYPAPI_MAX_FORMULA_DEPTH)
         return anp_fail(ANYPAPI_ELIMIT, "the formula is past the limit of %d levels.",
                         ANYPAPI_MAX_FORMULA_DEPTH);
+    /* "- x" is compiled as "0 - x". */
+    if (negated &&
+        emit(parser->formula, (struct anp_step){.operation = ANP_STEP_CONSTANT}, FIXED) < 0)
+        return ANYPAPI_ENOMEM;
     advance(parser);
     degree = negated ? parse_factor(parser) : parse_sum(parser);
     parser->depth--;
     if (degree < 0)
         return degree;
     if (negated)
-        return emit(parser->formula, (struct anp_step){.operation = NEGATE}, (enum degree)degree);
+        return emit(parser->formula, (struct anp_step){.operation = '-'}, (enum degree)degree);
     if (!is_one_of(parser, ")"))
         return fail_expected(parser, "an operator or \")\"");
     advance(parser);
@@ -164,7 +164,7 @@ int anp_formula_compile(const char *text, struct anp_formula **formula)
         return anp_fail(ANYPAPI_ELIMIT, "the formula is past the limit of %d bytes.",
                         LONGEST_FORMULA);
 
-    struct parser parser = {.formula = calloc(1, sizeof *parser.formula), .token = text};
+    struct parser parser = {calloc(1, sizeof *parser.formula), text, .token = text};
     if (!parser.formula)
         return anp_fail_memory();
     advance(&parser);
@@ -211,10 +211,9 @@ bool anp_formula_evaluate(const struct anp_formula *formula, const double *input
     for (size_t i = 0; i < formula->step_count; i++) {
         const struct anp_step *step = &formula->steps[i];
 
-        if (step->operation == INPUT || step->operation == CONSTANT)
-            stack[size++] = step->operation == INPUT ? inputs[step->input] : step->constant;
-        else if (step->operation == NEGATE && size >= 1)
-            stack[size - 1] = 0 - stack[size - 1];
+        if (step->operation == ANP_STEP_INPUT || step->operation == ANP_STEP_CONSTANT)
+            stack[size++] =
+                step->operation == ANP_STEP_INPUT ? inputs[step->input] : step->constant;
         else if (size >= 2 && combine(step->operation, &stack[size - 2], stack[size - 1]))
             size--;
         else

@@ -9,6 +9,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { ANP_STEP_INPUT = 'i', ANP_STEP_CONSTANT = 'c' };
+
+/* One step of a formula in postfix order. */
+struct anp_step {
+    double constant;
+    uint16_t input; /* an index into the formula's inputs */
+    uint16_t offset, length; /* of a constant in the text; the zero of a negation has no length */
+    char operation; /* ANP_STEP_*, or one of + - * and / */
+};
+
 struct anp_formula {
     char **inputs; /* each name once, in order of appearance */
     size_t input_count;

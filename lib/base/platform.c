@@ -6,6 +6,7 @@
 
 /* Enough for the first CPU in /proc/cpuinfo, which repeats itself for the others. */
 enum { FILE_BYTES = 8192 };
+enum { LONG_FILE_BYTES = 1 << 20 };
 
 int32_t anp_read_number(const char *path)
 {
@@ -63,17 +64,22 @@ bool anp_in_container(void)
 void anp_read_field(const char *path, const char *field, char *value, size_t size)
 {
     char text[FILE_BYTES];
-    char *rest = text;
 
     value[0] = '\0';
     (void)anp_read_text(path, text, sizeof text);
+
+    /* In /proc/self/status, a user's groups can fill the buffer. An empty line ends a CPU. */
+    const bool is_cut = strlen(text) + 2 >= sizeof text && !strstr(text, "\n\n");
+    char *whole = is_cut ? malloc(LONG_FILE_BYTES) : NULL;
+    char *rest = whole && anp_read_text(path, whole, LONG_FILE_BYTES) == 0 ? whole : text;
     while (rest) {
         char *line = strsep(&rest, "\n");
         char *key = strsep(&line, ":");
 
         if (line && strcmp(anp_trim(key), field) == 0) {
             (void)snprintf(value, size, "%s", anp_trim(line));
-            return;
+            break;
         }
     }
+    free(whole);
 }

@@ -18,6 +18,13 @@ void anp_add_thread_hooks(struct anp_thread_hooks *hooks)
 
 static void at_thread_exit(void *record)
 {
+    struct anp_thread *thread = record;
+
+    /* A key that is set again has its destructor called again, after those of the other keys. */
+    if (thread->postpones_exit && pthread_setspecific(exit_key, thread) == 0) {
+        thread->postpones_exit = false;
+        return;
+    }
     for (const struct anp_thread_hooks *hooks = top_layer; hooks; hooks = hooks->below)
         hooks->at_exit();
     anp_local.thread = NULL;
@@ -55,4 +62,12 @@ struct anp_thread *anp_thread_self(void)
     thread->id = (pid_t)syscall(SYS_gettid);
     anp_local.thread = thread;
     return thread;
+}
+
+void anp_watch_thread_exit(void)
+{
+    struct anp_thread *thread = anp_thread_self();
+
+    if (thread)
+        thread->postpones_exit = true;
 }

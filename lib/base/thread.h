@@ -13,10 +13,15 @@ struct anp_thread {
     atomic_int parked_sets; /* how many of its sets keep hardware counters while stopped */
     volatile sig_atomic_t in_handler;
     pid_t id;
+    bool postpones_exit;
 };
 
 /* This thread's record, made on first use. NULL without memory; sets no failure. */
 struct anp_thread *anp_thread_self(void);
+
+/* Has the exit hooks run for this thread, after the destructors of the program's thread keys,
+ * which may still call us. Does nothing without memory. */
+void anp_watch_thread_exit(void);
 
 /* A callback may have interrupted anything, so what it calls must not lock or allocate. */
 static inline bool anp_in_callback(void)

@@ -3,43 +3,46 @@
 papidir = $(libdir)/anypapi/papi
 
 dropin_sources = \
-	lib/dropin/caches.c \
-	lib/dropin/codes.c \
-	lib/dropin/codes.h \
-	lib/dropin/components.c \
-	lib/dropin/components.h \
-	lib/dropin/counting.c \
-	lib/dropin/defaults.c \
+	lib/dropin/common.h \
+	lib/dropin/component_layouts.c \
+	lib/dropin/component_zero.c \
+	lib/dropin/components.c lib/dropin/components.h \
+	lib/dropin/defaults.c lib/dropin/defaults.h \
 	lib/dropin/devices.c \
-	lib/dropin/enumerate.c \
 	lib/dropin/errors.c \
+	lib/dropin/event_codes.c \
+	lib/dropin/event_enumeration.c \
 	lib/dropin/event_info.c \
-	lib/dropin/fortran.h \
-	lib/dropin/fortran_info.c \
-	lib/dropin/fortran_library.c \
-	lib/dropin/fortran_sets.c \
-	lib/dropin/hardware.c \
-	lib/dropin/hardware.h \
-	lib/dropin/layouts.c \
-	lib/dropin/library.c \
-	lib/dropin/library.h \
-	lib/dropin/listings.c \
-	lib/dropin/members.c \
-	lib/dropin/options.c \
-	lib/dropin/options.h \
+	lib/dropin/event_listings.c \
+	lib/dropin/events.h \
+	lib/dropin/get_set_opt.c \
+	lib/dropin/init.c \
+	lib/dropin/machine_info.c lib/dropin/machine_info.h \
 	lib/dropin/overflow.c \
-	lib/dropin/perf_event.c \
 	lib/dropin/postfix.c \
-	lib/dropin/postfix.h \
-	lib/dropin/process.c \
 	lib/dropin/rates.c \
-	lib/dropin/sets.c \
-	lib/dropin/sets.h \
-	lib/dropin/settings.c \
-	lib/dropin/sysfiles.c \
-	lib/dropin/threads.c \
-	lib/dropin/threads.h \
-	lib/dropin/timers.c
+	lib/dropin/set_events.c \
+	lib/dropin/set_options.c \
+	lib/dropin/sets.c lib/dropin/sets.h \
+	lib/dropin/start_read_stop.c \
+	lib/dropin/state.c lib/dropin/state.h \
+	lib/dropin/threads.c lib/dropin/threads.h \
+	lib/dropin/fortran/event_sets.c \
+	lib/dropin/fortran/fortran.h \
+	lib/dropin/fortran/general.c \
+	lib/dropin/fortran/info.c \
+	lib/dropin/fortran/regions.c \
+	lib/dropin/hl/calls.c \
+	lib/dropin/hl/earlier_run.c \
+	lib/dropin/hl/environment.c \
+	lib/dropin/hl/hl.h \
+	lib/dropin/hl/spool.c lib/dropin/hl/spool.h \
+	lib/dropin/hl/write.c \
+	lib/dropin/machine/caches.c \
+	lib/dropin/machine/hardware.c \
+	lib/dropin/machine/machine.h \
+	lib/dropin/machine/process.c \
+	lib/dropin/machine/timers.c
 
 noinst_LTLIBRARIES += lib/dropin/libdropin.la
 lib_dropin_libdropin_la_SOURCES = $(dropin_sources) $(dropin_c_headers)
@@ -56,9 +59,9 @@ dropin_link = $(CC) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS)
 papi/include/papi.h papi/include/papiStdEventDefs.h: $(dropin_c_headers)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && rm -f $@ && cp $(srcdir)/include/dropin/$(@F) $@
 
-papi/include/fpapi.h: lib/dropin/fortran-includes $(dropin_c_headers)
+papi/include/fpapi.h: lib/dropin/fortran/fortran-includes $(dropin_c_headers)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
-	$(SHELL) $(srcdir)/lib/dropin/fortran-includes $(srcdir)/include/dropin $(@D) $(CC)
+	$(SHELL) $(srcdir)/lib/dropin/fortran/fortran-includes $(srcdir)/include/dropin $(@D) $(CC)
 papi/include/f77papi.h papi/include/f90papi.h: papi/include/fpapi.h ;
 
 papi/lib/pkgconfig/papi.pc: lib/dropin/papi.pc.in Makefile
@@ -106,7 +109,7 @@ papi/bin/papi_avail papi/bin/papi_version: $(dropin_library)
 noinst_DATA = $(dropin_data) $(dropin_programs)
 CLEANFILES += $(dropin_data) $(dropin_programs) $(dropin_links) $(dropin_core_link)
 EXTRA_DIST += lib/dropin/bin/papi_avail.c lib/dropin/bin/papi_version.c \
-	lib/dropin/fortran-includes lib/dropin/libpapi.map lib/dropin/papi.pc.in
+	lib/dropin/fortran/fortran-includes lib/dropin/libpapi.map lib/dropin/papi.pc.in
 
 .PHONY: install-dropin uninstall-dropin
 install-exec-local: install-dropin
@@ -125,5 +128,3 @@ uninstall-dropin:
 	done
 	-test ! -d '$(DESTDIR)$(papidir)' || (cd '$(DESTDIR)$(libdir)' && \
 	    rmdir anypapi/papi/bin anypapi/papi/include && rmdir -p anypapi/papi/lib/pkgconfig)
-
-include lib/dropin/hl/Makefile.inc

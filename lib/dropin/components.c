@@ -1,14 +1,16 @@
+/* The table of components, and finding the component that an event belongs to. */
 #include "components.h"
-#include "options.h"
+#include "defaults.h"
 #include <stdlib.h>
 
 #define OURS "perf_event"
 
 struct component {
-    PAPI_component_info_t facts; /* fixed, but for what follows the names in a delayed one */
-    PAPI_component_info_t shown; /* in the caller's layout, which is never larger */
+    PAPI_component_info_t facts; /* changes only when a component that starts late has started */
+    PAPI_component_info_t shown; /* the program's copy, in its layout, which is never larger */
 };
 
+/* The installed PAPI's components, without its perf_event. */
 struct others {
     int count;
     struct component all[];
@@ -19,10 +21,10 @@ static atomic_bool ours_is_known;
 static _Atomic(struct others *) others;
 static atomic_bool switched_off[ANPD_MAX_COMPONENTS];
 
-/* With the lock held. */
+/* Brings the program's copy up to date. Needs the lock. */
 static void show(struct component *component, int index)
 {
-    const int version = anpd_caller_version();
+    const int version = atomic_load(&anpd_caller_version);
     PAPI_component_info_t info = component->facts;
 
     info.CmpIdx = index;
@@ -44,11 +46,11 @@ static void show_others(struct others *known)
 
 void anpd_components_refresh(void)
 {
-    anpd_lock();
+    anp_lock();
     if (atomic_load(&ours_is_known))
         show(&ours, 0);
     show_others(atomic_load(&others));
-    anpd_unlock();
+    anp_unlock();
 }
 
 static int copy_components(const anypapi_papi_info *papi, void *data)
@@ -75,14 +77,14 @@ void anpd_components_notice_start(void)
 
     if (!known || anpd_with_papi(copy_components, &fresh) < 0 || !fresh)
         return;
-    anpd_lock();
+    anp_lock();
     for (int i = 0; i < known->count && i < fresh->count; i++)
         if (known->all[i].facts.disabled == PAPI_EDELAY_INIT)
             memcpy((char *)&known->all[i].facts + NAMES_SIZE,
                    (char *)&fresh->all[i].facts + NAMES_SIZE,
                    sizeof(PAPI_component_info_t) - NAMES_SIZE);
     show_others(known);
-    anpd_unlock();
+    anp_unlock();
     free(fresh);
 }
 
@@ -93,14 +95,14 @@ static struct others *other_components(void)
 
     if (found || anpd_with_papi(copy_components, &found) < 0)
         return found;
-    anpd_lock();
+    anp_lock();
     if (atomic_load(&others)) {
         free(found);
     } else {
         show_others(found);
         atomic_store(&others, found);
     }
-    anpd_unlock();
+    anp_unlock();
     return atomic_load(&others);
 }
 
@@ -133,10 +135,10 @@ const char *anpd_component_name(int component)
 
 bool anpd_component_is_enabled(int component)
 {
-    anpd_lock();
+    anp_lock();
 
     const int state = component == 0 ? PAPI_OK : other(component)->facts.disabled;
-    anpd_unlock();
+    anp_unlock();
     return !atomic_load(&switched_off[component]) &&
            (state == PAPI_OK || state == PAPI_EDELAY_INIT);
 }
@@ -213,7 +215,7 @@ static void learn_ours(void)
 
     (void)other_components();
     anpd_describe_perf_event(&facts);
-    anpd_lock();
+    anp_lock();
 
     const bool is_first = !atomic_load(&ours_is_known);
     if (is_first) {
@@ -221,7 +223,7 @@ static void learn_ours(void)
         show(&ours, 0);
         atomic_store(&ours_is_known, true);
     }
-    anpd_unlock();
+    anp_unlock();
     for (size_t i = 0; !is_first && i < PAPI_PMU_MAX; i++)
         free(facts.pmu_names[i]);
 }
@@ -269,14 +271,4 @@ int PAPI_disable_component_by_name(const char *name)
     const int component = PAPI_get_component_index(name);
 
     return component < 0 ? component : PAPI_disable_component(component);
-}
-
-int PAPI_num_cmp_hwctrs(int component)
-{
-    return PAPI_get_cmp_opt(PAPI_MAX_HWCTRS, NULL, component);
-}
-
-int PAPI_num_hwctrs(void)
-{
-    return PAPI_num_cmp_hwctrs(0);
 }

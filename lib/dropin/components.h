@@ -2,7 +2,7 @@
 #ifndef ANPD_COMPONENTS_H
 #define ANPD_COMPONENTS_H
 
-#include "library.h"
+#include "state.h"
 
 enum { ANPD_MAX_COMPONENTS = 64 };
 

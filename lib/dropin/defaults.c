@@ -1,6 +1,8 @@
-/* What a set gets unless it is told otherwise. */
+/* What a set gets unless it is told otherwise, and what this process is allowed to ask for. */
+#include "defaults.h"
 #include "components.h"
-#include "options.h"
+#include <sched.h>
+#include <unistd.h>
 
 enum { DEFAULT_TIMER_NS = 10000000 };
 
@@ -64,6 +66,60 @@ void anpd_defaults_reset(void)
     atomic_store(&inherits, false);
 }
 
+struct anpd_settings anpd_with_defaults(struct anpd_settings settings, int component)
+{
+    if (!settings.domain)
+        settings.domain = anpd_default_domain(component);
+    if (!settings.granularity)
+        settings.granularity = anpd_default_granularity(component);
+    return settings;
+}
+
+static void choose_target(const struct anpd_settings *settings, anypapi_options *options)
+{
+    if (settings->attachment) {
+        options->target =
+            settings->attachment == PAPI_ATTACHED ? ANYPAPI_TARGET_THREAD : ANYPAPI_TARGET_CPU;
+        options->target_id = settings->target;
+    } else if (settings->granularity == PAPI_GRN_SYS) {
+        options->target = ANYPAPI_TARGET_CPU;
+        options->target_id = sched_getcpu();
+    } else if (settings->granularity == PAPI_GRN_PROC) {
+        options->target = ANYPAPI_TARGET_PROCESS;
+        options->target_id = getpid();
+    }
+}
+
+anypapi_options anpd_unified_options(const struct anpd_settings *settings)
+{
+    const struct anpd_settings full = anpd_with_defaults(*settings, 0);
+    anypapi_options options = {
+        .size = sizeof options,
+        .domain = (full.domain & PAPI_DOM_USER ? ANYPAPI_USER : 0U) |
+                  (full.domain & PAPI_DOM_KERNEL ? ANYPAPI_KERNEL : 0U) |
+                  (full.domain & PAPI_DOM_SUPERVISOR ? ANYPAPI_HYPERVISOR : 0U),
+        .flags = ANYPAPI_STRICT_DOMAIN | (full.inherit ? ANYPAPI_INHERIT : 0U) |
+                 (full.multiplex ? ANYPAPI_MULTIPLEX : 0U),
+    };
+
+    choose_target(&full, &options);
+    if (options.target == ANYPAPI_TARGET_CPU && (options.domain & ANYPAPI_KERNEL))
+        options.domain |= ANYPAPI_IDLE;
+    return options;
+}
+
+int anpd_try_event(const char *name, anypapi_options *used)
+{
+    *used = anpd_unified_options(&(struct anpd_settings){0});
+
+    anypapi_set *trial = anypapi_create(used);
+    const int result = trial ? anypapi_add_event(trial, name) : anypapi_last_code();
+    if (result == 0)
+        used->backend = (uint32_t)anypapi_backend_of(trial);
+    anypapi_close(trial);
+    return result;
+}
+
 int anpd_available_domains(void)
 {
     const anypapi_options direct = {.size = sizeof direct, .backend = ANYPAPI_BACKEND_PERF};
@@ -86,7 +142,7 @@ int anpd_check_domain(int domain)
     const int available = anpd_available_domains();
     if (domain == PAPI_DOM_ALL)
         return available;
-    /* The trial has left its explanation. */
+    /* The open that failed in anpd_available_domains() has left its explanation. */
     return available & PAPI_DOM_KERNEL ? domain
                                        : anpd_fail(PAPI_ENOSUPP, "%s", anypapi_last_error());
 }

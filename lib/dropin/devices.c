@@ -1,5 +1,6 @@
 /* The device queries. We describe the CPU, and the installed PAPI describes GPUs. */
-#include "hardware.h"
+#include "machine/machine.h"
+#include "machine_info.h"
 
 /* A handle is the address of one of these, which holds PAPI's own handle for a GPU. */
 static _Atomic(void *) kinds_of_device[PAPI_DEV_TYPE_ID__MAX_NUM];
@@ -132,9 +133,9 @@ int PAPI_get_dev_type_attr(void *handle, PAPI_dev_type_attr_e attribute, void *v
     case PAPI_DEV_TYPE_ATTR__INT_PAPI_ID:
         return give_number(value, kind);
     case PAPI_DEV_TYPE_ATTR__INT_VENDOR_ID:
-        return give_number(value, anpd_hardware()->vendor);
+        return give_number(value, anpd_hardware_info()->vendor);
     case PAPI_DEV_TYPE_ATTR__CHAR_NAME:
-        return give_text(value, anpd_hardware()->vendor_string);
+        return give_text(value, anpd_hardware_info()->vendor_string);
     case PAPI_DEV_TYPE_ATTR__INT_COUNT:
         return give_number(value, 1);
     case PAPI_DEV_TYPE_ATTR__CHAR_STATUS:
@@ -144,7 +145,7 @@ int PAPI_get_dev_type_attr(void *handle, PAPI_dev_type_attr_e attribute, void *v
     }
 }
 
-/* These attributes go through four caches for each of four properties. */
+/* PAPI's cache attributes are the size of four caches, then their line size, and so on. */
 static int cache_property(int ordinal)
 {
     static const struct {
@@ -153,7 +154,8 @@ static int cache_property(int ordinal)
                   {0, PAPI_MH_TYPE_DATA},
                   {1, PAPI_MH_TYPE_DATA},
                   {2, PAPI_MH_TYPE_DATA}};
-    const PAPI_mh_level_t *level = &anpd_hardware()->mem_hierarchy.level[caches[ordinal % 4].level];
+    const PAPI_mh_level_t *level =
+        &anpd_hardware_info()->mem_hierarchy.level[caches[ordinal % 4].level];
 
     for (size_t i = 0; i < PAPI_MH_MAX_LEVELS; i++) {
         const PAPI_mh_cache_info_t *cache = &level->cache[i];
@@ -165,43 +167,9 @@ static int cache_property(int ordinal)
     return 0;
 }
 
-static int node_of(int cpu)
-{
-    char cpus[4096];
-
-    for (int node = 0; node < anpd_hardware()->nnodes; node++) {
-        anpd_read_line(cpus, sizeof cpus, ANPD_NODE_ROOT "/node%d/cpulist", node);
-        if (anpd_list_has(cpus, cpu))
-            return node;
-    }
-    return 0;
-}
-
-/* A kernel without NUMA has one node, and no directory for it. */
-static int cpus_in_node(int node)
-{
-    char cpus[4096];
-
-    anpd_read_line(cpus, sizeof cpus, ANPD_NODE_ROOT "/node%d/cpulist", node);
-    return anpd_hardware()->nnodes == 1 && node == 0 ? anpd_hardware()->totalcpus
-                                                     : anpd_list_size(cpus);
-}
-
-static long long megabytes_in_node(int node)
-{
-    char path[PATH_MAX];
-    char key[32];
-
-    if (anpd_hardware()->nnodes == 1 && node == 0)
-        return anpd_read_number("/proc/meminfo", "MemTotal") >> 10;
-    (void)snprintf(path, sizeof path, ANPD_NODE_ROOT "/node%d/meminfo", node);
-    (void)snprintf(key, sizeof key, "Node %d MemTotal", node);
-    return anpd_read_number(path, key) >> 10;
-}
-
 static int describe_cpu(int id, PAPI_dev_attr_e attribute, void *value)
 {
-    const PAPI_hw_info_t *cpu = anpd_hardware();
+    const PAPI_hw_info_t *cpu = anpd_hardware_info();
 
     switch (attribute) {
     case PAPI_DEV_ATTR__CPU_CHAR_NAME:
@@ -224,11 +192,11 @@ static int describe_cpu(int id, PAPI_dev_attr_e attribute, void *value)
     case PAPI_DEV_ATTR__CPU_UINT_STEPPING:
         return give_number(value, cpu->cpuid_stepping);
     case PAPI_DEV_ATTR__CPU_UINT_NUMA_MEM_SIZE:
-        return give_number(value, megabytes_in_node(id));
+        return give_number(value, anpd_megabytes_in_node(id));
     case PAPI_DEV_ATTR__CPU_UINT_THR_NUMA_AFFINITY:
-        return give_number(value, node_of(id));
+        return give_number(value, anpd_node_of_cpu(id));
     case PAPI_DEV_ATTR__CPU_UINT_THR_PER_NUMA:
-        return give_number(value, cpus_in_node(id));
+        return give_number(value, anpd_cpus_in_node(id));
     default:
         return fail_attribute((int)attribute);
     }

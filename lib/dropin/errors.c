@@ -1,5 +1,5 @@
 /* PAPI's codes, and explaining failures to those who ask. */
-#include "library.h"
+#include "state.h"
 #include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -100,7 +100,7 @@ int anpd_report_unified(int result)
         [-ANYPAPI_EBACKEND] = PAPI_ECMP,
         [-ANYPAPI_ENOTSUP] = PAPI_ENOSUPP,
     };
-    const int code = result > -(int)ANPD_LENGTH(codes) ? codes[-result] : PAPI_EMISC;
+    const int code = result > -(int)ANP_LENGTH(codes) ? codes[-result] : PAPI_EMISC;
 
     /* Spelling the explanation out allocates, which a read in a signal handler must not. */
     return anpd_fail(code, "%s", explanations_are_wanted() ? anypapi_last_error() : "");

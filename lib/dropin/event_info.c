@@ -1,19 +1,19 @@
 /* PAPI_get_event_info(). */
-#include "codes.h"
 #include "components.h"
-#include "options.h"
-#include "postfix.h"
+#include "defaults.h"
+#include "events.h"
 #include <stdlib.h>
 
-/* What every version's struct has. */
+/* The part of PAPI_event_info_t that every version has. */
 #define COMMON_SIZE offsetof(PAPI_event_info_t, num_quals)
 
 static size_t callers_size(void)
 {
-    return anpd_caller_version() >= ANPD_VERSION(7, 2) ? sizeof(PAPI_event_info_t) : COMMON_SIZE;
+    return atomic_load(&anpd_caller_version) >= ANPD_VERSION(7, 2) ? sizeof(PAPI_event_info_t)
+                                                                   : COMMON_SIZE;
 }
 
-/* NULL if it takes more than adding, or than subtracting from the first. */
+/* Lists the terms of a plain sum or difference, and returns PAPI's name for it. Otherwise NULL. */
 static const char *list_simple_terms(const anypapi_event *definition,
                                      const anypapi_event_info *about, PAPI_event_info_t *info)
 {
@@ -42,8 +42,8 @@ static int add_terms(const anypapi_event *definition, const anypapi_event_info *
     const char *simple = list_simple_terms(definition, about, info);
 
     ANPD_COPY(info->derived, simple ? simple : "DERIVED_POSTFIX");
-    if (!simple)
-        anpd_postfix(about->formula, info);
+    if (!simple && anpd_postfix(about->formula, info) < 0)
+        return PAPI_ENOMEM;
     for (unsigned i = 0; i < info->count; i++) {
         struct anpd_event *term;
         int result = anpd_event_recall(info->name[i], &term);
@@ -119,14 +119,14 @@ static int ask_papi(const anypapi_papi_info *papi, void *data)
 /* Programs cut a unit mask's own description out from behind "masks:". */
 static void add_listed_description(const struct anpd_event *event, PAPI_event_info_t *info)
 {
-    anpd_lock();
+    anp_lock();
     if (event->parent)
         (void)snprintf(info->long_descr, sizeof info->long_descr, "%s, masks:%s",
                        event->parent->description ? event->parent->description : "",
                        event->description);
     else if (event->description)
         ANPD_COPY(info->long_descr, event->description);
-    anpd_unlock();
+    anp_unlock();
 }
 
 int PAPI_get_event_info(int code, PAPI_event_info_t *info)

@@ -1,5 +1,5 @@
 /* Overflow handlers, and the histograms of PAPI_profil(). */
-#include "options.h"
+#include "defaults.h"
 #include <stdlib.h>
 
 enum { VECTOR_BITS = 64 };

@@ -1,5 +1,6 @@
 /* The calls that take no handle: rates, and PAPI 5's counters. Each thread has one such set. */
-#include "codes.h"
+#include "defaults.h"
+#include "events.h"
 #include "sets.h"
 #include "threads.h"
 

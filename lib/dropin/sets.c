@@ -1,4 +1,4 @@
-/* Handles, and the life of a set. */
+/* Creating, finding and destroying event sets. */
 #include "sets.h"
 #include "components.h"
 #include "threads.h"
@@ -35,7 +35,7 @@ int anpd_set_find_stopped(int handle, struct anpd_set **set)
 
 static bool take_handle(struct anpd_set *set)
 {
-    anpd_lock();
+    anp_lock();
     while (lowest_free < ANPD_MAX_SETS && atomic_load(&sets[lowest_free]))
         lowest_free++;
 
@@ -46,7 +46,7 @@ static bool take_handle(struct anpd_set *set)
         if (handles_used < lowest_free)
             handles_used = lowest_free;
     }
-    anpd_unlock();
+    anp_unlock();
     return found;
 }
 
@@ -90,13 +90,13 @@ void anpd_set_discard(int handle)
 {
     if ((unsigned)handle >= ANPD_MAX_SETS)
         return;
-    anpd_lock();
+    anp_lock();
     atomic_store(&anpd_counters[handle], NULL);
 
     struct anpd_set *set = atomic_exchange(&sets[handle], NULL);
     if (handle < lowest_free)
         lowest_free = handle;
-    anpd_unlock();
+    anp_unlock();
     if (set)
         empty(set);
     free(set);
@@ -135,7 +135,7 @@ int PAPI_destroy_eventset(int *set)
 /* The first handle from `handle` on whose set has this creator, or any for 0; or PAPI_NULL. */
 static int next_handle(int handle, uint64_t creator)
 {
-    anpd_lock();
+    anp_lock();
     for (; handle < handles_used; handle++) {
         const struct anpd_set *set = atomic_load(&sets[handle]);
 
@@ -144,7 +144,7 @@ static int next_handle(int handle, uint64_t creator)
     }
     if (handle >= handles_used)
         handle = PAPI_NULL;
-    anpd_unlock();
+    anp_unlock();
     return handle;
 }
 

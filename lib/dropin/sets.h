@@ -2,12 +2,13 @@
 #ifndef ANPD_SETS_H
 #define ANPD_SETS_H
 
-#include "library.h"
+#include "state.h"
 
 enum { ANPD_MAX_SETS = 1 << 18, ANPD_NO_COMPONENT = -1 };
 
 struct anpd_profile;
 
+/* An event in a set. */
 struct anpd_member {
     int code;
     bool overflows;
@@ -35,7 +36,7 @@ struct anpd_set {
     PAPI_overflow_handler_t handler;
 };
 
-/* By handle, for the sets that have events: all that a counting call needs, without a lock. */
+/* Each handle's counters, or NULL if its set has no events. Counting calls read only this. */
 extern __attribute__((visibility("hidden"))) _Atomic(anypapi_set *) anpd_counters[ANPD_MAX_SETS];
 
 /* Brings anpd_counters up to date after the number of events has changed. */
@@ -51,7 +52,11 @@ int anpd_set_position(const struct anpd_set *set, int code);
 /* Gives the set these settings, or leaves it as it was. */
 int anpd_set_configure(struct anpd_set *set, struct anpd_settings settings);
 
-/* Gives a set that has none its component, and with it the defaults. */
+/* The options that belong to one set. `value` is not NULL. */
+int anpd_get_set_option(int option, PAPI_option_t *value);
+int anpd_change_set_option(int option, const PAPI_option_t *value);
+
+/* Assigns the set's component, and fixes that component's defaults as its settings. */
 int anpd_set_assign(struct anpd_set *set, int component);
 
 /* Stops and destroys a set, whatever it holds. A stale handle does nothing. */

@@ -1,4 +1,6 @@
+/* Registering threads, the pointers that each may keep, and PAPI's two locks for programs. */
 #include "threads.h"
+#include "lib/base/thread.h"
 #include "sets.h"
 #include <pthread.h>
 #include <stdlib.h>
@@ -7,12 +9,10 @@
 static struct anpd_thread *threads;
 static uint64_t latest_serial;
 static _Atomic(unsigned long (*)(void)) id_function;
-static pthread_key_t exit_key;
-static bool has_exit_key;
 
-/* A shutdown frees every record, so `own` counts only in the era that made it. */
-static atomic_uint era;
-static _Thread_local unsigned own_era;
+/* A shutdown frees every record, so `own` is valid only if there has been none since it was set. */
+static atomic_uint shutdowns;
+static _Thread_local unsigned shutdowns_before_own;
 static _Thread_local struct anpd_thread *own;
 
 static pthread_mutex_t user_locks[PAPI_NUM_LOCK] = {PTHREAD_MUTEX_INITIALIZER,
@@ -20,7 +20,7 @@ static pthread_mutex_t user_locks[PAPI_NUM_LOCK] = {PTHREAD_MUTEX_INITIALIZER,
 
 static struct anpd_thread *registered_self(void)
 {
-    return own_era == atomic_load(&era) ? own : NULL;
+    return shutdowns_before_own == atomic_load(&shutdowns) ? own : NULL;
 }
 
 /* With the lock held. */
@@ -32,13 +32,12 @@ static void drop(struct anpd_thread *thread)
     free(thread);
 }
 
-/* A record with pointers stays, for a program that gathers them after joining its threads. */
-static void on_thread_exit(void *unused)
+/* A record that holds pointers is kept: a program may gather them after joining its threads. */
+static void at_thread_exit(void)
 {
     int implicit_set = PAPI_NULL;
 
-    (void)unused;
-    anpd_lock();
+    anp_lock();
 
     struct anpd_thread *self = registered_self();
     if (self) {
@@ -49,7 +48,7 @@ static void on_thread_exit(void *unused)
             own = NULL;
         }
     }
-    anpd_unlock();
+    anp_unlock();
     anpd_set_discard(implicit_set);
 }
 
@@ -73,18 +72,16 @@ struct anpd_thread *anpd_thread_self(void)
     }
     self->id = callers_id();
     self->implicit.set = PAPI_NULL;
-    anpd_lock();
-    has_exit_key = has_exit_key || pthread_key_create(&exit_key, on_thread_exit) == 0;
-    if (has_exit_key)
-        (void)pthread_setspecific(exit_key, self);
+    anp_watch_thread_exit();
+    anp_lock();
     self->serial = ++latest_serial;
     self->next = threads;
     self->link = &threads;
     if (threads)
         threads->link = &self->next;
     threads = own = self;
-    own_era = atomic_load(&era);
-    anpd_unlock();
+    shutdowns_before_own = atomic_load(&shutdowns);
+    anp_unlock();
     return self;
 }
 
@@ -97,18 +94,25 @@ static void drop_all_but(const struct anpd_thread *kept)
     }
 }
 
-void anpd_threads_keep_only_caller(void)
+static void in_forked_child(void)
 {
     drop_all_but(registered_self());
 }
 
+ANP_AT_LOAD(3) static void add_hooks(void)
+{
+    static struct anp_thread_hooks hooks = {at_thread_exit, in_forked_child, NULL};
+
+    anp_add_thread_hooks(&hooks);
+}
+
 void anpd_threads_forget_all(void)
 {
-    anpd_lock();
+    anp_lock();
     drop_all_but(NULL);
-    atomic_fetch_add(&era, 1);
+    atomic_fetch_add(&shutdowns, 1);
     atomic_store(&id_function, NULL);
-    anpd_unlock();
+    anp_unlock();
 }
 
 int PAPI_register_thread(void)
@@ -129,10 +133,10 @@ int PAPI_thread_init(unsigned long (*thread_id)(void))
     atomic_store(&id_function, thread_id);
 
     const unsigned long id = thread_id();
-    anpd_lock();
+    anp_lock();
     own->id = id;
-    anpd_unlock();
-    anpd_raise_level(PAPI_THREAD_LEVEL_INITED);
+    anp_unlock();
+    atomic_fetch_or(&anpd_init_level, PAPI_THREAD_LEVEL_INITED);
     return PAPI_OK;
 }
 
@@ -153,14 +157,14 @@ int PAPI_unregister_thread(void)
     const int result = anpd_sets_destroy_created_by(self->serial);
     if (result < 0)
         return result;
-    anpd_lock();
+    anp_lock();
     drop(self);
     own = NULL;
-    anpd_unlock();
+    anp_unlock();
     return PAPI_OK;
 }
 
-/* Without arrays, only counts. */
+/* Stores each thread's id and pointer. If `all` has no arrays, it only counts the threads. */
 static int gather(int tag, PAPI_all_thr_spec_t *all)
 {
     const bool stores = all->id || all->data;
@@ -168,7 +172,7 @@ static int gather(int tag, PAPI_all_thr_spec_t *all)
 
     if (stores && all->num <= 0)
         return anpd_fail(PAPI_EINVAL, "the arrays for the threads have a length of %d.", all->num);
-    anpd_lock();
+    anp_lock();
     for (const struct anpd_thread *thread = threads; thread && (!stores || count < all->num);
          thread = thread->next, count++) {
         if (all->id)
@@ -176,7 +180,7 @@ static int gather(int tag, PAPI_all_thr_spec_t *all)
         if (all->data)
             all->data[count] = thread->pointers[tag];
     }
-    anpd_unlock();
+    anp_unlock();
     all->num = count;
     return PAPI_OK;
 }

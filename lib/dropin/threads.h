@@ -2,9 +2,9 @@
 #ifndef ANPD_THREADS_H
 #define ANPD_THREADS_H
 
-#include "library.h"
+#include "state.h"
 
-/* The set behind the calls that take no handle. */
+/* A thread's implicit set: the one behind the calls that take no handle, such as PAPI_ipc(). */
 struct anpd_implicit {
     int set; /* or PAPI_NULL */
     int kind; /* which calls it serves */
@@ -16,8 +16,8 @@ struct anpd_implicit {
 
 struct anpd_thread {
     struct anpd_thread *next;
-    struct anpd_thread **link; /* the pointer that leads here */
-    uint64_t serial; /* never 0, and never used again */
+    struct anpd_thread **link; /* the list's pointer to this record */
+    uint64_t serial; /* names the creator of a set; never 0, and never used again */
     unsigned long id;
     _Atomic(void *) pointers[PAPI_NUM_TLS];
     struct anpd_implicit implicit;
@@ -26,8 +26,6 @@ struct anpd_thread {
 /* Registers the caller if need be, and takes no lock otherwise. NULL after a reported failure. */
 struct anpd_thread *anpd_thread_self(void);
 
-/* With the lock held, in a forked child. */
-void anpd_threads_keep_only_caller(void);
 void anpd_threads_forget_all(void);
 
 #endif

@@ -150,9 +150,36 @@ static void attaching_to_oneself_keeps_the_user_space_read(void)
     CHECK(value > 1000);
 }
 
+static pthread_key_t programs_key;
+
+static void unregister_at_exit(void *result)
+{
+    *(int *)result = PAPI_unregister_thread();
+}
+
+static void *register_and_exit(void *result)
+{
+    if (PAPI_register_thread() == PAPI_OK)
+        pthread_setspecific(programs_key, result);
+    return NULL;
+}
+
+static void a_thread_can_unregister_in_a_key_destructor(void)
+{
+    pthread_t thread;
+    int result = PAPI_EBUG;
+
+    REQUIRE(pthread_key_create(&programs_key, unregister_at_exit) == 0);
+    begin();
+    REQUIRE(pthread_create(&thread, NULL, register_and_exit, &result) == 0);
+    pthread_join(thread, NULL);
+    CHECK_OK(result);
+}
+
 static const struct test all[] = {
     TEST(eight_threads_count_their_own_work),
     TEST(an_exited_thread_is_released),
+    TEST(a_thread_can_unregister_in_a_key_destructor),
     TEST(attaching_to_oneself_keeps_the_user_space_read),
 };
 const struct tests thread_tests = {all, LENGTH(all)};

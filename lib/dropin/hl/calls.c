@@ -1,9 +1,10 @@
-/* PAPI_hl_*, in C and in Fortran. */
+/* PAPI_hl_*. */
 #include "hl.h"
-#include "lib/dropin/fortran.h"
+#include "lib/base/thread.h"
 #include "lib/report/output.h"
 #include <stdlib.h>
 
+/* A region that is open. A thread has one for each depth. */
 struct anpd_hl_frame {
     int64_t record, last_read; /* indexes in the spool */
     int64_t number, cycles;
@@ -12,16 +13,19 @@ struct anpd_hl_frame {
 static struct anpd_hl_settings settings;
 static int configured;
 static atomic_bool in_use;
-static pthread_key_t thread_key;
+static ANP_THREAD_LOCAL struct anpd_hl_thread *own;
 static _Atomic(struct anpd_hl_thread *) newest;
 
-/* In a forked child, the parent's threads. They may be halfway through a change. */
-static struct anpd_hl_thread *ancestors;
+/* In a forked child, the parent's threads. One may be half changed, so they are never freed. */
+static struct anpd_hl_thread *inherited;
 
-static void at_thread_exit(void *data)
+static void at_thread_exit(void)
 {
-    struct anpd_hl_thread *thread = data;
+    struct anpd_hl_thread *thread = own;
 
+    if (!thread)
+        return;
+    own = NULL;
     pthread_mutex_lock(&thread->mutex);
     anpd_spool_shrink(&thread->spool);
     pthread_mutex_unlock(&thread->mutex);
@@ -36,9 +40,16 @@ static void in_forked_child(void)
 
     for (; *link; link = &(*link)->older)
         anpd_spool_disown(&(*link)->spool);
-    *link = ancestors;
-    ancestors = first;
-    (void)pthread_setspecific(thread_key, NULL);
+    *link = inherited;
+    inherited = first;
+    own = NULL;
+}
+
+ANP_AT_LOAD(4) static void add_hooks(void)
+{
+    static struct anp_thread_hooks hooks = {at_thread_exit, in_forked_child, NULL};
+
+    anp_add_thread_hooks(&hooks);
 }
 
 static void configure(void)
@@ -46,9 +57,6 @@ static void configure(void)
     configured = anpd_init_implicitly();
     if (configured == PAPI_OK)
         configured = anpd_hl_configure(&settings);
-    if (configured == PAPI_OK && (pthread_key_create(&thread_key, at_thread_exit) != 0 ||
-                                  pthread_atfork(NULL, NULL, in_forked_child) != 0))
-        configured = anpd_fail_memory();
     if (configured == PAPI_OK)
         anpd_hl_move_aside(&settings);
     atomic_store(&in_use, configured == PAPI_OK);
@@ -72,8 +80,7 @@ static struct anpd_hl_thread *add_thread(void)
     thread->frames = malloc(frames_size);
     if (!thread->frames ||
         !anpd_spool_init(&thread->spool, ANPD_HL_WORDS(&settings) * sizeof(int64_t),
-                         settings.base) ||
-        pthread_setspecific(thread_key, thread) != 0) {
+                         settings.base)) {
         free(thread->spool.window);
         free(thread->frames);
         free(thread);
@@ -85,12 +92,9 @@ static struct anpd_hl_thread *add_thread(void)
     thread->older = atomic_load(&newest);
     while (!atomic_compare_exchange_weak(&newest, &thread->older, thread))
         continue;
+    anp_watch_thread_exit();
+    own = thread;
     return thread;
-}
-
-static struct anpd_hl_thread *this_thread(void)
-{
-    return atomic_load(&in_use) ? pthread_getspecific(thread_key) : NULL;
 }
 
 /* PAPI's code for a region that does not match is PAPI_EMISC. */
@@ -107,7 +111,7 @@ static int translate(int result)
 int PAPI_hl_region_begin(const char *region)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    struct anpd_hl_thread *thread = this_thread();
+    struct anpd_hl_thread *thread = own;
     anypapi_call call = {.size = sizeof call};
 
     if (!region)
@@ -188,7 +192,7 @@ static int measure(const char *region, int (*take)(anypapi_profile *, const char
 
     const int64_t cycles = PAPI_get_real_cyc();
     const int result = take(settings.profile, region, &call);
-    struct anpd_hl_thread *thread = pthread_getspecific(thread_key);
+    struct anpd_hl_thread *thread = own;
     if (thread && call.depth > 0) {
         pthread_mutex_lock(&thread->mutex);
         keep(thread, &call, cycles - thread->frames[call.depth].cycles);
@@ -209,35 +213,7 @@ int PAPI_hl_region_end(const char *region)
 
 int PAPI_hl_stop(void)
 {
-    if (!this_thread() || anypapi_profile_release(settings.profile) < 0)
+    if (!own || anypapi_profile_release(settings.profile) < 0)
         return anpd_fail(PAPI_ENOEVNT, "this thread's regions hold no counters.");
     return PAPI_OK;
-}
-
-ANPD_FORTRAN(hl_region_begin, HL_REGION_BEGIN, const char *region, int *result,
-             anpd_fortran_length length)
-{
-    anpd_fortran_text name;
-
-    *result = PAPI_hl_region_begin(anpd_from_fortran(name, region, length));
-}
-
-ANPD_FORTRAN(hl_read, HL_READ, const char *region, int *result, anpd_fortran_length length)
-{
-    anpd_fortran_text name;
-
-    *result = PAPI_hl_read(anpd_from_fortran(name, region, length));
-}
-
-ANPD_FORTRAN(hl_region_end, HL_REGION_END, const char *region, int *result,
-             anpd_fortran_length length)
-{
-    anpd_fortran_text name;
-
-    *result = PAPI_hl_region_end(anpd_from_fortran(name, region, length));
-}
-
-ANPD_FORTRAN(hl_stop, HL_STOP, int *result)
-{
-    *result = PAPI_hl_stop();
 }

@@ -2,7 +2,7 @@
 #ifndef ANPD_HL_H
 #define ANPD_HL_H
 
-#include "lib/dropin/library.h"
+#include "lib/dropin/state.h"
 #include "spool.h"
 #include <pthread.h>
 
@@ -41,7 +41,7 @@ struct anpd_hl_record {
     (sizeof(struct anpd_hl_record) / sizeof(int64_t) + 1 + ANPD_HL_EVENTS + (settings)->event_count)
 
 struct anpd_hl_thread {
-    pthread_mutex_t mutex; /* against the exit, which may come in another thread */
+    pthread_mutex_t mutex; /* another thread may exit, and write the file, at any time */
     struct anpd_spool spool;
     struct anpd_hl_frame *frames;
     int64_t calls;

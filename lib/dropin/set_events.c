@@ -1,6 +1,7 @@
 /* Adding, removing and listing the events of a set. */
-#include "codes.h"
 #include "components.h"
+#include "events.h"
+#include "lib/base/array.h"
 #include "sets.h"
 #include <stdlib.h>
 
@@ -12,27 +13,13 @@ int anpd_set_position(const struct anpd_set *set, int code)
     return -1;
 }
 
-/* The array doubles whenever its length reaches a power of two. */
-static int make_room(struct anpd_set *set)
-{
-    enum { FIRST_ROOM = 4 };
-
-    if (set->members && (set->count < FIRST_ROOM || (set->count & (set->count - 1))))
-        return PAPI_OK;
-
-    const size_t room = set->members ? 2 * (size_t)set->count : FIRST_ROOM;
-    struct anpd_member *members = realloc(set->members, room * sizeof *members);
-    if (!members)
-        return anpd_fail_memory();
-    set->members = members;
-    return PAPI_OK;
-}
-
 static int open_counter(struct anpd_set *set, const char *name)
 {
     const int component = anpd_component_for_counting(name);
-    int result = component < 0 ? component : make_room(set);
+    int result = component < 0 ? component : PAPI_OK;
 
+    if (result == PAPI_OK && anp_grow(&set->members, (size_t)set->count, sizeof *set->members) < 0)
+        result = anpd_fail_memory();
     if (result == PAPI_OK && set->component == ANPD_NO_COMPONENT)
         result = anpd_set_assign(set, component);
     return result < 0 ? result : anpd_translate(anypapi_add_event(set->counters, name));
@@ -55,7 +42,7 @@ static int add_known(struct anpd_set *set, const struct anpd_event *event)
     return result < 0 ? result : record_member(set, event->code);
 }
 
-/* That the name can be added shows that it is an event, which saves looking it up twice. */
+/* For a name with no code yet. Adding it first proves that it is an event, and saves a look-up. */
 static int add_new_spelling(struct anpd_set *set, const char *name)
 {
     const struct anpd_set before = *set;

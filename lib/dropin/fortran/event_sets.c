@@ -1,6 +1,6 @@
 /* Fortran's forms of the calls that count. The last argument gets the C call's result. */
 #include "fortran.h"
-#include "options.h"
+#include "lib/dropin/defaults.h"
 
 /* Most differ from their C call only in taking each int by reference. */
 #define OF_SET(lower, UPPER)                                                                       \

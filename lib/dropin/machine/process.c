@@ -1,5 +1,6 @@
 /* This process: its executable, its libraries and its memory. */
-#include "hardware.h"
+#include "lib/base/array.h"
+#include "machine.h"
 #include <link.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -40,13 +41,11 @@ static int describe_program(struct dl_phdr_info *object, size_t size, void *map)
     return 1;
 }
 
-const PAPI_exe_info_t *PAPI_get_executable_info(void)
+const PAPI_exe_info_t *anpd_executable(void)
 {
     static PAPI_exe_info_t program;
     static atomic_bool known;
 
-    if (anpd_require_init() < 0)
-        return NULL;
     if (!atomic_load(&known)) {
         PAPI_exe_info_t info = {0};
 
@@ -54,11 +53,11 @@ const PAPI_exe_info_t *PAPI_get_executable_info(void)
             info.fullname[0] = '\0';
         ANPD_COPY(info.address_info.name, basename(info.fullname));
         (void)dl_iterate_phdr(describe_program, &info.address_info);
-        anpd_lock();
+        anp_lock();
         if (!atomic_load(&known))
             program = info;
         atomic_store(&known, true);
-        anpd_unlock();
+        anp_unlock();
     }
     return &program;
 }
@@ -71,32 +70,25 @@ static int add_library(struct dl_phdr_info *object, size_t size, void *data)
     /* Neither the program nor the vDSO has a path. */
     if (!object->dlpi_name || !strchr(object->dlpi_name, '/'))
         return 0;
-
-    PAPI_address_map_t *maps =
-        realloc(libraries->map, (size_t)(libraries->count + 1) * sizeof *maps);
-    if (!maps)
+    if (anp_grow(&libraries->map, (size_t)libraries->count, sizeof *libraries->map) < 0)
         return -1;
-    libraries->map = maps;
 
-    PAPI_address_map_t *map = memset(&maps[libraries->count++], 0, sizeof *map);
+    PAPI_address_map_t *map = memset(&libraries->map[libraries->count++], 0, sizeof *map);
     ANPD_COPY(map->name, object->dlpi_name);
     add_segments(object, map);
     return 0;
 }
 
-const PAPI_shlib_info_t *PAPI_get_shared_lib_info(void)
+const PAPI_shlib_info_t *anpd_shared_libraries(void)
 {
     static PAPI_shlib_info_t latest;
     PAPI_shlib_info_t found = {NULL, 0};
 
-    if (anpd_require_init() < 0)
-        return NULL;
     if (dl_iterate_phdr(add_library, &found) < 0) {
         free(found.map);
-        (void)anpd_fail_memory();
         return NULL;
     }
-    anpd_lock();
+    anp_lock();
     /* While nothing has changed, the array that another thread holds stays valid. */
     if (found.count != latest.count ||
         (found.count &&
@@ -106,28 +98,25 @@ const PAPI_shlib_info_t *PAPI_get_shared_lib_info(void)
         latest = found;
         found = outdated;
     }
-    anpd_unlock();
+    anp_unlock();
     free(found.map);
     return &latest;
 }
 
-int PAPI_get_dmem_info(PAPI_dmem_info_t *info)
+PAPI_dmem_info_t anpd_memory_use(void)
 {
-    if (!info)
-        return anpd_fail_null("the memory info");
-    *info = (PAPI_dmem_info_t){
-        .peak = anpd_read_number(STATUS, "VmPeak"),
-        .size = anpd_read_number(STATUS, "VmSize"),
-        .resident = anpd_read_number(STATUS, "VmRSS"),
-        .high_water_mark = anpd_read_number(STATUS, "VmHWM"),
-        .shared = anpd_read_number(STATUS, "RssFile") + anpd_read_number(STATUS, "RssShmem"),
-        .text = anpd_read_number(STATUS, "VmExe"),
-        .library = anpd_read_number(STATUS, "VmLib"),
-        .heap = anpd_read_number(STATUS, "VmData"),
-        .locked = anpd_read_number(STATUS, "VmLck"),
-        .stack = anpd_read_number(STATUS, "VmStk"),
+    return (PAPI_dmem_info_t){
+        .peak = anpd_field_number(STATUS, "VmPeak"),
+        .size = anpd_field_number(STATUS, "VmSize"),
+        .resident = anpd_field_number(STATUS, "VmRSS"),
+        .high_water_mark = anpd_field_number(STATUS, "VmHWM"),
+        .shared = anpd_field_number(STATUS, "RssFile") + anpd_field_number(STATUS, "RssShmem"),
+        .text = anpd_field_number(STATUS, "VmExe"),
+        .library = anpd_field_number(STATUS, "VmLib"),
+        .heap = anpd_field_number(STATUS, "VmData"),
+        .locked = anpd_field_number(STATUS, "VmLck"),
+        .stack = anpd_field_number(STATUS, "VmStk"),
         .pagesize = sysconf(_SC_PAGESIZE),
-        .pte = anpd_read_number(STATUS, "VmPTE"),
+        .pte = anpd_field_number(STATUS, "VmPTE"),
     };
-    return info->size ? PAPI_OK : anpd_fail(PAPI_ESYS, "cannot read " STATUS ". Mount /proc.");
 }

@@ -1,22 +1,29 @@
 /* The memory hierarchy: caches as the kernel lists them, and TLBs as x86's CPUID does. */
-#include "hardware.h"
+#include "lib/base/sysfile.h"
+#include "machine.h"
 #include <stdlib.h>
 
-#define CACHE_FILE ANPD_CPU_ROOT "/cpu0/cache/index%d/%s"
+enum { VALUE_BYTES = 32 };
+
+static const char *read_cache_file(int index, const char *file, char value[VALUE_BYTES])
+{
+    char path[PATH_MAX];
+
+    (void)snprintf(path, sizeof path, ANPD_CPU_ROOT "/cpu0/cache/index%d/%s", index, file);
+    (void)anp_read_text(path, value, VALUE_BYTES);
+    return value;
+}
 
 static int cache_number(int index, const char *file)
 {
-    char text[32];
+    char text[VALUE_BYTES];
     char *unit;
-
-    anpd_read_line(text, sizeof text, CACHE_FILE, index, file);
-
-    const long long number = strtoll(text, &unit, 10);
+    const long long number = strtoll(read_cache_file(index, file, text), &unit, 10);
     const long long scaled = number << (*unit == 'K' ? 10 : *unit == 'M' ? 20 : 0);
     return scaled < INT_MAX ? (int)scaled : INT_MAX;
 }
 
-/* Counts from 1. NULL for a level that PAPI has no room for. */
+/* Levels count from 1. NULL for a level that PAPI has no room for. */
 static PAPI_mh_level_t *level_at(PAPI_mh_info_t *memory, int level)
 {
     if (level < 1 || level > PAPI_MAX_MEM_HIERARCHY_LEVELS)
@@ -28,14 +35,14 @@ static PAPI_mh_level_t *level_at(PAPI_mh_info_t *memory, int level)
 
 static PAPI_mh_cache_info_t read_cache(int index)
 {
-    char type[32];
+    char type[VALUE_BYTES];
     PAPI_mh_cache_info_t cache = {
         .size = cache_number(index, "size"),
         .line_size = cache_number(index, "coherency_line_size"),
         .associativity = cache_number(index, "ways_of_associativity"),
     };
 
-    anpd_read_line(type, sizeof type, CACHE_FILE, index, "type");
+    (void)read_cache_file(index, "type", type);
     cache.type = type[0] == 'I'   ? PAPI_MH_TYPE_INST
                  : type[0] == 'D' ? PAPI_MH_TYPE_DATA
                                   : PAPI_MH_TYPE_UNIFIED;

@@ -1,6 +1,6 @@
 /* The unified API's listings, kept as chains of events so that a code leads to the next. */
-#include "codes.h"
 #include "components.h"
+#include "events.h"
 #include <stdlib.h>
 
 struct listing {
@@ -11,7 +11,7 @@ struct listing {
 static struct listing natives[ANPD_MAX_COMPONENTS];
 static struct listing user_events;
 
-/* A visitor may not take our lock, so it only copies. */
+/* A visitor must not take the lock, so it copies each entry as a line of a draft. */
 struct line {
     struct line *earlier;
     char *description;
@@ -48,7 +48,7 @@ static bool is_in_chain(const struct anpd_event *event, const struct anpd_event 
     return chain != NULL;
 }
 
-/* With the lock held. Builds the chain from its end. */
+/* Links the events of the lines, from the last to the first. Needs the lock. */
 static int chain_lines(struct line *line, int code_mask, struct anpd_event *parent,
                        struct anpd_event **first)
 {
@@ -71,15 +71,15 @@ static int chain_lines(struct line *line, int code_mask, struct anpd_event *pare
     return 0;
 }
 
-/* Takes the draft of a listing that ended with `result`. */
+/* Makes the draft the listing if anypapi_list()'s `result` is 0, and frees the draft. */
 static int keep_draft(struct draft *draft, int result, int code_mask, struct anpd_event *parent,
                       struct listing *listing)
 {
-    anpd_lock();
+    anp_lock();
     if (result == 0)
         result = chain_lines(draft->latest, code_mask, parent, &listing->first);
     listing->is_made = result == 0;
-    anpd_unlock();
+    anp_unlock();
     for (struct line *line = draft->latest, *earlier; line; line = earlier) {
         earlier = line->earlier;
         free(line->description);
@@ -90,11 +90,11 @@ static int keep_draft(struct draft *draft, int result, int code_mask, struct anp
 
 static bool recall(const struct listing *listing, struct anpd_event **first)
 {
-    anpd_lock();
+    anp_lock();
 
     const bool is_made = listing->is_made;
     *first = is_made ? listing->first : NULL;
-    anpd_unlock();
+    anp_unlock();
     return is_made;
 }
 
@@ -117,7 +117,7 @@ static int first_of(struct listing *listing, uint32_t kind, const char *only_pmu
 
 int anpd_first_native(int component, struct anpd_event **first)
 {
-    /* Those that are libpfm4's PMUs share one listing, from which each picks its own. */
+    /* Components whose events come from libpfm4 share one listing, and each skips the others'. */
     if (component == 0 || anpd_component_facts(component)->pmu_names[0])
         return first_of(&natives[0], ANYPAPI_KIND_NATIVE, NULL, first);
     return first_of(&natives[component], ANYPAPI_KIND_COMPONENT, anpd_component_name(component),
@@ -131,9 +131,9 @@ int anpd_first_user_event(struct anpd_event **first)
 
 void anpd_forget_user_events(void)
 {
-    anpd_lock();
+    anp_lock();
     user_events.is_made = false;
-    anpd_unlock();
+    anp_unlock();
 }
 
 int anpd_first_mask(struct anpd_event *event, struct anpd_event **first)
@@ -141,17 +141,17 @@ int anpd_first_mask(struct anpd_event *event, struct anpd_event **first)
     struct draft draft = {NULL, NULL};
     int result = 0;
 
-    anpd_lock();
+    anp_lock();
 
     struct listing masks = {event->masks_are_listed, event->first_mask};
-    anpd_unlock();
+    anp_unlock();
     if (!masks.is_made) {
         result = keep_draft(&draft, anypapi_list_masks(event->name, copy_line, &draft),
                             PAPI_NATIVE_MASK, event, &masks);
-        anpd_lock();
+        anp_lock();
         event->masks_are_listed = masks.is_made;
         event->first_mask = masks.first;
-        anpd_unlock();
+        anp_unlock();
     }
     *first = masks.first;
     return anpd_translate(result);

@@ -1,5 +1,5 @@
 /* Clocks. They work at any time, initialised or not. */
-#include "hardware.h"
+#include "machine.h"
 #include <time.h>
 
 static long long nanoseconds(clockid_t clock)

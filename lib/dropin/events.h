@@ -1,15 +1,15 @@
-/* Event codes. Each spelling has its own, which lasts as long as the process. */
-#ifndef ANPD_CODES_H
-#define ANPD_CODES_H
+/* Events and their codes. Each way to spell an event has its own code, which never changes. */
+#ifndef ANPD_EVENTS_H
+#define ANPD_EVENTS_H
 
-#include "library.h"
+#include "state.h"
 
 struct anpd_event {
     int code;
     unsigned categories; /* a preset's PAPI_PRESET_BIT_* */
     const char *label; /* a preset's, or "" */
     struct anpd_event *same_hash;
-    /* What listings add, under the lock. */
+    /* The rest is filled in when the event is first listed, and needs the lock. */
     const char *description; /* or NULL */
     struct anpd_event *next; /* in its listing */
     struct anpd_event *first_mask;
@@ -38,7 +38,10 @@ int anpd_first_mask(struct anpd_event *event, struct anpd_event **first);
 /* For when the file of user-defined events has changed. */
 void anpd_forget_user_events(void);
 
-/* 0 if the event can be counted now, or else the unified API's code, which is not reported. */
-int anpd_try_event(const char *name, anypapi_options *used);
+/*
+ * Writes a formula of the unified API as PAPI does: its distinct events in `name` and `count`, and
+ * a text such as "N0|N1|4|*|+|" in `postfix`, which is "" if the formula does not fit.
+ */
+int anpd_postfix(const char *text, PAPI_event_info_t *info);
 
 #endif

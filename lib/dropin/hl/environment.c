@@ -64,8 +64,7 @@ static bool can_count(const char *name)
     return set != NULL;
 }
 
-/* PAPI's own defaults, each with its stand-ins. Page faults give a machine with no PMU something.
- */
+/* PAPI's default events. The first of each row that can be counted is used. */
 static int request_defaults(struct request *request)
 {
     static const char *const choices[][3] = {{"perf::TASK-CLOCK"},
@@ -75,9 +74,9 @@ static int request_defaults(struct request *request)
                                              {"PAPI_FP_OPS", "PAPI_SP_OPS", "PAPI_DP_OPS"}};
     int result = 0;
 
-    for (size_t i = 0; result == 0 && i < ANPD_LENGTH(choices); i++) {
+    for (size_t i = 0; result == 0 && i < ANP_LENGTH(choices); i++) {
         const char *const *choice = choices[i];
-        const char *const *end = choice + ANPD_LENGTH(choices[i]);
+        const char *const *end = choice + ANP_LENGTH(choices[i]);
 
         while (choice < end && *choice && !can_count(*choice))
             choice++;

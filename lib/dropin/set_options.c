@@ -1,58 +1,15 @@
 /* The options of one set: domain, granularity, target, inheritance and multiplexing. */
-#include "options.h"
+#include "defaults.h"
 #include <pthread.h>
-#include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-static struct anpd_settings with_defaults(struct anpd_settings settings, int component)
-{
-    if (!settings.domain)
-        settings.domain = anpd_default_domain(component);
-    if (!settings.granularity)
-        settings.granularity = anpd_default_granularity(component);
-    return settings;
-}
-
-static void choose_target(const struct anpd_settings *settings, anypapi_options *options)
-{
-    if (settings->attachment) {
-        options->target =
-            settings->attachment == PAPI_ATTACHED ? ANYPAPI_TARGET_THREAD : ANYPAPI_TARGET_CPU;
-        options->target_id = settings->target;
-    } else if (settings->granularity == PAPI_GRN_SYS) {
-        options->target = ANYPAPI_TARGET_CPU;
-        options->target_id = sched_getcpu();
-    } else if (settings->granularity == PAPI_GRN_PROC) {
-        options->target = ANYPAPI_TARGET_PROCESS;
-        options->target_id = getpid();
-    }
-}
-
-anypapi_options anpd_unified_options(const struct anpd_settings *settings)
-{
-    const struct anpd_settings full = with_defaults(*settings, 0);
-    anypapi_options options = {
-        .size = sizeof options,
-        .domain = (full.domain & PAPI_DOM_USER ? ANYPAPI_USER : 0U) |
-                  (full.domain & PAPI_DOM_KERNEL ? ANYPAPI_KERNEL : 0U) |
-                  (full.domain & PAPI_DOM_SUPERVISOR ? ANYPAPI_HYPERVISOR : 0U),
-        .flags = ANYPAPI_STRICT_DOMAIN | (full.inherit ? ANYPAPI_INHERIT : 0U) |
-                 (full.multiplex ? ANYPAPI_MULTIPLEX : 0U),
-    };
-
-    choose_target(&full, &options);
-    if (options.target == ANYPAPI_TARGET_CPU && (options.domain & ANYPAPI_KERNEL))
-        options.domain |= ANYPAPI_IDLE;
-    return options;
-}
 
 int anpd_set_configure(struct anpd_set *set, struct anpd_settings settings)
 {
     const anypapi_options options = anpd_unified_options(&settings);
     int result;
 
-    /* Only a change of options checks the target at once. */
+    /* anypapi_create() does not check that the target exists, but anypapi_set_options() does. */
     if (!set->counters) {
         set->counters = anypapi_create(&options);
         result = set->counters ? 0 : anypapi_last_code();
@@ -68,7 +25,7 @@ int anpd_set_configure(struct anpd_set *set, struct anpd_settings settings)
 
 int anpd_set_assign(struct anpd_set *set, int component)
 {
-    struct anpd_settings settings = with_defaults(set->settings, component);
+    struct anpd_settings settings = anpd_with_defaults(set->settings, component);
 
     settings.inherit = settings.inherit || anpd_default_inherit();
 
@@ -93,7 +50,7 @@ static int attach(struct anpd_settings *settings, int attachment, unsigned long 
     return PAPI_OK;
 }
 
-/* Programs also name themselves by what they gave to PAPI_thread_init(). */
+/* Programs also pass their own pthread_self(), which is what PAPI_thread_id() usually gives. */
 static unsigned long kernel_id(unsigned long thread)
 {
     return thread == (unsigned long)pthread_self() ? (unsigned long)syscall(SYS_gettid) : thread;
@@ -133,7 +90,7 @@ static int edit(struct anpd_settings *settings, int option, const PAPI_option_t 
 
 static int handle_in(int option, const PAPI_option_t *value)
 {
-    /* The other structs begin with it. */
+    /* The other options' structs all begin with the handle, as `attach` does. */
     return option == PAPI_DOMAIN || option == PAPI_GRANUL ? value->domain.eventset
                                                           : value->attach.eventset;
 }
@@ -159,7 +116,7 @@ int anpd_get_set_option(int option, PAPI_option_t *value)
     if (result < 0)
         return result;
 
-    const struct anpd_settings settings = with_defaults(set->settings, 0);
+    const struct anpd_settings settings = anpd_with_defaults(set->settings, 0);
     const bool on_thread = settings.attachment == PAPI_ATTACHED;
     const bool on_cpu = settings.attachment == PAPI_CPU_ATTACHED;
     switch (option) {

@@ -1,6 +1,6 @@
 /* Defaults, and the settings of a set in the unified API's terms. */
-#ifndef ANPD_OPTIONS_H
-#define ANPD_OPTIONS_H
+#ifndef ANPD_DEFAULTS_H
+#define ANPD_DEFAULTS_H
 
 #include "sets.h"
 
@@ -23,10 +23,10 @@ int anpd_available_domains(void);
 int anpd_check_domain(int domain);
 int anpd_check_granularity(int granularity);
 
+struct anpd_settings anpd_with_defaults(struct anpd_settings settings, int component);
 anypapi_options anpd_unified_options(const struct anpd_settings *settings);
 
-/* The options that belong to one set. `value` is not NULL. */
-int anpd_get_set_option(int option, PAPI_option_t *value);
-int anpd_change_set_option(int option, const PAPI_option_t *value);
+/* Tries to count an event with the defaults. Returns 0 or the unified API's code, unreported. */
+int anpd_try_event(const char *name, anypapi_options *used);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef ANPD_FORTRAN_H
 #define ANPD_FORTRAN_H
 
-#include "library.h"
+#include "lib/dropin/state.h"
 
 /* Compilers pass an int or a size_t, always in a slot of a register's width. */
 #if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__

@@ -1,6 +1,7 @@
-#include "codes.h"
+/* From names to codes and back, and whether an event can be counted. */
 #include "components.h"
-#include "options.h"
+#include "defaults.h"
+#include "events.h"
 #include <stdlib.h>
 
 enum { BUCKETS = 1024, CHUNK = 512, CHUNKS = 8192 };
@@ -61,7 +62,7 @@ static unsigned parse_categories(const char *list)
     unsigned bits = 0;
 
     /* No name is part of another. */
-    for (size_t i = 0; i < ANPD_LENGTH(names); i++)
+    for (size_t i = 0; i < ANP_LENGTH(names); i++)
         if (strstr(list, names[i]))
             bits |= (unsigned)PAPI_PRESET_BIT_MSC << i;
     return bits;
@@ -98,7 +99,7 @@ static int find_preset(const char *name, int index, struct anpd_event **event)
 
     if (!search.found)
         return result > 0 ? anpd_fail_memory() : anpd_translate(result);
-    anpd_lock();
+    anp_lock();
     *event = atomic_load(&presets[search.index]);
     if (*event) {
         free(search.found);
@@ -107,7 +108,7 @@ static int find_preset(const char *name, int index, struct anpd_event **event)
         add_spelling(*event);
         atomic_store(&presets[search.index], *event);
     }
-    anpd_unlock();
+    anp_unlock();
     return PAPI_OK;
 }
 
@@ -157,9 +158,9 @@ struct anpd_event *anpd_event_intern(const char *name, int code_mask)
 
 int anpd_event_enter(const char *name, struct anpd_event **event)
 {
-    anpd_lock();
+    anp_lock();
     *event = anpd_event_intern(name, PAPI_NATIVE_MASK);
-    anpd_unlock();
+    anp_unlock();
     return *event ? PAPI_OK : anpd_fail_memory();
 }
 
@@ -248,18 +249,6 @@ int PAPI_get_event_component(int code)
     const int result = anpd_event_by_code(code, &event);
 
     return result < 0 ? result : anpd_component_of(event->name);
-}
-
-int anpd_try_event(const char *name, anypapi_options *used)
-{
-    *used = anpd_unified_options(&(struct anpd_settings){0});
-
-    anypapi_set *trial = anypapi_create(used);
-    const int result = trial ? anypapi_add_event(trial, name) : anypapi_last_code();
-    if (result == 0)
-        used->backend = (uint32_t)anypapi_backend_of(trial);
-    anypapi_close(trial);
-    return result;
 }
 
 static int query(const char *name)

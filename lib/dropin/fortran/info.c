@@ -1,6 +1,6 @@
 /* Fortran's forms of the calls that describe events, the machine and the process. */
 #include "fortran.h"
-#include "hardware.h"
+#include "lib/dropin/machine_info.h"
 
 ANPD_FORTRAN(enum_event, ENUM_EVENT, int *code, const int *modifier, int *result)
 {
@@ -55,7 +55,7 @@ ANPD_FORTRAN(get_hardware_info, GET_HARDWARE_INFO, int *cpus_in_node, int *nodes
              int *vendor, char *vendor_name, int *model, char *model_name, float *revision,
              float *mhz, anpd_fortran_length vendor_length, anpd_fortran_length model_length)
 {
-    const PAPI_hw_info_t *info = anpd_hardware();
+    const PAPI_hw_info_t *info = anpd_hardware_info();
 
     *cpus_in_node = info->ncpu;
     *nodes = info->nnodes;
@@ -70,7 +70,7 @@ ANPD_FORTRAN(get_hardware_info, GET_HARDWARE_INFO, int *cpus_in_node, int *nodes
 
 ANPD_FORTRAN(get_clockrate, GET_CLOCKRATE, int *mhz)
 {
-    *mhz = anpd_hardware()->cpu_max_mhz;
+    *mhz = anpd_hardware_info()->cpu_max_mhz;
 }
 
 ANPD_FORTRAN(get_exe_info, GET_EXE_INFO, char *path, char *name, long long *text_start,

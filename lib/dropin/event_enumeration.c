@@ -1,6 +1,7 @@
 /* Stepping from one event's code to the next. The end of a listing is no failure to report. */
-#include "codes.h"
 #include "components.h"
+#include "defaults.h"
+#include "events.h"
 
 /* 7.2 put new modifiers among the old ones. */
 static int current_modifier(int modifier)
@@ -61,11 +62,11 @@ static int follow(int code, int modifier, int component, struct anpd_event **nex
     result = anpd_event_by_code(code, &event);
     if (result < 0)
         return result;
-    anpd_lock();
+    anp_lock();
 
     const struct anpd_event *parent = event->parent;
     *next = parent && !masks ? parent->next : event->next;
-    anpd_unlock();
+    anp_unlock();
     return masks && !parent ? anpd_first_mask(event, next) : PAPI_OK;
 }
 

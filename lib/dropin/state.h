@@ -1,40 +1,29 @@
-/* The drop-in's state as a whole, and how its calls fail. */
-#ifndef ANPD_LIBRARY_H
-#define ANPD_LIBRARY_H
+/*
+ * The drop-in's state as a whole, and how its calls fail.
+ *
+ * anp_lock() guards the drop-in's tables. In libpapi.a it is also the unified API's lock, but
+ * libpapi.so has one of its own, and fork takes both. So never call the unified API with the lock
+ * held, nor take the lock in a function that the unified API calls back.
+ */
+#ifndef ANPD_STATE_H
+#define ANPD_STATE_H
 
-#include "include/dropin/papi.h"
-#include <anypapi.h>
-#include <stdatomic.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <string.h>
+#include "common.h"
 
-#define ANPD_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define ANPD_VERSION(major, minor) PAPI_VERSION_NUMBER(major, minor, 0, 0)
 
-/* Copies as much of `text` as fits the array. */
-#define ANPD_COPY(array, text) anpd_copy(array, sizeof(array), text)
-void anpd_copy(char *destination, size_t size, const char *text);
+/* What PAPI_is_initialized() gives: PAPI_*_INITED bits. */
+extern atomic_int anpd_init_level;
+
+/* The version of papi.h that the program was built with, or 0 before PAPI_library_init(). */
+extern atomic_int anpd_caller_version;
+bool anpd_caller_is_before(int major, int minor);
 
 /* PAPI_OK, or a reported PAPI_ENOINIT. */
 int anpd_require_init(void);
 
 /* For calls that need no PAPI_library_init(). Leaves the choice of version to a later one. */
 int anpd_init_implicitly(void);
-
-/* Adds a PAPI_*_INITED bit to what PAPI_is_initialized() gives. */
-void anpd_raise_level(int bit);
-
-/* The version that the program was built for, or 0 until it has said. */
-int anpd_caller_version(void);
-bool anpd_caller_is_before(int major, int minor);
-
-/*
- * Guards the drop-in's tables. The unified API has a lock of its own, and fork takes both in an
- * order that we do not choose: so never call that API with this held, nor take this in a visitor.
- */
-void anpd_lock(void);
-void anpd_unlock(void);
 
 /* Records a failure, explains it if the user asked for that, and returns `code`. */
 __attribute__((cold, format(printf, 2, 3))) void anpd_report(int code, const char *format, ...);
@@ -46,7 +35,7 @@ __attribute__((cold, format(printf, 2, 3))) void anpd_report(int code, const cha
 __attribute__((cold)) int anpd_report_unified(int result);
 static inline int anpd_translate(int result)
 {
-    if (__builtin_expect(result >= 0, 1))
+    if (ANP_LIKELY(result >= 0))
         return PAPI_OK;
 
     const int code = anpd_report_unified(result);

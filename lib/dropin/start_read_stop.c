@@ -5,7 +5,7 @@ _Static_assert(sizeof(long long) == sizeof(int64_t), "the caller's arrays are pa
 
 static inline anypapi_set *counters_of(int set)
 {
-    if (__builtin_expect((unsigned)set >= ANPD_MAX_SETS, 0))
+    if (ANP_UNLIKELY((unsigned)set >= ANPD_MAX_SETS))
         return NULL;
     return atomic_load_explicit(&anpd_counters[(unsigned)set], memory_order_relaxed);
 }
@@ -25,7 +25,7 @@ static __attribute__((cold, noinline)) int without_counters(int set, int if_empt
 /* The unified API's calls below return 0 or a code, so success needs no translating. */
 static inline int finish(int result)
 {
-    return __builtin_expect(result < 0, 0) ? anpd_report_unified(result) : result;
+    return ANP_UNLIKELY(result < 0) ? anpd_report_unified(result) : result;
 }
 
 int PAPI_start(int set)

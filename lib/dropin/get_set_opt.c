@@ -1,7 +1,7 @@
 /* PAPI_get_opt() and PAPI_set_opt(): each option goes to the part that owns it. */
-#include "options.h"
-#include "codes.h"
 #include "components.h"
+#include "defaults.h"
+#include "events.h"
 #include <sys/time.h>
 
 static bool belongs_to_a_set(int option)
@@ -75,8 +75,10 @@ static int get_value(int option, PAPI_option_t *value)
 
 int PAPI_get_opt(int option, PAPI_option_t *value)
 {
+    const int version = atomic_load(&anpd_caller_version);
+
     if (option == PAPI_LIB_VERSION)
-        return anpd_caller_version() ? anpd_caller_version() : PAPI_VERSION;
+        return version ? version : PAPI_VERSION;
 
     const int result = option == PAPI_DEBUG ? PAPI_OK : anpd_require_init();
     if (result < 0)
@@ -136,4 +138,14 @@ int PAPI_set_opt(int option, PAPI_option_t *value)
         return belongs_to_a_set(option) ? anpd_change_set_option(option, value)
                                         : fail_unknown(option, "set");
     }
+}
+
+int PAPI_num_cmp_hwctrs(int component)
+{
+    return PAPI_get_cmp_opt(PAPI_MAX_HWCTRS, NULL, component);
+}
+
+int PAPI_num_hwctrs(void)
+{
+    return PAPI_num_cmp_hwctrs(0);
 }

@@ -1,5 +1,7 @@
-/* Telling an earlier run's directory from one that another rank of this run has just made. */
+/* Moving an earlier run's directory aside, but not one that another rank of this run has made. */
 #include "hl.h"
+#include "lib/base/sysfile.h"
+#include "lib/base/thread.h"
 #include "lib/report/output.h"
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -23,7 +25,7 @@ static double seconds_by(clockid_t clock)
     return seconds_of(now);
 }
 
-__attribute__((constructor(103))) static void note_load_time(void)
+ANP_AT_LOAD(4) static void note_load_time(void)
 {
     loaded_at = seconds_by(CLOCK_REALTIME);
 }
@@ -31,16 +33,12 @@ __attribute__((constructor(103))) static void note_load_time(void)
 /* When the parent process started, by the real-time clock; 0 if unknown. */
 static double launcher_start(void)
 {
+    char path[32];
     char text[1024];
 
-    (void)snprintf(text, sizeof text, "/proc/%ld/stat", (long)getppid());
+    (void)snprintf(path, sizeof path, "/proc/%ld/stat", (long)getppid());
 
-    FILE *file = fopen(text, "re");
-    if (!file)
-        return 0;
-
-    const char *field = fgets(text, sizeof text, file) ? strrchr(text, ')') : NULL;
-    (void)fclose(file);
+    const char *field = anp_read_text(path, text, sizeof text) == 0 ? strrchr(text, ')') : NULL;
     for (int number = 2; field && number < START_TIME_FIELD; number++)
         field = strchr(field + 1, ' ');
     if (!field)
