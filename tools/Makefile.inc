@@ -12,11 +12,10 @@ tools_anypapi_SOURCES = \
 	tools/main.c \
 	tools/prefix.c tools/prefix.h \
 	tools/run.c \
+	tools/stat/collect.c \
 	tools/stat/command.c \
-	tools/stat/figures.c \
 	tools/stat/json.c \
 	tools/stat/open.c \
-	tools/stat/result.c \
 	tools/stat/stat.h \
 	tools/stat/text.c \
 	tools/stat/workload.c tools/stat/workload.h

@@ -29,7 +29,8 @@ _anypapi_value() {
     local program=$1 option=$2 value=$3
     case $option in
     -e | --event | --folded) _anypapi_events "$program" "$value" ;;
-    -b | --backend) _anypapi_offer '' -W 'auto papi perf' -- "$value" ;;
+    -b | --backend) _anypapi_offer '' -W "$("$program" stat --help 2>/dev/null |
+        sed -nE '/--backend/{s/.*NAME +//; s/,| or / /g; p}')" -- "$value" ;;
     -o | --output) _anypapi_files '' "$value" ;;
     -p | --pid) _anypapi_offer '' -W "$(cd /proc && compgen -G '[0-9]*')" -- "$value" ;;
     -x | --field-separator | -M | --metrics | --pmu) ;;

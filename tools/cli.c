@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <string.h>
-#include <strings.h>
 
 static char program[32] = "anypapi";
 
@@ -46,9 +45,30 @@ int cli_usage_error(const char *format, ...)
     return CLI_EXIT_USAGE;
 }
 
+bool cli_is_backend(int id)
+{
+    return id > ANYPAPI_BACKEND_AUTO && anypapi_backend_named(anypapi_backend_name(id)) == id;
+}
+
+/* Such as "auto, papi or perf". The caller frees it. */
+static char *backend_choices(void)
+{
+    char *list = cli_format("%s", anypapi_backend_name(ANYPAPI_BACKEND_AUTO));
+
+    for (int id = CLI_FIRST_BACKEND; cli_is_backend(id); id++)
+        cli_append(&list, cli_is_backend(id + 1) ? ", " : " or ", anypapi_backend_name(id));
+    return list;
+}
+
 int cli_help(const char *text)
 {
-    (void)fputs(text, stdout);
+    const char *mark = strstr(text, CLI_BACKENDS);
+    char *choices = backend_choices();
+
+    if (mark)
+        printf("%.*s%s", (int)(mark - text), text, choices);
+    (void)fputs(mark ? mark + strlen(CLI_BACKENDS) : text, stdout);
+    free(choices);
     return EXIT_SUCCESS;
 }
 
@@ -68,13 +88,17 @@ int cli_next_option(int argc, char **argv, const char *letters, const struct opt
 
 bool cli_parse_backend(const char *name, uint32_t *backend)
 {
-    for (int known = ANYPAPI_BACKEND_AUTO; known <= ANYPAPI_BACKEND_PERF; known++) {
-        if (strcasecmp(name, anypapi_backend_name(known)) == 0) {
-            *backend = (uint32_t)known;
-            return true;
-        }
+    const int id = anypapi_backend_named(name);
+
+    if (id < 0) {
+        char *choices = backend_choices();
+
+        (void)cli_fail("there is no backend \"%s\". Choose %s.", name, choices);
+        free(choices);
+        return false;
     }
-    return cli_fail("there is no backend \"%s\". Choose auto, papi or perf.", name);
+    *backend = (uint32_t)id;
+    return true;
 }
 
 bool cli_check_definitions(void)
@@ -118,19 +142,12 @@ void cli_append(char **text, const char *separator, const char *more)
     *text = longer;
 }
 
-void *cli_grow(void *array, size_t count, size_t element_size)
-{
-    const bool full = (count & (count - 1)) == 0;
-
-    return full ? cli_need(reallocarray(array, count ? 2 * count : 1, element_size)) : array;
-}
-
 const char *cli_kind_name(uint32_t kind)
 {
     static const char *const names[] = {"preset",     "generic",    "native", "raw",      "sysfs",
                                         "tracepoint", "breakpoint", "user",   "component"};
 
-    for (size_t i = 0; i < LENGTH(names); i++)
+    for (size_t i = 0; i < ANP_LENGTH(names); i++)
         if (kind == 1U << i)
             return names[i];
     return "other";

@@ -2,14 +2,17 @@
 #ifndef TOOLS_CLI_H
 #define TOOLS_CLI_H
 
+#include "lib/base/array.h"
+#include "lib/base/text.h"
 #include <anypapi.h>
 #include <getopt.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
-#define CLI_PRINTF __attribute__((format(printf, 1, 2)))
+/* In a help text, this stands for the names of the backends. */
+#define CLI_BACKENDS "{backends}"
+#define CLI_PRINTF ANP_PRINTF(1, 2)
 
 enum {
     CLI_EXIT_USAGE = 2,
@@ -40,6 +43,10 @@ int cli_help(const char *text);
 /* getopt_long(), which reports a bad option as a usage error and then returns '?'. */
 int cli_next_option(int argc, char **argv, const char *letters, const struct option *options);
 
+/* The backends' ids follow each other, from this one until cli_is_backend() is false. */
+enum { CLI_FIRST_BACKEND = ANYPAPI_BACKEND_AUTO + 1 };
+bool cli_is_backend(int id);
+
 /* These report their own failures. */
 bool cli_parse_backend(const char *name, uint32_t *backend);
 bool cli_check_definitions(void);
@@ -53,9 +60,6 @@ CLI_PRINTF char *cli_format(const char *format, ...);
 
 /* Appends to an allocated text, or to NULL, with `separator` between if it is not empty. */
 void cli_append(char **text, const char *separator, const char *more);
-
-/* Makes room for element `count` of an array that starts as NULL, and returns the array. */
-void *cli_grow(void *array, size_t count, size_t element_size);
 
 /* A word for one anypapi_kind. */
 const char *cli_kind_name(uint32_t kind);

@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 /* Far more than the longest list that a set can hold: this stops @/dev/urandom and core files. */
 enum { MOST_BYTES = 4 << 20 };
 
@@ -42,8 +40,8 @@ static int accept_name(const anypapi_entry *entry, void *data)
 /* Each part must be a list by itself, so that a stray brace is blamed on the part that has it. */
 static bool append_text(char **list, const char *text, const char *path)
 {
-    if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        text += strlen(BYTE_ORDER_MARK);
+    if (anp_starts_with(text, ANP_BYTE_ORDER_MARK))
+        text += strlen(ANP_BYTE_ORDER_MARK);
     if (anypapi_split(text, accept_name, NULL) < 0)
         return path ? cli_fail("%s: %s", path, anypapi_last_error()) : cli_fail_library();
     cli_append(list, "\n", text);

@@ -11,7 +11,7 @@ void cli_json_domain(struct anp_json *json, uint32_t domain)
     static const char *const modes[] = {"user", "kernel", "hypervisor"};
 
     anp_json_array(json, "domain");
-    for (size_t i = 0; i < LENGTH(modes); i++)
+    for (size_t i = 0; i < ANP_LENGTH(modes); i++)
         if (domain & (1U << i))
             anp_json_text(json, NULL, modes[i]);
     anp_json_end(json);

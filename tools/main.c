@@ -23,7 +23,7 @@ static void print_help(FILE *out)
                 "Counts performance events, through PAPI or directly through perf_event.\n\n"
                 "Commands:\n",
                 out);
-    for (size_t i = 0; i < LENGTH(commands); i++)
+    for (size_t i = 0; i < ANP_LENGTH(commands); i++)
         (void)fprintf(out, "  %-9s%s\n", commands[i].name, commands[i].summary);
     (void)fputs("\nOptions:\n"
                 "  -h, --help     show this help; \"anypapi COMMAND --help\" shows a command's\n"
@@ -38,7 +38,7 @@ static void print_help(FILE *out)
 
 static int run_command(int argc, char **argv)
 {
-    for (size_t i = 0; i < LENGTH(commands); i++) {
+    for (size_t i = 0; i < ANP_LENGTH(commands); i++) {
         if (strcmp(argv[0], commands[i].name) == 0) {
             cli_set_command(commands[i].name);
             return commands[i].run(argc, argv);

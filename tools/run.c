@@ -15,7 +15,7 @@ static const char help[] =
     "Runs a program that is dynamically linked against PAPI 5.7 to 7.2 on the drop-in libpapi.\n"
     "Its children run on the drop-in too.\n\n"
     "Options:\n"
-    "  -b, --backend BACKEND  auto, papi or perf; the default is ANYPAPI_BACKEND, or else auto\n"
+    "  -b, --backend BACKEND  " CLI_BACKENDS "; the default is ANYPAPI_BACKEND, or else auto\n"
     "  -h, --help             show this help\n\n"
     "The exit status is the program's; or 125 if anypapi fails, 126 if the program cannot be\n"
     "executed, and 127 if it is not found.\n\n"
@@ -63,8 +63,7 @@ static void note_library(const char *line, const char *name, char **path)
     const char *start = strstr(line, " => /");
     const char *end = strrchr(line, '(');
 
-    if (!*path && start && end > start &&
-        strncmp(line + strspn(line, "\t "), name, strlen(name)) == 0)
+    if (!*path && start && end > start && anp_starts_with(line + strspn(line, "\t "), name))
         *path = cli_format("%.*s", (int)(end - start - 5), start + 4);
 }
 

@@ -7,7 +7,7 @@ char *trial_last_reason(const char *event)
     const char *message = anypapi_last_error();
     char *subject = cli_format("cannot count \"%s\": ", event);
 
-    if (strncmp(message, subject, strlen(subject)) == 0)
+    if (anp_starts_with(message, subject))
         message += strlen(subject);
     free(subject);
     return cli_format("%s", message);

@@ -1,4 +1,5 @@
 lib_libcore_la_SOURCES += \
+	lib/metrics/counts.h \
 	lib/metrics/evaluate.c \
 	lib/metrics/metrics.c lib/metrics/metrics.h \
 	lib/metrics/synonyms.c

@@ -1,11 +1,12 @@
-/* Metrics meet events: adding them to a set, and evaluating formulas over their counts. */
+/* Evaluates metrics over counts, and adds the events that they need to a set. */
 #include "lib/base/lock.h"
 #include "lib/base/sized.h"
 #include "lib/base/text.h"
+#include "lib/metrics/counts.h"
 #include "lib/metrics/metrics.h"
 #include <stdlib.h>
 
-/* Room for a full set and for what a metric adds, so that the set is the one to name its limit. */
+/* There is room for more names than a set takes, so that the set itself reports its limit. */
 struct events {
     anypapi_metric_inputs inputs;
     const char *names[2 * ANYPAPI_MAX_EVENTS];
@@ -22,14 +23,11 @@ static uint32_t status_of(const anypapi_metric_inputs *inputs, size_t index)
 /* Without counts, as when adding events, any event of the name will do. */
 static bool is_usable(const anypapi_metric_inputs *inputs, size_t index)
 {
-    const uint32_t status = status_of(inputs, index);
-
     return !inputs->counts || (inputs->counts[index] != ANYPAPI_NO_COUNT &&
-                               (status == ANYPAPI_COUNTED || status == ANYPAPI_SCALED ||
-                                status == ANYPAPI_COVERAGE_UNKNOWN));
+                               anp_status_has_count(status_of(inputs, index)));
 }
 
-/* The very spelling wins over a synonym, whose definition may differ a little. -1 if absent. */
+/* The exact spelling wins over a synonym, whose definition may differ a little. -1 if absent. */
 static int find_event(const anypapi_metric_inputs *inputs, const char *wanted,
                       const char *modifiers)
 {
@@ -156,11 +154,8 @@ static int gather(anypapi_set *set, const int64_t *counts, struct events **resul
         events->statuses[i] = info.status;
         events->scales[i] = info.scale;
         events->counts[i] = counts ? counts[i] : ANYPAPI_NO_COUNT;
-        if (info.holds_double && events->counts[i] != ANYPAPI_NO_COUNT) {
-            memcpy(&events->scales[i], &events->counts[i], sizeof(double));
-            events->scales[i] *= info.scale;
-            events->counts[i] = 1;
-        }
+        if (events->counts[i] != ANYPAPI_NO_COUNT)
+            anp_unpack_double(&info, &events->counts[i], &events->scales[i]);
     }
     return 0;
 }

@@ -12,7 +12,7 @@ enum { ANP_METRIC_FORMS = 2 };
 struct anp_metric {
     char *name, *text;
     const struct anp_builtin_metric *builtin;
-    struct anp_formula *forms[ANP_METRIC_FORMS]; /* by preference; the second may be NULL */
+    struct anp_formula *forms[ANP_METRIC_FORMS]; /* a formula, and its fallback or NULL */
 };
 
 struct anypapi_metrics {

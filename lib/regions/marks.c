@@ -25,46 +25,47 @@ ALWAYS_INLINE void open_call(struct anp_recorder *recorder, struct anp_path *pat
 {
     ANP_SET(path->begun, ANP_GET(path->begun) + 1);
     recorder->current = path;
-    if (ANP_UNLIKELY(!recorder->quick)) {
-        anp_sample(recorder, path->start);
+    if (ANP_UNLIKELY(!recorder->hot_path)) {
+        anp_take_reading(recorder, path->start);
         return;
     }
     path->start[0] = anp_now();
 
     const int result = anypapi_read(recorder->set, path->start + 1);
     if (ANP_UNLIKELY(result < 0))
-        anp_sampling_failed(recorder, result, path->start);
+        anp_reading_failed(recorder, result, path->start);
 }
 
-ALWAYS_INLINE int64_t plus(int64_t a, int64_t b, bool careful)
+ALWAYS_INLINE int64_t plus(int64_t a, int64_t b, bool may_be_missing)
 {
-    return careful ? anp_plus(a, b) : (int64_t)((uint64_t)a + (uint64_t)b);
+    return may_be_missing ? anp_plus(a, b) : (int64_t)((uint64_t)a + (uint64_t)b);
 }
 
-ALWAYS_INLINE int64_t minus(int64_t a, int64_t b, bool careful)
+ALWAYS_INLINE int64_t minus(int64_t a, int64_t b, bool may_be_missing)
 {
-    return careful ? anp_minus(a, b) : (int64_t)((uint64_t)a - (uint64_t)b);
+    return may_be_missing ? anp_minus(a, b) : (int64_t)((uint64_t)a - (uint64_t)b);
 }
 
-/* `careful` allows for missing readings, which leave the path's totals missing for good. */
-ALWAYS_INLINE void close_call(struct anp_recorder *recorder, struct anp_path *path, bool careful)
+/* A missing reading leaves the path's totals missing for good. */
+ALWAYS_INLINE void close_call(struct anp_recorder *recorder, struct anp_path *path,
+                              bool may_be_missing)
 {
     const int64_t version = ANP_GET(path->version);
     const int64_t *now = recorder->now;
     const int64_t *const last = now + recorder->column_count;
     const int64_t *start = path->start;
-    struct anp_column *column = path->columns;
-    struct anp_column *outer = path->parent->columns;
+    struct anp_path_column *column = path->columns;
+    struct anp_path_column *outer = path->parent->columns;
 
     recorder->current = path->parent;
     ANP_SET(path->version, version + 1);
     atomic_thread_fence(memory_order_release);
     do {
-        const int64_t taken = minus(*now, *start++, careful);
-        const int64_t inclusive = plus(ANP_GET(column->inclusive), taken, careful);
-        const int64_t self = minus(inclusive, column->inner, careful);
+        const int64_t taken = minus(*now, *start++, may_be_missing);
+        const int64_t inclusive = plus(ANP_GET(column->inclusive), taken, may_be_missing);
+        const int64_t self = minus(inclusive, column->inner, may_be_missing);
 
-        outer->inner = plus(outer->inner, taken, careful);
+        outer->inner = plus(outer->inner, taken, may_be_missing);
         ANP_SET(column->inclusive, inclusive);
         ANP_SET(column->self, self);
         if (ANP_UNLIKELY(taken < ANP_GET(column->minimum)))
@@ -86,7 +87,7 @@ static struct anp_path *open_path(const struct anp_recorder *recorder, const cha
     return path->parent ? path : NULL;
 }
 
-static uint64_t bit_of(const char *name)
+static uint64_t name_bit(const char *name)
 {
     return UINT64_C(1) << anp_hash_name(name) % 64;
 }
@@ -94,15 +95,15 @@ static uint64_t bit_of(const char *name)
 static int refuse(struct anp_recorder *recorder, const char *name)
 {
     ANP_SET(recorder->refused, ANP_GET(recorder->refused) + 1);
-    if (recorder->excess || open_path(recorder, name)) {
-        recorder->excess++;
-        recorder->excess_names |= bit_of(name);
-        recorder->quick = false;
+    if (recorder->unrecorded || open_path(recorder, name)) {
+        recorder->unrecorded++;
+        recorder->unrecorded_names |= name_bit(name);
+        recorder->hot_path = false;
     }
     return anypapi_last_code();
 }
 
-static int fail_in_excess(void)
+static int fail_unrecorded(void)
 {
     return anp_fail_briefly(ANYPAPI_ELIMIT, NULL,
                             "this region, or one around it, is past the limit of 256 nested or "
@@ -131,14 +132,14 @@ static struct anp_recorder *prepare(anypapi_profile *profile, const char *name, 
     return anp_recorder_for(profile);
 }
 
-static int begin_generally(anypapi_profile *profile, const char *name, anypapi_call *call)
+static int begin_slow_path(anypapi_profile *profile, const char *name, anypapi_call *call)
 {
     struct anp_recorder *recorder = prepare(profile, name, call);
 
     if (!recorder)
         return anypapi_last_code();
-    if (recorder->excess) {
-        (void)fail_in_excess();
+    if (recorder->unrecorded) {
+        (void)fail_unrecorded();
         return refuse(recorder, name);
     }
 
@@ -148,29 +149,30 @@ static int begin_generally(anypapi_profile *profile, const char *name, anypapi_c
     if (!path)
         return refuse(recorder, name);
     if (!recorder->started)
-        anp_sampling_start(recorder);
+        anp_recorder_start(recorder);
     (void)export_call(call, &(anypapi_call){.depth = path->depth, .name = path->name});
     open_call(recorder, path);
     return 0;
 }
 
-/* The recorder, if this call can take the short way. */
-ALWAYS_INLINE struct anp_recorder *quick_recorder(const anypapi_profile *profile, const char *name,
-                                                  const anypapi_call *call)
+/* The recorder, if this call can take the hot path. */
+ALWAYS_INLINE struct anp_recorder *hot_recorder(const anypapi_profile *profile, const char *name,
+                                                const anypapi_call *call)
 {
     struct anp_recorder *recorder = anp_find_recorder(anp_recorders, profile);
 
-    return recorder && recorder->quick && name && (!call || call->size == sizeof *call) ? recorder
-                                                                                        : NULL;
+    return recorder && recorder->hot_path && name && (!call || call->size == sizeof *call)
+               ? recorder
+               : NULL;
 }
 
 ALWAYS_INLINE int begin(anypapi_profile *profile, const char *name, anypapi_call *call)
 {
-    struct anp_recorder *recorder = quick_recorder(profile, name, call);
+    struct anp_recorder *recorder = hot_recorder(profile, name, call);
     struct anp_path *path = recorder ? recent_path(recorder, name) : NULL;
 
     if (ANP_UNLIKELY(!path))
-        return begin_generally(profile, name, call);
+        return begin_slow_path(profile, name, call);
     if (call)
         *call = (anypapi_call){sizeof *call, path->depth, .name = path->name};
     open_call(recorder, path);
@@ -188,7 +190,7 @@ int anypapi_region_begin(const char *name)
 }
 
 ALWAYS_INLINE void describe_call(const struct anp_recorder *recorder, const struct anp_path *path,
-                                 anypapi_call *call, bool careful)
+                                 anypapi_call *call, bool may_be_missing)
 {
     const anypapi_profile *profile = recorder->profile;
     const size_t count = profile->about.event_count;
@@ -204,8 +206,8 @@ ALWAYS_INLINE void describe_call(const struct anp_recorder *recorder, const stru
             continue;
         }
 
-        int64_t taken = minus(now[column], path->start[column], careful);
-        if (careful && anp_profile_multiplexes(profile))
+        int64_t taken = minus(now[column], path->start[column], may_be_missing);
+        if (may_be_missing && anp_profile_multiplexes(profile))
             taken = anp_fill_gap(taken, elapsed, anp_minus(now[gap], path->start[gap]));
         counts[i] = anp_public_count(taken);
         counts[count + i] = taken == ANP_MISSING ? ANYPAPI_NO_COUNT : now[column];
@@ -249,13 +251,13 @@ static int end_unopened(struct anp_recorder *recorder, const char *name)
     return fail_not_open(recorder, name);
 }
 
-/* What ended inside an unfinished call is still not the outer region's own. */
+/* Drops the calls still open inside `outer`. What ended in them stays out of its self counts. */
 static void abandon_inside(struct anp_recorder *recorder, const struct anp_path *outer)
 {
     for (struct anp_path *path = recorder->current; path != outer; path = path->parent) {
         for (size_t i = 0; i < recorder->column_count; i++) {
-            struct anp_column *column = &path->columns[i];
-            struct anp_column *above = &path->parent->columns[i];
+            struct anp_path_column *column = &path->columns[i];
+            struct anp_path_column *above = &path->parent->columns[i];
             const int64_t before = anp_minus(ANP_GET(column->inclusive), ANP_GET(column->self));
 
             above->inner = anp_plus(above->inner, anp_minus(column->inner, before));
@@ -265,27 +267,27 @@ static void abandon_inside(struct anp_recorder *recorder, const struct anp_path 
 }
 
 /* True if the end belongs to a begin that failed. */
-static bool ends_excess(struct anp_recorder *recorder, const char *name, bool is_open)
+static bool ends_unrecorded(struct anp_recorder *recorder, const char *name, bool is_open)
 {
-    const bool swallowed = !is_open || recorder->excess_names & bit_of(name);
+    const bool swallowed = !is_open || recorder->unrecorded_names & name_bit(name);
 
-    recorder->excess = swallowed ? recorder->excess - 1 : 0;
-    if (recorder->excess == 0) {
-        recorder->excess_names = 0;
-        recorder->quick =
+    recorder->unrecorded = swallowed ? recorder->unrecorded - 1 : 0;
+    if (recorder->unrecorded == 0) {
+        recorder->unrecorded_names = 0;
+        recorder->hot_path =
             recorder->set && !recorder->error && !anp_profile_multiplexes(recorder->profile);
     }
     return swallowed;
 }
 
 /* `recorder->now` holds the reading. */
-static int end_generally(struct anp_recorder *recorder, const char *name, anypapi_call *call)
+static int end_slow_path(struct anp_recorder *recorder, const char *name, anypapi_call *call)
 {
     const struct anp_path *innermost = recorder->current;
     struct anp_path *path = open_path(recorder, name);
 
-    if (recorder->excess && ends_excess(recorder, name, path != NULL))
-        return fail_in_excess();
+    if (recorder->unrecorded && ends_unrecorded(recorder, name, path != NULL))
+        return fail_unrecorded();
     if (!path)
         return end_unopened(recorder, name);
     abandon_inside(recorder, path);
@@ -300,32 +302,32 @@ static int end_generally(struct anp_recorder *recorder, const char *name, anypap
     return check_counts(recorder, path);
 }
 
-static int sample_and_end(anypapi_profile *profile, const char *name, anypapi_call *call)
+static int read_and_end(anypapi_profile *profile, const char *name, anypapi_call *call)
 {
     struct anp_recorder *recorder = prepare(profile, name, call);
 
     if (!recorder)
         return anypapi_last_code();
-    anp_sample(recorder, recorder->now);
-    return end_generally(recorder, name, call);
+    anp_take_reading(recorder, recorder->now);
+    return end_slow_path(recorder, name, call);
 }
 
 ALWAYS_INLINE int end(anypapi_profile *profile, const char *name, anypapi_call *call)
 {
-    struct anp_recorder *recorder = quick_recorder(profile, name, call);
+    struct anp_recorder *recorder = hot_recorder(profile, name, call);
 
     if (ANP_UNLIKELY(!recorder))
-        return sample_and_end(profile, name, call);
+        return read_and_end(profile, name, call);
 
     const int result = anypapi_read(recorder->set, recorder->now + 1);
     struct anp_path *path = recorder->current;
 
     recorder->now[0] = anp_now();
     if (ANP_UNLIKELY(result < 0))
-        anp_sampling_failed(recorder, result, recorder->now);
+        anp_reading_failed(recorder, result, recorder->now);
     if (ANP_UNLIKELY(result < 0 || !path->parent || strcmp(path->name, name) != 0)) {
         (void)export_call(call, &(anypapi_call){0});
-        return end_generally(recorder, name, call);
+        return end_slow_path(recorder, name, call);
     }
     if (call)
         describe_call(recorder, path, call, false);
@@ -351,13 +353,13 @@ int anypapi_profile_read(anypapi_profile *profile, const char *name, anypapi_cal
     struct anp_recorder *recorder = prepare(profile, name, call);
     if (!recorder)
         return anypapi_last_code();
-    anp_sample(recorder, recorder->now);
+    anp_take_reading(recorder, recorder->now);
 
     const struct anp_path *path = open_path(recorder, name);
     if (!path)
         return fail_not_open(recorder, name);
-    if (recorder->excess_names & bit_of(name))
-        return fail_in_excess();
+    if (recorder->unrecorded_names & name_bit(name))
+        return fail_unrecorded();
     describe_call(recorder, path, call, true);
     return check_counts(recorder, path);
 }

@@ -21,8 +21,8 @@ struct anp_path *anp_path_new(const struct anp_recorder *recorder, struct anp_pa
 {
     const size_t count = recorder->column_count;
     const size_t name_size = strlen(name) + 1;
-    const size_t size =
-        sizeof(struct anp_path) + count * (sizeof(struct anp_column) + sizeof(int64_t)) + name_size;
+    const size_t size = sizeof(struct anp_path) +
+                        count * (sizeof(struct anp_path_column) + sizeof(int64_t)) + name_size;
     struct anp_path *path = malloc(size);
 
     if (!path)
@@ -40,7 +40,7 @@ struct anp_path *anp_path_new(const struct anp_recorder *recorder, struct anp_pa
     return path;
 }
 
-static void file_path(struct anp_recorder *recorder, struct anp_path *path)
+static void add_to_bucket(struct anp_recorder *recorder, struct anp_path *path)
 {
     struct anp_path **bucket = &recorder->buckets[path->hash & (recorder->bucket_count - 1)];
 
@@ -62,7 +62,7 @@ static bool make_room(struct anp_recorder *recorder)
     recorder->buckets = buckets;
     recorder->bucket_count = count;
     for (struct anp_path *path = recorder->root; (path = ANP_GET(path->next));)
-        file_path(recorder, path);
+        add_to_bucket(recorder, path);
     return true;
 }
 
@@ -104,7 +104,7 @@ struct anp_path *anp_path_inside(struct anp_recorder *recorder, const char *name
         return NULL;
     }
     path->hash = hash;
-    file_path(recorder, path);
+    add_to_bucket(recorder, path);
     atomic_store_explicit(&recorder->newest->next, path, memory_order_release);
     recorder->newest = path;
     return path;

@@ -1,17 +1,14 @@
 /* Making profiles, and writing their results at exit. */
 #include "lib/regions/profile.h"
-#include "lib/base/cpu.h"
 #include "lib/base/lock.h"
 #include "lib/base/sized.h"
 #include "lib/base/text.h"
 #include "lib/report/output.h"
+#include "lib/report/results.h"
 #include "lib/report/results_json.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
-#include <sys/utsname.h>
-#include <time.h>
-#include <unistd.h>
 
 enum {
     ALL_FLAGS = ANYPAPI_REGIONS_MULTIPLEX | ANYPAPI_REGIONS_SKIP_UNKNOWN | ANYPAPI_REGIONS_NO_FILE
@@ -20,47 +17,12 @@ enum {
 anypapi_profile *anp_profiles;
 static anypapi_profile *default_profile;
 
-/* anypapi_describe_machine() tries the counters, which could evict the program's sets. */
-static void describe_cpu(char *cpu, size_t size)
-{
-    char maker[16];
-    char part[16];
-
-    anp_cpuinfo_field("model name", cpu, size);
-    if (cpu[0])
-        return;
-    anp_cpuinfo_field("CPU implementer", maker, sizeof maker);
-    anp_cpuinfo_field("CPU part", part, sizeof part);
-    if (part[0])
-        (void)snprintf(cpu, size, "Arm implementer %s part %s", maker, part);
-    else
-        anp_cpuinfo_field("cpu", cpu, size);
-}
-
-void anp_describe_origin(anypapi_results *results)
-{
-    const time_t now = time(NULL);
-    struct utsname system;
-    struct tm utc;
-    char text[128];
-
-    if (uname(&system) == 0)
-        results->host = anp_model_keep(results, system.nodename);
-    describe_cpu(text, sizeof text);
-    results->cpu = anp_model_keep(results, text);
-    if (gmtime_r(&now, &utc) && strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &utc))
-        results->started = anp_model_keep(results, text);
-    results->program = anp_model_keep(results, program_invocation_short_name);
-    results->process = getpid();
-    results->rank = anp_launcher_rank();
-}
-
 static void free_profile(anypapi_profile *profile)
 {
     anp_model_clear(&profile->about);
     free(profile->countable);
     free(profile->directory);
-    free(profile->complaint);
+    free(profile->ignored_setting);
     free(profile);
 }
 
@@ -108,10 +70,10 @@ static int import_options(const anypapi_region_options *theirs, anypapi_region_o
 }
 
 /* A caller that skips unknown names on purpose can find them in the results. */
-static void drop_complaint(anypapi_profile *profile)
+static void forget_ignored_setting(anypapi_profile *profile)
 {
-    free(profile->complaint);
-    profile->complaint = NULL;
+    free(profile->ignored_setting);
+    profile->ignored_setting = NULL;
 }
 
 anypapi_profile *anypapi_profile_create(const anypapi_region_options *options)
@@ -124,7 +86,7 @@ anypapi_profile *anypapi_profile_create(const anypapi_region_options *options)
     if (result == 0)
         result = create(&ours, &profile);
     if (profile)
-        drop_complaint(profile);
+        forget_ignored_setting(profile);
     (void)anp_leave(earlier, result);
     return profile;
 }
@@ -161,11 +123,11 @@ static void choose_report(anypapi_profile *profile)
     for (size_t i = 0; name && i < ANP_LENGTH(names); i++)
         if (anp_same_letters(name, names[i]))
             profile->report = (int)i;
-    if (name && profile->report < 0 && !profile->complaint)
-        profile->complaint = strdup("ANYPAPI_REPORT must be table, csv or json.");
+    if (name && profile->report < 0 && !profile->ignored_setting)
+        profile->ignored_setting = strdup("ANYPAPI_REPORT must be table, csv or json.");
 }
 
-/* One that an earlier call configured has no threads, so nothing else points to it. */
+/* Frees any earlier default profile: no thread has used it, so nothing else points to it. */
 static void make_default(anypapi_profile *profile)
 {
     anypapi_profile **link = &anp_profiles;
@@ -195,7 +157,7 @@ int anypapi_regions_configure(const anypapi_region_options *options)
         result = create(&ours, &profile);
     }
     if (profile) {
-        drop_complaint(profile);
+        forget_ignored_setting(profile);
         make_default(profile);
     }
     return anp_leave(earlier, result);
@@ -213,17 +175,17 @@ static anypapi_profile *create_from_environment(void)
     if (result == 0 || result == ANYPAPI_ENOMEM)
         return profile;
 
-    char *complaint = strdup(anypapi_last_error());
+    char *ignored_setting = strdup(anypapi_last_error());
     options.metrics = NULL;
     if (create(&options, &profile) < 0) {
         options.events = NULL;
         (void)create(&options, &profile);
     }
     if (profile) {
-        drop_complaint(profile);
-        profile->complaint = complaint;
+        forget_ignored_setting(profile);
+        profile->ignored_setting = ignored_setting;
     } else {
-        free(complaint);
+        free(ignored_setting);
     }
     return profile;
 }
@@ -255,13 +217,12 @@ static void write_profile(const anypapi_profile *profile)
 {
     anypapi_results results;
 
-    anp_model_init(&results);
     anp_snapshot(profile, &results);
     if (results.failed || results.row_count > 0) {
         int error = results.failed ? ENOMEM : 0;
 
-        if (profile->complaint)
-            anp_say("regions ignored a setting: %s", profile->complaint);
+        if (profile->ignored_setting)
+            anp_say("regions ignored a setting: %s", profile->ignored_setting);
         if (!error && profile->directory)
             error = save(&results, profile->directory);
         if (error)
@@ -281,7 +242,7 @@ __attribute__((destructor(102))) static void write_at_exit(void)
     anp_lock();
     for (const anypapi_profile *profile = anp_profiles; profile; profile = profile->next)
         if (profile->recorders &&
-            (profile->directory || profile->report >= 0 || profile->complaint))
+            (profile->directory || profile->report >= 0 || profile->ignored_setting))
             write_profile(profile);
     anp_unlock();
 }

@@ -10,7 +10,7 @@ struct anypapi_profile {
     char *countable; /* the events that are not unavailable, as a list */
     size_t countable_count;
     char *directory; /* for the file at exit, or NULL */
-    char *complaint; /* about the environment, for the exit to print */
+    char *ignored_setting; /* what was wrong in the environment, to print at exit */
     int report; /* the anypapi_format that ANYPAPI_REPORT asks for, or -1 */
     struct anp_recorder *recorders, **last_recorder;
     anypapi_profile *next;
@@ -29,10 +29,7 @@ static inline bool anp_profile_multiplexes(const anypapi_profile *profile)
     return profile->options.flags & ANYPAPI_MULTIPLEX;
 }
 
-/* Fills in the host, the CPU, the program and the time. */
-void anp_describe_origin(anypapi_results *results);
-
-/* Under the lock: adds the profile's events, metrics, threads and rows to empty results. */
+/* Under the lock: initialises `results` with the profile's events, metrics, threads and rows. */
 void anp_snapshot(const anypapi_profile *profile, anypapi_results *results);
 
 #endif

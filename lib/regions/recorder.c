@@ -1,4 +1,4 @@
-/* A recorder's life: its thread's first region, the thread's exit, and fork. */
+/* Makes a recorder at a thread's first region, and handles the thread's exit and fork. */
 #include "lib/regions/recorder.h"
 #include "lib/base/error.h"
 #include "lib/base/lock.h"
@@ -9,8 +9,8 @@
 
 ANP_THREAD_LOCAL struct anp_recorder *anp_recorders;
 
-/* In a forked child: the recorders of the thread that forked, and those of all the parent's. */
-static struct anp_recorder *forker, *ancestors;
+/* In a forked child: the recorders of the thread that forked, and those of every parent thread. */
+static struct anp_recorder *forking_thread_recorders, *inherited_recorders;
 
 static void free_lookups(struct anp_recorder *recorder)
 {
@@ -23,7 +23,7 @@ static void free_lookups(struct anp_recorder *recorder)
 static void at_thread_exit(void)
 {
     for (struct anp_recorder *each = anp_recorders; each; each = each->next_in_thread) {
-        anp_sampling_stop(each);
+        anp_recorder_stop(each);
         free_lookups(each);
     }
     anp_recorders = NULL;
@@ -33,13 +33,13 @@ static void at_thread_exit(void)
 static void in_forked_child(void)
 {
     for (anypapi_profile *profile = anp_profiles; profile; profile = profile->next) {
-        *profile->last_recorder = ancestors;
-        ancestors = profile->recorders;
+        *profile->last_recorder = inherited_recorders;
+        inherited_recorders = profile->recorders;
         profile->recorders = NULL;
         profile->last_recorder = &profile->recorders;
     }
     if (anp_recorders)
-        forker = anp_recorders;
+        forking_thread_recorders = anp_recorders;
     anp_recorders = NULL;
 }
 
@@ -100,7 +100,7 @@ static int add_recorder(anypapi_profile *key)
         return anp_fail_memory();
     anp_clock_prepare();
 
-    const struct anp_recorder *parents = anp_find_recorder(forker, key);
+    const struct anp_recorder *parents = anp_find_recorder(forking_thread_recorders, key);
     if (parents && recorder->thread_id == getpid())
         recorder->inherited = parents->current;
     recorder->key = key;

@@ -16,15 +16,15 @@
 enum { ANP_RECENT_PATHS = 256 };
 
 /*
- * The columns are time, then the countable events and then, if they take turns, for each the time
- * that went by without one.
+ * A path's totals of one column. The columns are time, then the countable events and then, if they
+ * are multiplexed, each event's gap: the time that went by while it was not scheduled.
  */
-struct anp_column {
+struct anp_path_column {
     _Atomic int64_t inclusive, self, minimum, maximum;
     int64_t inner; /* what the regions inside it have taken, in the open call too */
 };
 
-/* Recursion makes new paths, so a path has at most one open call, and holds its state. */
+/* A region under one parent. Recursion makes new paths, so each has at most one open call. */
 struct anp_path {
     struct anp_path *parent;
     const char *name;
@@ -35,7 +35,7 @@ struct anp_path {
     struct anp_path *same_bucket;
     uint32_t hash, depth;
     int32_t number; /* in order of creation; -1 for the root */
-    struct anp_column columns[];
+    struct anp_path_column columns[];
 };
 
 struct anp_recorder {
@@ -46,19 +46,19 @@ struct anp_recorder {
     anypapi_set *set;
     int64_t *now; /* a reading of each column */
     size_t column_count;
-    bool quick; /* the set runs and takes no turns, and nothing has gone wrong */
+    bool hot_path; /* the set runs, is not multiplexed, and nothing has gone wrong */
     bool started;
     int error; /* why there are counts missing */
 
     struct anp_path *root, *newest, **buckets;
     size_t bucket_count;
     const struct anp_path *inherited; /* what was open in the parent process at the fork */
-    int64_t excess; /* begins that failed, and whose ends would close the wrong region */
-    uint64_t excess_names; /* a bit for the hash of each */
+    int64_t unrecorded; /* open begins that failed; their ends must not close another region */
+    uint64_t unrecorded_names; /* a bit for the hash of each of their names */
 
-    int64_t *sums; /* with turns: the columns so far */
-    _Atomic int64_t *covered; /* with turns: the time for which each event was counted */
-    _Atomic int64_t span; /* with turns: the time in all */
+    int64_t *sums; /* if multiplexed: the columns so far */
+    _Atomic int64_t *covered; /* if multiplexed: the time for which each event was counted */
+    _Atomic int64_t span; /* if multiplexed: the time in all */
     int64_t *reported; /* the arrays of an anypapi_call */
 
     _Atomic int64_t stray_ends, refused;
@@ -91,19 +91,19 @@ struct anp_path *anp_path_new(const struct anp_recorder *recorder, struct anp_pa
 /* Finds or makes the path of `name` inside the current one. NULL on failure. */
 struct anp_path *anp_path_inside(struct anp_recorder *recorder, const char *name);
 
-/* sampling.c */
+/* readings.c */
 
 /* Opens and starts the set. If that fails, the thread's regions have time and no counts. */
-void anp_sampling_start(struct anp_recorder *recorder);
-void anp_sampling_stop(struct anp_recorder *recorder);
+void anp_recorder_start(struct anp_recorder *recorder);
+void anp_recorder_stop(struct anp_recorder *recorder);
 
 /* Reads every column, with ANP_MISSING where it cannot. */
-void anp_sample(struct anp_recorder *recorder, int64_t *values);
+void anp_take_reading(struct anp_recorder *recorder, int64_t *values);
 
 /* After a read that failed with `error`: no open call can have counts. */
-void anp_sampling_failed(struct anp_recorder *recorder, int error, int64_t *values);
+void anp_reading_failed(struct anp_recorder *recorder, int error, int64_t *values);
 
-/* Stretches a count over the part of `time` in which its event had no turn. */
+/* Scales a count up to all of `time`, for `gap` of which its event was not scheduled. */
 int64_t anp_fill_gap(int64_t count, int64_t time, int64_t gap);
 
 #endif

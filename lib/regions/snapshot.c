@@ -1,19 +1,23 @@
 /* Copies the threads' totals while they go on counting. */
+#include "lib/base/error.h"
+#include "lib/base/lock.h"
 #include "lib/regions/recorder.h"
+#include "lib/report/results.h"
+#include "lib/set/backend_names.h"
 #include <sched.h>
 #include <unistd.h>
 
-/* A thread that called exit from a signal handler never finishes the end that it was in. */
+/* A thread that called exit from a signal handler may never finish updating its totals. */
 static const int64_t patience_ns = 2000000000;
 
-/* Returns the number of calls, or -1 if an end stays half done. */
+/* Returns the number of calls, or -1 if an update stays half done. */
 static int64_t copy_columns(const struct anp_path *path, size_t count, struct anp_totals *totals)
 {
     for (int64_t deadline = 0; !deadline || anp_now() < deadline; sched_yield()) {
         const int64_t version = atomic_load_explicit(&path->version, memory_order_acquire);
 
         for (size_t i = 0; i < count; i++) {
-            const struct anp_column *column = &path->columns[i];
+            const struct anp_path_column *column = &path->columns[i];
 
             totals[i] = (struct anp_totals){ANP_GET(column->inclusive), ANP_GET(column->self),
                                             ANP_GET(column->minimum), ANP_GET(column->maximum)};
@@ -27,7 +31,7 @@ static int64_t copy_columns(const struct anp_path *path, size_t count, struct an
     return -1;
 }
 
-/* A call without a turn has no count, so the extremes of the calls are not known. */
+/* Calls in which the event was never scheduled have no count, so the extremes are not known. */
 static struct anp_totals fill_gaps(struct anp_totals counts, const struct anp_totals *time,
                                    const struct anp_totals *gaps)
 {
@@ -74,7 +78,7 @@ static void add_statuses(const struct anp_recorder *recorder, anypapi_results *r
             continue;
 
         const double covered = (double)ANP_GET(recorder->covered[countable++]);
-        if (span > 0 && recorder->backend == ANYPAPI_BACKEND_PAPI)
+        if (span > 0 && anp_backend_with_id((int)recorder->backend)->hides_coverage)
             anp_model_worsen(results, i, ANYPAPI_COVERAGE_UNKNOWN, -1, "");
         else if (span > 0)
             anp_model_worsen(results, i, covered > 0 ? ANYPAPI_SCALED : ANYPAPI_NEVER_SCHEDULED,
@@ -114,6 +118,7 @@ void anp_snapshot(const anypapi_profile *profile, anypapi_results *results)
 {
     const anypapi_results *about = &profile->about;
 
+    anp_model_init(results);
     results->host = anp_model_keep(results, about->host);
     results->cpu = anp_model_keep(results, about->cpu);
     results->program = anp_model_keep(results, about->program);
@@ -127,4 +132,19 @@ void anp_snapshot(const anypapi_profile *profile, anypapi_results *results)
     for (const struct anp_recorder *each = profile->recorders; each && !results->failed;
          each = each->next)
         add_thread(each, results);
+}
+
+anypapi_results *anypapi_results_of_regions(anypapi_profile *profile)
+{
+    const struct anp_failure earlier = anp_enter();
+    anypapi_results model;
+    anypapi_results *results = NULL;
+
+    profile = anp_profile_or_default(profile);
+    if (profile) {
+        anp_snapshot(profile, &model);
+        results = anp_results_from(&model);
+    }
+    (void)anp_leave(earlier, results ? 0 : anypapi_last_code());
+    return results;
 }

@@ -12,4 +12,4 @@ lib_report_libreport_la_SOURCES = \
 	lib/report/summary.c lib/report/summary.h \
 	lib/report/table.c
 
-lib_libcore_la_SOURCES += lib/report/results.c
+lib_libcore_la_SOURCES += lib/report/results.c lib/report/results.h

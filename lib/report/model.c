@@ -80,6 +80,20 @@ struct anp_row *anp_model_add_row(anypapi_results *results, const char *name, in
     return noting_failure(results, row);
 }
 
+void anp_model_add_call(anypapi_results *results, const char *name, int backend,
+                        const int64_t *values)
+{
+    struct anp_thread_row *thread = anp_model_add_thread(results);
+    struct anp_row *row = thread && !results->failed ? anp_model_add_row(results, name, -1) : NULL;
+
+    if (!row)
+        return;
+    thread->backend = (uint32_t)backend;
+    row->calls = 1;
+    for (size_t i = 0; i <= results->event_count; i++)
+        row->totals[i] = (struct anp_totals){values[i], values[i], values[i], values[i]};
+}
+
 int anp_model_find_event(const anypapi_results *results, const char *name)
 {
     for (size_t i = 0; i < results->event_count; i++)
@@ -88,8 +102,8 @@ int anp_model_find_event(const anypapi_results *results, const char *name)
     return -1;
 }
 
-/* A count that is missing shows by itself, but an estimate would pass for a measurement. */
-static uint32_t gravity(uint32_t status)
+/* Estimates rank worst: a missing count is plain to see, but an estimate looks like any number. */
+static uint32_t severity(uint32_t status)
 {
     return anp_is_estimate(&(anypapi_count_info){.status = status}) ? ANYPAPI_LOST + status
                                                                     : status;
@@ -106,7 +120,7 @@ void anp_model_worsen(anypapi_results *results, size_t event, uint32_t status, d
         info->coverage = coverage;
     if (!*info->reason)
         info->reason = anp_model_keep(results, reason);
-    if (gravity(status) > gravity(info->status))
+    if (severity(status) > severity(info->status))
         info->status = status;
 }
 

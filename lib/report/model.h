@@ -38,10 +38,10 @@ struct anypapi_results {
     const char *host, *cpu, *program, *started;
     int32_t rank, process; /* -1 if unknown */
     anypapi_count_info *events;
-    anypapi_metrics **metrics; /* lists of one */
+    anypapi_metrics **metrics; /* each is a list of one metric */
     struct anp_thread_row *threads;
     struct anp_row *rows; /* thread by thread */
-    void **blocks;
+    void **blocks; /* the strings and totals, which the results own */
     size_t event_count, metric_count, thread_count, row_count, block_count;
     bool failed;
 };
@@ -64,13 +64,13 @@ static inline int64_t anp_public_count(int64_t count)
     return count == ANP_MISSING ? ANYPAPI_NO_COUNT : count;
 }
 
-/* Whether the counts that there are, whatever became of the others, may be estimates. */
+/* Whether the event was multiplexed, so that any count it has is an estimate. */
 static inline bool anp_is_estimate(const anypapi_count_info *event)
 {
     return event->status >= ANYPAPI_SCALED && event->status <= ANYPAPI_COVERAGE_UNKNOWN;
 }
 
-/* A count's standing, in the terms of a metric's. */
+/* The anypapi_metric_result that describes a count. */
 static inline int anp_result_of_count(int64_t count, const anypapi_count_info *event)
 {
     if (count == ANP_MISSING)
@@ -97,6 +97,10 @@ struct anp_thread_row *anp_model_add_thread(anypapi_results *results);
 
 /* A row of the latest thread, with every total missing. */
 struct anp_row *anp_model_add_row(anypapi_results *results, const char *name, int32_t parent);
+
+/* Adds a thread whose one region has one call. `values` has the time, and then each count. */
+void anp_model_add_call(anypapi_results *results, const char *name, int backend,
+                        const int64_t *values);
 
 /* The index of the event with exactly this name, or -1. */
 int anp_model_find_event(const anypapi_results *results, const char *name);

@@ -1,6 +1,6 @@
 /*
- * Writing from inside somebody else's program. This needs libc alone, and the drop-in and the
- * command compile it too. Functions return 0 or an errno value.
+ * Writing from inside somebody else's program. It must raise no signal, leave no half-written file
+ * and replace no file. Functions return 0 or an errno value.
  */
 #ifndef ANP_OUTPUT_H
 #define ANP_OUTPUT_H

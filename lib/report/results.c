@@ -1,69 +1,81 @@
-/* The public face of results. */
+/* The public calls on results. */
+#include "lib/report/results.h"
+#include "lib/base/cpu.h"
 #include "lib/base/lock.h"
 #include "lib/base/sized.h"
 #include "lib/base/text.h"
-#include "lib/regions/profile.h"
+#include "lib/metrics/counts.h"
 #include "lib/report/output.h"
 #include "lib/report/results_json.h"
 #include "lib/report/summary.h"
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
 
-static anypapi_results *finish(anypapi_results *results, struct anp_failure earlier, int result)
+/* anypapi_describe_machine() tries the counters, which could evict the program's sets. */
+static void describe_cpu(char *cpu, size_t size)
 {
-    if (result == 0 && results->failed)
-        result = anp_fail_memory();
-    if (result < 0)
-        anypapi_results_free(results);
-    (void)anp_leave(earlier, result);
-    return result < 0 ? NULL : results;
+    char implementer[16];
+    char part[16];
+
+    anp_cpuinfo_field("model name", cpu, size);
+    if (cpu[0])
+        return;
+    anp_cpuinfo_field("CPU implementer", implementer, sizeof implementer);
+    anp_cpuinfo_field("CPU part", part, sizeof part);
+    if (part[0])
+        (void)snprintf(cpu, size, "Arm implementer %s part %s", implementer, part);
+    else
+        anp_cpuinfo_field("cpu", cpu, size);
 }
 
-static int create(anypapi_results **results)
+void anp_describe_origin(anypapi_results *results)
 {
-    *results = malloc(sizeof **results);
-    if (!*results)
-        return anp_fail_memory();
-    anp_model_init(*results);
-    return 0;
+    const time_t now = time(NULL);
+    struct utsname system;
+    struct tm utc;
+    char text[128];
+
+    if (uname(&system) == 0)
+        results->host = anp_model_keep(results, system.nodename);
+    describe_cpu(text, sizeof text);
+    results->cpu = anp_model_keep(results, text);
+    if (gmtime_r(&now, &utc) && strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &utc))
+        results->started = anp_model_keep(results, text);
+    results->program = anp_model_keep(results, program_invocation_short_name);
+    results->process = getpid();
+    results->rank = anp_launcher_rank();
 }
 
-anypapi_results *anypapi_results_of_regions(anypapi_profile *profile)
+anypapi_results *anp_results_from(anypapi_results *model)
 {
-    const struct anp_failure earlier = anp_enter();
-    anypapi_results *results = NULL;
-    int result = create(&results);
+    anypapi_results *results = model->failed ? NULL : malloc(sizeof *results);
 
-    profile = anp_profile_or_default(profile);
-    if (!profile)
-        result = anypapi_last_code();
-    else if (result == 0)
-        anp_snapshot(profile, results);
-    return finish(results, earlier, result);
+    if (results)
+        return memcpy(results, model, sizeof *results);
+    anp_model_clear(model);
+    (void)anp_fail_memory();
+    return NULL;
 }
 
-static struct anp_totals one_call(int64_t count)
-{
-    return (struct anp_totals){count, count, count, count};
-}
-
-/* Results hold whole numbers, so a component's double is kept as its scale times 1. */
 static int add_set_event(anypapi_results *results, anypapi_set *set, size_t index, int64_t *count)
 {
     anypapi_count_info info = {.size = sizeof info};
     const int result = anypapi_describe(set, index, &info);
-    double value;
+    const bool has_count =
+        *count != ANYPAPI_NO_COUNT && (info.status == ANYPAPI_COUNTED || anp_is_estimate(&info));
+    double scale = info.scale;
 
     if (result < 0)
         return result;
-    memcpy(&value, count, sizeof value);
-    if (*count == ANYPAPI_NO_COUNT || (info.status != ANYPAPI_COUNTED && !anp_is_estimate(&info)) ||
-        (info.holds_double && !__builtin_isfinite(value * info.scale))) {
-        *count = ANP_MISSING;
-    } else if (info.holds_double) {
-        info.scale *= value;
+    anp_unpack_double(&info, count, &scale);
+    if (has_count && __builtin_isfinite(scale)) {
+        info.scale = scale;
         info.holds_double = 0;
-        *count = 1;
+    } else {
+        *count = ANP_MISSING;
     }
     anp_model_add_event(results, &info);
     return 0;
@@ -84,16 +96,9 @@ static int add_set(anypapi_results *results, const char *name, anypapi_set *set,
     memcpy(values + 1, counts, size * sizeof *counts);
     for (size_t i = 0; result == 0 && i < size; i++)
         result = add_set_event(results, set, i, &values[i + 1]);
-
-    struct anp_thread_row *thread = result == 0 ? anp_model_add_thread(results) : NULL;
-    struct anp_row *row = thread && !results->failed ? anp_model_add_row(results, name, -1) : NULL;
-    if (!row)
-        return result;
-    thread->backend = (uint32_t)anypapi_backend_of(set);
-    row->calls = 1;
-    for (size_t i = 0; i <= size; i++)
-        row->totals[i] = one_call(values[i]);
-    return 0;
+    if (result == 0)
+        anp_model_add_call(results, name, anypapi_backend_of(set), values);
+    return result;
 }
 
 anypapi_results *anypapi_results_of_set(const char *name, anypapi_set *set, const int64_t *counts,
@@ -105,13 +110,17 @@ anypapi_results *anypapi_results_of_set(const char *name, anypapi_set *set, cons
     }
 
     const struct anp_failure earlier = anp_enter();
+    anypapi_results model;
     anypapi_results *results = NULL;
-    int result = create(&results);
-    if (result == 0) {
-        anp_model_add_metrics(results, metrics);
-        result = add_set(results, name, set, counts, elapsed_ns);
-    }
-    return finish(results, earlier, result);
+
+    anp_model_init(&model);
+    anp_model_add_metrics(&model, metrics);
+    if (add_set(&model, name, set, counts, elapsed_ns) == 0)
+        results = anp_results_from(&model);
+    else
+        anp_model_clear(&model);
+    (void)anp_leave(earlier, results ? 0 : anypapi_last_code());
+    return results;
 }
 
 void anypapi_results_free(anypapi_results *results)

@@ -76,7 +76,7 @@ static int64_t higher(int64_t a, int64_t b)
     return a == ANP_MISSING || b == ANP_MISSING ? ANP_MISSING : a > b ? a : b;
 }
 
-static void settle(struct anp_node *node, enum anp_level level)
+static void add_pending_to_spread(struct anp_node *node, enum anp_level level)
 {
     for (size_t i = 0; node->latest[level] && i < node->cell_count; i++) {
         struct anp_spread *spread = &node->cells[i].spread[level];
@@ -104,7 +104,7 @@ static void add_to_cell(struct anp_cell *cell, const struct anp_totals *totals, 
         cell->spread[level].pending = anp_plus(cell->spread[level].pending, totals->inclusive);
 }
 
-static bool widen(struct anp_node *node, size_t count)
+static bool ensure_cells(struct anp_node *node, size_t count)
 {
     if (node->cell_count >= count)
         return true;
@@ -129,12 +129,12 @@ static void add_row(struct anp_summary *summary, struct anp_node *node, const st
         return;
     for (enum anp_level level = 0; level < ANP_LEVELS; level++) {
         if (node->latest[level] != source[level]) {
-            settle(node, level);
+            add_pending_to_spread(node, level);
             node->latest[level] = source[level];
             node->members[level]++;
         }
     }
-    summary->about.failed |= !widen(node, summary->about.event_count + 1);
+    summary->about.failed |= !ensure_cells(node, summary->about.event_count + 1);
     node->calls = anp_plus(node->calls, row->calls);
     for (size_t i = 0; !summary->about.failed && i < column_count; i++)
         add_to_cell(&node->cells[columns[i]], &row->totals[i], row->calls);
@@ -253,8 +253,8 @@ void anp_summary_finish(struct anp_summary *summary)
 
     for (struct anp_node *node = &summary->root; (node = anp_node_next(node));) {
         node->number = number++;
-        settle(node, ANP_THREADS);
-        settle(node, ANP_PROCESSES);
+        add_pending_to_spread(node, ANP_THREADS);
+        add_pending_to_spread(node, ANP_PROCESSES);
     }
     summary->about.failed |= !builtin;
     for (size_t i = 0; i < anypapi_metrics_size(builtin); i++) {

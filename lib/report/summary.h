@@ -9,7 +9,7 @@ enum anp_level { ANP_THREADS, ANP_PROCESSES, ANP_LEVELS };
 /* How the inclusive count varies among threads, or among processes. */
 struct anp_spread {
     int64_t lowest, highest;
-    int64_t pending; /* the sum for the one that is being added */
+    int64_t pending; /* the sum so far for the thread or process that is being added */
     int64_t members;
 };
 
@@ -27,8 +27,8 @@ struct anp_node {
     size_t number; /* in tree order, from 0 */
     int depth;
     int64_t calls, unfinished;
-    int64_t members[ANP_LEVELS]; /* how many finished a call of it */
-    int64_t latest[ANP_LEVELS]; /* which one did so last, from 1 */
+    int64_t members[ANP_LEVELS]; /* how many threads, and processes, finished a call of it */
+    int64_t latest[ANP_LEVELS]; /* the number of the one that did so last, from 1 */
 };
 
 struct anp_summary {

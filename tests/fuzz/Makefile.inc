@@ -29,6 +29,6 @@ tests_fuzz_metrics_LDFLAGS = $(fuzz_flags)
 
 tests_fuzz_results_SOURCES = tests/fuzz/results.c tests/fuzz/json_mutator.c $(fuzz_sources) \
 	tools/cli.c tools/json.c tools/report/command.c tools/report/diff.c tools/report/load.c \
-	tools/report/read_ours.c tools/report/read_papi.c tools/report/write.c
+	tools/report/read_anypapi.c tools/report/read_papi.c tools/report/write.c
 tests_fuzz_results_LDADD = lib/libcore.la $(JANSSON_LIBS)
 tests_fuzz_results_LDFLAGS = $(fuzz_flags)

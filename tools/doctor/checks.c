@@ -7,10 +7,11 @@
 static struct finding *add(struct diagnosis *diagnosis, const char *id, const char *title,
                            char *text)
 {
-    diagnosis->findings =
-        cli_grow(diagnosis->findings, diagnosis->count, sizeof *diagnosis->findings);
-    diagnosis->findings[diagnosis->count] = (struct finding){id, title, text, NULL};
-    return &diagnosis->findings[diagnosis->count++];
+    struct finding *finding =
+        cli_need(anp_append(&diagnosis->findings, &diagnosis->count, sizeof *finding));
+
+    *finding = (struct finding){id, title, text, NULL};
+    return finding;
 }
 
 static char *copy(const char *text)

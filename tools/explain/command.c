@@ -71,10 +71,10 @@ static bool read_terms(struct definition *definition)
     return true;
 }
 
-static struct definition define(const char *name, uint32_t backend)
+static struct definition define(const char *name, int backend)
 {
-    const anypapi_options how = {sizeof how, .backend = backend};
-    struct definition definition = {anypapi_resolve(name, &how),
+    const anypapi_options how = {sizeof how, .backend = (uint32_t)backend};
+    struct definition definition = {backend, anypapi_resolve(name, &how),
                                     .info.size = sizeof definition.info};
 
     if (!definition.event || !read_terms(&definition)) {
@@ -101,27 +101,43 @@ static char *spell_for_perf(const struct definition *direct)
     return list;
 }
 
+static struct definition *definition_on(const struct explanation *explanation, int backend)
+{
+    return &explanation->definitions[backend - CLI_FIRST_BACKEND];
+}
+
 /* A trial shows which backend would count it. Without one that worked, the direct one says more. */
 static const struct definition *choose(const struct explanation *explanation)
 {
-    const bool papi_counted = explanation->trial.backend == ANYPAPI_BACKEND_PAPI;
+    const int preferred[] = {explanation->trial.backend, ANYPAPI_BACKEND_PERF};
 
-    if (explanation->papi.event && (papi_counted || !explanation->direct.event))
-        return &explanation->papi;
-    return explanation->direct.event ? &explanation->direct : NULL;
+    for (size_t i = 0; i < ANP_LENGTH(preferred); i++)
+        if (preferred[i] && definition_on(explanation, preferred[i])->event)
+            return definition_on(explanation, preferred[i]);
+    for (size_t i = 0; i < explanation->definition_count; i++)
+        if (explanation->definitions[i].event)
+            return &explanation->definitions[i];
+    return NULL;
 }
 
 static void explain(struct explanation *explanation, bool on_this_cpu)
 {
-    explanation->direct = define(explanation->name, ANYPAPI_BACKEND_PERF);
-    explanation->papi = define(explanation->name, ANYPAPI_BACKEND_PAPI);
-    if (!on_this_cpu && !explanation->papi.event && explanation->direct.event &&
-        explanation->direct.info.kind == ANYPAPI_KIND_GENERIC) {
-        free(explanation->papi.reason);
-        explanation->papi.reason =
+    for (int id = CLI_FIRST_BACKEND; cli_is_backend(id); id++) {
+        struct definition *definition = cli_need(anp_append(
+            &explanation->definitions, &explanation->definition_count, sizeof *definition));
+
+        *definition = define(explanation->name, id);
+    }
+
+    const struct definition *direct = definition_on(explanation, ANYPAPI_BACKEND_PERF);
+    struct definition *papi = definition_on(explanation, ANYPAPI_BACKEND_PAPI);
+    if (!on_this_cpu && !papi->event && direct->event &&
+        direct->info.kind == ANYPAPI_KIND_GENERIC) {
+        free(papi->reason);
+        papi->reason =
             cli_format("--pmu hides the kernel's generic events from PAPI. Ask without it.");
     }
-    explanation->perf = spell_for_perf(&explanation->direct);
+    explanation->perf = spell_for_perf(direct);
     explanation->tried = on_this_cpu;
     if (on_this_cpu)
         explanation->trial = trial_run(explanation->name, ANYPAPI_BACKEND_DEFAULT);
@@ -131,11 +147,10 @@ static void explain(struct explanation *explanation, bool on_this_cpu)
 static int add_name(const anypapi_entry *entry, void *data)
 {
     struct request *request = data;
+    struct explanation *explanation =
+        cli_need(anp_append(&request->explanations, &request->count, sizeof *explanation));
 
-    request->explanations =
-        cli_grow(request->explanations, request->count, sizeof *request->explanations);
-    request->explanations[request->count++] =
-        (struct explanation){.name = cli_need(strdup(entry->name))};
+    explanation->name = cli_need(strdup(entry->name));
     return 0;
 }
 
@@ -160,7 +175,8 @@ static bool explain_all(struct request *request)
 
         explain(explanation, !request->pmu);
         if (!explanation->chosen) {
-            all_defined = cli_fail("\"%s\": %s", explanation->name, explanation->direct.reason);
+            all_defined = cli_fail("\"%s\": %s", explanation->name,
+                                   definition_on(explanation, ANYPAPI_BACKEND_PERF)->reason);
         } else if (!request->json) {
             explain_print_text(explanation);
             (void)fputs(i + 1 < request->count ? "\n" : "", stdout);
@@ -180,8 +196,9 @@ static int run(struct request *request, char **arguments)
     for (size_t i = 0; i < request->count; i++) {
         struct explanation *explanation = &request->explanations[i];
 
-        free_definition(&explanation->direct);
-        free_definition(&explanation->papi);
+        for (size_t k = 0; k < explanation->definition_count; k++)
+            free_definition(&explanation->definitions[k]);
+        free(explanation->definitions);
         free(explanation->name);
         free(explanation->perf);
         free(explanation->trial.reason);

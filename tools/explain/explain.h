@@ -8,6 +8,7 @@
 
 /* What one backend makes of a name. */
 struct definition {
+    int backend;
     anypapi_event *event; /* NULL if it has none, for `reason` */
     char *reason;
     anypapi_event_info info;
@@ -16,8 +17,9 @@ struct definition {
 
 struct explanation {
     char *name;
-    struct definition direct, papi;
-    const struct definition *chosen; /* the one that a set would use; NULL if neither has one */
+    struct definition *definitions; /* one for each backend, in the order of their ids */
+    size_t definition_count;
+    const struct definition *chosen; /* the one that a set would use; NULL if none has one */
     char *perf; /* for "perf stat -e", or "" */
     bool tried;
     struct trial trial;

@@ -48,10 +48,9 @@ static void put_meaning(struct anp_json *json, const anypapi_event_info *info)
     cli_json_optional(json, "note", info->note);
 }
 
-static void put_definition(struct anp_json *json, const char *key,
-                           const struct definition *definition)
+static void put_definition(struct anp_json *json, const struct definition *definition)
 {
-    anp_json_object(json, key);
+    anp_json_object(json, anypapi_backend_name(definition->backend));
     anp_json_bool(json, "defined", definition->event);
     if (definition->event) {
         put_meaning(json, &definition->info);
@@ -79,8 +78,8 @@ static void put_explanation(struct anp_json *json, const struct explanation *exp
         anp_json_real(json, "scale", info->scale, CLI_JSON_DIGITS);
         anp_json_text(json, "unit", info->unit);
     }
-    put_definition(json, "papi", &explanation->papi);
-    put_definition(json, "perf", &explanation->direct);
+    for (size_t i = 0; i < explanation->definition_count; i++)
+        put_definition(json, &explanation->definitions[i]);
     cli_json_optional(json, "perf_stat", explanation->perf);
     if (explanation->tried) {
         anp_json_object(json, "here");

@@ -31,8 +31,11 @@ static void print_attr(const struct perf_event_attr *attr)
     putchar('\n');
 }
 
-static void print_backend(const char *label, const struct definition *definition)
+static void print_backend(const struct definition *definition)
 {
+    char label[LABEL_WIDTH];
+
+    (void)snprintf(label, sizeof label, "on %s", anypapi_backend_name(definition->backend));
     if (!definition->event) {
         print_line(label, "none: ", definition->reason);
         return;
@@ -75,8 +78,8 @@ void explain_print_text(const struct explanation *explanation)
     print_accuracy(info);
     if (info->unit[0] || info->scale != 1)
         printf("  %-*sone count is %.10g %s\n", LABEL_WIDTH, "unit", info->scale, info->unit);
-    print_backend("on papi", &explanation->papi);
-    print_backend("on perf", &explanation->direct);
+    for (size_t i = 0; i < explanation->definition_count; i++)
+        print_backend(&explanation->definitions[i]);
     if (explanation->perf[0])
         printf("  %-*sperf stat -e '%s'\n", LABEL_WIDTH, "with perf", explanation->perf);
     if (explanation->tried && trial->error)

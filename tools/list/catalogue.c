@@ -22,8 +22,10 @@ static int keep(const anypapi_entry *entry, void *data)
 
     if (!matches(catalogue->pattern, entry->name))
         return 0;
-    catalogue->events = cli_grow(catalogue->events, catalogue->count, sizeof *catalogue->events);
-    catalogue->events[catalogue->count++] = (struct listed){
+
+    struct listed *event =
+        cli_need(anp_append(&catalogue->events, &catalogue->count, sizeof *event));
+    *event = (struct listed){
         .kind = entry->kind,
         .name = cli_need(strdup(entry->name)),
         .description = cli_need(strdup(entry->description)),

@@ -11,7 +11,7 @@ static const char help[] =
     "of a name, or a glob for all of it, in any letter case. Tracepoints are shown\n"
     "only with a PATTERN or --all.\n\n"
     "  -a, --all           add the events that cannot be counted, with the reasons\n"
-    "  -b, --backend NAME  try them on auto, papi or perf\n"
+    "  -b, --backend NAME  try them on " CLI_BACKENDS "\n"
     "      --names         print every name that matches, and try none\n"
     "      --json          print JSON\n"
     "  -h, --help          show this help\n\n"

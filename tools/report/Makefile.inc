@@ -4,7 +4,7 @@ if HAVE_JANSSON
 tools_anypapi_SOURCES += \
 	tools/report/diff.c \
 	tools/report/load.c \
-	tools/report/read_ours.c \
+	tools/report/read_anypapi.c \
 	tools/report/read_papi.c \
 	tools/report/write.c
 endif

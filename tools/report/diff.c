@@ -39,7 +39,7 @@ static void add_measure(struct diff *diff, enum side side, const char *name, enu
            (diff->measures[i].kind != kind || strcmp(diff->measures[i].name, name) != 0))
         i++;
     if (i == diff->measure_count) {
-        diff->measures = cli_grow(diff->measures, diff->measure_count++, sizeof *diff->measures);
+        cli_need(anp_append(&diff->measures, &diff->measure_count, sizeof *diff->measures));
         diff->measures[i] = (struct measure){name, kind, {-1, -1}};
     }
     diff->measures[i].index[side] = (int)index;
@@ -59,15 +59,15 @@ static void add_measures(struct diff *diff, enum side side)
 /* Gives `into` every path of `from`, and returns its node for each, by number. */
 static struct anp_node **mirror(struct anp_summary *from, struct anp_summary *into)
 {
-    struct anp_node **nodes = cli_grow(NULL, 0, sizeof(void *));
+    struct anp_node **nodes = NULL;
     size_t count = 0;
 
-    for (struct anp_node *node = &from->root; (node = anp_node_next(node)); count++) {
-        struct anp_node *parent = node->depth > 1 ? nodes[node->parent->number] : &into->root;
-
+    for (struct anp_node *node = &from->root; (node = anp_node_next(node));) {
         node->number = count;
-        nodes = cli_grow(nodes, count + 1, sizeof(void *));
-        nodes[count] = cli_need(anp_summary_child(into, parent, node->name));
+        cli_need(anp_append(&nodes, &count, sizeof(void *)));
+
+        struct anp_node *parent = node->depth > 1 ? nodes[node->parent->number] : &into->root;
+        nodes[node->number] = cli_need(anp_summary_child(into, parent, node->name));
     }
     return nodes;
 }
@@ -146,7 +146,7 @@ static void write_tables(const struct diff *diff)
                                             {"change", fill, diff, i, .variant = CHANGE}};
 
         anp_write_grid(stdout, diff->measures[i].name, &diff->runs[BEFORE]->root, columns,
-                       LENGTH(columns));
+                       ANP_LENGTH(columns));
     }
 }
 

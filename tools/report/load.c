@@ -65,7 +65,7 @@ struct anp_row *report_add_row(anypapi_results *results, const char *name, int32
 static const char *read_any(json_t *root, const char *path, anypapi_results *results)
 {
     if (strcmp(report_text(root, "format"), ANP_FORMAT_NAME) == 0)
-        return report_read_ours(root, results);
+        return report_read_anypapi(root, results);
     if (json_is_object(json_object_get(root, "event_definitions")))
         return report_read_papi(root, path, results);
     return "it is neither anypapi's results nor the high-level output of PAPI 7";

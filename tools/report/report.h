@@ -13,7 +13,7 @@ void report_forget_files(void);
 
 /* Each fills empty results from a file's JSON. Returns NULL, or what is wrong with the file. */
 struct json_t;
-const char *report_read_ours(struct json_t *root, anypapi_results *results);
+const char *report_read_anypapi(struct json_t *root, anypapi_results *results);
 const char *report_read_papi(struct json_t *root, const char *path, anypapi_results *results);
 
 /* Like anp_model_add_row(), but gives NULL for a name or a depth that no region can have. */

@@ -1,4 +1,5 @@
 /* anypapi stat: its options, and the order of a run. */
+#include "lib/regions/clock.h"
 #include "tools/commands.h"
 #include "tools/event_list.h"
 #include "tools/stat/stat.h"
@@ -6,7 +7,6 @@
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
-#include <time.h>
 
 static const char help[] =
     "Usage: anypapi stat [OPTION]... [--] COMMAND [ARGUMENT]...\n"
@@ -17,7 +17,7 @@ static const char help[] =
     "                             (default: the usual ones that work here)\n"
     "  -M, --metrics LIST         metrics to show, such as ipc, llc-miss-rate or\n"
     "                             NAME=FORMULA; their events are added\n"
-    "  -b, --backend NAME         auto, papi or perf\n"
+    "  -b, --backend NAME         " CLI_BACKENDS "\n"
     "  -p, --pid PID              count this process until it ends, until Ctrl-C,\n"
     "                             or for as long as COMMAND runs\n"
     "  -o, --output FILE          write the report to FILE\n"
@@ -108,14 +108,6 @@ static bool check_request(const struct stat_request *request)
     return false;
 }
 
-static int64_t nanoseconds_now(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
 static bool report(FILE *out, const struct stat_result *result)
 {
     const struct stat_request *request = result->request;
@@ -136,12 +128,12 @@ static int measure(struct stat_result *result, struct workload *workload, FILE *
         return CLI_EXIT_NOT_RUN;
     }
 
-    const int64_t start = nanoseconds_now();
+    const int64_t start = anp_system_now();
     const int refusal = workload_release(workload);
     if (refusal)
         return refusal;
     result->exit_status = workload_wait(workload, result->request->pid);
-    result->elapsed_ns = nanoseconds_now() - start;
+    result->elapsed_ns = anp_system_now() - start;
     result->fatal_signal = workload->fatal_signal;
     if (stat_collect(result) && report(out, result))
         return result->exit_status;

@@ -3,17 +3,18 @@
 #include "tools/stat/stat.h"
 #include <math.h>
 
-static void put_count(struct anp_json *json, const struct stat_count *count)
+static void put_count(struct anp_json *json, const struct stat_result *result, size_t index)
 {
-    const anypapi_count_info *info = &count->info;
+    const anypapi_count_info *info = &result->model.events[index];
+    const int64_t count = stat_count(result, index);
 
     anp_json_object(json, NULL);
     anp_json_text(json, "name", info->name);
-    anp_json_text(json, "label", count->label);
-    if (count->measured && count->whole)
-        anp_json_integer(json, "value", count->count);
+    anp_json_text(json, "label", result->labels[index]);
+    if (count == ANP_MISSING || stat_is_whole(info))
+        anp_json_integer(json, "value", count);
     else
-        anp_json_real(json, "value", count->measured ? count->value : NAN, CLI_JSON_DIGITS);
+        anp_json_real(json, "value", (double)count * info->scale, CLI_JSON_DIGITS);
     anp_json_text(json, "unit", info->unit);
     anp_json_text(json, "status", anypapi_status_name((int)info->status));
     anp_json_real(json, "coverage", !info->error && info->coverage >= 0 ? info->coverage : NAN,
@@ -26,13 +27,18 @@ static void put_count(struct anp_json *json, const struct stat_count *count)
     anp_json_end(json);
 }
 
-static void put_figure(struct anp_json *json, const struct stat_figure *figure)
+static void put_metric(struct anp_json *json, const struct stat_result *result, size_t index)
 {
+    const anypapi_metric_info metric = anp_metric_info(result->model.metrics[index], 0);
+    double value = 0;
+    const int outcome = stat_metric(result, index, &value);
+
     anp_json_object(json, NULL);
-    anp_json_text(json, "name", figure->name);
-    anp_json_real(json, "value", figure->available ? figure->value : NAN, CLI_JSON_DIGITS);
-    anp_json_text(json, "unit", figure->unit);
-    anp_json_bool(json, "estimated", figure->estimated);
+    anp_json_text(json, "name", metric.name);
+    anp_json_real(json, "value", outcome == ANYPAPI_METRIC_NOT_AVAILABLE ? NAN : value,
+                  CLI_JSON_DIGITS);
+    anp_json_text(json, "unit", metric.unit);
+    anp_json_bool(json, "estimated", outcome == ANYPAPI_METRIC_ESTIMATED);
     anp_json_end(json);
 }
 
@@ -59,12 +65,12 @@ void stat_print_json(FILE *out, const struct stat_result *result)
     anp_json_text(&json, "backend", anypapi_backend_name(anypapi_backend_of(result->set)));
     anp_json_real(&json, "elapsed_seconds", (double)result->elapsed_ns / 1e9, CLI_JSON_DIGITS);
     anp_json_array(&json, "events");
-    for (size_t i = 0; i < result->count; i++)
-        put_count(&json, &result->counts[i]);
+    for (size_t i = 0; i < result->model.event_count; i++)
+        put_count(&json, result, i);
     anp_json_end(&json);
     anp_json_array(&json, "metrics");
-    for (size_t i = 0; i < result->figure_count; i++)
-        put_figure(&json, &result->figures[i]);
+    for (size_t i = 0; i < result->model.metric_count; i++)
+        put_metric(&json, result, i);
     anp_json_end(&json);
     put_texts(&json, "notes", result->notes, result->note_count);
     anp_json_end(&json);

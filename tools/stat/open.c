@@ -1,6 +1,5 @@
 /* Choosing the events, the modes and the backend for a run. */
 #include "tools/stat/stat.h"
-#include <strings.h>
 #include <sys/resource.h>
 
 #define DEFAULT_EVENTS                                                                             \
@@ -26,15 +25,6 @@ static void allow_more_descriptors(void)
         limit.rlim_cur = limit.rlim_max;
         (void)setrlimit(RLIMIT_NOFILE, &limit);
     }
-}
-
-static bool papi_is_forced(uint32_t backend)
-{
-    const char *setting = secure_getenv("ANYPAPI_BACKEND");
-
-    if (backend != ANYPAPI_BACKEND_DEFAULT)
-        return backend == ANYPAPI_BACKEND_PAPI;
-    return setting && strcasecmp(setting, "papi") == 0;
 }
 
 /* How many events were skipped with this code, or with any if it is 0. */
@@ -131,7 +121,8 @@ bool stat_open(struct stat_result *result, pid_t target)
         .target = request->pid ? ANYPAPI_TARGET_PROCESS : ANYPAPI_TARGET_THREAD,
         .target_id = target,
     };
-    if (papi_is_forced(request->backend)) {
+    const int chosen = request->backend ? (int)request->backend : anypapi_backend_named(NULL);
+    if (chosen == ANYPAPI_BACKEND_PAPI) {
         result->set = open_set(result, &options);
         multiplex_if_needed(result->set, options);
     } else {

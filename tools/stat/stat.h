@@ -2,6 +2,7 @@
 #ifndef TOOLS_STAT_H
 #define TOOLS_STAT_H
 
+#include "lib/report/model.h"
 #include "tools/cli.h"
 #include <sys/types.h>
 
@@ -17,34 +18,13 @@ struct stat_request {
     char **command; /* NULL if there is none */
 };
 
-struct stat_count {
-    anypapi_count_info info;
-    char *label; /* the name, with :u if kernel mode had to be left out */
-    int64_t count;
-    double value; /* in info.unit */
-    bool measured;
-    bool whole; /* the value is the count, which a double may not hold */
-    bool left_out; /* a default event that this machine cannot count */
-};
-
-struct stat_figure {
-    const char *name;
-    const char *unit;
-    double value;
-    bool available;
-    bool estimated; /* an input was multiplexed */
-};
-
 struct stat_result {
     const struct stat_request *request;
     anypapi_set *set;
     bool default_events;
     bool user_only; /* kernel mode is not permitted */
-    struct stat_count *counts;
-    size_t count;
-    anypapi_metrics *builtin_metrics; /* holds the names of some figures */
-    struct stat_figure *figures;
-    size_t figure_count;
+    anypapi_results model; /* the events and metrics, and one row with their counts */
+    const char *labels[ANYPAPI_MAX_EVENTS]; /* the names, with :u if kernel mode was left out */
     char **notes;
     size_t note_count;
     int64_t elapsed_ns;
@@ -52,13 +32,32 @@ struct stat_result {
     int fatal_signal; /* that ended the command, or 0 */
 };
 
+/* The count of an event, or ANP_MISSING. */
+static inline int64_t stat_count(const struct stat_result *result, size_t event)
+{
+    return result->model.rows[0].totals[event + 1].inclusive;
+}
+
+/* Whether the event's value is its count, which a double may not hold, and not count * scale. */
+static inline bool stat_is_whole(const anypapi_count_info *event)
+{
+    return !event->holds_double && event->scale == 1;
+}
+
+/* An anypapi_metric_result. */
+static inline int stat_metric(const struct stat_result *result, size_t metric, double *value)
+{
+    const anypapi_results *model = &result->model;
+
+    return anp_model_evaluate(model, model->metrics[metric], 0, model->rows[0].totals, value);
+}
+
 /* Opens result->set on the process to count. */
 bool stat_open(struct stat_result *result, pid_t target);
 
-/* Stops the set, and fills in the counts, figures and notes. */
+/* Stops the set, and fills in the model, labels and notes. */
 bool stat_collect(struct stat_result *result);
 
-bool stat_add_figures(struct stat_result *result, const int64_t *counts);
 void stat_free_result(struct stat_result *result);
 
 void stat_print_table(FILE *out, const struct stat_result *result);

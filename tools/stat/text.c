@@ -1,5 +1,6 @@
 /* The result as a table, or as separated fields. */
 #include "lib/report/escape.h"
+#include "lib/report/grid.h"
 #include "tools/stat/stat.h"
 #include <inttypes.h>
 #include <string.h>
@@ -7,7 +8,7 @@
 #define NOT_COUNTED "<not counted>"
 #define NOT_AVAILABLE "<not available>"
 
-enum { NUMBER_SIZE = 40, VALUE_WIDTH = 20 };
+enum { NUMBER_SIZE = sizeof(anp_cell_text), VALUE_WIDTH = 20 };
 
 static void format_real(char *text, double value)
 {
@@ -16,17 +17,10 @@ static void format_real(char *text, double value)
     (void)snprintf(text, NUMBER_SIZE, size >= 0.1 && size < 1e15 ? "%.3f" : "%.3g", value);
 }
 
-static void format_grouped(char *text, int64_t count)
+/* A default event that this machine cannot count gets only a note. */
+static bool is_shown(const struct stat_result *result, size_t event)
 {
-    char digits[NUMBER_SIZE];
-    const int length = snprintf(digits, sizeof digits, "%" PRId64, count);
-
-    for (int i = 0; i < length; i++) {
-        if (i > (count < 0) && (length - i) % 3 == 0)
-            *text++ = ',';
-        *text++ = digits[i];
-    }
-    *text = '\0';
+    return !result->default_events || result->model.events[event].status != ANYPAPI_UNAVAILABLE;
 }
 
 static void print_heading(FILE *out, const struct stat_result *result)
@@ -52,42 +46,48 @@ static void print_row(FILE *out, const char *value, const char *unit, int unit_w
     cli_print_plain(out, name);
 }
 
-static void print_count_row(FILE *out, const struct stat_count *count, int unit_width)
+static void print_count_row(FILE *out, const struct stat_result *result, size_t index,
+                            int unit_width)
 {
-    const anypapi_count_info *info = &count->info;
+    const anypapi_count_info *info = &result->model.events[index];
+    const int64_t count = stat_count(result, index);
     char value[NUMBER_SIZE] = NOT_COUNTED;
 
-    if (count->measured && count->whole)
-        format_grouped(value, count->count);
-    else if (count->measured)
-        format_real(value, count->value);
-    print_row(out, value, info->unit, unit_width, count->label);
+    if (count != ANP_MISSING && stat_is_whole(info))
+        anp_format_count(value, count, NULL);
+    else if (count != ANP_MISSING)
+        format_real(value, (double)count * info->scale);
+    print_row(out, value, info->unit, unit_width, result->labels[index]);
     if (info->status == ANYPAPI_SCALED)
         (void)fprintf(out, "  (scaled from %.2f%% of the time)", 100 * info->coverage);
     else if (info->status == ANYPAPI_COVERAGE_UNKNOWN)
         (void)fputs("  (PAPI's estimate, from an unknown part of the time)", out);
     else if (info->status != ANYPAPI_COUNTED)
         (void)fprintf(out, "  (%s)", anypapi_status_name((int)info->status));
-    (void)fputs(info->approximate && count->measured ? "  (approximate)\n" : "\n", out);
+    (void)fputs(info->approximate && count != ANP_MISSING ? "  (approximate)\n" : "\n", out);
 }
 
-static void print_figure_row(FILE *out, const struct stat_figure *figure, int unit_width)
+static void print_metric_row(FILE *out, const struct stat_result *result, size_t index,
+                             int unit_width)
 {
-    char value[NUMBER_SIZE] = NOT_AVAILABLE;
+    const anypapi_metric_info metric = anp_metric_info(result->model.metrics[index], 0);
+    char text[NUMBER_SIZE] = NOT_AVAILABLE;
+    double value = 0;
+    const int outcome = stat_metric(result, index, &value);
 
-    if (figure->available)
-        format_real(value, figure->value);
-    print_row(out, value, figure->unit, unit_width, figure->name);
-    (void)fputs(figure->estimated ? "  (estimated)\n" : "\n", out);
+    if (outcome != ANYPAPI_METRIC_NOT_AVAILABLE)
+        format_real(text, value);
+    print_row(out, text, metric.unit, unit_width, metric.name);
+    (void)fputs(outcome == ANYPAPI_METRIC_ESTIMATED ? "  (estimated)\n" : "\n", out);
 }
 
 static int widest_unit(const struct stat_result *result)
 {
     size_t width = 1;
 
-    for (size_t i = 0; i < result->count; i++)
-        if (strlen(result->counts[i].info.unit) > width)
-            width = strlen(result->counts[i].info.unit);
+    for (size_t i = 0; i < result->model.event_count; i++)
+        if (strlen(result->model.events[i].unit) > width)
+            width = strlen(result->model.events[i].unit);
     return (int)width;
 }
 
@@ -106,12 +106,12 @@ void stat_print_table(FILE *out, const struct stat_result *result)
     char value[NUMBER_SIZE];
 
     print_heading(out, result);
-    for (size_t i = 0; i < result->count; i++)
-        if (!result->counts[i].left_out)
-            print_count_row(out, &result->counts[i], unit_width);
+    for (size_t i = 0; i < result->model.event_count; i++)
+        if (is_shown(result, i))
+            print_count_row(out, result, i, unit_width);
     (void)fputc('\n', out);
-    for (size_t i = 0; i < result->figure_count; i++)
-        print_figure_row(out, &result->figures[i], unit_width);
+    for (size_t i = 0; i < result->model.metric_count; i++)
+        print_metric_row(out, result, i, unit_width);
     (void)snprintf(value, sizeof value, "%.6f", (double)result->elapsed_ns / 1e9);
     print_row(out, value, "s", unit_width, "elapsed");
     (void)fputs("\n\n", out);
@@ -132,47 +132,50 @@ static void print_record(FILE *out, const struct record *record, const struct st
     const char *fields[] = {record->value,    record->unit, record->name,  record->status,
                             record->coverage, backend,      record->remark};
 
-    for (size_t i = 0; i < LENGTH(fields); i++) {
+    for (size_t i = 0; i < ANP_LENGTH(fields); i++) {
         anp_put_csv_plain(out, fields[i], separator);
-        (void)fputs(i + 1 < LENGTH(fields) ? separator : "\n", out);
+        (void)fputs(i + 1 < ANP_LENGTH(fields) ? separator : "\n", out);
     }
 }
 
-static struct record count_record(const struct stat_count *count)
+static struct record count_record(const struct stat_result *result, size_t index)
 {
-    const anypapi_count_info *info = &count->info;
+    const anypapi_count_info *info = &result->model.events[index];
+    const int64_t count = stat_count(result, index);
     struct record record = {
         .value = NOT_COUNTED,
         .unit = info->unit,
-        .name = count->label,
+        .name = result->labels[index],
         .status = anypapi_status_name((int)info->status),
-        .remark = info->approximate && count->measured ? "approximate" : info->reason,
+        .remark = info->approximate && count != ANP_MISSING ? "approximate" : info->reason,
     };
 
-    if (count->measured && count->whole)
-        (void)snprintf(record.value, sizeof record.value, "%" PRId64, count->count);
-    else if (count->measured)
-        (void)snprintf(record.value, sizeof record.value, "%.15g", count->value);
-    if (count->measured && info->coverage >= 0)
+    if (count != ANP_MISSING && stat_is_whole(info))
+        (void)snprintf(record.value, sizeof record.value, "%" PRId64, count);
+    else if (count != ANP_MISSING)
+        (void)snprintf(record.value, sizeof record.value, "%.15g", (double)count * info->scale);
+    if (count != ANP_MISSING && info->coverage >= 0)
         (void)snprintf(record.coverage, sizeof record.coverage, "%.2f", 100 * info->coverage);
     return record;
 }
 
 void stat_print_fields(FILE *out, const struct stat_result *result)
 {
-    for (size_t i = 0; i < result->count; i++) {
-        const struct record record = count_record(&result->counts[i]);
+    for (size_t i = 0; i < result->model.event_count; i++) {
+        const struct record record = count_record(result, i);
 
-        if (!result->counts[i].left_out)
+        if (is_shown(result, i))
             print_record(out, &record, result);
     }
-    for (size_t i = 0; i < result->figure_count; i++) {
-        const struct stat_figure *figure = &result->figures[i];
-        const char *status = figure->estimated ? "estimated metric" : "metric";
-        struct record record = {NOT_AVAILABLE, figure->unit, figure->name, status, "", ""};
+    for (size_t i = 0; i < result->model.metric_count; i++) {
+        const anypapi_metric_info metric = anp_metric_info(result->model.metrics[i], 0);
+        double value = 0;
+        const int outcome = stat_metric(result, i, &value);
+        const char *status = outcome == ANYPAPI_METRIC_ESTIMATED ? "estimated metric" : "metric";
+        struct record record = {NOT_AVAILABLE, metric.unit, metric.name, status, "", ""};
 
-        if (figure->available)
-            (void)snprintf(record.value, sizeof record.value, "%.15g", figure->value);
+        if (outcome != ANYPAPI_METRIC_NOT_AVAILABLE)
+            (void)snprintf(record.value, sizeof record.value, "%.15g", value);
         print_record(out, &record, result);
     }
     print_notes(out, result, "# ");

@@ -134,7 +134,7 @@ static int wait_for_process(struct workload *workload, pid_t process)
 
     while (!workload->interruption && !watched[1].revents &&
            (kill(process, 0) == 0 || errno != ESRCH)) {
-        if (poll(watched, LENGTH(watched), watched[1].fd < 0 ? POLL_MS : -1) > 0 &&
+        if (poll(watched, ANP_LENGTH(watched), watched[1].fd < 0 ? POLL_MS : -1) > 0 &&
             watched[0].revents)
             receive_signal(workload);
     }

@@ -6,10 +6,9 @@
 
 static uint32_t backend_of(const json_t *object)
 {
-    for (uint32_t backend = ANYPAPI_BACKEND_PAPI; backend <= ANYPAPI_BACKEND_PERF; backend++)
-        if (strcmp(report_text(object, "backend"), anypapi_backend_name((int)backend)) == 0)
-            return backend;
-    return 0;
+    const int backend = anypapi_backend_named(report_text(object, "backend"));
+
+    return cli_is_backend(backend) ? (uint32_t)backend : 0;
 }
 
 static bool read_event(const json_t *event, anypapi_results *results)
@@ -121,7 +120,7 @@ static bool read_each(const json_t *root, const char *key,
     return valid;
 }
 
-const char *report_read_ours(json_t *root, anypapi_results *results)
+const char *report_read_anypapi(json_t *root, anypapi_results *results)
 {
     const json_int_t version = json_integer_value(json_object_get(root, "version"));
     const json_t *rank = json_object_get(root, "rank");

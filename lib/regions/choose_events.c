@@ -16,7 +16,7 @@ struct trial {
     bool optional; /* nobody asked for the event by name */
 };
 
-static int add_taking_turns(struct trial *trial, const char *name)
+static int add_or_multiplex(struct trial *trial, const char *name)
 {
     anypapi_options options = trial->profile->options;
     int result = anypapi_add_event(trial->set, name);
@@ -74,7 +74,8 @@ static int note_unavailable(struct trial *trial, const char *name, int code)
 
     if (code == ANYPAPI_ENOMEM || (mistaken && !(trial->flags & ANYPAPI_REGIONS_SKIP_UNKNOWN)))
         return code;
-    if (mistaken && !profile->complaint && anp_copy_string(&profile->complaint, info.reason) < 0)
+    if (mistaken && !profile->ignored_setting &&
+        anp_copy_string(&profile->ignored_setting, info.reason) < 0)
         return ANYPAPI_ENOMEM;
     if (trial->optional && !mistaken)
         return 0;
@@ -92,7 +93,7 @@ static int try_event(const anypapi_entry *entry, void *data)
         return anp_fail(ANYPAPI_ELIMIT, "regions are past the limit of %d events.",
                         ANYPAPI_MAX_EVENTS);
 
-    int result = add_taking_turns(trial, entry->name);
+    int result = add_or_multiplex(trial, entry->name);
     if (result == 0)
         result = require_additive(trial, entry->name);
     if (result < 0)

@@ -1,11 +1,11 @@
-/* A recorder's set, and reading it when it takes turns, has failed or is not there. */
+/* A recorder's set, and reading it off the hot path: when it is multiplexed, failed or absent. */
 #include "lib/base/error.h"
 #include "lib/base/lock.h"
 #include "lib/regions/recorder.h"
 #include <string.h>
 
-/* Below this, the kernel's shortest turn, an event ran for all of an interval or for none. */
-enum { SHORTEST_TURN_NS = 1000000 };
+/* Below this, the kernel's shortest time slice, an event ran for all of an interval or for none. */
+enum { SHORTEST_SLICE_NS = 1000000 };
 
 static void clear_counts(const struct anp_recorder *recorder, int64_t *values)
 {
@@ -13,10 +13,10 @@ static void clear_counts(const struct anp_recorder *recorder, int64_t *values)
         values[i] = ANP_MISSING;
 }
 
-static void spoil_open_calls(struct anp_recorder *recorder, int error, uint32_t status,
-                             const char *reason)
+static void invalidate_open_calls(struct anp_recorder *recorder, int error, uint32_t status,
+                                  const char *reason)
 {
-    recorder->quick = false;
+    recorder->hot_path = false;
     recorder->error = error;
     for (struct anp_path *path = recorder->current; path->parent; path = path->parent)
         clear_counts(recorder, path->start);
@@ -28,7 +28,7 @@ static void spoil_open_calls(struct anp_recorder *recorder, int error, uint32_t 
     anp_unlock();
 }
 
-void anp_sampling_start(struct anp_recorder *recorder)
+void anp_recorder_start(struct anp_recorder *recorder)
 {
     const anypapi_profile *profile = recorder->profile;
 
@@ -41,24 +41,25 @@ void anp_sampling_start(struct anp_recorder *recorder)
     if (set && anypapi_start(set) == 0) {
         recorder->set = set;
         recorder->backend = (uint32_t)anypapi_backend_of(set);
-        recorder->quick = !recorder->error && !anp_profile_multiplexes(profile);
+        recorder->hot_path = !recorder->error && !anp_profile_multiplexes(profile);
         if (recorder->status == ANYPAPI_NOT_STARTED)
             recorder->status = ANYPAPI_COUNTED;
     } else {
-        spoil_open_calls(recorder, anypapi_last_code(), ANYPAPI_UNAVAILABLE, anypapi_last_error());
+        invalidate_open_calls(recorder, anypapi_last_code(), ANYPAPI_UNAVAILABLE,
+                              anypapi_last_error());
         anypapi_close(set);
     }
     (void)anp_leave(earlier, 0);
     /* The first reading pages in code and data, which no region should pay for. */
     recorder->sums[0] = anp_now();
-    anp_sample(recorder, recorder->now);
+    anp_take_reading(recorder, recorder->now);
 }
 
-void anp_sampling_stop(struct anp_recorder *recorder)
+void anp_recorder_stop(struct anp_recorder *recorder)
 {
     anypapi_close(recorder->set);
     recorder->set = NULL;
-    recorder->quick = recorder->started = false;
+    recorder->hot_path = recorder->started = false;
 }
 
 int anypapi_profile_release(anypapi_profile *profile)
@@ -69,15 +70,16 @@ int anypapi_profile_release(anypapi_profile *profile)
         return anp_fail_briefly(ANYPAPI_ESTOPPED, NULL,
                                 "this thread's regions hold no counters. Begin a region first.");
     if (recorder->set && recorder->current->parent)
-        spoil_open_calls(recorder, ANYPAPI_ELOST, ANYPAPI_LOST,
-                         "the counters were released while a region was open.");
-    anp_sampling_stop(recorder);
+        invalidate_open_calls(recorder, ANYPAPI_ELOST, ANYPAPI_LOST,
+                              "the counters were released while a region was open.");
+    anp_recorder_stop(recorder);
     return 0;
 }
 
-void anp_sampling_failed(struct anp_recorder *recorder, int error, int64_t *values)
+void anp_reading_failed(struct anp_recorder *recorder, int error, int64_t *values)
 {
-    spoil_open_calls(recorder, error, ANYPAPI_LOST, recorder->reason ? "" : anypapi_last_error());
+    invalidate_open_calls(recorder, error, ANYPAPI_LOST,
+                          recorder->reason ? "" : anypapi_last_error());
     clear_counts(recorder, values);
     /* This forgets the loss, so that later calls count if the counters are back. */
     (void)anypapi_reset(recorder->set);
@@ -87,7 +89,8 @@ static double coverage_of(anypapi_set *set, size_t event, int64_t interval)
 {
     anypapi_count_info info = {.size = sizeof info};
 
-    if (interval < SHORTEST_TURN_NS || anypapi_describe(set, event, &info) < 0 || info.coverage < 0)
+    if (interval < SHORTEST_SLICE_NS || anypapi_describe(set, event, &info) < 0 ||
+        info.coverage < 0)
         return 1;
     return info.coverage;
 }
@@ -96,7 +99,7 @@ static double coverage_of(anypapi_set *set, size_t event, int64_t interval)
  * The difference of two estimates since the start would give a region the rate of what ran before
  * it. So each interval between two readings is estimated by itself.
  */
-static int sample_turns(struct anp_recorder *recorder, int64_t *values)
+static int read_multiplexed(struct anp_recorder *recorder, int64_t *values)
 {
     const size_t events = recorder->profile->countable_count;
     int64_t *sums = recorder->sums;
@@ -121,7 +124,7 @@ static int sample_turns(struct anp_recorder *recorder, int64_t *values)
     return anypapi_reset(recorder->set);
 }
 
-void anp_sample(struct anp_recorder *recorder, int64_t *values)
+void anp_take_reading(struct anp_recorder *recorder, int64_t *values)
 {
     values[0] = anp_now();
     if (!recorder->set) {
@@ -130,10 +133,10 @@ void anp_sample(struct anp_recorder *recorder, int64_t *values)
     }
 
     const int result = anp_profile_multiplexes(recorder->profile)
-                           ? sample_turns(recorder, values)
+                           ? read_multiplexed(recorder, values)
                            : anypapi_read(recorder->set, values + 1);
     if (result < 0)
-        anp_sampling_failed(recorder, result, values);
+        anp_reading_failed(recorder, result, values);
 }
 
 int64_t anp_fill_gap(int64_t count, int64_t time, int64_t gap)

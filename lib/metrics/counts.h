@@ -1,0 +1,27 @@
+/* How to take the counts that a set gives. Inline, so that the command can use it too. */
+#ifndef ANP_METRICS_COUNTS_H
+#define ANP_METRICS_COUNTS_H
+
+#include <anypapi.h>
+#include <stdbool.h>
+#include <string.h>
+
+static inline bool anp_status_has_count(uint32_t status)
+{
+    return status == ANYPAPI_COUNTED || status == ANYPAPI_SCALED ||
+           status == ANYPAPI_COVERAGE_UNKNOWN;
+}
+
+/* A count's value is count * scale. One that holds a double becomes 1, and *scale takes it in. */
+static inline void anp_unpack_double(const anypapi_count_info *info, int64_t *count, double *scale)
+{
+    double value;
+
+    if (!info->holds_double)
+        return;
+    memcpy(&value, count, sizeof value);
+    *scale = info->scale * value;
+    *count = 1;
+}
+
+#endif
