@@ -42,8 +42,8 @@ AS_IF([test "$have_jansson" = yes],
 AM_CONDITIONAL([HAVE_JANSSON], [test "$have_jansson" = yes])
 
 dnl Only the tests need what follows.
-AC_CHECK_LIB([cunit], [CU_initialize_registry], [have_cunit=yes], [have_cunit=no])
-AM_CONDITIONAL([HAVE_CUNIT], [test "$have_cunit" = yes])
+AC_CHECK_LIB([cunit], [CU_initialize_registry], [:],
+    [AC_MSG_WARN([CUnit is missing, so "make check" will not build: install libcunit1-dev])])
 AC_CHECK_HEADER([papi.h], [AC_CHECK_LIB([papi], [PAPI_library_init], [have_papi=yes])])
 AM_CONDITIONAL([HAVE_PAPI], [test "$have_papi" = yes])
 AC_LANG_PUSH([C++])
@@ -51,6 +51,14 @@ AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <vector>]], [[std::vector<int> number
     [have_cxx=yes], [have_cxx=no])
 AC_LANG_POP([C++])
 AM_CONDITIONAL([HAVE_CXX], [test "$have_cxx" = yes])
+
+dnl For tests/support/needs.bash.
+AS_IF([test "$have_cxx" = yes], [CONFIGURED_WITH="$CONFIGURED_WITH cxx"])
+AS_IF([test "$have_jansson" = yes], [CONFIGURED_WITH="$CONFIGURED_WITH jansson"])
+AS_IF([test "$have_papi" = yes], [CONFIGURED_WITH="$CONFIGURED_WITH papi-headers"])
+AS_IF([test "$enable_shared" = yes], [CONFIGURED_WITH="$CONFIGURED_WITH shared"])
+AS_IF([test "$enable_static" = yes], [CONFIGURED_WITH="$CONFIGURED_WITH static"])
+AC_SUBST([CONFIGURED_WITH])
 
 AC_CONFIG_FILES([Makefile packaging/anypapi.pc])
 AC_OUTPUT

@@ -1,17 +1,38 @@
-# Shell tests get the two trees in SOURCE_DIR and BUILD_DIR, and exit with 77 to skip.
-TEST_EXTENSIONS = .sh
+# Shell tests get the two trees in SOURCE_DIR and BUILD_DIR. support/needs.bash says how they skip.
+TEST_EXTENSIONS = .sh .unbuilt
 SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export SOURCE_DIR='$(abs_top_srcdir)' BUILD_DIR='$(abs_top_builddir)' \
-	CC='$(CC)' CXX='$(CXX)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)';
+	CC='$(CC)' CXX='$(CXX)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' \
+	CONFIGURED_WITH='$(CONFIGURED_WITH)';
 EXTRA_DIST += tests/guest tests/contract_papi_test.sh tests/contract_perf_test.sh \
-	tests/names/check-presets tests/names/presets_test.sh
+	tests/names/check-presets tests/names/presets_test.sh tests/skips.txt \
+	tests/support/needs.bash tests/support/report-skips tests/support/skips_test.sh
+
+# A test that this configuration cannot build is listed as NAME.NEED.unbuilt, and counts as skipped.
+unbuilt_tests =
+TESTS += $(unbuilt_tests)
+UNBUILT_LOG_COMPILER = sh -c 'echo "$$0" | sed -E "s/.*[.](.*)[.].*/skipped: the whole test: needs \1/"; exit 77'
+$(unbuilt_tests): ;
+
+# After "make check", this names the skips and gives the totals. See support/report-skips.
+.PHONY: check-report
+check-report:
+	@$(srcdir)/tests/support/report-skips '$(STAGES)' $(TEST_LOGS)
 
 test_libraries = tests/libsupport.la lib/libanypapi.la -lcunit
 
-if HAVE_CUNIT
 check_LTLIBRARIES += tests/libsupport.la
 tests_libsupport_la_SOURCES = tests/support/checks.c tests/support/support.h \
-	tests/support/workloads.c
+	tests/support/workloads.c tests/support/machine.c tests/support/machine.h
+
+check_PROGRAMS += tests/probe tests/sample_cases
+TESTS += tests/support/skips_test.sh
+guest_programs += tests/probe
+
+tests_probe_SOURCES = tests/support/probe.c
+tests_probe_LDADD = tests/support/machine.lo -lpfm
+tests_sample_cases_SOURCES = tests/support/sample_cases.c
+tests_sample_cases_LDADD = $(test_libraries)
 
 check_PROGRAMS += tests/contract_suite tests/choice_test tests/pmu_test
 TESTS += tests/contract_perf_test.sh tests/contract_papi_test.sh tests/choice_test
@@ -54,8 +75,8 @@ tests_hybrid_test_SOURCES = tests/scripted/hybrid_test.c $(scripted_sources)
 tests_hybrid_test_LDFLAGS = $(scripted_flags)
 tests_hybrid_test_LDADD = $(inside_libraries)
 
-check_PROGRAMS += tests/faults_test tests/model_test tests/stress_test tests/unload_test
-TESTS += tests/faults_test tests/model_test tests/stress_test tests/unload_test
+check_PROGRAMS += tests/faults_test tests/model_test tests/stress_test
+TESTS += tests/faults_test tests/model_test tests/stress_test
 guest_programs += tests/faults_test tests/model_test tests/stress_test
 
 tests_faults_test_SOURCES = tests/robustness/faults_test.c tests/robustness/faults.c \
@@ -68,6 +89,13 @@ tests_model_test_SOURCES = tests/robustness/model_test.c
 tests_model_test_LDADD = $(test_libraries)
 tests_stress_test_SOURCES = tests/robustness/stress_test.c
 tests_stress_test_LDADD = $(test_libraries)
+
+if BUILD_SHARED
+check_PROGRAMS += tests/unload_test
+TESTS += tests/unload_test
+else
+unbuilt_tests += tests/unload_test.shared.unbuilt
+endif
 tests_unload_test_SOURCES = tests/robustness/unload_test.c
 EXTRA_tests_unload_test_DEPENDENCIES = lib/libanypapi.la
 
@@ -75,7 +103,8 @@ if HAVE_PAPI
 check_PROGRAMS += tests/beside_papi_test
 TESTS += tests/beside_papi_test
 tests_beside_papi_test_LDADD = $(test_libraries) -lpapi
-endif
+else
+unbuilt_tests += tests/beside_papi_test.papi-headers.unbuilt
 endif
 
 .PHONY: install-for-guest check-guest

@@ -54,7 +54,7 @@ static void without_papi_auto_falls_back_and_papi_fails(void)
 
 static void papis_names_go_to_papi(void)
 {
-    SKIP_UNLESS(have_papi(), "PAPI is not installed");
+    SKIP_UNLESS(have_papi(), "papi");
     CHECK_EQUAL(backend_for("task-clock," BY_PAPI, NULL), ANYPAPI_BACKEND_PAPI);
     CHECK_EQUAL(backend_for(BY_PAPI, OPTIONS(.flags = ANYPAPI_MULTIPLEX)), ANYPAPI_BACKEND_PERF);
     CHECK_EQUAL(backend_for(BY_PAPI ",mem:0x1000:w", NULL), ANYPAPI_BACKEND_PERF);
@@ -81,7 +81,7 @@ static void the_option_beats_the_environment(void)
 
 static void a_second_running_set_leaves_papi(void)
 {
-    SKIP_UNLESS(have_papi(), "PAPI is not installed");
+    SKIP_UNLESS(have_papi(), "papi");
 
     anypapi_set *first = anypapi_open(BY_PAPI, NULL);
     anypapi_set *second = anypapi_open(BY_PAPI, NULL);
@@ -133,8 +133,8 @@ static void a_breakpoint_counts_writes(void)
 
 static void the_time_stamp_counter_counts(void)
 {
-    SKIP_UNLESS(access("/sys/bus/event_source/devices/msr/events/tsc", F_OK) == 0 && geteuid() == 0,
-                "msr/tsc/ needs x86 and privileges");
+    SKIP_UNLESS(access("/sys/bus/event_source/devices/msr/events/tsc", F_OK) == 0, "msr");
+    SKIP_UNLESS(may_count_cpu(), "whole-cpu");
 
     anypapi_set *set = anypapi_open("msr/tsc/,task-clock,TSC", NULL);
     int64_t counts[3];

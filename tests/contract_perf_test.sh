@@ -2,6 +2,8 @@
 # The contract suite on the direct backend: with parking, without it, and as auto's choice where
 # there is no PAPI, which the binaries do not link.
 set -eu
+# shellcheck source=tests/support/needs.bash
+. "$SOURCE_DIR/tests/support/needs.bash"
 suite=$BUILD_DIR/tests/contract_suite
 
 ANYPAPI_BACKEND=perf "$suite"
@@ -9,8 +11,9 @@ ANYPAPI_BACKEND=perf ANYPAPI_PARK=0 "$suite"
 ANYPAPI_BACKEND=auto ANYPAPI_PAPI_LIBRARY=/nonexistent "$suite"
 
 library=$BUILD_DIR/lib/.libs/libanypapi.so
-[ -e "$library" ] || exit 0
+can "the exported symbols" shared || exit 0
 needed=$(ldd "$library")
 [[ $needed == *libpfm* && $needed != *libpapi* ]]
-stray=$(nm -D --defined-only "$library" | grep -vE ' (anypapi_.*@@ANYPAPI_|ANYPAPI_)' || true)
+exported=$(nm -D --defined-only "$library")
+stray=$(awk '!/ (anypapi_.*@@ANYPAPI_|ANYPAPI_)/' <<<"$exported")
 [ -z "$stray" ] || { echo "exported without a version or the prefix: $stray"; exit 1; }

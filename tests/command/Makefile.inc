@@ -9,7 +9,6 @@ command_scripts = \
 EXTRA_DIST += $(command_scripts) tests/command/checks.bash tests/command/examples.bash
 guest_programs += $(example_programs)
 
-if HAVE_CUNIT
 TESTS += $(command_scripts)
 check_PROGRAMS += tests/command/workload
 guest_programs += tests/command/workload
@@ -22,5 +21,6 @@ TESTS += tests/command/wrapper_test
 check_PROGRAMS += tests/command/wrapper_test
 tests_command_wrapper_test_SOURCES = tests/command/wrapper_test.cpp
 tests_command_wrapper_test_LDADD = $(test_libraries)
-endif
+else
+unbuilt_tests += tests/command/wrapper_test.cxx.unbuilt
 endif

@@ -2,24 +2,32 @@
 # shellcheck shell=bash
 set -uo pipefail
 
-scratch=$(mktemp -d)
-checks=0 failures=0
-trap 'rm -rf "$scratch"' EXIT
+# shellcheck source=tests/support/needs.bash
+. "$(dirname "${BASH_SOURCE[0]}")/../support/needs.bash"
 
-fail() {
-    echo "FAIL at line ${BASH_LINENO[-2]}: $*"
-    failures=$((failures + 1))
-}
+scratch=$(mktemp -d)
+checks=0 finished=false
+
+# Failures go to a file, so that one in a subshell or a pipeline counts too.
+failure_log=$(mktemp)
+fail() { echo "FAIL at line ${BASH_LINENO[-2]}: $*" | tee -a "$failure_log" >&2; }
+command_not_found_handle() { fail "there is no command $1" && return 127; }
 
 finish() {
-    echo "$checks checks, $failures failed"
-    [[ $checks -gt 0 && $failures -eq 0 ]]
+    finished=true
+    echo "$checks checks, $(grep -ac '^FAIL at line' "$failure_log") failed"
+    [ $checks -gt 0 ]
 }
 
-skip() {
-    echo "SKIP: $*"
-    exit 77
+# A test passes only by reaching finish with no failure.
+leave() {
+    local status=$?
+    [ $status -ne 0 ] || $finished || fail "the test ended before finish"
+    [ ! -s "$failure_log" ] || status=1
+    rm -rf "$scratch" "$failure_log"
+    exit $status
 }
+trap leave EXIT
 
 # run STATUS COMMAND...: checks the exit status, and leaves the output in $out and $err.
 run() {
@@ -40,7 +48,7 @@ equal() { holds test "$1" = "$2"; }
 
 # has TEXT REGEX and lacks TEXT REGEX look at each line.
 has() { holds grep -qaE -e "$2" <<<"$1" && grep -qaE -e "$2" <<<"$1" || echo "in: $1"; }
-lacks() { equal "$(grep -aE -e "$2" <<<"$1")" ""; }
+lacks() { equal "$(grep -aE -e "$2" <<<"$1" 2>&1)" ""; }
 
 between() {
     checks=$((checks + 1))
@@ -52,6 +60,9 @@ json() {
     checks=$((checks + 1))
     [ "$(jq "$2" <<<"$1")" = true ] || fail "not true: $2, in: ${1:0:4000}"
 }
+
+# Whether the machine has this need, as JSON.
+truth_of() { have "$1" && echo true || echo false; }
 
 # The value of an event in the output of "stat -x,".
 value_of() { awk -F, -v name="$2" '$3 == name || $3 == name ":u" { print $1; exit }' <<<"$1"; }
@@ -71,9 +82,5 @@ use_built_command() {
     PATH=$BUILD_DIR/tools:$BUILD_DIR/tests/command:$PATH
     unset ANYPAPI_BACKEND ANYPAPI_LOG ANYPAPI_PAPI_LIBRARY PAPI_USER_EVENTS_FILE
     cd "$scratch" || exit
-    command -v jq >/dev/null || skip "jq is not installed"
-    anypapi doctor >"$scratch/doctor" || skip "nothing can be counted here: $(<"$scratch/doctor")"
-    machine=$(anypapi doctor --json) || skip "the command was built without Jansson"
+    needs jq jansson counting
 }
-
-machine_has() { [ "$(jq "$1" <<<"$machine")" = true ]; }

@@ -4,6 +4,11 @@
 . "$SOURCE_DIR/tests/command/checks.bash"
 use_built_command
 
+run 0 anypapi doctor --json
+machine=$out
+json "$machine" ".machine.hardware_events == $(truth_of pmu)"
+json "$machine" ".machine.kernel_mode == $(truth_of kernel-mode)"
+json "$machine" ".machine.hybrid == $(truth_of hybrid)"
 json "$machine" '.format == "anypapi-doctor" and .version == 1 and .machine.software_events'
 json "$machine" ".machine.paranoid == $(</proc/sys/kernel/perf_event_paranoid)"
 json "$machine" '.checks | all(.ok == (.remedy == null)) and (["pmu", "counters", "hybrid",
@@ -24,13 +29,13 @@ json "$out" '.papi == null'
 problem backend 'auto, papi or perf.* -> unset ANYPAPI_BACKEND' ANYPAPI_BACKEND=pappy
 printf '\nEVENT,BROKEN,NO_SUCH_TYPE,page-faults\n' >definitions
 problem definitions 'definitions.*2.*NO_SUCH_TYPE' PAPI_USER_EVENTS_FILE=definitions
-if machine_has '.machine.libpfm_pmu != null'; then
+if can "a CPU that libpfm4 lacks" known-cpu; then
     problem libpfm 'does not know this CPU -> unset LIBPFM_DISABLED_PMUS' \
         "LIBPFM_DISABLED_PMUS=$(jq -r .machine.libpfm_pmu <<<"$machine")"
 fi
 
 # A PAPI with a libpfm4 beside it, as conda-forge's has. The remedy must mend the problem.
-if machine_has '.papi != null and .machine.libpfm_path != null'; then
+if can "PAPI's own libpfm4" papi; then
     cp "$(jq -r .papi.path <<<"$machine")" libpapi.so
     cp "$(jq -r .machine.libpfm_path <<<"$machine")" libpfm.so.4
     export ANYPAPI_PAPI_LIBRARY=$PWD/libpapi.so

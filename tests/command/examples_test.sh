@@ -7,8 +7,7 @@
 use_built_command
 
 for name in "${examples[@]}"; do
-    # There may be no C++ compiler.
-    [[ ! -e $SOURCE_DIR/examples/$name.cpp || -e $BUILD_DIR/examples/$name ]] || continue
+    [ ! -e "$SOURCE_DIR/examples/$name.cpp" ] || can "$name" cxx || continue
     run 0 "$BUILD_DIR/examples/$name"
     check_example "$name" "$err"$'\n'"$out"
 done

@@ -14,8 +14,7 @@ everything=$out
 json "$everything" '.format == "anypapi-list" and .version == 1'
 json "$everything" '.events | (map(select(.kind == "preset")) | length == 108) and
     all(.available == (.reason == null)) and all(.reason // "" | contains("needs a unit") | not)'
-equal "$(jq '.events[] | select(.name == "cycles") | .available' <<<"$everything")" \
-    "$(jq .machine.hardware_events <<<"$machine")"
+equal "$(jq '.events[] | select(.name == "cycles") | .available' <<<"$everything")" "$(truth_of pmu)"
 
 # What the list offers, stat counts.
 run 0 anypapi list --json -b perf faults
@@ -54,7 +53,7 @@ json "$out" '.events[0] | .unit == "ns" and .here.available and .perf_stat == "t
 json "$out" '.events[2].perf.terms[0].attr | .type == 5 and .config1 == "0x1000" and .bp_type == 2'
 run 2 anypapi explain
 
-if [ "$(uname -m)" = x86_64 ]; then
+if can "Intel's names" x86_64; then
     run 0 anypapi explain --json --pmu skx PAPI_L3_TCM PAPI_PRF_DM PAPI_DP_OPS
     json "$out" '.pmu == "skx" and (.events | all(.here == null))'
     json "$out" '.events[0].perf.terms[0].attr | .type == 4 and .config == "0x412e"'

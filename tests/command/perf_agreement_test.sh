@@ -4,8 +4,8 @@
 # shellcheck source=tests/command/checks.bash
 . "$SOURCE_DIR/tests/command/checks.bash"
 use_built_command
-perf --version >/dev/null 2>&1 || skip "perf is not installed"
-machine_has '.machine.hybrid | not' || skip "on a hybrid CPU, perf puts the PMU in the config"
+# On a hybrid CPU, perf puts the PMU in the config.
+needs perf no-hybrid
 
 names=(cycles cpu-cycles instructions cache-references cache-misses branches branch-instructions
     branch-misses bus-cycles ref-cycles stalled-cycles-frontend stalled-cycles-backend

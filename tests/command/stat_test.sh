@@ -38,7 +38,7 @@ json "$err" '.format == "anypapi-stat" and .version == 1 and .backend == "perf" 
 json "$err" '.events | map(.name) == ["page-faults", "page-faults:u", "task-clock"] and
     all(.status == "counted" and .coverage == 1 and .value > 0) and
     .[1].label == "page-faults:u" and .[2].unit == "ns"'
-if machine_has .machine.kernel_mode; then
+if have kernel-mode; then
     json "$err" '.events[0] | .label == "page-faults" and .domain == ["user", "kernel"]'
 else
     json "$err" '.events[0] | .label == "page-faults:u" and .domain == ["user"]'
@@ -54,7 +54,7 @@ json "$err" '.events[0] | .value == null and .status == "unavailable" and (.reas
 run 0 anypapi stat true
 has "$err" '[0-9] ns +task-clock'
 lacks "$err" '<not counted>'
-machine_has .machine.hardware_events || has "$err" '^ Not counted: cycles, instructions, .*: .+'
+have pmu || has "$err" '^ Not counted: cycles, instructions, .*: .+'
 
 # Fields that hold the separator or a quote are quoted.
 run 0 anypapi stat -x, -e "software/config=2,config1=0/,$missing" true
@@ -99,7 +99,7 @@ run 0 anypapi stat -M 'milliseconds = 1000 * elapsed' true
 has "$err" '[0-9] +milliseconds$'
 
 # Real PAPI attaches only where there is a PMU. Elsewhere it must say so, and count nothing.
-if machine_has '.papi != null'; then
+if can "the PAPI backend" papi; then
     run 0 anypapi stat -b papi --json -e page-faults:u workload pages 5000 child 5000
     json "$err" '.backend == "papi" and (.notes | any(contains("just before"))) and
         (.events[0] | .value >= 10000 or (.value == null and (.reason | contains("PAPI"))))'

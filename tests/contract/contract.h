@@ -13,8 +13,7 @@ enum { SPAWN_FAULTS = SANITIZED ? 900 : 100 };
 #define CHECK_FAULTS(value, expected) CHECK_RANGE(value, expected, (expected) + STRAY_FAULTS)
 
 /* PAPI refuses to attach, inherit and multiplex where there is no PMU. */
-#define SKIP_UNLESS_OPTIONS_WORK()                                                                 \
-    SKIP_UNLESS(!on_papi() || have_pmu(), "PAPI refuses this without a PMU")
+#define SKIP_UNLESS_OPTIONS_WORK() SKIP_UNLESS(!on_papi() || have_pmu(), "pmu")
 
 bool on_papi(void);
 

@@ -173,18 +173,9 @@ static void fault_in_kernel(size_t pages)
     unmap_pages(area, pages);
 }
 
-static bool may_count_kernel(void)
-{
-    anypapi_set *set = anypapi_open("page-faults:k", NULL);
-    const bool opened = set != NULL;
-
-    anypapi_close(set);
-    return opened;
-}
-
 void domains_split_user_from_kernel(void)
 {
-    SKIP_UNLESS(may_count_kernel(), "this user may not count kernel mode");
+    SKIP_UNLESS(may_count_kernel(), "kernel-mode");
 
     anypapi_set *set =
         must_open("page-faults,page-faults:u,faults:uk", OPTIONS(.domain = ANYPAPI_KERNEL));

@@ -155,7 +155,7 @@ void dead_target_is_refused(void)
 
 void missing_pmu_is_explained(void)
 {
-    SKIP_UNLESS(!have_pmu(), "this machine has a PMU");
+    SKIP_UNLESS(!have_pmu(), "no-pmu");
 
     anypapi_set *set = set_that_counted_100();
     CHECK_EQUAL(anypapi_add(set, "minor-faults,cycles"), ANYPAPI_EUNAVAILABLE);

@@ -101,7 +101,7 @@ void attaching_to_a_process_counts_all_its_threads(void)
 void attaching_to_a_cpu_counts_what_runs_there(void)
 {
     SKIP_UNLESS_OPTIONS_WORK();
-    SKIP_UNLESS(geteuid() == 0, "counting a CPU takes privileges");
+    SKIP_UNLESS(may_count_cpu(), "whole-cpu");
 
     anypapi_set *pin =
         anypapi_open("task-clock", OPTIONS(.flags = ANYPAPI_PIN, .backend = ANYPAPI_BACKEND_PERF));
@@ -139,7 +139,8 @@ void inheriting_counts_children_once(void)
 
 void a_failed_add_keeps_the_children(void)
 {
-    SKIP_UNLESS(!on_papi(), "PAPI has no breakpoints to run out of");
+    /* PAPI has no breakpoints to run out of. */
+    SKIP_UNLESS(!on_papi(), "direct-backend");
 
     anypapi_set *set = must_open("page-faults", OPTIONS(.flags = ANYPAPI_INHERIT));
     char too_many[40 * sizeof "mem:0x1000:w"] = "";

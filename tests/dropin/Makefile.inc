@@ -4,10 +4,9 @@ EXTRA_DIST += $(dropin_shell_tests) tests/dropin/api_test.sh tests/dropin/common
 	tests/dropin/header-facts tests/dropin/papi-suite tests/dropin/program.F \
 	tests/dropin/program.c tests/dropin/random_calls.c tests/dropin/versions.tsv
 
-if BUILD_SHARED
 TESTS += $(dropin_shell_tests)
 
-if HAVE_CUNIT
+if BUILD_SHARED
 check_PROGRAMS += tests/dropin/api_suite
 guest_programs += tests/dropin/api_suite
 TESTS += tests/dropin/api_test.sh
@@ -16,5 +15,6 @@ tests_dropin_api_suite_SOURCES = tests/dropin/dropin.h tests/dropin/events.c tes
 	tests/dropin/versions.c
 tests_dropin_api_suite_LDADD = $(dropin_library) $(test_libraries)
 tests_dropin_api_suite_LDFLAGS = -Wl,-rpath,$(abs_builddir)/papi/lib
-endif
+else
+unbuilt_tests += tests/dropin/api_test.shared.unbuilt
 endif

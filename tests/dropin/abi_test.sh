@@ -4,7 +4,8 @@
 . "$SOURCE_DIR/tests/dropin/common.sh"
 export LC_ALL=C
 
-[ "$(getconf LONG_BIT)" = 64 ] || skip "versions.tsv is for 64-bit machines"
+# versions.tsv gives offsets for 64-bit machines only.
+needs 64-bit
 
 # Our facts, changed as versions.tsv says for a version.
 as_version() {
@@ -25,19 +26,28 @@ awk 'NR == FNR { c[$2] = $3; next } { value = $3 ~ /^\(/ ? -2^31 : $3 }
     ours "$prefix/include/fpapi.h"
 
 [ -z "${PAPI_PREFIX:-}" ] || cc+=(-I"$PAPI_PREFIX/include" -B"$PAPI_PREFIX/lib")
-have_papi || skip "PAPI is not installed"
+[ -n "${PAPI_PREFIX:-}" ] || can "the comparison with PAPI" papi-headers || exit 0
 bash "$here/header-facts" "${cc[@]}" >theirs
 version=$(awk '$2 == "PAPI_VER_CURRENT" { printf "%d.%d", $3 / 2^24, $3 / 2^16 % 256 }' theirs)
-as_version "$version" >expected || skip "versions.tsv does not know PAPI $version"
+if ! head -n 1 "$here/versions.tsv" | grep -qwF "$version"; then
+    note_skip "the comparison with PAPI $version" known-papi-version
+    exit 0
+fi
+as_version "$version" >expected
 diff expected theirs
 echo "$(wc -l <theirs) facts agree with PAPI $version"
 
 exported() { nm -D --defined-only "$1" | awk '$3 ~ /^(PAPIF?|papif)_/ { print $3 }' | sort; }
-comm -23 <(exported "$("${cc[@]}" -print-file-name=libpapi.so)") <(exported "$prefix/lib/libpapi.so") >missing
+exported "$("${cc[@]}" -print-file-name=libpapi.so)" >wanted
+grep -qx PAPI_read wanted || fail "the symbols of PAPI were not found"
+comm -23 wanted <(exported "$prefix/lib/libpapi.so") >missing
 [ ! -s missing ] || fail "the drop-in lacks $(xargs <missing)"
 
 fortran_names() { awk '$1 == "#define" { print $2 }' "$1" | sort -u; }
 their_header=${PAPI_PREFIX:-/usr}/include/fpapi.h
-[ ! -e "$their_header" ] ||
-    comm -23 <(fortran_names "$their_header") <(fortran_names "$prefix/include/fpapi.h") >missing
+if [ ! -e "$their_header" ]; then
+    note_skip "the Fortran constants" papi-fortran-header
+    exit 0
+fi
+fortran_names "$their_header" | comm -23 - <(fortran_names "$prefix/include/fpapi.h") >missing
 [ ! -s missing ] || fail "fpapi.h lacks $(xargs <missing)"

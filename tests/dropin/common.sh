@@ -1,5 +1,8 @@
 # shellcheck shell=bash disable=SC2034 # the tests that source this use the variables
 set -euo pipefail
+# shellcheck source=tests/support/needs.bash
+. "$SOURCE_DIR/tests/support/needs.bash"
+needs shared
 
 anypapi=$BUILD_DIR/tools/anypapi
 prefix=$BUILD_DIR/papi
@@ -9,7 +12,6 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
-skip() { echo "SKIP: $*"; exit 77; }
 fail() { echo "FAIL: $*" >&2; exit 1; }
 
 # Usage: expect PATTERN COMMAND...
@@ -19,6 +21,3 @@ expect() {
     "$@" >output 2>&1 || { cat output; fail "$* failed"; }
     grep -qE -- "$pattern" output || { cat output; fail "$* does not print $pattern"; }
 }
-
-have_papi() { echo '#include <papi.h>' | "${cc[@]}" -E - >/dev/null 2>&1; }
-is_sanitized() { [[ $CFLAGS == *-fsanitize=* ]]; }

@@ -3,14 +3,11 @@
 # shellcheck source=tests/dropin/common.sh
 . "$SOURCE_DIR/tests/dropin/common.sh"
 
-have_papi || skip "PAPI is not installed"
-[[ $CFLAGS != *-fsanitize=thread* ]] || skip "ThreadSanitizer adds page faults of its own to each run"
+# ThreadSanitizer adds page faults of its own to each run.
+needs papi papi-headers no-thread-sanitizer
 "${cc[@]}" "$here/random_calls.c" -lpapi -o random_calls
 for seed in $(seq "${SEEDS:-3}"); do
-    ./random_calls "$seed" 3000 >theirs 2>library || {
-        [ $? = 77 ] || fail "the installed PAPI does not survive seed $seed"
-        skip "the installed PAPI knows no software events"
-    }
+    ./random_calls "$seed" 3000 >theirs 2>library || fail "the installed PAPI does not survive seed $seed"
     ! grep -q anypapi library || fail "the reference run used the drop-in"
     grep -qE 'count [12]$' theirs || fail "seed $seed counts nothing"
     for backend in perf papi; do

@@ -127,28 +127,43 @@ static void the_machine_and_the_process_are_described(void)
     CHECK_EQUAL(PAPI_enum_dev_type(PAPI_DEV_TYPE_ENUM__CPU, &handle), PAPI_EINVAL);
 }
 
-static void other_components_are_the_installed_papis(void)
+static bool is_kept_from_papi(void)
 {
     const char *backend = getenv("ANYPAPI_BACKEND");
+    const char *library = getenv("ANYPAPI_PAPI_LIBRARY");
 
+    return (backend && strcmp(backend, "perf") == 0) || (library && access(library, F_OK) < 0);
+}
+
+static void other_components_are_the_installed_papis(void)
+{
+    SKIP_UNLESS(is_kept_from_papi() || have_papi(), "papi");
     begin();
 
     const int count = PAPI_num_components();
-    CHECK_EQUAL(count > 1, have_papi() && !(backend && strcmp(backend, "perf") == 0));
+    CHECK_EQUAL(count > 1, !is_kept_from_papi());
     CHECK_TEXT(PAPI_get_component_info(0)->name, "perf_event");
     for (int i = 0; i < count; i++) {
         CHECK_EQUAL(PAPI_get_component_info(i)->CmpIdx, i);
         CHECK_EQUAL(PAPI_get_component_index(PAPI_get_component_info(i)->name), i);
     }
     CHECK(!PAPI_get_component_info(count));
+}
+
+static void uncore_events_are_the_installed_papis(void)
+{
+    int code = PAPI_NATIVE_MASK;
+
+    begin();
 
     const int uncore = PAPI_get_component_index("perf_event_uncore");
-    int code = PAPI_NATIVE_MASK;
-    if (uncore > 0 && !PAPI_get_component_info(uncore)->disabled &&
-        PAPI_get_component_info(uncore)->num_native_events > 0) {
-        CHECK_OK(PAPI_enum_cmp_event(&code, PAPI_ENUM_FIRST, uncore));
-        CHECK_EQUAL(PAPI_get_event_component(code), uncore);
+    if (is_kept_from_papi()) {
+        CHECK(uncore < 0);
+        return;
     }
+    SKIP_UNLESS(papi_has_component("perf_event_uncore"), "papi-uncore");
+    CHECK_OK(PAPI_enum_cmp_event(&code, PAPI_ENUM_FIRST, uncore));
+    CHECK_EQUAL(PAPI_get_event_component(code), uncore);
 }
 
 static const struct test all[] = {
@@ -158,5 +173,6 @@ static const struct test all[] = {
     TEST(user_events_are_listed_described_and_counted),
     TEST(the_machine_and_the_process_are_described),
     TEST(other_components_are_the_installed_papis),
+    TEST(uncore_events_are_the_installed_papis),
 };
 const struct tests event_tests = {all, LENGTH(all)};

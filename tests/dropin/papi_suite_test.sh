@@ -4,10 +4,10 @@
 . "$SOURCE_DIR/tests/dropin/common.sh"
 
 # They leak and race, which is not ours to mend.
-! is_sanitized || skip "PAPI's tests are not clean under sanitizers"
+needs papi-examples no-sanitizer
 tests=(all_native_events cmpinfo code2name disable_component dmem_info eventname exec failed_events
     fork2 forkexec get_event_component hwinfo pthrtough version)
-! command -v gfortran >/dev/null || tests+=(f-strtest f-avail)
+! can Fortran gfortran || tests+=(f-strtest f-avail)
 bash "$here/papi-suite" "$prefix" suite "${tests[@]}"
 ANYPAPI_BACKEND=perf suite/run
 ANYPAPI_BACKEND=auto suite/run

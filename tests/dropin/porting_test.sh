@@ -15,14 +15,15 @@ read -ra flags <<<"$(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags -
 "${cc[@]}" -std=c89 -Wall -Wextra -Werror "$here/program.c" "${flags[@]}" -o rebuilt
 expect "$counted" ./rebuilt
 [ "$(grep -c 'after init' output)" = 1 ] || fail "PAPI_library_init loaded PAPI"
-! have_papi || [ "$(grep -c 'after a preset' output)" = 2 ] || fail "a preset did not load PAPI"
+! can "loading PAPI for a preset" papi ||
+    [ "$(grep -c 'after a preset' output)" = 2 ] || fail "a preset did not load PAPI"
 
-if [ -e "$prefix/lib/libpapi.a" ]; then
+if can "the archive" static; then
     "${cc[@]}" -I"$prefix/include" "$here/program.c" "$prefix/lib/libpapi.a" -lpfm -o archived
     expect "$counted" ./archived
 fi
 
-if command -v gfortran >/dev/null && ! is_sanitized; then
+if can Fortran gfortran no-sanitizer; then
     for header in -DFPAPI '-DHEADER="f77papi.h"' '-DHEADER="f90papi.h"'; do
         gfortran "$header" "$here/program.F" "${flags[@]}" -o fortran
         expect counted ./fortran
@@ -50,18 +51,18 @@ done
 [ "$(status_of "$anypapi" run)" = 2 ]
 
 # A sanitizer's runtime has to be in the program, and what follows was built without ours.
-! is_sanitized || exit 0
+can "programs built without our flags" no-sanitizer || exit 0
 [ "$(status_of "$anypapi" run sh -c 'exit 42')" = 42 ]
 expect "$counted" "$anypapi" run sh -c ./linked
-have_papi || exit 0
+can "programs built for PAPI" papi papi-headers || exit 0
 
 # PAPI's calls to itself must not come back to the drop-in.
 for sanitizer in '' -fsanitize=address; do
-    "${cc[@]}" $sanitizer "$here/program.c" -lpapi -o for_papi || [ -n "$sanitizer" ]
+    [ -z "$sanitizer" ] || can "a program under AddressSanitizer" asan-runtime || continue
+    "${cc[@]}" $sanitizer "$here/program.c" -lpapi -o for_papi
     expect "$counted" env ASAN_OPTIONS=detect_leaks=0 "$anypapi" run -b papi ./for_papi
 done
 
-command -v papi_avail >/dev/null || exit 0
 expect 'Of 108 possible events' "$anypapi" run papi_avail
 expect 'perf::PERF_COUNT_HW_CACHE_L1D' "$anypapi" run papi_native_avail
 expect 'page-faults :[[:space:]]+[0-9]+' "$anypapi" run papi_command_line page-faults

@@ -169,7 +169,7 @@ int main(int argc, char **argv)
     seed = (unsigned)strtoul(argv[1], NULL, 10);
     for (int i = 0; i < EVENTS; i++)
         if (PAPI_event_name_to_code(names[i], &codes[i]) != PAPI_OK)
-            return 77;
+            return EXIT_FAILURE;
     (void)fprintf(stderr, "%s\n", PAPI_get_component_info(0)->description);
     for (long steps = strtol(argv[2], NULL, 10); steps > 0; steps--)
         step();

@@ -128,7 +128,8 @@ static void the_default_domain_is_user_for_every_event(void)
     CHECK_EQUAL(switches_in_three_sleeps(), 0);
     CHECK_OK(PAPI_set_domain(PAPI_DOM_ALL));
     CHECK_EQUAL(PAPI_get_opt(PAPI_DEFDOM, NULL), available);
-    if (available & PAPI_DOM_KERNEL)
+    CHECK_EQUAL(!!(available & PAPI_DOM_KERNEL), may_count_kernel());
+    if (may_count_kernel())
         CHECK(switches_in_three_sleeps() > 0);
     else
         CHECK_EQUAL(PAPI_set_domain(PAPI_DOM_KERNEL), PAPI_ENOSUPP);
@@ -202,7 +203,7 @@ static long long third_count_of_ipc(int version)
 
 static void rates_follow_the_callers_version(void)
 {
-    SKIP_UNLESS(have_pmu(), "no PMU");
+    SKIP_UNLESS(have_pmu(), "pmu");
     CHECK_NEAR(third_count_of_ipc(PAPI_VER_CURRENT), 1000000, 50000);
     CHECK_NEAR(third_count_of_ipc(PAPI_VERSION_NUMBER(5, 7, 0, 0)), 2000000, 50000);
 }
@@ -211,7 +212,7 @@ static void asking_about_events_leaves_a_running_set_alone(void)
 {
     long long values[2];
 
-    SKIP_UNLESS(have_pmu(), "no PMU");
+    SKIP_UNLESS(have_pmu(), "pmu");
     begin();
 
     const int set = set_of("PAPI_TOT_INS", "PAPI_TOT_CYC");

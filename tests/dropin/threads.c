@@ -135,9 +135,10 @@ static void attaching_to_oneself_keeps_the_user_space_read(void)
 {
     long long value = 0;
 
+    SKIP_UNLESS(have_user_reads(), "user-reads");
+    SKIP_UNLESS(reads_so_far() >= 0, "io-accounting");
     begin();
-    SKIP_UNLESS(PAPI_get_component_info(0)->fast_counter_read && reads_so_far() >= 0,
-                "no user-space reads");
+    CHECK(PAPI_get_component_info(0)->fast_counter_read);
 
     const int set = set_of("instructions", NULL);
     CHECK_OK(PAPI_attach(set, (unsigned long)syscall(SYS_gettid)));

@@ -67,7 +67,7 @@ static void check_enumeration(const struct layout *layout)
 static void each_version_gets_its_own_layouts(void)
 {
     SKIP_UNLESS(sizeof(void *) == 8 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
-                "the offsets are those of 64-bit little-endian machines");
+                "64-bit-little-endian");
     for (size_t i = 0; i < LENGTH(layouts); i++) {
         const struct layout *layout = &layouts[i];
 

@@ -27,8 +27,7 @@ static void definitions_count_on_both_backends(void)
         "EVENT,PERCENT,DERIVED_INFIX,100*N0/N1,BOTH,TRIPLE\r\n"
         "EVENT,NO_DIVISOR,DERIVED_POSTFIX,N0|N1|/|,BOTH,alignment-faults");
     CHECK_OK(anypapi_load_definitions(NULL));
-    for (uint32_t backend = have_papi() ? ANYPAPI_BACKEND_PAPI : ANYPAPI_BACKEND_PERF;
-         backend <= ANYPAPI_BACKEND_PERF; backend++) {
+    for (uint32_t backend = first_backend(); backend <= ANYPAPI_BACKEND_PERF; backend++) {
         anypapi_set *set =
             anypapi_open("both,TRIPLE,PAPI_TLB_SD,PERCENT", OPTIONS(.backend = backend));
         int64_t counts[5];

@@ -142,7 +142,7 @@ static void native_names_and_presets_encode(void)
         {"PAPI_TLB_SD", "Skylake"},
     };
 
-    SKIP_UNLESS(ON_X86, "these are Intel's names");
+    SKIP_UNLESS(ON_X86, "x86_64");
     check_spellings(cases, LENGTH(cases));
     check_refusals(refusals, LENGTH(refusals));
 }
@@ -178,7 +178,7 @@ static void listings_give_names_that_resolve(void)
     count = 0;
     CHECK_OK(anypapi_list(ANYPAPI_KIND_GENERIC, count_resolvable, &count));
     CHECK_EQUAL(count, 52);
-    SKIP_UNLESS(ON_X86, "the rest are Intel's names");
+    SKIP_UNLESS(ON_X86, "x86_64");
     count = 0;
     CHECK_OK(anypapi_list_masks("LONGEST_LAT_CACHE", count_resolvable, &count));
     CHECK_EQUAL(count, 2);

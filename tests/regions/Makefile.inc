@@ -17,10 +17,11 @@ tests_regions_marks_hl_LDADD = $(with_dropin_libraries)
 bench_regions_CPPFLAGS = $(with_dropin_cppflags)
 bench_regions_LDADD = $(with_dropin_libraries)
 
-if HAVE_CUNIT
 region_tests = tests/regions/metrics_test tests/regions/regions_test tests/regions/results_test
 if HAVE_CXX
 region_tests += tests/regions/guard_test
+else
+unbuilt_tests += tests/regions/guard_test.cxx.unbuilt
 endif
 check_PROGRAMS += $(region_tests) tests/regions/regions_pmu_test
 TESTS += $(region_tests)
@@ -35,7 +36,6 @@ tests_regions_regions_pmu_test_LDADD = $(test_libraries)
 tests_regions_regions_test_SOURCES = tests/regions/regions_test.c $(profile_sources)
 tests_regions_regions_test_LDADD = $(test_libraries)
 tests_regions_results_test_LDADD = $(test_libraries)
-endif
 
 .PHONY: bench-regions
 bench-regions: bench/regions$(EXEEXT) tools/anypapi$(EXEEXT)

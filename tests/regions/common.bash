@@ -12,10 +12,6 @@ export ANYPAPI_EVENTS=page-faults PAPI_EVENTS=page-faults
 # shellcheck disable=SC2034
 declare -A output_of=([marks]=anypapi_output [marks_hl]=papi_hl_output)
 
-# A sanitizer adds page faults of its own.
-exact=true
-[[ ${CFLAGS:-} != *-fsanitize* ]] || exact=false
-
 fresh() { cd "$(mktemp -d -p "$scratch")" || exit; }
 files_in() { find "$1" -mindepth 1 | wc -l; }
 
@@ -28,7 +24,8 @@ region() {
 # pages FIELD COUNT: checks a field of the region's first event.
 pages() {
     local slack=${3:-0}
-    $exact || slack=1000
+    # A sanitizer adds page faults of its own.
+    have no-sanitizer || slack=1000
     between "$(jq ".counts[0].$1" <<<"$region")" "$2" $(($2 + slack))
 }
 
@@ -45,7 +42,6 @@ compile() {
 with_dropin=(-I"$BUILD_DIR/papi/include" -L"$BUILD_DIR/papi/lib" "-Wl,-rpath,$BUILD_DIR/papi/lib" -lpapi -lpfm)
 
 # Open MPI's launcher, kept to this machine and its loopback interface.
-have_mpirun() { [[ $(mpirun --version 2>&1) == *"Open MPI"* ]]; }
 # shellcheck disable=SC2034,SC2054
 mpirun=(env OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe
     --mca plm isolated --mca oob_tcp_if_include lo --mca pml ob1 --mca btl self,vader)

@@ -56,7 +56,7 @@ for program in "${!output_of[@]}"; do
     fresh
     touch plain
     mkdir -m 555 locked
-    for place in plain/below $([ -w locked ] || echo locked); do
+    for place in plain/below $(can "a directory without permission" no-root && echo locked); do
         run 7 env ANYPAPI_OUTPUT="$place" PAPI_OUTPUT_DIRECTORY="$place" "$program" pairs=5000 exit=7
         equal "$out$(wc -l <<<"$err")" 1
         has "$err" "^anypapi: cannot write .*$place.*: (Not a directory|Permission denied)\\. Set "
@@ -114,13 +114,12 @@ done
 
 # Numbers do not follow the program's locale.
 fresh
-if localedef -i de_DE -f UTF-8 ./de 2>/dev/null; then
+if can "a German locale" locales; then
+    run 0 localedef -i de_DE -f UTF-8 ./de
     run 0 env LOCPATH="$PWD" ANYPAPI_METRICS='half = 0.5' ANYPAPI_REPORT=csv marks locale=de pairs=1
     equal "$out" ""
     has "$err" '"half","","measured",1,0\.5,'
     json "$(cat anypapi_output/*)" '.threads[0].regions[0].metrics[0].value == 0.5'
-else
-    echo "skipped the locale: its sources are not installed"
 fi
 
 finish

@@ -28,7 +28,7 @@ our_codes=$out our_shape=$(shape)
 equal "$(xargs <<<"$out")$err" "end=early: -14 stop: -7 stop: -7"
 check_run
 
-if command -v papi_hl_output_writer >/dev/null; then
+if can "PAPI's tool" papi_hl_output_writer; then
     run 0 papi_hl_output_writer --type=summary --notation=raw
     json "$out" '.inner | .region_count == 2 and ."perf::PAGE-FAULTS".total >= 350'
     run 0 papi_hl_output_writer --type=detail
@@ -38,18 +38,15 @@ if command -v papi_hl_output_writer >/dev/null; then
     equal "$err" ""
     run 0 papi_hl_output_writer
     json "$out" '.pair | ."Region count" == 3 and has("CPU time in s")'
-else
-    echo "skipped papi_hl_output_writer: it is not installed"
 fi
 
 fresh
-if compile real -DWITH_PAPI "$SOURCE_DIR/tests/regions/marks.c" -lpapi 2>/dev/null &&
-    ASAN_OPTIONS=detect_leaks=0 ./real "${steps[@]}" >codes && grep -qs '"papi_version":"7' papi_hl_output/*; then
-    equal "$our_codes" "$(<codes)"
+if can "the comparison with PAPI" papi papi-7; then
+    holds compile real -DWITH_PAPI "$SOURCE_DIR/tests/regions/marks.c" -lpapi
+    run 0 env ASAN_OPTIONS=detect_leaks=0 ./real "${steps[@]}"
+    equal "$our_codes" "$out"
     equal "$our_shape" "$(shape)"
     check_run
-else
-    echo "skipped the comparison: there is no PAPI 7 that can count here"
 fi
 
 # More calls and reads than stay in memory, and more levels than PAPI has.
@@ -96,31 +93,30 @@ papi_test() {
 
 fresh
 unset PAPI_EVENTS
-if [ -d $examples ] && [[ ${CFLAGS:-} != *-fsanitize* ]]; then
+if can "PAPI's own tests" papi-examples no-sanitizer openmp; then
     launcher=()
     holds compile test_utils.o -c "${includes[@]}" $examples/testlib/test_utils.c
     holds compile loops.o -c "${includes[@]}" $examples/testlib/do_loops.c
     papi_test "$CC" ctests/serial_hl.c loops.o
     papi_test "$CC" ctests/pthread_hl.c loops.o
     papi_test "$CC" ctests/omp_hl.c loops.o -fopenmp
-    # Its second half needs PAPI's appio component.
-    verdict='PASSED|SKIPPED' papi_test "$CC" ctests/serial_hl_ll_comb.c loops.o
+    second_half=PASSED
+    can "the second half of serial_hl_ll_comb" papi-appio || second_half='PASSED|SKIPPED'
+    verdict=$second_half papi_test "$CC" ctests/serial_hl_ll_comb.c loops.o
     papi_test "$CC" validation_tests/fp_validation_hl.c $examples/validation_tests/flops_testcode.c
-    if command -v gfortran >/dev/null; then
+    if can Fortran gfortran; then
         CFLAGS='' papi_test gfortran ftests/serial_hl.F $examples/testlib/ftests_util.F loops.o \
             -ffixed-line-length-none -ffunction-sections -Wl,--gc-sections
         region main papi_hl_output
         json "$region" '.calls == 4'
     fi
-    if have_mpirun && mpicc -E -include mpi.h -x c /dev/null >/dev/null 2>&1; then
+    if can MPI open-mpi mpi-headers; then
         launcher=("${mpirun[@]}" -n 2)
         papi_test mpicc ctests/mpi_hl.c loops.o
         papi_test mpicc ctests/mpi_omp_hl.c loops.o -fopenmp
         region do_flops papi_hl_output
         json "$region" '.processes == 2'
     fi
-else
-    echo "skipped PAPI's own tests: they are not installed, or this build has a sanitizer"
 fi
 
 finish

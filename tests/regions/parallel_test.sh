@@ -5,15 +5,16 @@
 
 # each_alone COUNTS DIRECTORY: the files hold each thread's own number.
 each_alone() {
-    ! $exact || equal "$(cat "$2"/*.json | jq '.threads[].regions[] | select(.name == "pages") |
+    can "exact counts" no-sanitizer || return 0
+    equal "$(cat "$2"/*.json | jq '.threads[].regions[] | select(.name == "pages") |
         (.counts[0].inclusive // ."page-faults") | tonumber' | sort -n | xargs)" "$1"
 }
 
 marks_c=$SOURCE_DIR/tests/regions/marks.c
 mkdir openmp
-if [[ ${CFLAGS:-} != *-fsanitize=thread* ]] &&
-    compile openmp/marks -fopenmp -I"$SOURCE_DIR/include" "$marks_c" -L"$BUILD_DIR/lib/.libs" \
-        -Wl,-rpath,"$BUILD_DIR/lib/.libs" -lanypapi -lpfm; then
+if can OpenMP no-thread-sanitizer openmp; then
+    holds compile openmp/marks -fopenmp -I"$SOURCE_DIR/include" "$marks_c" -L"$BUILD_DIR/lib/.libs" \
+        -Wl,-rpath,"$BUILD_DIR/lib/.libs" -lanypapi -lpfm
     holds compile openmp/marks_hl -fopenmp -DWITH_PAPI "$marks_c" "${with_dropin[@]}"
     for program in "${!output_of[@]}"; do
         fresh
@@ -26,11 +27,9 @@ if [[ ${CFLAGS:-} != *-fsanitize=thread* ]] &&
         each_alone "$(seq 100 100 800 | xargs)" "${output_of[$program]}"
         echo "$program, 8 threads: $(jq -c '.counts[0]' <<<"$region")"
     done
-else
-    echo "skipped OpenMP: this build has none"
 fi
 
-if have_mpirun; then
+if can MPI open-mpi; then
     for program in "${!output_of[@]}"; do
         fresh
         run 0 "${mpirun[@]}" -n 4 "$program" rank=1000
@@ -45,9 +44,7 @@ if have_mpirun; then
         run 0 anypapi report "${output_of[$program]}"
         has "$out" '^per rank +ranks'
     done
-else
-    echo "skipped MPI: Open MPI's mpirun is not installed"
 fi
 
-[ "$checks" -gt 0 ] || skip "there is neither OpenMP nor mpirun"
+[ "$checks" -gt 0 ] || exit 77 # both parts have said what they need
 finish

@@ -70,7 +70,7 @@ static void lost_counters_leave_no_count(void)
 {
     const anypapi_options options = {sizeof options, .backend = ANYPAPI_BACKEND_PAPI};
 
-    SKIP_UNLESS(have_papi(), "there is no PAPI");
+    SKIP_UNLESS(have_papi(), "papi");
     use_profile("instructions,r8,r08,r008", NULL, 0);
 
     anypapi_set *rival = anypapi_open("r1,r3,r4,r5,r8", &options);

@@ -1,8 +1,10 @@
 #!/bin/bash
 # The installed manual has a page for each exported function, and agrees with the headers.
 set -euo pipefail
+# shellcheck source=tests/support/needs.bash
+. "$SOURCE_DIR/tests/support/needs.bash"
+needs shared man groff
 library=$BUILD_DIR/lib/.libs/libanypapi.so
-[ -e "$library" ] && command -v man groff >/dev/null || exit 77
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 export MANPATH=$work/man MANWIDTH=80 LC_ALL=C.UTF-8

@@ -152,14 +152,14 @@ static void attached_and_multiplexed(void)
 
 static void through_papi(void)
 {
-    SKIP_UNLESS(have_papi(), "PAPI is not installed");
+    SKIP_UNLESS(have_papi(), "papi");
     fail_each_call(
         (struct scene){.options.backend = ANYPAPI_BACKEND_PAPI, .events = "faults,major-faults"});
 }
 
 static void with_hardware_events(void)
 {
-    SKIP_UNLESS(have_pmu(), "there is no PMU");
+    SKIP_UNLESS(have_pmu(), "pmu");
     fail_each_call((struct scene){.options.backend = ANYPAPI_BACKEND_PERF,
                                   .events = "faults,cycles,PAPI_TOT_INS"});
 }

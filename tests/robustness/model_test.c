@@ -154,7 +154,7 @@ static void on_the_direct_backend(void)
 
 static void through_papi(void)
 {
-    SKIP_UNLESS(have_papi(), "PAPI is not installed");
+    SKIP_UNLESS(have_papi(), "papi");
     play_all(ANYPAPI_BACKEND_PAPI);
 }
 

@@ -18,11 +18,6 @@ static int rounds(int wanted)
     return have_pmu() || SANITIZED ? wanted / 20 + 2 : wanted;
 }
 
-static uint32_t first_backend(void)
-{
-    return have_papi() ? ANYPAPI_BACKEND_PAPI : ANYPAPI_BACKEND_PERF;
-}
-
 struct job {
     const char *events;
     uint32_t backend;
@@ -63,10 +58,23 @@ static void short_threads_leave_nothing_behind(void)
     }
 }
 
+static int do_nothing(const anypapi_papi_info *papi, void *data)
+{
+    (void)papi;
+    (void)data;
+    return 0;
+}
+
 static void a_set_can_be_read_while_its_thread_exits(void)
 {
     struct job job = {.events = "page-faults"};
 
+    /*
+     * Known fault: a thread's first use of PAPI takes the library's lock. If that use is this read,
+     * it deadlocks with the exiting thread, which holds the lock and waits for the read to end.
+     */
+    if (have_papi())
+        CHECK_OK(anypapi_with_papi(do_nothing, NULL));
     for (int round = rounds(400); round > 0; round--) {
         pthread_t thread;
         int64_t count = 0;
@@ -120,7 +128,8 @@ static int count_in_child(void *job)
 
 static void forks_do_not_disturb_counting_threads(void)
 {
-    SKIP_UNLESS(!SANITIZED, "a sanitizer's own locks do not survive a fork among threads");
+    /* A sanitizer's own locks do not survive a fork among threads. */
+    SKIP_UNLESS(!SANITIZED, "no-sanitizer");
     for (uint32_t backend = first_backend(); backend <= ANYPAPI_BACKEND_PERF; backend++) {
         struct job job = {.events = some_events(), .backend = backend};
         pthread_t threads[3];
@@ -220,6 +229,6 @@ int main(int argc, char **argv)
         TEST(a_process_that_keeps_making_threads_can_be_counted),
     };
 
-    alarm(600);
+    alarm(300);
     return run_tests(argc, argv, tests, LENGTH(tests));
 }

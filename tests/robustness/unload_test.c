@@ -29,8 +29,6 @@ int main(void)
     int status = -1;
 
     (void)snprintf(path, sizeof path, "%s/lib/.libs/libanypapi.so", getenv("BUILD_DIR"));
-    if (access(path, F_OK) < 0)
-        return 77;
     library = dlopen(path, RTLD_NOW);
     pthread_barrier_init(&meeting, NULL, 2);
     if (!library || pthread_create(&thread, NULL, count_until_unloaded, NULL) != 0)

@@ -67,13 +67,13 @@ static int count_with_slow_rdpmc(void *unused)
 /* First, and in a child, as a process times the two ways once. */
 static void a_slow_rdpmc_gives_way_to_the_system_call(void)
 {
-    SKIP_UNLESS(can_script_rdpmc(), "rdpmc cannot be scripted here");
+    SKIP_UNLESS(can_script_rdpmc(), "faulting-rdpmc");
     CHECK_OK(in_child(count_with_slow_rdpmc, NULL));
 }
 
 static void rdpmc_is_right_across_the_wrap(void)
 {
-    SKIP_UNLESS(can_script_rdpmc(), "rdpmc cannot be scripted here");
+    SKIP_UNLESS(can_script_rdpmc(), "faulting-rdpmc");
 
     anypapi_set *set = started("instructions,cycles", 0);
     const int64_t steps[] = {499, 1, 499, 1, 1, INT64_C(1) << 40};
@@ -101,7 +101,7 @@ static void rdpmc_is_right_across_the_wrap(void)
 
 static void a_switch_during_rdpmc_is_retried(void)
 {
-    SKIP_UNLESS(can_script_rdpmc(), "rdpmc cannot be scripted here");
+    SKIP_UNLESS(can_script_rdpmc(), "faulting-rdpmc");
 
     anypapi_set *set = started("instructions,cycles", 0);
     int64_t counts[2];

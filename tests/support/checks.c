@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+static CU_pTest last_skipped;
+static unsigned empty_tests;
+
 static void record(bool holds, const char *message, const char *file, int line)
 {
     if (!holds)
@@ -52,9 +55,36 @@ void end_test(void)
     abort();
 }
 
-void note_skip(const char *reason)
+/* tests/support/report-skips reads this line from the test's log. */
+void note_skip(const char *need)
 {
-    printf("SKIP %s: %s\n", CU_get_current_test()->pName, reason);
+    static const char *last_need;
+
+    if (last_skipped != CU_get_current_test() || last_need != need)
+        (void)fprintf(stderr, "skipped: %s: needs %s\n", CU_get_current_test()->pName, need);
+    last_skipped = CU_get_current_test();
+    last_need = need;
+}
+
+uint32_t first_backend(void)
+{
+    if (have_papi())
+        return ANYPAPI_BACKEND_PAPI;
+    note_skip("papi");
+    return ANYPAPI_BACKEND_PERF;
+}
+
+static void note_empty_test(CU_pTest test, CU_pSuite suite, CU_pFailureRecord failure)
+{
+    static unsigned checks_before;
+
+    (void)suite;
+    (void)failure;
+    if (CU_get_number_of_asserts() == checks_before && test != last_skipped) {
+        (void)fprintf(stderr, "%s checks nothing\n", test->pName);
+        empty_tests++;
+    }
+    checks_before = CU_get_number_of_asserts();
 }
 
 static bool is_chosen(const char *name, int argc, char **argv)
@@ -76,12 +106,16 @@ int run_tests(int argc, char **argv, const struct test *tests, size_t count)
         if (is_chosen(tests[i].name, argc, argv) &&
             !CU_add_test(suite, tests[i].name, tests[i].run))
             return EXIT_FAILURE;
+    CU_set_test_complete_handler(note_empty_test);
     (void)CU_run_all_tests();
 
     const unsigned ran = CU_get_number_of_tests_run();
-    const unsigned failed = CU_get_number_of_tests_failed();
-    printf("%s: ran %u tests with %u checks, of which %u tests failed\n", argv[0], ran,
-           CU_get_number_of_asserts(), failed);
+    const unsigned checks = CU_get_number_of_asserts();
+    const unsigned failed = CU_get_number_of_tests_failed() + empty_tests;
+    printf("%s: ran %u tests with %u checks, of which %u tests failed\n", argv[0], ran, checks,
+           failed);
     CU_cleanup_registry();
-    return ran > 0 && ran >= (unsigned)argc - 1 && failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (ran == 0 || ran < (unsigned)argc - 1 || failed > 0)
+        return EXIT_FAILURE;
+    return checks > 0 ? EXIT_SUCCESS : 77;
 }

@@ -2,6 +2,7 @@
 #ifndef TESTS_SUPPORT_H
 #define TESTS_SUPPORT_H
 
+#include "tests/support/machine.h"
 #include <CUnit/Basic.h>
 #include <anypapi.h>
 #include <stdbool.h>
@@ -28,19 +29,25 @@ struct test {
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define OPTIONS(...) (&(anypapi_options){.size = sizeof(anypapi_options), __VA_ARGS__})
 
-/* Runs the tests named in argv, or all. Returns main's exit status. */
+/*
+ * Runs the tests named in argv, or all. A test that neither checks nor skips fails. Returns main's
+ * exit status, which is Automake's 77 if everything was skipped.
+ */
 int run_tests(int argc, char **argv, const struct test *tests, size_t count);
 
-/* For a test that cannot run here: says why, and returns from it. */
-#define SKIP_UNLESS(condition, reason)                                                             \
+/*
+ * Returns from a test that cannot run here. The condition comes from machine.h or from the build,
+ * never from anypapi. `need` is one word for what is missing, as in tests/skips.txt.
+ */
+#define SKIP_UNLESS(condition, need)                                                               \
     do {                                                                                           \
         if (!(condition)) {                                                                        \
-            note_skip(reason);                                                                     \
+            note_skip(need);                                                                       \
             return;                                                                                \
         }                                                                                          \
     } while (0)
 
-void note_skip(const char *reason);
+void note_skip(const char *need);
 
 /* Only the thread that runs the test may check. A failed REQUIRE ends the test. */
 #define CHECK(condition) check_that(!!(condition), #condition, __FILE__, __LINE__)
@@ -87,8 +94,8 @@ void burn_cpu(int milliseconds);
 int count_perf_descriptors(void);
 int count_perf_mappings(void);
 
-bool have_pmu(void);
-bool have_papi(void);
+/* Where a loop over the backends starts: at PAPI, or else after noting that PAPI is skipped. */
+uint32_t first_backend(void);
 
 /* Runs `work` in a forked child, and returns its result, or 128 plus the signal that ended it. */
 int in_child(int (*work)(void *), void *data);

@@ -107,28 +107,6 @@ int count_perf_mappings(void)
     return count;
 }
 
-bool have_pmu(void)
-{
-    const anypapi_options direct = {.size = sizeof direct, .backend = ANYPAPI_BACKEND_PERF};
-    anypapi_set *set = anypapi_open("instructions", &direct);
-    const bool opened = set != NULL;
-
-    anypapi_close(set);
-    return opened;
-}
-
-static int do_nothing(const anypapi_papi_info *papi, void *data)
-{
-    (void)papi;
-    (void)data;
-    return 0;
-}
-
-bool have_papi(void)
-{
-    return anypapi_with_papi(do_nothing, NULL) == 0;
-}
-
 int in_child(int (*work)(void *), void *data)
 {
     const pid_t child = fork();

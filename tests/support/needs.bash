@@ -1,0 +1,62 @@
+# How a shell test skips. A "need" is something that the machine or the build must offer.
+#
+#   needs jq papi                         ends the test as skipped unless all are there
+#   if can "Fortran" gfortran; then ...   the same for one named part of a test
+#   if have pmu; then ... else ...        only asks, for a test that has checks either way
+#
+# A need is one of the cases below, a fact of probe.c, or else the name of a program. "no-" in front
+# asks for its absence. Nothing here may run anypapi. tests/skips.txt lists the skips that CI allows.
+# shellcheck shell=bash
+
+# Whether the build's compiler makes a program of these lines, with these further flags.
+compiles() {
+    local program status=0
+    program=$(mktemp)
+    # shellcheck disable=SC2086 # each holds several words
+    printf '%b\nint main(void) { return 0; }\n' "$1" |
+        $CC ${CFLAGS:-} -x c - -o "$program" ${LDFLAGS:-} "${@:2}" 2>/dev/null || status=1
+    rm -f "$program"
+    return $status
+}
+
+have() {
+    local status=0
+    case $1 in
+    no-*) ! have "${1#no-}" ;;
+    cxx | jansson | papi-headers | shared | static) [[ " $CONFIGURED_WITH " == *" $1 "* ]] ;;
+    sanitizer) [[ ${CFLAGS:-} == *-fsanitize=* ]] ;;
+    thread-sanitizer) [[ ${CFLAGS:-} == *-fsanitize=thread* ]] ;;
+    asan-runtime) compiles '' -fsanitize=address ;;
+    openmp) compiles '#include <omp.h>' -fopenmp ;;
+    open-mpi) [[ $(env mpirun --version 2>&1) == *"Open MPI"* ]] ;;
+    mpi-headers) env mpicc -E -include mpi.h -x c /dev/null >/dev/null 2>&1 ;;
+    papi-7) compiles '#include <papi.h>\n_Static_assert(PAPI_VERSION_MAJOR(PAPI_VERSION) == 7, "");' ;;
+    papi-examples) [ -d /usr/share/doc/papi-examples/examples/ctests ] ;;
+    papi-table) [ -n "$(find /usr/share/papi -name papi_events.csv 2>/dev/null)" ] ;;
+    locales) [ -e /usr/share/i18n/locales/de_DE ] ;;
+    perf) env perf --version >/dev/null 2>&1 ;;
+    root) [ "$(id -u)" -eq 0 ] ;;
+    64-bit) [ "$(getconf LONG_BIT)" = 64 ] ;;
+    x86_64 | aarch64) [ "$(uname -m)" = "$1" ] ;;
+    *)
+        "$BUILD_DIR/tests/probe" "$1" || status=$?
+        case $status in
+        0 | 1) return $status ;;
+        2) command -v "$1" >/dev/null ;;
+        *) echo "FAIL: tests/probe $1 ended with status $status" >&2 && exit 99 ;;
+        esac
+        ;;
+    esac
+}
+
+# tests/support/report-skips reads this line from the test's log.
+note_skip() { echo "skipped: $1: needs $2" >&2; }
+
+can() {
+    local need
+    for need in "${@:2}"; do
+        have "$need" || { note_skip "$1" "$need" && return 1; }
+    done
+}
+
+needs() { can "the whole test" "$@" || exit 77; }
