@@ -1,7 +1,8 @@
 /*
  * Usage: cost BATCHES EVENT...
  * Prints "name nanoseconds floor" for each call of a subject. Each figure is the best of the
- * batches, which alternate with those of the floor: one read(2) of as many software events.
+ * batches, which alternate with those of the floor: one read(2) of as many software events. With
+ * no batches it prints only the first count, which a process can measure once.
  */
 #include "bench/measure.h"
 #include "bench/subject.h"
@@ -80,6 +81,8 @@ int main(int argc, char **argv)
     const double begin = now();
     subject_first_count(argv + 2, argc - 2);
     printf("first_count %.0f 0\n", now() - begin);
+    if (batches == 0)
+        return 0;
 
     report("start_stop", start_stop, 100);
     printf("empty_region %lld 0\n", (long long)subject_start_stop());
@@ -89,6 +92,8 @@ int main(int argc, char **argv)
     report("reset", subject_reset, 200);
     subject_stop();
     subject_drop();
+    /* The kernel frees counters later and in bursts, so fewer of these batches are undisturbed. */
+    batches *= 3;
     report("lifecycle", lifecycle, 5);
     return 0;
 }

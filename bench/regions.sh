@@ -1,6 +1,6 @@
 #!/bin/bash
 # The cost of regions on this machine. Run it with "make bench-regions".
-# tests/guest/regions_test.sh has the cost of a pair in instructions.
+# tests/guest/cost_test.sh has the cost of a pair in instructions.
 set -euo pipefail
 build=$PWD
 source_file=$(cd "$(dirname "$0")" && pwd)/regions.c

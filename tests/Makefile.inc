@@ -6,7 +6,8 @@ AM_TESTS_ENVIRONMENT = export SOURCE_DIR='$(abs_top_srcdir)' BUILD_DIR='$(abs_to
 	CONFIGURED_WITH='$(CONFIGURED_WITH)';
 EXTRA_DIST += tests/guest tests/contract_papi_test.sh tests/contract_perf_test.sh \
 	tests/names/check-presets tests/names/presets_test.sh tests/skips.txt \
-	tests/support/needs.bash tests/support/report-skips tests/support/skips_test.sh
+	tests/support/needs.bash tests/support/report-skips tests/support/skips_test.sh \
+	tests/support/cost_table_test.sh
 
 # A test that this configuration cannot build is listed as NAME.NEED.unbuilt, and counts as skipped.
 unbuilt_tests =
@@ -26,7 +27,7 @@ tests_libsupport_la_SOURCES = tests/support/checks.c tests/support/support.h \
 	tests/support/workloads.c tests/support/machine.c tests/support/machine.h
 
 check_PROGRAMS += tests/probe tests/sample_cases
-TESTS += tests/support/skips_test.sh
+TESTS += tests/support/skips_test.sh tests/support/cost_table_test.sh
 guest_programs += tests/probe
 
 tests_probe_SOURCES = tests/support/probe.c

@@ -3,12 +3,8 @@
 # shellcheck source=tests/command/checks.bash
 . tests/command/checks.bash
 
-lists=(instructions "instructions,cycles" "PAPI_TOT_INS,PAPI_TOT_CYC" "instructions,cycles,r3,r4"
-    "task-clock,page-faults,cycles,instructions,r3,r10")
 work='begin=work spin=1000000 end=work'
 out=$(guest "./regions_pmu_test; echo \"suite \$?\"
-    for list in ${lists[*]}; do echo \"pair \$list \$(./regions pair \$list)\"; done
-    rm -r papi_hl_output*
     ./marks $work; ./marks_hl $work
     anypapi report --csv anypapi_output | sed 's/^/ours /'
     anypapi report --csv papi_hl_output | sed 's/^/hl /'
@@ -18,15 +14,9 @@ out=$(guest "./regions_pmu_test; echo \"suite \$?\"
         echo \"status \$?\"
     done
     echo \"left \$(find full -type f)\"") || fail "the guest failed"
-grep -vE '^(ours|hl|pair) ' <<<"$out"
+grep -vE '^(ours|hl) ' <<<"$out"
 
 has "$out" '^suite 0$'
-for list in "${lists[@]}"; do
-    read -r _ _ one ours hl < <(grep "^pair $list " <<<"$out")
-    echo "$list: a read takes $one instructions, a pair two reads and $((ours - 2 * one)), a pair of" \
-        "PAPI_hl_* two reads and $((hl - 2 * one))"
-    between $((ours - 2 * one)) 1 400
-done
 
 # The default events include the PMU's, and bring their metrics.
 for source in ours hl; do
