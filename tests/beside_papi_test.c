@@ -130,7 +130,7 @@ static void count_after_the_program_initialises_again(void)
 
 static void a_handle_that_the_program_reuses_is_left_alone(void)
 {
-    SKIP_UNLESS(in_child(initialise_twice, NULL) == 0, "PAPI cannot be initialised twice here");
+    SKIP_UNLESS(in_child(initialise_twice, NULL) == 0, "second-papi-init");
     IN_OWN_PROCESS(count_after_the_program_initialises_again);
 }
 
