@@ -3,6 +3,7 @@ noinst_LTLIBRARIES += lib/base/libbase.la
 lib_base_libbase_la_CFLAGS = $(library_cflags)
 lib_base_libbase_la_SOURCES = \
 	lib/base/array.c lib/base/array.h \
+	lib/base/cleanup.h \
 	lib/base/cpu.c lib/base/cpu.h \
 	lib/base/descriptors.c lib/base/descriptors.h \
 	lib/base/error.c lib/base/error.h \
@@ -13,6 +14,7 @@ lib_base_libbase_la_SOURCES = \
 	lib/base/pmus.c lib/base/pmus.h \
 	lib/base/sized.c lib/base/sized.h \
 	lib/base/sysfile.c lib/base/sysfile.h \
+	lib/base/tasks.c lib/base/tasks.h \
 	lib/base/text.c lib/base/text.h \
 	lib/base/thread.c lib/base/thread.h
 

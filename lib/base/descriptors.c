@@ -2,9 +2,24 @@
 #include "lib/base/error.h"
 #include "lib/base/sysfile.h"
 #include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { SPARE_DESCRIPTORS = 3 };
+
+/* The kernel's table reaches to the highest number in use, and every fork copies it. So numbers
+ * are taken downwards from here, and from twice as high once they have come down to half. */
+enum { FIRST_CEILING = 8192 };
+
+/* We never hold more than we leave free, until an eighth of the limit or this many are left. */
+enum { MOST_RESERVED = 256 };
+
+/* A bit for each number that we remember. If the program has closed one, it must not come back as
+ * another counter of ours. */
+static uint64_t *held;
+static int held_limit, held_count;
 
 int anp_require_descriptors(const char *library)
 {
@@ -18,4 +33,85 @@ int anp_require_descriptors(const char *library)
     while (opened > 0)
         close(fds[--opened]);
     return anp_lacks_resources(-error) ? anp_fail_system(error, "start", library) : 0;
+}
+
+static int smaller(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+static uint64_t bit_of(int number)
+{
+    return UINT64_C(1) << number % 64;
+}
+
+static bool cover(int ceiling)
+{
+    const size_t before = (size_t)held_limit / 64;
+    const size_t words = ((size_t)ceiling + 63) / 64;
+
+    if (words <= before)
+        return true;
+
+    uint64_t *grown = realloc(held, words * sizeof *held);
+    if (!grown)
+        return false;
+    memset(grown + before, 0, (words - before) * sizeof *held);
+    held = grown;
+    held_limit = (int)words * 64;
+    return true;
+}
+
+/* The highest number that is free from `lowest` up to below `ceiling`, as a copy of `fd`. */
+static int copy_into(int fd, int lowest, int ceiling)
+{
+    for (int number = ceiling - 1; number >= lowest; number--) {
+        if (held[number / 64] == UINT64_MAX)
+            number -= number % 64;
+        if (held[number / 64] & bit_of(number))
+            continue;
+
+        const int copy = fcntl(fd, F_DUPFD_CLOEXEC, number);
+        if (copy == number)
+            return copy;
+        if (copy >= 0)
+            close(copy);
+    }
+    return -EMFILE;
+}
+
+int anp_move_descriptor_up(int fd)
+{
+    struct rlimit files = {FIRST_CEILING, 0};
+
+    (void)getrlimit(RLIMIT_NOFILE, &files);
+
+    const int limit = files.rlim_cur < 1 << 30 ? (int)files.rlim_cur : 1 << 30;
+    /* `fd` was the lowest free number, so those between it and its copy are taken to be free. */
+    const int lowest = fd + 1 + smaller(held_count, smaller(limit / 8, MOST_RESERVED));
+    int result = -EMFILE;
+
+    for (int ceiling = FIRST_CEILING; result == -EMFILE; ceiling *= 2) {
+        const bool is_last = ceiling >= limit;
+        const int floor = is_last || lowest > ceiling / 2 ? lowest : ceiling / 2;
+        const int top = smaller(ceiling, limit);
+
+        result = cover(top) ? copy_into(fd, floor, top) : -ENOMEM;
+        if (is_last)
+            break;
+    }
+    close(fd);
+    if (result >= 0) {
+        held[result / 64] |= bit_of(result);
+        held_count++;
+    }
+    return result;
+}
+
+void anp_forget_descriptor(int fd)
+{
+    if (fd < held_limit && (held[fd / 64] & bit_of(fd))) {
+        held[fd / 64] &= ~bit_of(fd);
+        held_count--;
+    }
 }

@@ -5,4 +5,14 @@
 /* Fails unless a few descriptors are free. libpfm4 and PAPI never recover from starting without. */
 int anp_require_descriptors(const char *library);
 
+/*
+ * Gives the file a high number, and closes `fd` whatever the result. A program that closes every
+ * descriptor and opens others gets low numbers, so our old one then fails harmlessly. Returns the
+ * new number; or -EMFILE if the program would be left too few, or -ENOMEM. Needs the lock.
+ */
+int anp_move_descriptor_up(int fd);
+
+/* Lets such a number be used again, once nothing remembers it. Does not close. Needs the lock. */
+void anp_forget_descriptor(int fd);
+
 #endif

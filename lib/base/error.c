@@ -44,7 +44,8 @@ static const char *remedy_for(int system_error)
 {
     switch (system_error) {
     case EMFILE:
-        return " Each counter takes a file descriptor: close some, or raise \"ulimit -n\".";
+        return " Each counter takes a file descriptor, and some are left for the program: close "
+               "some, or raise \"ulimit -n\".";
     case ENFILE:
         return " Close some files, or raise fs.file-max.";
     case ENOMEM:

@@ -4,6 +4,7 @@
 
 #include <signal.h>
 #include <stdbool.h>
+#include <sys/types.h>
 
 #define ANP_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define ANP_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -22,9 +23,11 @@ struct anp_failure {
 
 struct anp_local {
     struct anp_thread *thread; /* NULL until the thread needs cleaning up after */
+    struct anp_thread *hot_thread; /* the same, but NULL during a fork, which bars the hot path */
     struct anp_failure failure;
     char subject[48]; /* the event of a brief failure */
     int lock_depth;
+    pid_t forking_in; /* from our first fork handler to our last, the parent process; else 0 */
     volatile sig_atomic_t busy; /* overflow callbacks must wait */
     volatile sig_atomic_t deferred; /* one of them is waiting */
 };

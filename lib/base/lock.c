@@ -1,33 +1,73 @@
 #include "lib/base/lock.h"
 #include "lib/base/error.h"
+#include "lib/base/tasks.h"
+#include "lib/base/thread.h"
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { FORK_GLANCE_NS = 10000000, FORK_GLANCES = 10, NS_PER_SECOND = 1000000000 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t fork_ended = PTHREAD_COND_INITIALIZER;
+static pid_t forker; /* the thread that is in fork(), or 0 */
 static int holders_cancel_state;
 static int loaders;
+
+/*
+ * Nothing may be half changed when a fork copies it, so other threads wait. But a fork handler of
+ * the program's may run after ours, and wait for a mutex that this thread holds. So a fork that
+ * stays asleep is waited for no longer.
+ */
+static void wait_for_fork(void)
+{
+    for (int glances = 0; forker && glances < FORK_GLANCES;) {
+        struct timespec until;
+        struct anp_task task;
+
+        clock_gettime(CLOCK_REALTIME, &until);
+        until.tv_sec += (until.tv_nsec + FORK_GLANCE_NS) / NS_PER_SECOND;
+        until.tv_nsec = (until.tv_nsec + FORK_GLANCE_NS) % NS_PER_SECOND;
+        if (pthread_cond_timedwait(&fork_ended, &mutex, &until) == ETIMEDOUT && forker &&
+            (anp_read_task(forker, &task) < 0 || task.state == 'S'))
+            glances++;
+        else
+            glances = 0;
+    }
+    forker = 0;
+}
 
 void anp_lock(void)
 {
     int cancel_state;
 
+    anp_notice_fork();
     anp_defer_overflows();
     if (anp_local.lock_depth++ > 0)
         return;
     /* A thread cancelled while it reads a file would keep the lock for ever. */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     pthread_mutex_lock(&mutex);
+    if (forker && !anp_local.forking_in)
+        wait_for_fork();
     holders_cancel_state = cancel_state;
 }
 
+/* The depth covers all the time that the mutex is held, so that an exit() in a signal handler,
+ * which writes the results, never waits for its own thread. */
 void anp_unlock(void)
 {
-    if (--anp_local.lock_depth == 0) {
+    if (anp_local.lock_depth == 1) {
         const int cancel_state = holders_cancel_state;
 
         pthread_mutex_unlock(&mutex);
+        atomic_signal_fence(memory_order_seq_cst);
+        anp_local.lock_depth = 0;
         pthread_setcancelstate(cancel_state, NULL);
+    } else {
+        anp_local.lock_depth--;
     }
     anp_allow_overflows();
 }
@@ -46,19 +86,40 @@ void anp_lock_after_loader(void)
     loaders--;
 }
 
-void anp_lock_for_fork(void)
+void anp_lock_begin_fork(void)
 {
     for (anp_lock(); loaders > 0 && anp_local.busy == 1; anp_lock()) {
         anp_unlock();
         sched_yield();
     }
+    forker = anp_caller_id();
+    anp_local.forking_in = getpid();
+    anp_defer_overflows();
+    anp_unlock();
 }
 
-void anp_lock_reset_in_child(void)
+void anp_lock_end_fork_in_parent(void)
 {
+    anp_lock();
+    anp_allow_overflows();
+    if (forker == anp_caller_id())
+        forker = 0;
+    anp_local.forking_in = 0;
+    pthread_cond_broadcast(&fork_ended);
+    anp_unlock();
+}
+
+void anp_lock_end_fork_in_child(void)
+{
+    /* A thread that the child lacks may have been looking whether the fork was over. */
+    if (anp_local.lock_depth == 0)
+        pthread_mutex_init(&mutex, NULL);
+    pthread_cond_init(&fork_ended, NULL);
+    forker = anp_local.forking_in = 0;
     anp_local.deferred = 0;
     loaders = 0;
-    anp_unlock();
+    anp_lock();
+    anp_allow_overflows();
 }
 
 struct anp_failure anp_enter(void)

@@ -20,8 +20,11 @@ void anp_unlock(void);
 void anp_unlock_for_loader(void);
 void anp_lock_after_loader(void);
 
-void anp_lock_for_fork(void);
-void anp_lock_reset_in_child(void);
+/* From the beginning of a fork to its end, only the forking thread gets the lock. The end in the
+ * child returns with the lock held. */
+void anp_lock_begin_fork(void);
+void anp_lock_end_fork_in_parent(void);
+void anp_lock_end_fork_in_child(void);
 
 /*
  * The lock, for a public call that may fail on its way to success: unless `result` is negative,

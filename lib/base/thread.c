@@ -1,9 +1,11 @@
 #include "lib/base/thread.h"
 #include "lib/base/error.h"
 #include "lib/base/lock.h"
+#include "lib/base/tasks.h"
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 static pthread_key_t exit_key;
@@ -16,36 +18,72 @@ void anp_add_thread_hooks(struct anp_thread_hooks *hooks)
     top_layer = hooks;
 }
 
+/* The program's own key destructors may still count, so the hooks wait for the next round. */
 static void at_thread_exit(void *record)
 {
-    struct anp_thread *thread = record;
+    static ANP_THREAD_LOCAL bool has_waited;
 
-    /* A key that is set again has its destructor called again, after those of the other keys. */
-    if (thread->postpones_exit && pthread_setspecific(exit_key, thread) == 0) {
-        thread->postpones_exit = false;
-        return;
+    if (!has_waited) {
+        has_waited = true;
+        if (pthread_setspecific(exit_key, record) == 0)
+            return;
     }
     for (const struct anp_thread_hooks *hooks = top_layer; hooks; hooks = hooks->below)
         hooks->at_exit();
-    anp_local.thread = NULL;
+    anp_local.thread = anp_local.hot_thread = NULL;
     anp_failure_drop(anp_failure_take());
     free(record);
 }
 
-static void in_forked_child(void)
+static void before_fork(void)
 {
+    anp_lock_begin_fork();
+    anp_local.hot_thread = NULL;
+}
+
+static void in_parent(void)
+{
+    anp_local.hot_thread = anp_local.thread;
+    anp_lock_end_fork_in_parent();
+}
+
+static void in_child(void)
+{
+    if (!anp_local.forking_in)
+        return;
+    anp_lock_end_fork_in_child();
     for (const struct anp_thread_hooks *hooks = top_layer; hooks; hooks = hooks->below)
         hooks->in_child();
     if (anp_local.thread)
-        anp_local.thread->id = (pid_t)syscall(SYS_gettid);
-    anp_lock_reset_in_child();
+        anp_local.thread->id = anp_caller_id();
+    anp_local.hot_thread = anp_local.thread;
+    anp_unlock();
+}
+
+void anp_check_for_child(void)
+{
+    if (anp_local.forking_in != getpid())
+        in_child();
+}
+
+/* Thread exits, forks and signals call this code, so a plugin that holds the static library must
+ * outlast its dlclose. */
+static void stay_loaded(void)
+{
+    Dl_info ours;
+    Dl_info program;
+
+    if (dladdr(&exit_key, &ours) && dladdr((const void *)getauxval(AT_PHDR), &program) &&
+        ours.dli_fbase != program.dli_fbase)
+        (void)dlopen(ours.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
 /* At load, because a fork may come while another thread makes the first call. */
 ANP_AT_LOAD(0) static void install(void)
 {
+    stay_loaded();
     installed = pthread_key_create(&exit_key, at_thread_exit) == 0 &&
-                pthread_atfork(anp_lock_for_fork, anp_unlock, in_forked_child) == 0;
+                pthread_atfork(before_fork, in_parent, in_child) == 0;
 }
 
 struct anp_thread *anp_thread_self(void)
@@ -59,15 +97,8 @@ struct anp_thread *anp_thread_self(void)
         free(thread);
         return NULL;
     }
-    thread->id = (pid_t)syscall(SYS_gettid);
+    thread->id = anp_caller_id();
     anp_local.thread = thread;
+    anp_local.hot_thread = anp_local.forking_in ? NULL : thread;
     return thread;
-}
-
-void anp_watch_thread_exit(void)
-{
-    struct anp_thread *thread = anp_thread_self();
-
-    if (thread)
-        thread->postpones_exit = true;
 }

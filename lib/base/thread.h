@@ -9,24 +9,30 @@
 
 struct anp_thread {
     anypapi_set *sets; /* those that count this thread; under the lock */
+    anypapi_set *counter_holders; /* those of them that may be holding hardware counters */
     _Atomic(struct anp_handler_entry *) handler_entries; /* its sets with overflow callbacks */
     atomic_int parked_sets; /* how many of its sets keep hardware counters while stopped */
     volatile sig_atomic_t in_handler;
     pid_t id;
-    bool postpones_exit;
 };
 
 /* This thread's record, made on first use. NULL without memory; sets no failure. */
 struct anp_thread *anp_thread_self(void);
 
-/* Has the exit hooks run for this thread, after the destructors of the program's thread keys,
- * which may still call us. Does nothing without memory. */
-void anp_watch_thread_exit(void);
-
 /* A callback may have interrupted anything, so what it calls must not lock or allocate. */
 static inline bool anp_in_callback(void)
 {
     return anp_local.thread && anp_local.thread->in_handler;
+}
+
+void anp_check_for_child(void);
+
+/* In a child, a fork handler of the program's may call us before our own has run. So a call that
+ * takes no lock begins with this, which runs ours now. */
+static inline void anp_notice_fork(void)
+{
+    if (ANP_UNLIKELY(anp_local.forking_in))
+        anp_check_for_child();
 }
 
 /* What a part of the library does about threads. The hooks of higher layers run first. */

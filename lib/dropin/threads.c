@@ -72,7 +72,7 @@ struct anpd_thread *anpd_thread_self(void)
     }
     self->id = callers_id();
     self->implicit.set = PAPI_NULL;
-    anp_watch_thread_exit();
+    (void)anp_thread_self(); /* for its exit hook */
     anp_lock();
     self->serial = ++latest_serial;
     self->next = threads;

@@ -7,7 +7,7 @@
 
 static inline bool names_caller(_Atomic(struct anp_thread *) *field)
 {
-    return atomic_load_explicit(field, memory_order_relaxed) == anp_local.thread;
+    return atomic_load_explicit(field, memory_order_relaxed) == anp_local.hot_thread;
 }
 
 /* An overflow handler that reads this set, or another thread, sees the state change last. */
@@ -31,8 +31,8 @@ int anypapi_read(anypapi_set *set, int64_t *counts)
 int anypapi_start(anypapi_set *set)
 {
     if (ANP_UNLIKELY(!set || !names_caller(&set->hot_starter) ||
-                     atomic_load_explicit(&anp_local.thread->parked_sets, memory_order_relaxed) !=
-                         set->parks_hardware))
+                     atomic_load_explicit(&anp_local.hot_thread->parked_sets,
+                                          memory_order_relaxed) != set->parks_hardware))
         return anp_set_begin(set, true);
 
     const int result = set->binding.counters->start(set->binding.counters);

@@ -92,7 +92,7 @@ static struct anpd_hl_thread *add_thread(void)
     thread->older = atomic_load(&newest);
     while (!atomic_compare_exchange_weak(&newest, &thread->older, thread))
         continue;
-    anp_watch_thread_exit();
+    (void)anp_thread_self(); /* for its exit hook */
     own = thread;
     return thread;
 }

@@ -1,0 +1,28 @@
+/* What /proc says of threads, which the kernel calls tasks. Failures are a negative errno. */
+#ifndef ANP_TASKS_H
+#define ANP_TASKS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+struct anp_task {
+    char state; /* as ps(1) shows it: R if it can run, S or D if it waits, and so on */
+    bool exiting; /* or has exited, and not been waited for */
+    int32_t threads; /* in its process */
+    int32_t cpu; /* where it last ran */
+    uint64_t born; /* in clock ticks since boot, which tells it from a later task with its id */
+};
+
+int anp_read_task(pid_t id, struct anp_task *task);
+
+/* The CPU time that it has had, as of the last timer tick; 0 if the kernel does not tell. */
+uint64_t anp_task_run_ns(pid_t id);
+
+bool anp_task_exists(pid_t id);
+pid_t anp_caller_id(void);
+
+/* Returns how many threads the process has. The caller frees *ids. */
+int anp_list_threads(pid_t process, pid_t **ids);
+
+#endif
