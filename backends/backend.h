@@ -20,6 +20,7 @@ struct anp_request {
     uint32_t domain;
     enum anp_parking parking;
     bool counts_caller;
+    pid_t process; /* the target's, or an id of one of its threads; 0 if it is the caller alone */
     bool by_id; /* the caller named its thread, so others are likely to read the set */
     bool whole_process; /* count later threads too; listed ones may have gone */
     bool inherit, multiplex, start_on_exec;
@@ -52,7 +53,8 @@ struct anp_counters {
     int (*stop)(struct anp_counters *counters, int64_t *counts);
     int (*reset)(struct anp_counters *counters, int64_t *scratch);
     int (*accumulate)(struct anp_counters *counters, int64_t *scratch, int64_t *totals);
-    /* From zero. If the counters count a thread of this process as their own, it is the caller. */
+    /* From zero. If the counters count a thread of this process as their own, it is the caller.
+     * After ANYPAPI_ELOST they are of no more use, and must be opened again. */
     int (*start)(struct anp_counters *counters);
     bool uses_hardware;
     bool parks_hardware;
@@ -84,6 +86,8 @@ struct anp_backend {
     void (*truncate)(struct anp_counters *counters, size_t columns);
     void (*commit)(struct anp_counters *counters);
     void (*unpark)(struct anp_counters *counters);
+    /* False if the program has closed their descriptors. NULL if the backend recovers by itself. */
+    bool (*are_intact)(struct anp_counters *counters);
     void (*close)(struct anp_counters *counters);
     /* In a forked child: frees them and leaves the parent's counting alone. */
     void (*abandon)(struct anp_counters *counters);

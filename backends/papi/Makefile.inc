@@ -6,6 +6,7 @@ lib_libcore_la_SOURCES += \
 	backends/papi/event_sets.c \
 	backends/papi/finder.c backends/papi/finder.h \
 	backends/papi/library.c backends/papi/library.h \
+	backends/papi/marker.c backends/papi/marker.h \
 	backends/papi/names.c backends/papi/names.h \
 	backends/papi/rebind.c \
 	backends/papi/spelling.c

@@ -44,6 +44,17 @@ static int open_counters(const struct anp_request *request, struct anp_counters 
     return 0;
 }
 
+/* Such a PAPI uses the instruction for any set that does not inherit, whomever it counts. */
+static bool would_read_the_readers_counter(const struct anp_papi_counters *papi,
+                                           const struct anp_papi_column *column)
+{
+    const struct anp_request *request = &papi->request;
+
+    return anp_papi.version < RP_VERSION(7, 1) && anp_papi_uses_counter(column) &&
+           (!request->counts_caller || request->by_id) && !request->inherit &&
+           anp_papi_reads_in_user_space() != 0;
+}
+
 static int add_column(struct anp_counters *counters, const struct anp_column *asked, bool crowded)
 {
     struct anp_papi_counters *papi = anp_papi_of(counters);
@@ -57,7 +68,8 @@ static int add_column(struct anp_counters *counters, const struct anp_column *as
     *column = (struct anp_papi_column){.asked = *asked};
     papi->base[papi->count] = 0;
 
-    const bool gone = papi->set_count > 0 && !anp_event_set_exists(papi->sets);
+    const bool gone = papi->set_count > 0 &&
+                      (!anp_event_set_exists(papi->sets) || !anp_marker_is_intact(&papi->marker));
     int result = papi->stale || gone ? anp_event_sets_rebuild(papi) : anp_papi_prepare();
     if (result == 0)
         result = anp_papi_find_code(asked->term->name, &column->code);
@@ -66,6 +78,10 @@ static int add_column(struct anp_counters *counters, const struct anp_column *as
     column->component = anp_papi.get_event_component(column->code);
     if (column->component < 0)
         return anp_papi_fail_to_add(column->code, RP_ENOEVNT);
+    if (would_read_the_readers_counter(papi, column))
+        return anp_fail(ANYPAPI_ENOTSUP,
+                        "before 7.1, PAPI gives the reader's own counter in place of another "
+                        "thread's or a CPU's. Use the perf backend, or a later PAPI.");
     result = anp_event_sets_add(papi, papi->count);
     if (result < 0)
         anp_event_sets_destroy(papi);
@@ -100,6 +116,7 @@ static void abandon(struct anp_counters *counters)
 {
     struct anp_papi_counters *papi = anp_papi_of(counters);
 
+    anp_marker_close(&papi->marker);
     anp_papi_release_creator(papi->creator);
     free(papi->sets);
     free(papi->columns);

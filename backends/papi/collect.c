@@ -14,9 +14,10 @@ static int fail_briefly(const struct anp_papi_counters *papi, int code, const ch
 static int fail_lost(const struct anp_papi_counters *papi, int64_t *counts)
 {
     anp_clear_counts(counts, papi->count);
-    return fail_briefly(papi, ANYPAPI_ELOST,
-                        "PAPI cannot read its set, which lost its counters or was shut down by the "
-                        "program. Start it again.");
+    return fail_briefly(
+        papi, ANYPAPI_ELOST,
+        "PAPI cannot read its set, which lost its counters. The program may have shut "
+        "PAPI down, or closed its descriptors. Start the set again.");
 }
 
 static bool all_sets_exist(const struct anp_papi_counters *papi)
@@ -66,7 +67,10 @@ int anp_papi_collect(struct anp_counters *counters, unsigned how, int64_t *count
     memset(counts, 0, papi->count * sizeof *counts);
     if (times)
         memset(times, 0, papi->count * sizeof *times);
-    for (size_t i = 0; i < papi->set_count; i++)
+
+    const bool intact = !(how & ANP_STOP) || anp_marker_is_intact(&papi->marker);
+    whole &= intact;
+    for (size_t i = 0; intact && i < papi->set_count; i++)
         whole &= add_counts_of(papi, &papi->sets[i], how, counts);
     if (how & ANP_STOP) {
         papi->running = !whole;
@@ -118,7 +122,7 @@ static int stop(struct anp_counters *counters, int64_t *counts)
 {
     struct anp_papi_counters *papi = anp_papi_of(counters);
 
-    if (!is_one_plain_set(papi))
+    if (!is_one_plain_set(papi) || !anp_marker_is_intact(&papi->marker))
         return anp_papi_collect(counters, ANP_BY_OWNER | ANP_STOP, counts, NULL);
     if (ANP_UNLIKELY(anp_papi.stop(papi->sets->handle, (long long *)counts) < 0)) {
         papi->stale = true;
@@ -149,7 +153,8 @@ static int start_generally(struct anp_papi_counters *papi)
 {
     int result = papi->count ? anp_papi_register_caller() : 0;
 
-    if (result == 0 && (papi->stale || !all_sets_exist(papi))) {
+    if (result == 0 &&
+        (papi->stale || !all_sets_exist(papi) || !anp_marker_is_intact(&papi->marker))) {
         anp_lock();
         result = anp_event_sets_rebuild(papi);
         anp_unlock();
@@ -176,7 +181,7 @@ static int start(struct anp_counters *counters)
     struct anp_papi_counters *papi = anp_papi_of(counters);
 
     if (papi->stale || !papi->request.counts_caller || papi->request.inherit ||
-        !is_one_plain_set(papi))
+        !is_one_plain_set(papi) || !anp_marker_is_intact(&papi->marker))
         return start_generally(papi);
     papi->running = true;
 

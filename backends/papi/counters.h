@@ -4,6 +4,7 @@
 
 #include "backends/backend.h"
 #include "backends/papi/library.h"
+#include "backends/papi/marker.h"
 
 struct anp_papi_column {
     struct anp_column asked;
@@ -33,6 +34,7 @@ struct anp_papi_counters {
     bool owner_only; /* PAPI would give another thread the wrong counters */
     struct anp_papi_column *columns;
     struct anp_papi_creator *creator;
+    struct anp_marker marker; /* made with the sets */
     struct anp_request request;
 };
 

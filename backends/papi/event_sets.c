@@ -186,7 +186,9 @@ int anp_event_sets_add(struct anp_papi_counters *papi, size_t index)
     while (first < papi->set_count && papi->sets[first].component != column->component)
         first++;
 
-    int result = check_fit(papi, column);
+    int result = papi->marker.offset ? 0 : anp_marker_open(&papi->marker);
+    if (result == 0)
+        result = check_fit(papi, column);
     if (result == 0 && first == papi->set_count)
         result = make_sets(papi, column->component);
     for (size_t i = first; result == 0 && i < papi->set_count; i++)
@@ -197,7 +199,11 @@ int anp_event_sets_add(struct anp_papi_counters *papi, size_t index)
 
 void anp_event_sets_destroy(struct anp_papi_counters *papi)
 {
-    for (size_t i = 0; i < papi->set_count; i++) {
+    const bool intact = anp_marker_is_intact(&papi->marker);
+
+    anp_papi.has_closed_sets |= !intact;
+    anp_marker_close(&papi->marker);
+    for (size_t i = 0; intact && i < papi->set_count; i++) {
         struct anp_event_set *set = &papi->sets[i];
 
         /* After a shutdown, the same handle may have been given to a set of the program's. */

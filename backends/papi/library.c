@@ -277,7 +277,7 @@ void anp_papi_thread_exit(void)
 
     /* A program that uses PAPI itself may have sets here that it still needs. */
     if (registered_as == anp_local.thread->id && !has_sets && !anp_papi.shared_with_program &&
-        anp_papi.is_initialized())
+        !anp_papi.has_closed_sets && anp_papi.is_initialized())
         (void)anp_papi.unregister_thread();
     if (has_sets)
         this_creator->exited = true;

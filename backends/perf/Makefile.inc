@@ -11,5 +11,6 @@ lib_libcore_la_SOURCES += \
 	backends/perf/lanes.c \
 	backends/perf/page.h \
 	backends/perf/refusal.c backends/perf/refusal.h \
+	backends/perf/start.c \
 	backends/perf/syscalls.c backends/perf/syscalls.h \
 	backends/perf/trial.c backends/perf/trial.h

@@ -26,6 +26,18 @@ static void inherit_threads_only(struct perf_event_attr *attr)
     flags[INHERIT_THREAD_BIT / 8] |= (unsigned char)(1U << bit);
 }
 
+/*
+ * A pinned group keeps its counters when unpinned ones, such as those of "perf stat -a", want them.
+ * A parked group must give way. An inherited copy that is pinned and finds no counter stops its
+ * clock as well, and nothing would show the loss.
+ */
+static bool wants_pinning(const struct anp_request *request, const struct anp_term *term,
+                          const struct perf_event_attr *attr)
+{
+    return (term->source == ANP_CORE || term->source == ANP_PACKAGE) && !request->multiplex &&
+           !attr->inherit && !(request->parking == ANP_PARK_EVERYTHING && anp_may_park(request));
+}
+
 bool anp_attr_for(const struct anp_request *request, const struct anp_column *column,
                   const struct anp_group *group, struct perf_event_attr *attr)
 {
@@ -37,6 +49,7 @@ bool anp_attr_for(const struct anp_request *request, const struct anp_column *co
     attr->inherit = follows_thread && (request->inherit || request->whole_process);
     if (attr->inherit && !request->inherit)
         inherit_threads_only(attr);
+    attr->pinned = wants_pinning(request, term, attr);
     attr->enable_on_exec = follows_thread && request->start_on_exec;
     /* The idle task matters nowhere else, and Arm refuses the bit. */
     attr->exclude_idle = !follows_thread && !term->unfiltered && !attr->exclude_kernel &&

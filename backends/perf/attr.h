@@ -17,6 +17,13 @@ struct perf_event_attr anp_member_attr(const struct anp_request *request,
                                        const struct anp_column *columns,
                                        const struct anp_group *group, uint32_t member);
 
+/* Whether the set is of a kind whose counters may stay enabled while it is stopped. */
+static inline bool anp_may_park(const struct anp_request *request)
+{
+    return request->counts_caller && !request->inherit && !request->multiplex &&
+           !request->start_on_exec;
+}
+
 /* Whether the counted thread could read the term in the group without a system call. */
 bool anp_wants_user_reads(const struct anp_request *request, const struct anp_term *term,
                           const struct anp_group *group);

@@ -1,4 +1,5 @@
 /* The direct backend: perf_event, with nothing in between. */
+#include "backends/perf/attr.h"
 #include "backends/perf/counters.h"
 #include "backends/perf/syscalls.h"
 #include "lib/base/array.h"
@@ -24,8 +25,10 @@ static void unpark(struct anp_counters *counters)
 {
     struct anp_perf *perf = anp_perf_of(counters);
 
-    if (perf->enabled)
+    if (perf->enabled) {
+        (void)anp_perf_check(perf);
         (void)anp_perf_switch(perf, false);
+    }
     perf->enabled = false;
 }
 
@@ -65,8 +68,7 @@ static bool may_park(const struct anp_perf *perf)
 {
     const struct anp_request *request = &perf->request;
 
-    if (!request->counts_caller || request->inherit || request->multiplex ||
-        request->start_on_exec ||
+    if (!anp_may_park(request) ||
         request->parking < (perf->head.uses_hardware ? ANP_PARK_EVERYTHING : ANP_PARK_SOFTWARE))
         return false;
     return perf->parkable_count == perf->count;
@@ -134,6 +136,11 @@ static void rewind_periods(struct anp_counters *counters)
     }
 }
 
+static bool are_intact(struct anp_counters *counters)
+{
+    return anp_perf_check(anp_perf_of(counters)) == 0;
+}
+
 static bool pause_counters(struct anp_counters *counters, bool paused)
 {
     struct anp_perf *perf = anp_perf_of(counters);
@@ -173,6 +180,7 @@ const struct anp_backend anp_perf_backend = {
     .truncate = truncate_columns,
     .commit = commit,
     .unpark = unpark,
+    .are_intact = are_intact,
     .close = close_counters,
     .abandon = abandon,
     .collect = anp_perf_collect,

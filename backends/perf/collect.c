@@ -1,10 +1,9 @@
-/* Starting, reading and stopping any set on the direct backend. All is async-signal-safe. */
+/* Reading and stopping any set on the direct backend. All is async-signal-safe. */
 #include "backends/perf/counters.h"
 #include "backends/perf/syscalls.h"
 #include "lib/base/error.h"
 #include <errno.h>
 #include <string.h>
-#include <time.h>
 
 /* One lane, summed over its groups. */
 struct reading {
@@ -15,17 +14,34 @@ struct reading {
 static int fail_lost(const struct anp_lane *lane)
 {
     return anp_fail_briefly(ANYPAPI_ELOST, lane->first_term->name,
-                            "its set lost the counters for part of the run, to a PAPI set or to "
+                            "its set lost the counters for part of the run, to another set or to "
                             "another program. Stop that one, or turn on multiplexing "
                             "(ANYPAPI_MULTIPLEX) for estimates.");
 }
 
-static int fail_kernel(const struct anp_perf *perf, int error)
+int anp_perf_fail(const struct anp_perf *perf, int error)
 {
+    const char *name = perf->columns[0].term->name;
+
+    if (error == ANP_EVICTED && perf->evicted)
+        return fail_lost(perf->evicted);
+    if (error == ANP_CLOSED || anp_perf_check(perf) < 0)
+        return anp_fail_briefly(ANYPAPI_ELOST, name,
+                                "the program has closed the file descriptor of its counter. Stop "
+                                "the set and start it again.");
     errno = -error;
-    return anp_fail_briefly(ANYPAPI_ESYS, perf->columns[0].term->name,
-                            "the kernel refused a call on its counter. If the program closed the "
-                            "descriptor, open the set again.");
+    return anp_fail_briefly(ANYPAPI_ESYS, name, "the kernel refused a call on its counter.");
+}
+
+int anp_perf_check(const struct anp_perf *perf)
+{
+    int result = 0;
+
+    for (uint32_t i = 0; i < perf->lane_count; i++)
+        for (uint32_t k = 0; k < perf->lanes[i].group_count; k++)
+            if (anp_group_check(&perf->lanes[i].groups[k]) < 0)
+                result = ANP_CLOSED;
+    return result;
 }
 
 static inline int switch_lanes(const struct anp_perf *perf, bool hardware, bool enabled)
@@ -75,7 +91,7 @@ static int add_group(const struct anp_group *group, bool by_pages, uint64_t *tot
     return 0;
 }
 
-static int read_lanes(const struct anp_perf *perf, bool by_pages, uint64_t *totals,
+static int read_lanes(struct anp_perf *perf, bool by_pages, uint64_t *totals,
                       struct reading *readings)
 {
     memset(totals, 0, perf->count * sizeof *totals);
@@ -87,8 +103,10 @@ static int read_lanes(const struct anp_perf *perf, bool by_pages, uint64_t *tota
         for (uint32_t k = 0; k < lane->group_count; k++) {
             const int result = add_group(&lane->groups[k], by_pages, totals, &readings[i].times);
 
+            if (result == ANP_EVICTED)
+                perf->evicted = lane;
             if (result < 0)
-                return fail_kernel(perf, result);
+                return result;
         }
         if (lane->kinds > 1)
             readings[i].spread = anp_sys_nanoseconds() - begin;
@@ -97,7 +115,8 @@ static int read_lanes(const struct anp_perf *perf, bool by_pages, uint64_t *tota
 }
 
 /* On a hybrid CPU each kind of core is enabled all the time and runs for its share. The shares are
- * not read at one instant, so they may fall short by as long as the reading took. */
+ * not read at one instant, so they may fall short by as long as the reading took, for each thread
+ * that ran meanwhile. */
 static struct anp_times times_since_base(const struct anp_lane *lane, const struct reading *now)
 {
     struct anp_times times = {now->times.enabled - lane->base.enabled,
@@ -105,7 +124,7 @@ static struct anp_times times_since_base(const struct anp_lane *lane, const stru
 
     if (lane->kinds > 1) {
         times.enabled /= lane->kinds;
-        if (times.running + now->spread + lane->base_spread >= times.enabled)
+        if (times.running + (now->spread + lane->base_spread) * lane->most_running >= times.enabled)
             times.running = times.enabled;
     }
     return times;
@@ -156,10 +175,11 @@ check_coverage(const struct anp_perf *perf, const struct reading *readings, stru
 
 static int disable(struct anp_perf *perf)
 {
+    const int checked = anp_perf_check(perf);
     const int result = anp_perf_switch(perf, false);
 
     perf->enabled = perf->awaits_exec = false;
-    return result < 0 ? fail_kernel(perf, result) : 0;
+    return checked < 0 ? checked : result;
 }
 
 static int read_and_stop(struct anp_perf *perf, bool by_owner, uint64_t *totals,
@@ -178,21 +198,38 @@ static int read_and_stop(struct anp_perf *perf, bool by_owner, uint64_t *totals,
     return result < 0 ? result : read_lanes(perf, false, totals, readings);
 }
 
+/* Only an enable gives an evicted group another chance. */
+static int read_afresh(struct anp_perf *perf, bool by_owner, uint64_t *totals,
+                       struct reading *readings)
+{
+    perf->evicted = NULL;
+
+    int result = read_lanes(perf, by_owner, totals, readings);
+    if (result == ANP_EVICTED && (result = anp_perf_switch(perf, true)) == 0) {
+        perf->evicted = NULL;
+        result = read_lanes(perf, by_owner, totals, readings);
+    }
+    return result;
+}
+
 int anp_perf_collect(struct anp_counters *counters, unsigned how, int64_t *counts,
                      struct anp_times *times)
 {
     struct anp_perf *perf = anp_perf_of(counters);
+    const bool by_owner = how & ANP_BY_OWNER;
     uint64_t totals[perf->count + 1];
     struct reading readings[perf->lane_count + 1];
-    const int result = how & ANP_STOP ? read_and_stop(perf, how & ANP_BY_OWNER, totals, readings)
-                                      : read_lanes(perf, how & ANP_BY_OWNER, totals, readings);
+    const int result = how & ANP_STOP          ? read_and_stop(perf, by_owner, totals, readings)
+                       : how & ANP_FORGET_LOSS ? read_afresh(perf, by_owner, totals, readings)
+                                               : read_lanes(perf, by_owner, totals, readings);
 
     if (result < 0) {
         anp_clear_counts(counts, perf->count);
-        return result;
+        return anp_perf_fail(perf, result);
     }
 
-    const struct anp_lane *loser = check_coverage(perf, readings, times);
+    const struct anp_lane *loser =
+        perf->evicted ? perf->evicted : check_coverage(perf, readings, times);
     for (size_t i = 0; i < perf->count; i++)
         counts[i] = (int64_t)(totals[i] - perf->base[i]);
     if (how & ANP_FORGET_LOSS)
@@ -205,39 +242,7 @@ int anp_perf_collect(struct anp_counters *counters, unsigned how, int64_t *count
     return fail_lost(loser);
 }
 
-static bool got_counters(const struct anp_lane *lane)
-{
-    struct anp_times times = {0};
-
-    if (anp_group_is_mapped(&lane->groups[0]) && lane->groups[0].members[0].page->index)
-        return true;
-    for (uint32_t k = 0; k < lane->group_count; k++) {
-        uint64_t values[ANP_READ_HEADER + lane->groups[k].count];
-
-        if (lane->groups[k].count == 0 || anp_group_read(&lane->groups[k], values) < 0)
-            return true;
-        times.enabled += values[ANP_READ_ENABLED];
-        times.running += values[ANP_READ_RUNNING];
-    }
-    return times.enabled - times.running == lane->base.enabled - lane->base.running;
-}
-
-int anp_perf_confirm_start(struct anp_perf *perf)
-{
-    for (uint32_t i = 0; !perf->request.multiplex && i < perf->lane_count; i++) {
-        const struct anp_lane *lane = &perf->lanes[i];
-
-        if (!lane->hardware || lane->kinds > 1 || got_counters(lane))
-            continue;
-        (void)disable(perf);
-        return anp_fail_briefly(ANYPAPI_ECONFLICT, lane->first_term->name,
-                                "other running sets or programs leave too few counters for its "
-                                "set. Stop one, or turn on multiplexing (ANYPAPI_MULTIPLEX).");
-    }
-    return 0;
-}
-
-static int take_base(struct anp_perf *perf, bool by_pages)
+int anp_perf_take_base(struct anp_perf *perf, bool by_pages)
 {
     uint64_t totals[perf->count + 1];
     struct reading readings[perf->lane_count + 1];
@@ -245,51 +250,5 @@ static int take_base(struct anp_perf *perf, bool by_pages)
 
     if (result == 0)
         rebase(perf, totals, readings);
-    return result;
-}
-
-static bool may_be_forking(const struct anp_perf *perf)
-{
-    return perf->request.thread_count > 0 && !perf->awaits_exec &&
-           (perf->request.inherit || perf->request.whole_process);
-}
-
-/* A child that is being made during the enable copies the counters as disabled, and may then swap
- * them with its parent's. Once it is complete, another enable reaches it. The kernel does not
- * tell when that is, so the waits outlast a time slice. */
-static int enable_latecomers(struct anp_perf *perf)
-{
-    static const long waits_ns[] = {500000, 2500000, 9000000};
-    int result = 0;
-
-    for (size_t i = 0; result == 0 && i < ANP_LENGTH(waits_ns); i++) {
-        (void)nanosleep(&(struct timespec){.tv_nsec = waits_ns[i]}, NULL);
-        result = anp_perf_switch(perf, true);
-    }
-    return result;
-}
-
-int anp_perf_start(struct anp_counters *counters)
-{
-    struct anp_perf *perf = anp_perf_of(counters);
-    const bool parked = perf->parks && perf->enabled;
-    const bool base_comes_last = parked || perf->weighs_times;
-    int result = base_comes_last ? 0 : take_base(perf, false);
-
-    perf->settled = false;
-    if (result == 0 && !parked) {
-        perf->enabled = true;
-        result = anp_perf_switch(perf, true);
-        if (result == 0 && may_be_forking(perf))
-            result = enable_latecomers(perf);
-        if (result < 0)
-            result = fail_kernel(perf, result);
-    }
-    if (result == 0 && base_comes_last)
-        result = take_base(perf, true);
-    if (result == 0)
-        return perf->head.uses_hardware ? anp_perf_confirm_start(perf) : 0;
-    (void)anp_perf_switch(perf, false);
-    perf->enabled = false;
     return result;
 }

@@ -14,6 +14,7 @@ struct anp_lane {
     uint32_t first_column;
     uint32_t group_count;
     uint32_t kinds; /* of core */
+    uint32_t most_running; /* how many threads of one group can be running at once */
     uint32_t braces;
     bool hardware; /* its events wait for counters, as software events and probes do not */
 };
@@ -29,6 +30,7 @@ struct anp_perf {
     bool enabled; /* in the kernel, so also while parked */
     bool settled; /* a start need not read the counters */
     bool awaits_exec;
+    const struct anp_lane *evicted; /* a pinned lane that was found off its counters, or NULL */
     /* Groups are switched one by one. Where their times are weighed against each other, a moment in
      * which only some were enabled would distort them, so the set is read while all are. */
     bool weighs_times;
@@ -53,12 +55,24 @@ void anp_lanes_truncate(struct anp_perf *perf, size_t count);
 
 /* collect.c */
 
-int anp_perf_start(struct anp_counters *counters);
 int anp_perf_collect(struct anp_counters *counters, unsigned how, int64_t *counts,
                      struct anp_times *times);
 
 /* Enables or disables every group. A negative errno on failure. */
 int anp_perf_switch(struct anp_perf *perf, bool enabled);
+
+/* Makes sure that the leaders' descriptors are still ours: 0, or ANP_CLOSED. */
+int anp_perf_check(const struct anp_perf *perf);
+
+/* Makes the counts zero as of now. A negative errno on failure. */
+int anp_perf_take_base(struct anp_perf *perf, bool by_pages);
+
+/* Records the failure for a negative errno. */
+int anp_perf_fail(const struct anp_perf *perf, int error);
+
+/* start.c */
+
+int anp_perf_start(struct anp_counters *counters);
 
 /* Just after an enable: disables the set again and fails, unless it got its counters. */
 int anp_perf_confirm_start(struct anp_perf *perf);

@@ -1,12 +1,25 @@
 #include "backends/perf/group.h"
 #include "backends/perf/syscalls.h"
 #include "lib/base/array.h"
+#include "lib/base/descriptors.h"
 #include "lib/base/text.h"
 #include <errno.h>
 #include <sched.h>
 #include <stdlib.h>
 
 enum { MISMATCH_RETRIES = 100000 };
+
+static bool is_ours(struct anp_member *member)
+{
+    if (member->fd >= 0 && anp_sys_id(member->fd) != member->id)
+        member->fd = ~member->fd;
+    return member->fd >= 0;
+}
+
+int anp_group_check(const struct anp_group *group)
+{
+    return group->count == 0 || is_ours(group->members) ? 0 : ANP_CLOSED;
+}
 
 int anp_group_add(struct anp_group *group, struct perf_event_attr attr, uint32_t column)
 {
@@ -17,12 +30,14 @@ int anp_group_add(struct anp_group *group, struct perf_event_attr attr, uint32_t
     attr.read_format = ANP_READ_FORMAT;
     attr.disabled = leads;
     attr.enable_on_exec &= leads;
+    attr.pinned &= leads;
 
     const int fd =
         anp_sys_open(&attr, group->thread, group->cpu, leads ? -1 : group->members[0].fd);
     if (fd < 0)
         return fd;
-    group->members[group->count++] = (struct anp_member){.fd = fd, .column = column};
+    group->members[group->count++] =
+        (struct anp_member){.fd = fd, .column = column, .id = anp_sys_id(fd)};
     return 0;
 }
 
@@ -62,7 +77,10 @@ void anp_group_truncate(struct anp_group *group, uint32_t column)
         if (last->column < column || (last->column == ANP_NO_COLUMN && column > 0))
             return;
         unmap_member(group, last);
-        anp_sys_close(last->fd);
+        if (is_ours(last))
+            anp_sys_close(last->fd);
+        else
+            anp_forget_descriptor(~last->fd);
         group->count--;
     }
     free(group->members);
@@ -94,9 +112,12 @@ int anp_group_read(const struct anp_group *group, uint64_t *values)
         sched_yield();
         got = anp_sys_read(group->members[0].fd, values, size);
     }
-    if (got < 0)
-        return (int)got;
-    return (size_t)got == size && values[ANP_READ_COUNT] == group->count ? 0 : -ENODATA;
+    if (ANP_LIKELY(got == (long)size && values[ANP_READ_COUNT] == group->count))
+        return 0;
+    for (uint32_t i = 0; i < group->count; i++)
+        if (!is_ours(&group->members[i]))
+            return ANP_CLOSED;
+    return got < 0 ? (int)got : got == 0 ? ANP_EVICTED : -ENODATA;
 }
 
 bool anp_group_read_pages(const struct anp_group *group, uint64_t *values)

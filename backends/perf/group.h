@@ -4,14 +4,16 @@
 
 #include "backends/backend.h"
 #include "backends/perf/page.h"
+#include <errno.h>
 
 /* The column of a member that is there only for its times. */
 #define ANP_NO_COLUMN UINT32_MAX
 
 struct anp_member {
     anp_page *page; /* NULL unless it can be read in user space */
-    int fd;
+    int fd; /* with its bits inverted once the program has closed it, so that calls on it fail */
     uint32_t column;
+    uint64_t id; /* anp_sys_id() */
 };
 
 struct anp_group {
@@ -30,7 +32,14 @@ enum { ANP_READ_COUNT, ANP_READ_ENABLED, ANP_READ_RUNNING, ANP_READ_HEADER };
 #define ANP_READ_FORMAT                                                                            \
     (PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
-/* Failures are a negative errno. */
+/* Failures are a negative errno, among them these. */
+enum {
+    ANP_CLOSED = -EBADF, /* the program has closed a descriptor of the group */
+    ANP_EVICTED = -EBUSY /* a pinned group found no counters, and stays off until it is enabled */
+};
+
+/* Makes sure that the leader's descriptor is still ours: 0, or ANP_CLOSED. */
+int anp_group_check(const struct anp_group *group);
 
 /* The group must be disabled: behind an enabled leader a new member may not count. */
 int anp_group_add(struct anp_group *group, struct perf_event_attr attr, uint32_t column);

@@ -37,14 +37,22 @@ ALWAYS_INLINE bool take_from_pages(struct anp_perf *perf, int64_t *counts, enum 
     return anp_page_lag(member[0].page) == perf->lag;
 }
 
+/* If the descriptor is no longer ours, the slow path must not read it again. */
+__attribute__((cold, noinline)) static bool give_up_reading(const struct anp_perf *perf)
+{
+    (void)anp_perf_check(perf);
+    return false;
+}
+
 ALWAYS_INLINE bool take_from_syscall(struct anp_perf *perf, int64_t *counts, int use)
 {
     const size_t count = perf->count;
     uint64_t values[ANP_READ_HEADER + count];
 
     if (ANP_UNLIKELY(anp_sys_read(perf->members[0].fd, values, sizeof values) !=
-                     (long)sizeof values))
-        return false;
+                         (long)sizeof values ||
+                     values[ANP_READ_COUNT] != count))
+        return give_up_reading(perf);
     if (perf->head.uses_hardware &&
         values[ANP_READ_ENABLED] - values[ANP_READ_RUNNING] != perf->lag)
         return false;

@@ -11,6 +11,7 @@
 #include "lib/base/text.h"
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/sysinfo.h>
 
 enum { REOPEN_ATTEMPTS = 3 };
 
@@ -71,6 +72,8 @@ static int lay_out_groups(const struct anp_request *request, struct anp_lane *la
         return add_package_groups(lane, anp_or_empty(term->cpus));
     if (cores->count > 1)
         lane->kinds = (uint32_t)cores->count;
+    if (cores->count > 1 && (request->inherit || request->whole_process))
+        lane->most_running = (uint32_t)get_nprocs_conf();
     for (size_t i = 0; result == 0 && i < threads * lane->kinds; i++)
         result = add_group(lane, request->counts_caller ? 0 : request->threads[i / lane->kinds], -1,
                            lane->kinds > 1 ? cores->all[i % lane->kinds].type : 0);
@@ -243,6 +246,7 @@ static int open_lane(struct anp_perf *perf, const struct anp_column *column, boo
         .first_term = column->term,
         .first_column = (uint32_t)perf->count,
         .kinds = 1,
+        .most_running = 1,
         .braces = column->braces,
         .hardware = column->term->source != ANP_SOFTWARE && column->term->source != ANP_PROBE,
     };

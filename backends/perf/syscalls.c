@@ -1,4 +1,5 @@
 #include "backends/perf/syscalls.h"
+#include "lib/base/descriptors.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -17,14 +18,23 @@ int anp_sys_open(const struct perf_event_attr *attr, pid_t thread, int cpu, int 
 {
     /* A copy, as the kernel writes its own size into one that is too big. */
     struct perf_event_attr copy = *attr;
-
-    return (int)or_errno(
+    const int fd = (int)or_errno(
         syscall(SYS_perf_event_open, &copy, thread, cpu, leader, PERF_FLAG_FD_CLOEXEC));
+
+    return fd < 0 ? fd : anp_move_descriptor_up(fd);
 }
 
 void anp_sys_close(int fd)
 {
     (void)syscall(SYS_close, fd);
+    anp_forget_descriptor(fd);
+}
+
+uint64_t anp_sys_id(int fd)
+{
+    uint64_t id = 0;
+
+    return syscall(SYS_ioctl, fd, PERF_EVENT_IOC_ID, &id) == 0 ? id : 0;
 }
 
 long anp_sys_read(int fd, void *buffer, size_t size)

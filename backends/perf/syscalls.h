@@ -6,8 +6,13 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+/* These two need the lock. */
 int anp_sys_open(const struct perf_event_attr *attr, pid_t thread, int cpu, int leader);
 void anp_sys_close(int fd);
+
+/* A number that no other event since boot has had; 0 if the descriptor is not an event's. */
+uint64_t anp_sys_id(int fd);
+
 long anp_sys_read(int fd, void *buffer, size_t size);
 int anp_sys_ioctl(int fd, unsigned long request, const void *argument);
 

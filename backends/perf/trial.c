@@ -40,10 +40,11 @@ static int group_runs(struct anp_group *group)
     uint64_t values[ANP_READ_HEADER + group->count];
     int result = anp_group_read(group, values);
 
-    if (result < 0)
+    /* An earlier trial, with one more event, may have left it evicted. */
+    if (result < 0 && result != ANP_EVICTED)
         return result;
 
-    const uint64_t before = values[ANP_READ_RUNNING];
+    const uint64_t before = result == 0 ? values[ANP_READ_RUNNING] : 0;
     result = anp_group_enable(group, true);
     if (result < 0)
         return result;
@@ -54,6 +55,8 @@ static int group_runs(struct anp_group *group)
         result = anp_group_read(group, values);
     if (!anp_user_reads_pay())
         anp_group_unmap(group);
+    if (result == ANP_EVICTED)
+        return 0;
     return result < 0 ? result : values[ANP_READ_RUNNING] > before;
 }
 
@@ -68,6 +71,7 @@ static int copy_runs(const struct anp_perf *perf, const struct anp_group *group)
         struct perf_event_attr attr = anp_member_attr(&request, perf->columns, group, i);
 
         attr.sample_period = 0;
+        attr.pinned = anp_member_attr(&perf->request, perf->columns, group, i).pinned;
         result = anp_group_add(&copy, attr, i);
     }
     if (result == 0)

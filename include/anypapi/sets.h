@@ -15,7 +15,8 @@ extern "C" {
  */
 typedef struct anypapi_set anypapi_set;
 
-/* Stands in the place of a count that was not measured. anypapi_describe() says why. */
+/* Stands in the place of a count that was not measured. An event that is a difference can also
+ * count -1: anypapi_read_values() and anypapi_describe() tell which it is. */
 #define ANYPAPI_NO_COUNT INT64_C(-1)
 
 enum anypapi_backend {
@@ -154,8 +155,18 @@ enum anypapi_status {
     ANYPAPI_NEVER_SCHEDULED = 3, /* multiplexed, and its turn never came: no count */
     ANYPAPI_COVERAGE_UNKNOWN = 4, /* an estimate by PAPI, whose 0 may mean that it never ran */
     ANYPAPI_UNAVAILABLE = 5, /* skipped, for the `reason` given: no count */
-    ANYPAPI_LOST = 6 /* the set lost its counters: no count */
+    ANYPAPI_LOST = 6, /* the set lost its counters: no count */
+    ANYPAPI_PARTIAL = 7, /* added before a resume, so it lacks the earlier runs that others hold */
+    ANYPAPI_UNDEFINED = 8 /* its formula has no value, as when a divisor is 0: no count */
 };
+
+/*
+ * As anypapi_read(), with each count's anypapi_status and its value. The value is the count times
+ * its scale, keeps the fraction of a formula, and is NaN where there is no count. Any of the arrays
+ * may be NULL. They are also filled on ANYPAPI_ELOST.
+ */
+ANYPAPI_API int anypapi_read_values(anypapi_set *set, int64_t *counts, uint32_t *statuses,
+                                    double *values);
 
 /* How a count came about. The strings are never NULL, and last until the set changes or starts. */
 typedef struct anypapi_count_info {

@@ -2,6 +2,7 @@
 #include "lib/base/formula.h"
 #include "lib/base/text.h"
 #include <linux/perf_event.h>
+#include <math.h>
 #include <stdlib.h>
 
 int anp_event_new(uint32_t kind, struct anp_event **event)
@@ -92,7 +93,7 @@ static uint64_t weighted(const struct anp_term *term, const int64_t *columns)
     return (uint64_t)term->weight * (uint64_t)columns[term->column];
 }
 
-static int64_t formula_value(const struct anp_event *event, const int64_t *columns)
+double anp_event_formula_value(const struct anp_event *event, const int64_t *columns)
 {
     double inputs[event->formula->input_count + 1];
     double value = 0;
@@ -100,18 +101,15 @@ static int64_t formula_value(const struct anp_event *event, const int64_t *colum
     memset(inputs, 0, sizeof inputs);
     for (size_t i = 0; i < event->term_count; i++)
         inputs[event->terms[i].input] += (double)(int64_t)weighted(&event->terms[i], columns);
-    if (!anp_formula_evaluate(event->formula, inputs, &value) || value <= -0x1p63 ||
-        value >= 0x1p63)
-        return ANYPAPI_NO_COUNT;
-    return (int64_t)value;
+    return anp_formula_evaluate(event->formula, inputs, &value) && value > -0x1p63 && value < 0x1p63
+               ? value
+               : NAN;
 }
 
-int64_t anp_event_value(const struct anp_event *event, const int64_t *columns)
+int64_t anp_event_sum(const struct anp_event *event, const int64_t *columns)
 {
     uint64_t sum = 0;
 
-    if (event->formula)
-        return formula_value(event, columns);
     for (size_t i = 0; i < event->term_count; i++)
         sum += weighted(&event->terms[i], columns);
     return (int64_t)sum;

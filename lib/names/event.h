@@ -69,8 +69,10 @@ const char *anp_event_formula(const struct anp_event *event);
 /* True if the count is simply that of its only term. */
 bool anp_event_is_simple(const struct anp_event *event);
 
-/* Combines the counts, indexed by each term's column. Async-signal-safe. */
-int64_t anp_event_value(const struct anp_event *event, const int64_t *columns);
+/* These combine the counts, indexed by each term's column, for an event without a formula and for
+ * one with. NaN if the formula has no value that a count could hold. Async-signal-safe. */
+int64_t anp_event_sum(const struct anp_event *event, const int64_t *columns);
+double anp_event_formula_value(const struct anp_event *event, const int64_t *columns);
 
 bool anp_terms_equal(const struct anp_term *a, const struct anp_term *b);
 void anp_term_attr(const struct anp_term *term, struct perf_event_attr *attr);

@@ -2,11 +2,13 @@
 #include "lib/base/array.h"
 #include "lib/base/text.h"
 #include "lib/names/resolve.h"
+#include "lib/set/exec_watch.h"
 #include "lib/set/options.h"
 #include "lib/set/target.h"
 #include <stdlib.h>
+#include <unistd.h>
 
-enum { ATTACH_ATTEMPTS = 20 };
+enum { ATTACH_ATTEMPTS = 50 };
 
 static int64_t interrupt_period(const struct anp_slot *slot)
 {
@@ -203,7 +205,7 @@ int anp_binding_extend(struct anp_binding *binding, const struct anp_plan *plan)
 static int build_once(struct anp_binding *binding, const struct anp_plan *plan, bool *again)
 {
     struct anp_request request;
-    int result = anp_request_for(plan->options, &request);
+    int result = anp_request_for(plan->options, &request, &binding->target_born);
 
     request.start_on_exec &= !plan->has_started;
     for (size_t i = 0; i < plan->count; i++)
@@ -216,6 +218,8 @@ static int build_once(struct anp_binding *binding, const struct anp_plan *plan, 
             anp_fail(result, "cannot count \"%s\": %s", plan->slots[0].name, anypapi_last_error());
     } else {
         binding->counts_caller = request.counts_caller;
+        if (request.process && request.process != getpid())
+            binding->exec_watch = anp_exec_watch_open(request.process);
         result = anp_binding_extend(binding, plan);
     }
     if (result == 0 && request.whole_process)
@@ -253,6 +257,8 @@ void anp_binding_close_counters(struct anp_binding *binding)
     if (binding->counters)
         binding->backend->close(binding->counters);
     binding->counters = NULL;
+    anp_exec_watch_close(binding->exec_watch);
+    binding->exec_watch = NULL;
 }
 
 void anp_binding_abandon_counters(struct anp_binding *binding)
@@ -260,6 +266,7 @@ void anp_binding_abandon_counters(struct anp_binding *binding)
     if (binding->counters)
         binding->backend->abandon(binding->counters);
     binding->counters = NULL;
+    binding->exec_watch = NULL;
 }
 
 void anp_binding_destroy(struct anp_binding *binding)

@@ -28,6 +28,8 @@ struct anp_binding {
     int64_t *carried; /* by column: those of the runs before it, since the last start */
     struct anp_turns *turns; /* by column; NULL unless multiplexed */
     struct anp_event **events;
+    struct anp_exec_watch *exec_watch; /* on a target in another process; else NULL */
+    uint64_t target_born; /* for anp_check_target() */
     uint32_t event_count, column_count, skipped;
     bool counts_caller;
     bool direct_mapping; /* event i is column i */
@@ -43,6 +45,13 @@ int anp_binding_extend(struct anp_binding *binding, const struct anp_plan *plan)
 
 /* Drops the events from `count` on. */
 void anp_binding_truncate(struct anp_binding *binding, size_t count);
+
+/* False if the program has closed the counters' descriptors. */
+static inline bool anp_binding_is_intact(const struct anp_binding *binding)
+{
+    return !binding->counters || !binding->backend->are_intact ||
+           binding->backend->are_intact(binding->counters);
+}
 
 /* These keep the events and their counts. */
 void anp_binding_close_counters(struct anp_binding *binding);

@@ -1,4 +1,5 @@
 #include "lib/set/interrupt.h"
+#include "lib/base/cleanup.h"
 #include "lib/base/error.h"
 #include "lib/base/lock.h"
 #include "lib/set/overflow.h"
@@ -13,7 +14,7 @@
 enum { NS_PER_SECOND = 1000000000 };
 
 static struct sigaction earlier_action;
-static ANP_THREAD_LOCAL volatile sig_atomic_t passing_on;
+static ANP_THREAD_LOCAL siginfo_t *volatile passing_on;
 
 static void *interrupted_address(const ucontext_t *context)
 {
@@ -46,17 +47,39 @@ static bool is_ours(const siginfo_t *info)
     return info->si_code == SI_SIGIO || info->si_code == POLL_IN || info->si_code == POLL_HUP;
 }
 
-/* The earlier handler may have been installed over ours, and pass the signal back. */
+static bool is_function(const struct sigaction *action)
+{
+    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+static void end_passing_on(void *outer)
+{
+    passing_on = outer;
+}
+
+/* Calls the earlier handler as the kernel would have. The mask is restored when ours returns. */
 static void pass_on(int signal, siginfo_t *info, void *context)
 {
-    if (passing_on || earlier_action.sa_handler == SIG_DFL || earlier_action.sa_handler == SIG_IGN)
+    const struct sigaction action = earlier_action;
+    sigset_t itself;
+    anp_cleanup cleanup;
+
+    /* It may have been installed over ours, and pass the signal back. */
+    if (passing_on == info || !is_function(&action))
         return;
-    passing_on = 1;
-    if (earlier_action.sa_flags & SA_SIGINFO)
-        earlier_action.sa_sigaction(signal, info, context);
+    if ((unsigned)action.sa_flags & SA_RESETHAND)
+        earlier_action.sa_handler = SIG_DFL;
+    anp_cleanup_push(&cleanup, end_passing_on, passing_on);
+    passing_on = info;
+    sigemptyset(&itself);
+    sigaddset(&itself, signal);
+    if ((action.sa_flags & SA_NODEFER) && !sigismember(&action.sa_mask, signal))
+        pthread_sigmask(SIG_UNBLOCK, &itself, NULL);
+    if (action.sa_flags & SA_SIGINFO)
+        action.sa_sigaction(signal, info, context);
     else
-        earlier_action.sa_handler(signal);
-    passing_on = 0;
+        action.sa_handler(signal);
+    anp_cleanup_pop(&cleanup);
 }
 
 static void on_signal(int signal, siginfo_t *info, void *context)
@@ -87,7 +110,9 @@ int anp_interrupt_listen(void)
     if (!handler_is_installed(&current)) {
         const struct sigaction ours = {
             .sa_sigaction = on_signal,
-            .sa_flags = SA_SIGINFO | SA_RESTART | (current.sa_flags & SA_ONSTACK),
+            .sa_mask = current.sa_mask,
+            .sa_flags = SA_SIGINFO | (current.sa_flags & (SA_ONSTACK | SA_RESTART)) |
+                        (is_function(&current) ? 0 : SA_RESTART),
         };
 
         earlier_action = current;

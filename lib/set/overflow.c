@@ -1,4 +1,5 @@
 #include "lib/set/overflow.h"
+#include "lib/base/cleanup.h"
 #include "lib/base/error.h"
 #include "lib/base/lock.h"
 #include "lib/set/interrupt.h"
@@ -69,10 +70,56 @@ static void run_callbacks(const struct anp_handler_entry *entry, anypapi_set *se
     }
 }
 
+/* One run of the signal handler, as far as it has come. */
+struct visit {
+    struct anp_handler_entry *entry;
+    anypapi_set *paused;
+    bool returned;
+};
+
+static void leave_entry(struct visit *visit)
+{
+    if (visit->paused)
+        pause_counting(visit->paused, false);
+    if (visit->entry)
+        atomic_store(&visit->entry->in_use, false);
+    visit->paused = NULL;
+    visit->entry = NULL;
+}
+
+/* A backend that cannot be paused handles the signal itself, and a jump has cut its handler short.
+ */
+static void spoil_unpaused_sets(const struct anp_thread *self)
+{
+    for (struct anp_handler_entry *entry = atomic_load(&self->handler_entries); entry;
+         entry = entry->next) {
+        atomic_store(&entry->in_use, true);
+
+        anypapi_set *set = atomic_load(&entry->armed);
+        if (set && !set->binding.backend->pause)
+            set->lost = anp_overflow_left_disabled;
+        atomic_store(&entry->in_use, false);
+    }
+}
+
+/* Also runs if a callback leaves by longjmp. */
+static void end_visit(void *data)
+{
+    struct visit *visit = data;
+
+    leave_entry(visit);
+    if (!visit->returned)
+        spoil_unpaused_sets(anp_local.thread);
+    anp_local.thread->in_handler = 0;
+    anp_allow_overflows();
+}
+
 void anp_overflow_check(void *address, void *context)
 {
     struct anp_thread *self = anp_local.thread;
     const int saved_errno = errno;
+    struct visit visit = {0};
+    anp_cleanup cleanup;
 
     if (!self)
         return;
@@ -82,21 +129,21 @@ void anp_overflow_check(void *address, void *context)
     }
     anp_defer_overflows();
     self->in_handler = 1;
+    anp_cleanup_push(&cleanup, end_visit, &visit);
     for (struct anp_handler_entry *entry = atomic_load(&self->handler_entries); entry;
          entry = entry->next) {
+        visit.entry = entry;
         atomic_store(&entry->in_use, true);
-
-        anypapi_set *set = atomic_load(&entry->armed);
-        if (set) {
+        visit.paused = atomic_load(&entry->armed);
+        if (visit.paused) {
             /* A callback that costs more than a period would otherwise never let go. */
-            pause_counting(set, true);
-            run_callbacks(entry, set, address, context);
-            pause_counting(set, false);
+            pause_counting(visit.paused, true);
+            run_callbacks(entry, visit.paused, address, context);
         }
-        atomic_store(&entry->in_use, false);
+        leave_entry(&visit);
     }
-    self->in_handler = 0;
-    anp_allow_overflows();
+    visit.returned = true;
+    anp_cleanup_pop(&cleanup);
     errno = saved_errno;
 }
 

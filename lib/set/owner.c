@@ -19,11 +19,14 @@ static void link_into(anypapi_set **head, anypapi_set *set, enum anp_list list)
 
 static void unlink_from(anypapi_set *set, enum anp_list list)
 {
-    const struct anp_link *link = &set->links[list];
+    struct anp_link *link = &set->links[list];
 
+    if (!link->previous)
+        return;
     *link->previous = link->next;
     if (link->next)
         link->next->links[list].previous = link->previous;
+    link->previous = NULL;
 }
 
 void anp_track_set(anypapi_set *set)
@@ -43,6 +46,7 @@ void anp_set_owner(anypapi_set *set, struct anp_thread *owner)
     if (earlier) {
         anp_overflow_leave_thread(set);
         unlink_from(set, ANP_OWNERS_SETS);
+        unlink_from(set, ANP_COUNTER_HOLDERS);
         earlier->parked_sets -= set->parks_hardware;
     }
     set->parks_hardware = owner && set->binding.counters->parks_hardware;
@@ -51,28 +55,42 @@ void anp_set_owner(anypapi_set *set, struct anp_thread *owner)
         owner->parked_sets += set->parks_hardware;
     }
     atomic_store(&set->owner, owner);
+    anp_list_as_holder(set);
     anp_set_choose_path(set);
 }
 
+void anp_list_as_holder(anypapi_set *set)
+{
+    struct anp_thread *owner = atomic_load(&set->owner);
+
+    if (owner && anp_set_is_unlisted(set))
+        link_into(&owner->counter_holders, set, ANP_COUNTER_HOLDERS);
+}
+
+/* A stopped set leaves the list, so that many of them cost nothing here. Its next start takes the
+ * slow path, and lists it again; but a callback, which may start its own set, cannot do that. */
 void anp_unpark_others(const anypapi_set *keep)
 {
-    const struct anp_thread *self = anp_local.thread;
+    anypapi_set *next = anp_local.thread ? anp_local.thread->counter_holders : NULL;
 
-    if (!self || self->parked_sets == 0)
-        return;
-    for (anypapi_set *set = self->sets; set; set = set->links[ANP_OWNERS_SETS].next)
-        if (set != keep && set->parks_hardware && !anp_set_runs(set))
+    for (anypapi_set *set; (set = next);) {
+        next = set->links[ANP_COUNTER_HOLDERS].next;
+        if (set == keep || anp_set_runs(set) || set->watcher)
+            continue;
+        if (set->parks_hardware)
             set->binding.backend->unpark(set->binding.counters);
+        unlink_from(set, ANP_COUNTER_HOLDERS);
+        anp_set_choose_path(set);
+    }
 }
 
 bool anp_thread_is_crowded(const anypapi_set *set)
 {
-    const anypapi_set *other = anp_local.thread ? anp_local.thread->sets : NULL;
+    const anypapi_set *other = anp_local.thread ? anp_local.thread->counter_holders : NULL;
 
-    for (; other; other = other->links[ANP_OWNERS_SETS].next)
-        if (other != set && anp_set_runs(other) && other->binding.counters->uses_hardware)
-            return true;
-    return false;
+    while (other && (other == set || !anp_set_runs(other)))
+        other = other->links[ANP_COUNTER_HOLDERS].next;
+    return other != NULL;
 }
 
 static void retire(anypapi_set *set)

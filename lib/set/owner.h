@@ -14,6 +14,9 @@ void anp_untrack_set(anypapi_set *set);
 /* `owner` is NULL if the set counts another target, or has no counters. */
 void anp_set_owner(anypapi_set *set, struct anp_thread *owner);
 
+/* Before a set with hardware events starts: makes it known to the next two. */
+void anp_list_as_holder(anypapi_set *set);
+
 /* Disables the hardware counters that this thread's stopped sets, but for `keep`, have parked. */
 void anp_unpark_others(const anypapi_set *keep);
 

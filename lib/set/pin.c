@@ -1,14 +1,14 @@
 #include "lib/set/pin.h"
 #include "lib/base/lock.h"
-#include "lib/base/sysfile.h"
+#include "lib/base/tasks.h"
 #include "lib/base/text.h"
 #include "lib/base/thread.h"
+#include <errno.h>
 #include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 /* The most that a kernel can be built for, where cpu_set_t holds 1,024. */
-enum { MOST_CPUS = 8192, PROCESSOR_FIELD = 39 };
+enum { MOST_CPUS = 8192 };
 
 struct cpu_mask {
     cpu_set_t sets[MOST_CPUS / CPU_SETSIZE];
@@ -24,20 +24,11 @@ static struct anp_pin *newest;
 
 static int last_cpu_of(pid_t thread)
 {
-    char path[32];
-    char status[1024];
+    struct anp_task task;
 
     if (anp_local.thread && anp_local.thread->id == thread)
         return sched_getcpu();
-    (void)snprintf(path, sizeof path, "/proc/%d/stat", thread);
-    if (anp_read_text(path, status, sizeof status) < 0)
-        return -1;
-
-    /* The second field is the command's name, which may hold spaces. */
-    const char *field = strrchr(status, ')');
-    for (int number = 2; field && number < PROCESSOR_FIELD; number++)
-        field = strchr(field + 1, ' ');
-    return field ? (int)strtol(field, NULL, 10) : -1;
+    return anp_read_task(thread, &task) == 0 ? task.cpu : -1;
 }
 
 static int fail_to_pin(pid_t thread, int cpu, int error)

@@ -154,7 +154,8 @@ static int bind_addition(anypapi_set *set, size_t count)
     plan.count = count;
     anp_unpark_others(NULL);
     /* Counters that belong to another thread are reopened here, where they can be tried. */
-    if (!set->binding.counts_caller || anp_set_is_mine(set))
+    if ((!set->binding.counts_caller || anp_set_is_mine(set)) &&
+        anp_binding_is_intact(&set->binding))
         result = anp_choose_to_extend(&set->binding, &plan, &done);
     if (done) {
         /* A new event may share a counter, but not what that has counted so far. */
@@ -277,7 +278,7 @@ static int apply_options(anypapi_set *set, const anypapi_options *options)
 {
     struct anp_plan plan = anp_set_plan(set);
     struct anp_binding binding;
-    int result = set->count ? 0 : anp_check_target(options);
+    int result = set->count ? 0 : anp_check_target(options, &(uint64_t){0});
 
     plan.options = options;
     plan.has_started &= options->target_id == set->options.target_id &&
@@ -340,6 +341,7 @@ int anypapi_find(const anypapi_set *set, const char *name)
 
 int anypapi_is_running(const anypapi_set *set)
 {
+    anp_notice_fork();
     return set && anp_set_runs(set);
 }
 

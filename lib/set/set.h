@@ -11,10 +11,10 @@ enum anp_state {
     ANP_ENDED /* stopped by its thread's exit, of which the caller may not know */
 };
 
-enum anp_list { ANP_ALL_SETS, ANP_OWNERS_SETS, ANP_LISTS };
+enum anp_list { ANP_ALL_SETS, ANP_OWNERS_SETS, ANP_COUNTER_HOLDERS, ANP_LISTS };
 
 struct anp_link {
-    anypapi_set *next, **previous;
+    anypapi_set *next, **previous; /* `previous` is NULL while the set is not in the list */
 };
 
 /* Equal to no thread's record, nor to the NULL of a thread that has none. */
@@ -38,6 +38,7 @@ struct anypapi_set {
     anypapi_options options;
     bool adjusted; /* carried counts or offsets may be non-zero */
     bool parks_hardware;
+    bool rebased_while_stopped; /* so a resume has no earlier run that a new event could miss */
 };
 
 static inline bool anp_set_runs(const anypapi_set *set)
@@ -48,6 +49,12 @@ static inline bool anp_set_runs(const anypapi_set *set)
 static inline bool anp_set_is_mine(const anypapi_set *set)
 {
     return anp_local.thread && atomic_load(&set->owner) == anp_local.thread;
+}
+
+/* True if the owner must list the set among those that hold counters before it may start it. */
+static inline bool anp_set_is_unlisted(const anypapi_set *set)
+{
+    return set->binding.counters->uses_hardware && !set->links[ANP_COUNTER_HOLDERS].previous;
 }
 
 /* These need the lock. */

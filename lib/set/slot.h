@@ -16,6 +16,7 @@ struct anp_slot {
     struct anp_watch *watch; /* NULL without an overflow callback */
     struct anp_event *definition; /* the backend's own, once somebody has asked for it */
     int64_t offset; /* written, or counted before the counters were last rebuilt */
+    double fraction; /* what the latest count lacks of a formula's value; NaN if that has none */
     float past_coverage; /* of what `offset` holds */
     uint16_t braces; /* numbers the pair of braces that it was listed in; else 0 */
     uint8_t past_status;

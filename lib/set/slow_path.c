@@ -1,6 +1,7 @@
 #include "lib/set/slow_path.h"
 #include "lib/base/error.h"
 #include "lib/base/lock.h"
+#include "lib/set/exec_watch.h"
 #include "lib/set/options.h"
 #include "lib/set/overflow.h"
 #include "lib/set/pin.h"
@@ -17,17 +18,19 @@ void anp_set_choose_path(anypapi_set *set)
     struct anp_thread *owner = atomic_load(&set->owner);
     const bool hot = owner && anp_set_needs_no_tally(set) && set->started_count == set->count;
     const bool runs = anp_set_runs(set);
-    const bool pins = set->options.flags & ANP_PIN_FLAGS;
+    const bool starts_hot = hot && !runs && !(set->options.flags & ANP_PIN_FLAGS) &&
+                            !set->rebased_while_stopped && !anp_set_is_unlisted(set);
 
     atomic_store_explicit(&set->hot_reader, hot && runs ? owner : ANP_NOBODY, memory_order_relaxed);
-    atomic_store_explicit(&set->hot_starter, hot && !runs && !pins ? owner : ANP_NOBODY,
-                          memory_order_relaxed);
+    atomic_store_explicit(&set->hot_starter, starts_hot ? owner : ANP_NOBODY, memory_order_relaxed);
 }
 
 /* Another thread's set may be retired at any moment by that thread's exit, which takes the lock.
  * The owner takes none, so that its overflow handlers cannot wait on one. */
 static bool begin_change(const anypapi_set *set)
 {
+    anp_notice_fork();
+
     const struct anp_thread *owner = atomic_load(&set->owner);
     const bool foreign = owner && owner != anp_local.thread;
 
@@ -47,13 +50,24 @@ static int end_change(bool locked, int result)
     return result;
 }
 
+int anp_set_check_exec(const anypapi_set *set, int code)
+{
+    if (!anp_exec_watch_saw_loss(set->binding.exec_watch))
+        return 0;
+    return anp_fail_briefly(code, set->slots[0].name,
+                            "the kernel stopped counting when the target ran a program that is "
+                            "setuid or that its user may not read. Count it as that program's "
+                            "owner.");
+}
+
 static int collect(anypapi_set *set, unsigned how, int64_t *columns, struct anp_times *times)
 {
     const struct anp_binding *binding = &set->binding;
+    const int result = binding->backend->collect(binding->counters,
+                                                 anp_set_is_mine(set) ? how | ANP_BY_OWNER : how,
+                                                 columns, binding->turns ? times : NULL);
 
-    return binding->backend->collect(binding->counters,
-                                     anp_set_is_mine(set) ? how | ANP_BY_OWNER : how, columns,
-                                     binding->turns ? times : NULL);
+    return result == 0 && binding->exec_watch ? anp_set_check_exec(set, ANYPAPI_ELOST) : result;
 }
 
 static size_t room_for_times(const anypapi_set *set)
@@ -93,6 +107,7 @@ int anp_set_read(anypapi_set *set, int64_t *counts)
 {
     if (!set || !counts)
         return anp_fail_null("the set and the array of counts");
+    anp_notice_fork();
     if (anp_set_is_mine(set)) {
         anp_defer_overflows();
         return end_change(false, tally_now(set, 0, counts));
@@ -209,6 +224,7 @@ static int rebase(anypapi_set *set, int64_t *totals, const int64_t *values)
     for (size_t i = 0; values && i < set->count; i++)
         set->slots[i].offset = values[i];
     set->adjusted = values != NULL;
+    set->rebased_while_stopped = !anp_set_runs(set);
     anp_overflow_rebase(set, counts, values);
     anp_set_choose_path(set);
     return 0;

@@ -21,6 +21,9 @@ int anp_set_rebase(anypapi_set *set, int64_t *totals, const int64_t *values);
 int anp_set_begin_elsewhere(anypapi_set *set, bool from_zero, int result);
 int anp_set_stopped_badly(anypapi_set *set, int64_t *counts, int result);
 
+/* Fails with `code` if the kernel has taken the counters away at an exec of the target. */
+int anp_set_check_exec(const anypapi_set *set, int code);
+
 /* Stops a running set, and keeps its counts. */
 int anp_set_halt(anypapi_set *set, enum anp_state state);
 

@@ -8,6 +8,7 @@
 #include "lib/set/pin.h"
 #include "lib/set/slow_path.h"
 #include "lib/set/tally.h"
+#include "lib/set/target.h"
 
 /* Counters that count a thread as their own can be started by it alone. */
 static bool needs_reopening(const anypapi_set *set)
@@ -35,14 +36,21 @@ static int reopen(anypapi_set *set)
 static int make_ready(anypapi_set *set)
 {
     const struct anp_thread *self = anp_local.thread;
-    const bool mine = anp_set_is_mine(set);
 
-    if (mine && (self->parked_sets == set->parks_hardware || anp_in_callback()))
+    if (anp_set_is_mine(set) &&
+        ((self->parked_sets == set->parks_hardware && !anp_set_is_unlisted(set)) ||
+         anp_in_callback()))
         return 0;
 
     const struct anp_failure earlier = anp_enter();
     anp_unpark_others(set);
-    return anp_leave(earlier, needs_reopening(set) ? reopen(set) : 0);
+
+    int result = needs_reopening(set) ? reopen(set) : 0;
+    if (result == 0)
+        anp_list_as_holder(set);
+    if (result == 0 && !set->binding.counts_caller && set->options.target != ANYPAPI_TARGET_CPU)
+        result = anp_check_target(&set->options, &set->binding.target_born);
+    return anp_leave(earlier, result < 0 ? result : anp_set_check_exec(set, ANYPAPI_EPERM));
 }
 
 static int pin_thread(anypapi_set *set)
@@ -64,6 +72,7 @@ static int start_with_tally(anypapi_set *set, bool from_zero)
         if (from_zero && (set->adjusted || set->lost || set->binding.turns))
             anp_tally_clear(set);
         set->started_count = set->count;
+        set->rebased_while_stopped = false;
         atomic_store(&set->state, ANP_RUNNING);
         anp_set_choose_path(set);
         if (set->watcher)
@@ -84,6 +93,7 @@ static inline int start_counters(anypapi_set *set, bool from_zero)
     const int result = set->binding.counters->start(set->binding.counters);
     if (ANP_LIKELY(result == 0)) {
         set->started_count = set->count;
+        set->rebased_while_stopped = false;
         atomic_store_explicit(&set->hot_starter, ANP_NOBODY, memory_order_relaxed);
         atomic_store_explicit(&set->hot_reader, owner, memory_order_relaxed);
         atomic_store_explicit(&set->state, ANP_RUNNING, memory_order_release);
@@ -114,6 +124,7 @@ int anp_set_begin(anypapi_set *set, bool from_zero)
 {
     if (!set)
         return anp_fail_null("the set");
+    anp_notice_fork();
     if (anp_set_runs(set))
         return anp_fail_briefly(ANYPAPI_ERUNNING, NULL,
                                 "the set is already running. Stop it first, or reset it.");
@@ -153,13 +164,27 @@ static int move_to(anypapi_set *set, const struct anp_backend *backend)
     return result;
 }
 
+/* New counters would not reach the children that have the old ones, or an exec that has passed.
+ * Such a set reports the loss once, and its next start opens new ones. */
+static int replace_closed_counters(anypapi_set *set, int loss)
+{
+    anp_lock();
+    anp_set_owner(set, NULL);
+    anp_binding_close_counters(&set->binding);
+
+    const int result =
+        set->options.flags & (ANYPAPI_INHERIT | ANYPAPI_START_ON_EXEC) ? loss : reopen(set);
+    anp_unlock();
+    return result;
+}
+
 int anp_set_begin_elsewhere(anypapi_set *set, bool from_zero, int result)
 {
     const struct anp_backend *other = anp_fallback_at_start(&set->options, set->binding.backend);
 
-    if (!other)
+    if (anp_in_callback() || (!other && result != ANYPAPI_ELOST))
         return result;
-    result = move_to(set, other);
+    result = other ? move_to(set, other) : replace_closed_counters(set, result);
     if (result == 0)
         result = prepare(set, from_zero);
     if (result < 0)

@@ -1,5 +1,6 @@
 #include "lib/set/tally.h"
 #include "lib/base/formula.h"
+#include <math.h>
 
 static struct anp_times sum_of(struct anp_times a, struct anp_times b)
 {
@@ -39,20 +40,42 @@ static bool is_void(int status)
     return status == ANYPAPI_NEVER_SCHEDULED || status == ANYPAPI_LOST;
 }
 
-static int64_t count_of(const anypapi_set *set, size_t index, const int64_t *columns)
+/* As of the latest tally. */
+static bool has_count(const anypapi_set *set, size_t index)
 {
     const struct anp_event *event = set->binding.events[index];
     const struct anp_slot *slot = &set->slots[index];
 
-    if (event->error || is_void(slot->past_status) || has_term_that_never_ran(&set->binding, event))
+    return !event->error && !is_void(slot->past_status) &&
+           !has_term_that_never_ran(&set->binding, event) &&
+           !(event->formula && isnan(slot->fraction));
+}
+
+/* A formula without a value leaves what was written, or counted before a rebuild, as it is. */
+static int64_t evaluate(const struct anp_event *event, struct anp_slot *slot,
+                        const int64_t *columns)
+{
+    const double value = anp_event_formula_value(event, columns);
+    const int64_t whole = isnan(value) ? 0 : (int64_t)value;
+
+    slot->fraction = isnan(value) && slot->offset ? 0 : value - (double)whole;
+    return whole;
+}
+
+static int64_t count_of(const anypapi_set *set, size_t index, const int64_t *columns)
+{
+    const struct anp_event *event = set->binding.events[index];
+    struct anp_slot *slot = &set->slots[index];
+
+    if (event->error)
         return ANYPAPI_NO_COUNT;
 
-    int64_t value = anp_event_value(event, columns);
-    if (event->formula && value == ANYPAPI_NO_COUNT)
-        return slot->offset ? slot->offset : ANYPAPI_NO_COUNT;
-    /* A preset's terms are read a moment apart, or are estimates, so a difference can dip. */
-    if (value < 0 && event->term_count > 1 &&
-        (event->kind == ANYPAPI_KIND_PRESET || set->binding.turns))
+    int64_t value = event->formula ? evaluate(event, slot, columns) : anp_event_sum(event, columns);
+    if (!has_count(set, index))
+        return ANYPAPI_NO_COUNT;
+    /* A preset counts things that happened. Its terms are read a moment apart, or are estimates, so
+     * their difference can dip below 0 where the truth cannot. */
+    if (value < 0 && event->kind == ANYPAPI_KIND_PRESET && event->term_count > 1)
         value = 0;
     return (int64_t)((uint64_t)value + (uint64_t)slot->offset);
 }
@@ -104,6 +127,11 @@ void anp_tally_carry(anypapi_set *set)
         if (binding->events[i]->formula && !binding->events[i]->formula->linear &&
             set->slots[i].past_status != ANYPAPI_NOT_STARTED)
             set->slots[i].offset = 0;
+    for (size_t i = set->started_count; i > 0 && i < set->count && !set->rebased_while_stopped;
+         i++) {
+        set->slots[i].past_status = ANYPAPI_PARTIAL;
+        set->slots[i].past_coverage = -1;
+    }
     set->adjusted = true;
 }
 
@@ -138,7 +166,7 @@ static uint64_t share_so_far(const anypapi_set *set, size_t index, int64_t count
     const struct anp_event *event = set->binding.events[index];
     uint64_t share = (uint64_t)set->slots[index].offset;
 
-    if (is_void(set->slots[index].past_status) || (event->formula && count == ANYPAPI_NO_COUNT))
+    if (is_void(set->slots[index].past_status) || (event->formula && !has_count(set, index)))
         return 0;
     if (!has_term_that_never_ran(&set->binding, event))
         return (uint64_t)count;
@@ -191,6 +219,13 @@ static int status_of_columns(const anypapi_set *set, const struct anp_event *eve
     return *coverage < 1 ? ANYPAPI_SCALED : ANYPAPI_COUNTED;
 }
 
+double anp_tally_value(const anypapi_set *set, size_t index, int64_t count)
+{
+    if (set->lost || !has_count(set, index))
+        return NAN;
+    return (double)count + (set->binding.events[index]->formula ? set->slots[index].fraction : 0);
+}
+
 int anp_tally_status(const anypapi_set *set, size_t index, double *coverage)
 {
     const struct anp_event *event = set->binding.events[index];
@@ -207,8 +242,12 @@ int anp_tally_status(const anypapi_set *set, size_t index, double *coverage)
         return slot->past_status;
 
     const int status = status_of_columns(set, event, coverage);
-    if (is_void(status) || slot->past_status == ANYPAPI_NOT_STARTED ||
-        slot->past_coverage >= *coverage)
+    if (is_void(status))
+        return status;
+    if (!has_count(set, index))
+        return ANYPAPI_UNDEFINED;
+    if (slot->past_status == ANYPAPI_NOT_STARTED ||
+        (slot->past_status != ANYPAPI_PARTIAL && slot->past_coverage >= *coverage))
         return status;
     *coverage = slot->past_coverage;
     return slot->past_status;
@@ -229,7 +268,9 @@ void anp_tally_fold(anypapi_set *set)
         /* Should the new counters have the event, they have still missed what came before. */
         if (status == ANYPAPI_UNAVAILABLE)
             status = i < set->started_count ? ANYPAPI_NEVER_SCHEDULED : ANYPAPI_NOT_STARTED;
-        slot->offset = counts[i] == ANYPAPI_NO_COUNT ? 0 : counts[i];
+        if (status == ANYPAPI_UNDEFINED)
+            status = status_of_columns(set, set->binding.events[i], &coverage);
+        slot->offset = has_count(set, i) ? counts[i] : 0;
         slot->past_status = (uint8_t)status;
         slot->past_coverage = (float)coverage;
     }
@@ -247,6 +288,8 @@ const char *anypapi_status_name(int status)
         [ANYPAPI_COVERAGE_UNKNOWN] = "coverage unknown",
         [ANYPAPI_UNAVAILABLE] = "unavailable",
         [ANYPAPI_LOST] = "lost",
+        [ANYPAPI_PARTIAL] = "partial",
+        [ANYPAPI_UNDEFINED] = "undefined",
     };
 
     return status >= 0 && status < (int)ANP_LENGTH(names) ? names[status] : "unknown status";

@@ -25,6 +25,9 @@ void anp_tally_drain(anypapi_set *set, const int64_t *counts, int64_t *totals);
 /* Before the columns change: moves the counts into the slots. */
 void anp_tally_fold(anypapi_set *set);
 
+/* A count of the latest tally with its fraction, or NaN if it stands for no count. */
+double anp_tally_value(const anypapi_set *set, size_t index, int64_t count);
+
 /* An anypapi_status, as of the latest tally. */
 int anp_tally_status(const anypapi_set *set, size_t index, double *coverage);
 

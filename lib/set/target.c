@@ -1,28 +1,25 @@
 #include "lib/set/target.h"
 #include "lib/base/cpu.h"
 #include "lib/base/sysfile.h"
+#include "lib/base/tasks.h"
 #include "lib/base/text.h"
 #include "lib/base/thread.h"
 #include "lib/set/overflow.h"
-#include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { NEWCOMER_WAIT_MS = 20 };
+enum { GLANCE_NS = 100000, NEWCOMER_GLANCES = 50, CREATOR_GLANCES = 600 };
+
+/* More CPU time than it takes to create a thread. */
+enum { CREATION_NS = 500000 };
 
 static int fail_gone(const anypapi_options *options)
 {
     return anp_fail(ANYPAPI_ETARGET, "there is no %s %d. Check the id, and that it has not exited.",
                     options->target == ANYPAPI_TARGET_PROCESS ? "process" : "thread",
                     options->target_id);
-}
-
-static bool thread_exists(pid_t id)
-{
-    return sched_getscheduler(id) >= 0 || errno != ESRCH;
 }
 
 static int check_cpu(int cpu)
@@ -35,35 +32,41 @@ static int check_cpu(int cpu)
     return anp_fail(ANYPAPI_ETARGET, "CPU %d is not online. Choose one of %s.", cpu, online);
 }
 
-int anp_check_target(const anypapi_options *options)
+/* Sets *born, or if that is not 0 requires the same. Without /proc, only the id can be checked. */
+static bool target_lives(const anypapi_options *options, uint64_t *born)
+{
+    struct anp_task task;
+
+    if (anp_read_task(options->target_id, &task) < 0)
+        return anp_task_exists(options->target_id);
+    if (*born && *born != task.born)
+        return false;
+    *born = task.born;
+    /* A process outlives its first thread. */
+    return !task.exiting || (options->target == ANYPAPI_TARGET_PROCESS && task.threads > 1);
+}
+
+int anp_check_target(const anypapi_options *options, uint64_t *born)
 {
     if (options->target == ANYPAPI_TARGET_CPU)
         return check_cpu(options->target_id);
-    if (options->target == ANYPAPI_TARGET_SELF || thread_exists(options->target_id))
-        return 0;
-    return fail_gone(options);
+    return options->target == ANYPAPI_TARGET_SELF || target_lives(options, born)
+               ? 0
+               : fail_gone(options);
 }
 
-static int list_threads(const anypapi_options *options, pid_t **threads, size_t *count)
+static int list_threads(const anypapi_options *options, struct anp_request *request)
 {
-    char path[32];
-    struct dirent **entries;
+    pid_t *threads = NULL;
+    const int found = anp_list_threads(options->target_id, &threads);
 
-    (void)snprintf(path, sizeof path, "/proc/%d/task", options->target_id);
-
-    const int found = anp_list_directory(path, &entries);
-    if (found <= 0) {
-        free(entries);
-        if (found == 0 || !thread_exists(options->target_id))
-            return fail_gone(options);
-        return anp_fail_system(-found, "list", path);
-    }
-    *threads = calloc((size_t)found, sizeof **threads);
-    for (int i = 0; *threads && i < found; i++)
-        (*threads)[i] = (pid_t)strtol(entries[i]->d_name, NULL, 10);
-    anp_free_entries(entries, found);
-    *count = (size_t)found;
-    return *threads ? 0 : anp_fail_memory();
+    if (found == 0 || (found < 0 && !anp_task_exists(options->target_id)))
+        return fail_gone(options);
+    if (found < 0)
+        return anp_fail_system(-found, "list", "the threads of the process");
+    request->threads = threads;
+    request->thread_count = (size_t)found;
+    return 0;
 }
 
 static enum anp_parking parking_for(const anypapi_options *options)
@@ -77,10 +80,14 @@ static enum anp_parking parking_for(const anypapi_options *options)
     return ANP_PARK_SOFTWARE;
 }
 
-int anp_request_for(const anypapi_options *options, struct anp_request *request)
+static bool is_in_this_process(pid_t thread)
+{
+    return syscall(SYS_tgkill, getpid(), thread, 0) == 0;
+}
+
+int anp_request_for(const anypapi_options *options, struct anp_request *request, uint64_t *born)
 {
     const struct anp_thread *self = anp_thread_self();
-    pid_t *threads = NULL;
 
     *request = (struct anp_request){
         .cpu = options->target == ANYPAPI_TARGET_CPU ? options->target_id : -1,
@@ -97,13 +104,16 @@ int anp_request_for(const anypapi_options *options, struct anp_request *request)
         return anp_fail_memory();
     request->counts_caller = options->target == ANYPAPI_TARGET_SELF ||
                              (request->by_id && options->target_id == self->id);
+    if (request->cpu < 0 && (request->inherit || !request->counts_caller))
+        request->process = request->counts_caller || is_in_this_process(options->target_id)
+                               ? getpid()
+                               : options->target_id;
     if (request->counts_caller)
         return 0;
 
-    int result = anp_check_target(options);
+    int result = anp_check_target(options, born);
     if (result == 0 && request->whole_process) {
-        result = list_threads(options, &threads, &request->thread_count);
-        request->threads = threads;
+        result = list_threads(options, request);
     } else if (request->by_id) {
         request->threads = &options->target_id;
         request->thread_count = 1;
@@ -117,28 +127,68 @@ void anp_request_release(struct anp_request *request)
         free((pid_t *)request->threads);
 }
 
-static int by_id(const void *a, const void *b)
+static void pause_briefly(void)
 {
-    return *(const pid_t *)a - *(const pid_t *)b;
+    (void)nanosleep(&(struct timespec){.tv_nsec = GLANCE_NS}, NULL);
+}
+
+static bool is_busy(pid_t thread)
+{
+    struct anp_task task;
+
+    return anp_read_task(thread, &task) == 0 && !task.exiting &&
+           (task.state == 'R' || task.state == 'D');
+}
+
+/* A thread that was creating another when it got its counters has passed none on, and the new one
+ * does not show until it is complete. By the time that its creator sleeps or has run on, it is. */
+static int wait_for_creations(const struct anp_request *request)
+{
+    const pid_t caller = anp_caller_id();
+    uint64_t *done_at = calloc(request->thread_count, sizeof *done_at);
+    int glances = 0;
+
+    if (!done_at)
+        return anp_fail_memory();
+    for (size_t i = 0; i < request->thread_count; i++)
+        if (request->threads[i] != caller && is_busy(request->threads[i]))
+            done_at[i] = anp_task_run_ns(request->threads[i]) + CREATION_NS;
+    for (size_t i = 0; i < request->thread_count; i++)
+        while (done_at[i] && is_busy(request->threads[i]) &&
+               anp_task_run_ns(request->threads[i]) < done_at[i] && glances++ < CREATOR_GLANCES)
+            pause_briefly();
+    free(done_at);
+    return 0;
+}
+
+/* The kernel's count of threads is of one instant, which a listing is not. Listed threads that
+ * still exist after that instant existed at it. */
+static int has_only_listed_threads(const anypapi_options *options,
+                                   const struct anp_request *request)
+{
+    struct anp_task task;
+    const int result = anp_read_task(options->target_id, &task);
+
+    if (result < 0)
+        return anp_task_exists(options->target_id)
+                   ? anp_fail_system(-result, "count", "the threads of the process")
+                   : fail_gone(options);
+    for (size_t i = 0; i < request->thread_count; i++)
+        task.threads -= anp_task_exists(request->threads[i]);
+    return task.threads <= 0;
 }
 
 /* A thread that began while the counters were being opened may have inherited all, some or none of
- * them. One that soon exits does no harm, as nothing counts before the start. */
+ * them, and so may those that it creates. Nothing tells them from later threads that inherited all.
+ * So the set is whole only if, at some instant, the process has no threads but the listed ones. */
 int anp_request_is_stale(const anypapi_options *options, const struct anp_request *request,
                          bool *stale)
 {
-    const struct timespec millisecond = {.tv_nsec = 1000000};
-    pid_t *threads = NULL;
-    size_t count = 0;
-    int waited = 0;
-    const int result = list_threads(options, &threads, &count);
+    int result = wait_for_creations(request);
 
-    for (size_t i = 0; result == 0 && i < count && !*stale; i++) {
-        if (bsearch(&threads[i], request->threads, request->thread_count, sizeof(pid_t), by_id))
-            continue;
-        while ((*stale = thread_exists(threads[i])) && waited++ < NEWCOMER_WAIT_MS)
-            nanosleep(&millisecond, NULL);
-    }
-    free(threads);
-    return result;
+    for (int glances = 0; result == 0 && glances < NEWCOMER_GLANCES; glances++)
+        if ((result = has_only_listed_threads(options, request)) == 0)
+            pause_briefly();
+    *stale = result == 0;
+    return result < 0 ? result : 0;
 }

@@ -4,15 +4,16 @@
 
 #include "backends/backend.h"
 
-/* Release the request afterwards, whatever the result. */
-int anp_request_for(const anypapi_options *options, struct anp_request *request);
+/* Release the request afterwards, whatever the result. `born` is as for anp_check_target(). */
+int anp_request_for(const anypapi_options *options, struct anp_request *request, uint64_t *born);
 void anp_request_release(struct anp_request *request);
 
-/* Whether the process has a lasting thread that the request does not list. */
+/* After the counters are open: whether the process may have a thread that they do not count. */
 int anp_request_is_stale(const anypapi_options *options, const struct anp_request *request,
                          bool *stale);
 
-/* Fails, with the reason, if the target does not exist. */
-int anp_check_target(const anypapi_options *options);
+/* Fails, with the reason, if the target does not exist or has exited. The first check sets *born,
+ * which starts as 0, so that a later one can tell the target from a new owner of its id. */
+int anp_check_target(const anypapi_options *options, uint64_t *born);
 
 #endif

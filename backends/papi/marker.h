@@ -1,0 +1,24 @@
+/*
+ * PAPI does not tell its descriptors, and would control and close whatever has taken their numbers.
+ * A marker is a descriptor of ours among them: if the program has closed it, it has closed those.
+ */
+#ifndef ANP_PAPI_MARKER_H
+#define ANP_PAPI_MARKER_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* Starts zeroed, which stands for none. */
+struct anp_marker {
+    off_t offset; /* of its file, which no file of the program's is likely to have */
+    int fd;
+};
+
+/* Needs the lock. */
+int anp_marker_open(struct anp_marker *marker);
+
+/* True also if there is none. */
+bool anp_marker_is_intact(const struct anp_marker *marker);
+void anp_marker_close(struct anp_marker *marker);
+
+#endif

@@ -1,0 +1,169 @@
+/* Starting any set on the direct backend. */
+#include "backends/perf/attr.h"
+#include "backends/perf/counters.h"
+#include "backends/perf/syscalls.h"
+#include "lib/base/error.h"
+#include "lib/base/lock.h"
+#include "lib/base/tasks.h"
+#include "lib/base/thread.h"
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+static int give_up(struct anp_perf *perf, int result)
+{
+    (void)anp_perf_switch(perf, false);
+    perf->enabled = false;
+    return result;
+}
+
+static int fail_crowded_out(struct anp_perf *perf, const struct anp_lane *lane)
+{
+    return give_up(perf,
+                   anp_fail_briefly(ANYPAPI_ECONFLICT, lane->first_term->name,
+                                    "other running sets or programs leave too few counters for its "
+                                    "set. Stop one, or turn on multiplexing (ANYPAPI_MULTIPLEX)."));
+}
+
+static bool got_counters(const struct anp_lane *lane)
+{
+    struct anp_times times = {0};
+
+    if (anp_group_is_mapped(&lane->groups[0]) && lane->groups[0].members[0].page->index)
+        return true;
+    for (uint32_t k = 0; k < lane->group_count; k++) {
+        uint64_t values[ANP_READ_HEADER + lane->groups[k].count];
+        const int result =
+            lane->groups[k].count ? anp_group_read(&lane->groups[k], values) : -ESRCH;
+
+        /* A read will report any other failure. */
+        if (result < 0)
+            return result != ANP_EVICTED;
+        times.enabled += values[ANP_READ_ENABLED];
+        times.running += values[ANP_READ_RUNNING];
+    }
+    return times.enabled - times.running == lane->base.enabled - lane->base.running;
+}
+
+int anp_perf_confirm_start(struct anp_perf *perf)
+{
+    for (uint32_t i = 0; !perf->request.multiplex && i < perf->lane_count; i++) {
+        const struct anp_lane *lane = &perf->lanes[i];
+
+        if (lane->hardware && lane->kinds == 1 && !got_counters(lane))
+            return fail_crowded_out(perf, lane);
+    }
+    return 0;
+}
+
+/* Opening an event on a thread takes the mutex that the thread holds while it copies its events to
+ * a child. Before Linux 6.2, hardware and software events have a mutex each. */
+static void wait_for_copying(const struct anp_perf *perf, pid_t thread)
+{
+    const struct anp_request request = {.cpu = -1, .multiplex = true};
+
+    for (int hardware = 0; hardware <= perf->head.uses_hardware; hardware++) {
+        struct perf_event_attr attr = anp_timekeeper_attr(&request, &(struct anp_group){.cpu = -1});
+
+        attr.disabled = 1;
+        if (!hardware) {
+            attr.type = PERF_TYPE_SOFTWARE;
+            attr.config = PERF_COUNT_SW_DUMMY;
+        }
+
+        const int fd = anp_sys_open(&attr, thread, -1, -1);
+        if (fd >= 0)
+            anp_sys_close(fd);
+    }
+}
+
+/* Returns how many threads it waited for, or a negative errno. */
+static int wait_for_threads(const struct anp_perf *perf)
+{
+    pid_t *threads = NULL;
+    int others = 0;
+
+    anp_lock();
+
+    const pid_t caller = anp_caller_id();
+    const int count = anp_list_threads(perf->request.process, &threads);
+    for (int i = 0; i < count; i++) {
+        if (threads[i] != caller)
+            wait_for_copying(perf, threads[i]);
+        others += threads[i] != caller;
+    }
+    anp_unlock();
+    free(threads);
+    return count == -ENOENT ? 0 : count < 0 ? count : others;
+}
+
+static bool may_count_other_processes(const struct anp_request *request)
+{
+    siginfo_t child;
+
+    return request->inherit && !request->counts_caller &&
+           (request->process != getpid() ||
+            waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0);
+}
+
+/*
+ * A child that is being made during the enable copies the counters as disabled, and may then swap
+ * them with its parent's. Once it is complete, another enable reaches it. It may itself be making
+ * a child by then, hence the rounds. The kernel does not list a process's descendants, so for
+ * those the waits outlast a time slice.
+ */
+static int enable_latecomers(struct anp_perf *perf)
+{
+    static const long waits_ns[] = {500000, 2500000, 9000000};
+    const bool has_unlisted = may_count_other_processes(&perf->request);
+    int result = 0;
+
+    for (size_t i = 0; result == 0 && i < ANP_LENGTH(waits_ns); i++) {
+        result = wait_for_threads(perf);
+        if (result < 0 || (result == 0 && !has_unlisted))
+            break;
+        if (has_unlisted)
+            (void)nanosleep(&(struct timespec){.tv_nsec = waits_ns[i]}, NULL);
+        result = anp_perf_switch(perf, true);
+    }
+    return result;
+}
+
+static bool may_have_latecomers(const struct anp_perf *perf)
+{
+    return (perf->request.inherit || perf->request.whole_process) && !perf->awaits_exec &&
+           !anp_in_callback();
+}
+
+int anp_perf_start(struct anp_counters *counters)
+{
+    struct anp_perf *perf = anp_perf_of(counters);
+    const bool parked = perf->parks && perf->enabled;
+    const bool has_latecomers = may_have_latecomers(perf);
+    bool base_comes_last = parked || perf->weighs_times || has_latecomers;
+    int result = anp_perf_check(perf);
+
+    if (result == 0 && !base_comes_last)
+        result = anp_perf_take_base(perf, false);
+    /* An evicted group cannot be read until it has been enabled. */
+    if (result == ANP_EVICTED) {
+        base_comes_last = true;
+        result = 0;
+    }
+    perf->evicted = NULL;
+    perf->settled = false;
+    if (result == 0 && !parked) {
+        perf->enabled = true;
+        result = anp_perf_switch(perf, true);
+    }
+    if (result == 0 && has_latecomers)
+        result = enable_latecomers(perf);
+    if (result == 0 && base_comes_last)
+        result = anp_perf_take_base(perf, true);
+    if (result == ANP_EVICTED && perf->evicted)
+        return fail_crowded_out(perf, perf->evicted);
+    if (result < 0)
+        return give_up(perf, anp_perf_fail(perf, result));
+    return perf->head.uses_hardware ? anp_perf_confirm_start(perf) : 0;
+}
