@@ -47,6 +47,7 @@ include tests/command/Makefile.inc
 include tests/dropin/Makefile.inc
 include tests/regions/Makefile.inc
 include tests/fuzz/Makefile.inc
+include tests/trust/Makefile.inc
 include bench/Makefile.inc
 include packaging/Makefile.inc
 

@@ -66,7 +66,7 @@ scripted_sources = tests/scripted/kernel.c tests/scripted/kernel.h tests/scripte
 wrap_kernel = -Wl,--wrap=anp_sys_open,--wrap=anp_sys_read,--wrap=anp_sys_ioctl,--wrap=anp_sys_map \
 	-Wl,--wrap=anp_read_text,--wrap=anp_list_directory
 scripted_flags = $(wrap_kernel) -Wl,--wrap=anp_sys_close,--wrap=anp_sys_unmap \
-	-Wl,--wrap=anp_sys_nanoseconds
+	-Wl,--wrap=anp_sys_nanoseconds,--wrap=anp_sys_signal_caller
 inside_libraries = tests/libsupport.la lib/libcore.la -lcunit
 
 tests_x86_test_SOURCES = tests/scripted/x86_test.c $(scripted_sources)
@@ -103,6 +103,7 @@ EXTRA_tests_unload_test_DEPENDENCIES = lib/libanypapi.la
 if HAVE_PAPI
 check_PROGRAMS += tests/beside_papi_test
 TESTS += tests/beside_papi_test
+guest_programs += tests/beside_papi_test
 tests_beside_papi_test_LDADD = $(test_libraries) -lpapi
 else
 unbuilt_tests += tests/beside_papi_test.papi-headers.unbuilt

@@ -4,6 +4,7 @@
  */
 #include "tests/support/support.h"
 #include <papi.h>
+#include <unistd.h>
 
 #define ON_PAPI OPTIONS(.backend = ANYPAPI_BACKEND_PAPI)
 #define PAPIS_PAGE_FAULTS "perf_event:::PERF_COUNT_SW_PAGE_FAULTS"
@@ -134,11 +135,45 @@ static void a_handle_that_the_program_reuses_is_left_alone(void)
     IN_OWN_PROCESS(count_after_the_program_initialises_again);
 }
 
+/* Where the CPU lets it, PAPI turns this on by itself. */
+static void count_others_while_papi_reads_by_instruction(void)
+{
+    const anypapi_options others[] = {
+        {sizeof others[0], .target = ANYPAPI_TARGET_THREAD, .target_id = getppid()},
+        {sizeof others[0], .target = ANYPAPI_TARGET_THREAD, .target_id = getpid()},
+        {sizeof others[0], .target = ANYPAPI_TARGET_CPU},
+    };
+
+    CHECK_EQUAL(PAPI_library_init(PAPI_VER_CURRENT), PAPI_VER_CURRENT);
+    ((PAPI_component_info_t *)PAPI_get_component_info(0))->fast_counter_read = 1;
+    for (size_t i = 0; i < LENGTH(others); i++) {
+        anypapi_options options = others[i];
+
+        if (have_pmu() && may_count_cpu()) {
+            anypapi_set *set = anypapi_open("PAPI_TOT_INS", &options);
+
+            CHECK_EQUAL(anypapi_backend_of(set), ANYPAPI_BACKEND_PERF);
+            anypapi_close(set);
+        }
+        options.backend = ANYPAPI_BACKEND_PAPI;
+        CHECK(!anypapi_open("instructions", &options));
+        CHECK_EQUAL(anypapi_last_code(), ANYPAPI_ENOTSUP);
+        CHECK_ERROR_SAYS(is_hybrid() && i < 2 ? "hybrid" : "the reader's own counter");
+    }
+}
+
+static void an_old_papi_is_not_trusted_with_other_targets(void)
+{
+    SKIP_UNLESS(PAPI_VERSION < PAPI_VERSION_NUMBER(7, 1, 0, 0), "papi-before-7.1");
+    IN_OWN_PROCESS(count_others_while_papi_reads_by_instruction);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {TEST(both_count_in_turn_until_a_shutdown),
                                         TEST(papi_is_never_initialised_after_a_shutdown),
-                                        TEST(a_handle_that_the_program_reuses_is_left_alone)};
+                                        TEST(a_handle_that_the_program_reuses_is_left_alone),
+                                        TEST(an_old_papi_is_not_trusted_with_other_targets)};
 
     return run_tests(argc, argv, tests, LENGTH(tests));
 }

@@ -42,7 +42,7 @@ static int add_column(struct anp_counters *counters, const struct anp_column *co
         return ANYPAPI_ENOMEM;
     unpark(counters);
     perf->columns[perf->count] = *column;
-    perf->base[perf->count] = 0;
+    perf->base[perf->count] = perf->resting[perf->count] = 0;
 
     const int result = anp_lanes_add(perf, column, crowded);
     if (result < 0)
@@ -85,7 +85,7 @@ static void commit(struct anp_counters *counters)
         perf->weighs_times |= perf->lanes[i].kinds > 1;
     }
     perf->parks = may_park(perf);
-    perf->settled = false;
+    perf->settled = !perf->has_run;
     counters->parks_hardware = perf->parks && counters->uses_hardware;
     anp_perf_choose_hot_path(perf);
 }

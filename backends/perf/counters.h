@@ -29,6 +29,7 @@ struct anp_perf {
     bool parks;
     bool enabled; /* in the kernel, so also while parked */
     bool settled; /* a start need not read the counters */
+    bool has_run; /* in a start or a trial; until then every count and time is 0 */
     bool awaits_exec;
     const struct anp_lane *evicted; /* a pinned lane that was found off its counters, or NULL */
     /* Groups are switched one by one. Where their times are weighed against each other, a moment in

@@ -166,7 +166,7 @@ static int start_by_ioctl(struct anp_counters *counters)
     for (size_t i = 0; i < perf->count; i++)
         perf->base[i] = perf->resting[i];
     perf->settled = false;
-    perf->enabled = true;
+    perf->enabled = perf->has_run = true;
     if (ANP_UNLIKELY(anp_sys_ioctl(leader->fd, PERF_EVENT_IOC_ENABLE, NULL) < 0))
         return anp_perf_start(counters);
     if (ANP_LIKELY(leader->page && leader->page->index) || !counters->uses_hardware)

@@ -11,7 +11,6 @@
 #include "lib/base/text.h"
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/sysinfo.h>
 
 enum { REOPEN_ATTEMPTS = 3 };
 
@@ -56,6 +55,16 @@ static uint32_t core_type_of(const struct anp_pmus *cores, int cpu)
     return 0;
 }
 
+static uint32_t count_cpus(const struct anp_pmus *cores)
+{
+    uint32_t count = 0;
+
+    for (size_t i = 0; i < cores->count; i++)
+        for (int cpu = -1; (cpu = anp_next_cpu(anp_or_empty(cores->all[i].cpus), cpu)) >= 0;)
+            count++;
+    return count;
+}
+
 static int lay_out_groups(const struct anp_request *request, struct anp_lane *lane)
 {
     static const struct anp_pmus no_cores;
@@ -73,7 +82,7 @@ static int lay_out_groups(const struct anp_request *request, struct anp_lane *la
     if (cores->count > 1)
         lane->kinds = (uint32_t)cores->count;
     if (cores->count > 1 && (request->inherit || request->whole_process))
-        lane->most_running = (uint32_t)get_nprocs_conf();
+        lane->most_running = count_cpus(cores);
     for (size_t i = 0; result == 0 && i < threads * lane->kinds; i++)
         result = add_group(lane, request->counts_caller ? 0 : request->threads[i / lane->kinds], -1,
                            lane->kinds > 1 ? cores->all[i % lane->kinds].type : 0);
@@ -203,7 +212,7 @@ static int join_group(struct anp_perf *perf, const struct anp_lane *lane, struct
     return 0;
 }
 
-static int try_lane(const struct anp_perf *perf, struct anp_lane *lane)
+static int try_lane(struct anp_perf *perf, struct anp_lane *lane)
 {
     const uint32_t others = lane->groups[0].count ? lane->groups[0].count - 1 : 0;
 

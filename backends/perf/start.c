@@ -153,17 +153,19 @@ int anp_perf_start(struct anp_counters *counters)
     }
     perf->evicted = NULL;
     perf->settled = false;
+    perf->has_run = true;
     if (result == 0 && !parked) {
         perf->enabled = true;
         result = anp_perf_switch(perf, true);
     }
-    if (result == 0 && has_latecomers)
-        result = enable_latecomers(perf);
-    if (result == 0 && base_comes_last)
-        result = anp_perf_take_base(perf, true);
+    if (result == 0 && base_comes_last) {
+        result = has_latecomers ? enable_latecomers(perf) : 0;
+        if (result == 0)
+            result = anp_perf_take_base(perf, true);
+    }
+    if (ANP_LIKELY(result == 0))
+        return perf->head.uses_hardware ? anp_perf_confirm_start(perf) : 0;
     if (result == ANP_EVICTED && perf->evicted)
         return fail_crowded_out(perf, perf->evicted);
-    if (result < 0)
-        return give_up(perf, anp_perf_fail(perf, result));
-    return perf->head.uses_hardware ? anp_perf_confirm_start(perf) : 0;
+    return give_up(perf, anp_perf_fail(perf, result));
 }

@@ -96,13 +96,14 @@ static uint64_t fingerprint(const struct anp_perf *perf, const struct anp_group 
 }
 
 /* A start checks such a group again, so a stale memory cannot lead to a wrong count. */
-static int own_group_runs(const struct anp_perf *perf, struct anp_group *group)
+static int own_group_runs(struct anp_perf *perf, struct anp_group *group)
 {
     const uint64_t hash = fingerprint(perf, group);
     uint64_t *memory = &proven[(hash >> 32) % REMEMBERED_GROUPS];
 
     if (*memory == hash)
         return 1;
+    perf->has_run = true;
 
     const int result = group_runs(group);
     if (result > 0)
@@ -110,7 +111,7 @@ static int own_group_runs(const struct anp_perf *perf, struct anp_group *group)
     return result;
 }
 
-int anp_lane_runs(const struct anp_perf *perf, struct anp_lane *lane)
+int anp_lane_runs(struct anp_perf *perf, struct anp_lane *lane)
 {
     const struct anp_request *request = &perf->request;
     const bool own = request->counts_caller && !request->inherit && !request->start_on_exec;
@@ -118,6 +119,7 @@ int anp_lane_runs(const struct anp_perf *perf, struct anp_lane *lane)
 
     if (own && !request->multiplex && lane->kinds == 1 && lane->groups[0].cpu < 0)
         return own_group_runs(perf, &lane->groups[0]);
+    perf->has_run = true;
     while (first + lane->kinds < lane->group_count && lane->groups[first].gone)
         first += lane->kinds;
     /* On a hybrid CPU only one kind of core can be tried: the one where this thread is. It may

@@ -8,7 +8,7 @@
 #include "backends/perf/counters.h"
 
 /* 1 if the lane gets its counters, 0 if not, or a negative errno. */
-int anp_lane_runs(const struct anp_perf *perf, struct anp_lane *lane);
+int anp_lane_runs(struct anp_perf *perf, struct anp_lane *lane);
 
 /* False once a trial has shown that a hypervisor makes the instruction the slower way. */
 bool anp_user_reads_pay(void);

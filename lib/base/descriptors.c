@@ -11,7 +11,7 @@ enum { SPARE_DESCRIPTORS = 3 };
 
 /* The kernel's table reaches to the highest number in use, and every fork copies it. So numbers
  * are taken downwards from here, and from twice as high once they have come down to half. */
-enum { FIRST_CEILING = 8192 };
+enum { FIRST_CEILING = 8192, HIGHEST_LIMIT = 1 << 30 };
 
 /* We never hold more than we leave free, until an eighth of the limit or this many are left. */
 enum { MOST_RESERVED = 256 };
@@ -72,33 +72,47 @@ static int copy_into(int fd, int lowest, int ceiling)
             continue;
 
         const int copy = fcntl(fd, F_DUPFD_CLOEXEC, number);
-        if (copy == number)
-            return copy;
+        if (copy == number || (copy < 0 && errno != EMFILE))
+            return copy < 0 ? -errno : copy;
         if (copy >= 0)
             close(copy);
     }
     return -EMFILE;
 }
 
-int anp_move_descriptor_up(int fd)
+static int copy_up(int fd, int limit)
+{
+    /* `fd` was the lowest free number, so those between it and its copy are taken to be free. */
+    const int lowest = fd + 1 + smaller(held_count, smaller(limit / 8, MOST_RESERVED));
+
+    for (int ceiling = FIRST_CEILING;; ceiling *= 2) {
+        const bool is_last = ceiling >= limit;
+        const int floor = is_last || lowest > ceiling / 2 ? lowest : ceiling / 2;
+        const int top = smaller(ceiling, limit);
+        const int result = cover(top) ? copy_into(fd, floor, top) : -ENOMEM;
+
+        if (result != -EMFILE || is_last)
+            return result;
+    }
+}
+
+static int read_limit(void)
 {
     struct rlimit files = {FIRST_CEILING, 0};
 
     (void)getrlimit(RLIMIT_NOFILE, &files);
+    return files.rlim_cur < HIGHEST_LIMIT ? (int)files.rlim_cur : HIGHEST_LIMIT;
+}
 
-    const int limit = files.rlim_cur < 1 << 30 ? (int)files.rlim_cur : 1 << 30;
-    /* `fd` was the lowest free number, so those between it and its copy are taken to be free. */
-    const int lowest = fd + 1 + smaller(held_count, smaller(limit / 8, MOST_RESERVED));
-    int result = -EMFILE;
+int anp_move_descriptor_up(int fd)
+{
+    static int limit;
+    int result = held_count > 0 ? copy_up(fd, limit) : -EINVAL;
 
-    for (int ceiling = FIRST_CEILING; result == -EMFILE; ceiling *= 2) {
-        const bool is_last = ceiling >= limit;
-        const int floor = is_last || lowest > ceiling / 2 ? lowest : ceiling / 2;
-        const int top = smaller(ceiling, limit);
-
-        result = cover(top) ? copy_into(fd, floor, top) : -ENOMEM;
-        if (is_last)
-            break;
+    /* The program may have changed its limit. */
+    if (result < 0) {
+        limit = read_limit();
+        result = copy_up(fd, limit);
     }
     close(fd);
     if (result >= 0) {

@@ -8,7 +8,7 @@ int anp_require_descriptors(const char *library);
 /*
  * Gives the file a high number, and closes `fd` whatever the result. A program that closes every
  * descriptor and opens others gets low numbers, so our old one then fails harmlessly. Returns the
- * new number; or -EMFILE if the program would be left too few, or -ENOMEM. Needs the lock.
+ * new number; or a negative errno, -EMFILE if the program would be left too few. Needs the lock.
  */
 int anp_move_descriptor_up(int fd);
 

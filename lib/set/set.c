@@ -154,10 +154,9 @@ static int bind_addition(anypapi_set *set, size_t count)
     plan.count = count;
     anp_unpark_others(NULL);
     /* Counters that belong to another thread are reopened here, where they can be tried. */
-    if ((!set->binding.counts_caller || anp_set_is_mine(set)) &&
-        anp_binding_is_intact(&set->binding))
+    if (!set->binding.counts_caller || anp_set_is_mine(set))
         result = anp_choose_to_extend(&set->binding, &plan, &done);
-    if (done) {
+    if (done && (result == 0 || anp_binding_is_intact(&set->binding))) {
         /* A new event may share a counter, but not what that has counted so far. */
         if (result == 0 && !set->binding.direct_mapping)
             anp_tally_fold(set);

@@ -17,6 +17,7 @@ guest "$(has_facts counting kernel-mode whole-cpu pmu user-reads known-cpu papi)
     ./pmu_test a_loop_counts_directly a_loop_counts_through_papi cycles_overflow \
         the_event_that_does_not_fit_is_named twelve_multiplexed_are_estimated \
         a_count_past_32_bits_is_right an_evicted_set_gives_an_error \
+        a_system_wide_group_does_not_push_a_set_off a_reset_gets_the_counters_back \
         sets_that_fit_together_run_together hot_calls_make_no_system_call \
         a_stopped_set_leaves_the_counters a_parked_set_makes_way_for_another \
         a_papi_set_that_would_never_run_is_refused the_write_tracepoint_counts_writes || failed=1

@@ -157,35 +157,91 @@ static void a_count_past_32_bits_is_right(void)
     anypapi_close(set);
 }
 
+/* A group that counts the whole CPU, as "perf stat -a" or a node monitor would open. */
+static void take_every_counter(int fds[COUNTERS], bool pinned)
+{
+    for (size_t i = 0; i < COUNTERS; i++) {
+        struct perf_event_attr attr = {
+            .size = sizeof attr, .config = PERF_COUNT_HW_INSTRUCTIONS, .pinned = pinned && i == 0};
+
+        fds[i] = (int)syscall(SYS_perf_event_open, &attr, -1, 0, i ? fds[0] : -1, 0);
+        CHECK(fds[i] >= 0);
+    }
+}
+
+static void give_counters_back(const int fds[COUNTERS])
+{
+    for (size_t i = 0; i < COUNTERS; i++)
+        close(fds[i]);
+}
+
+static void a_system_wide_group_does_not_push_a_set_off(void)
+{
+    int64_t counts[COUNTERS] = {0};
+    int rival[COUNTERS];
+
+    take_every_counter(rival, false);
+
+    anypapi_set *set = must_open(SIX, OPTIONS(DIRECT));
+    for (int round = 0; round < 3; round++) {
+        /* Long enough for the kernel to rotate the unpinned groups many times. */
+        CHECK_OK(count_loop(set, 50 * LOOP, counts));
+        CHECK_RANGE(counts[0], 50 * LOOP, 50 * LOOP + 500);
+    }
+    printf("100,000,000 instructions beside a system-wide group: %" PRId64 "\n", counts[0]);
+    anypapi_close(set);
+    give_counters_back(rival);
+}
+
 static void an_evicted_set_gives_an_error(void)
 {
-    anypapi_set *direct = must_open(SIX, OPTIONS(DIRECT));
-    anypapi_set *papi = must_open("PAPI_TOT_INS", OPTIONS(.backend = ANYPAPI_BACKEND_PAPI));
+    static const uint32_t flags[] = {0, ANYPAPI_PARK, ANYPAPI_INHERIT};
     anypapi_count_info info = {.size = sizeof info};
     int64_t counts[COUNTERS] = {0};
+    int rival[COUNTERS];
 
-    for (int stop_papi_first = 0; stop_papi_first < 2; stop_papi_first++) {
-        CHECK_OK(anypapi_start(direct));
-        CHECK_OK(anypapi_start(papi));
+    for (size_t round = 0; round < 2 * LENGTH(flags); round++) {
+        anypapi_set *set = must_open(SIX, OPTIONS(DIRECT, .flags = flags[round / 2]));
+        const bool rival_leaves_first = round % 2;
+
+        CHECK_OK(anypapi_start(set));
+        take_every_counter(rival, true);
         run_instructions(LOOP);
-        if (stop_papi_first)
-            CHECK_OK(anypapi_stop(papi, NULL));
-        CHECK_EQUAL(anypapi_read(direct, counts), ANYPAPI_ELOST);
+        if (rival_leaves_first)
+            give_counters_back(rival);
+        CHECK_EQUAL(anypapi_read(set, counts), ANYPAPI_ELOST);
         CHECK_EQUAL(counts[0], ANYPAPI_NO_COUNT);
         CHECK_ERROR_SAYS("\"instructions\": its set lost the counters");
-        CHECK_EQUAL(anypapi_stop(direct, counts), ANYPAPI_ELOST);
-        CHECK_EQUAL(anypapi_read(direct, counts), ANYPAPI_ELOST);
-        CHECK_OK(anypapi_describe(direct, 0, &info));
+        CHECK_EQUAL(anypapi_stop(set, counts), ANYPAPI_ELOST);
+        CHECK_EQUAL(anypapi_read(set, counts), ANYPAPI_ELOST);
+        CHECK_OK(anypapi_describe(set, 0, &info));
         CHECK_EQUAL(info.status, ANYPAPI_LOST);
-        if (!stop_papi_first) {
-            CHECK_EQUAL(anypapi_start(direct), ANYPAPI_ECONFLICT);
-            CHECK_OK(anypapi_stop(papi, NULL));
+        if (!rival_leaves_first) {
+            CHECK_EQUAL(anypapi_start(set), ANYPAPI_ECONFLICT);
+            give_counters_back(rival);
         }
+        usleep(10000);
+        CHECK_OK(count_loop(set, LOOP, counts));
+        CHECK_NEAR(counts[0], LOOP, 1000);
+        anypapi_close(set);
     }
-    CHECK_OK(count_loop(direct, LOOP, counts));
+}
+
+static void a_reset_gets_the_counters_back(void)
+{
+    anypapi_set *set = must_open(SIX, OPTIONS(DIRECT));
+    int64_t counts[COUNTERS] = {0};
+    int rival[COUNTERS];
+
+    CHECK_OK(anypapi_start(set));
+    take_every_counter(rival, true);
+    CHECK_EQUAL(anypapi_reset(set), ANYPAPI_ELOST);
+    give_counters_back(rival);
+    CHECK_OK(anypapi_reset(set));
+    run_instructions(LOOP);
+    CHECK_OK(anypapi_stop(set, counts));
     CHECK_NEAR(counts[0], LOOP, 1000);
-    anypapi_close(direct);
-    anypapi_close(papi);
+    anypapi_close(set);
 }
 
 static void sets_that_fit_together_run_together(void)
@@ -365,6 +421,8 @@ int main(int argc, char **argv)
         TEST(twelve_multiplexed_are_estimated),
         TEST(a_count_past_32_bits_is_right),
         TEST(an_evicted_set_gives_an_error),
+        TEST(a_system_wide_group_does_not_push_a_set_off),
+        TEST(a_reset_gets_the_counters_back),
         TEST(sets_that_fit_together_run_together),
         TEST(hot_calls_make_no_system_call),
         TEST(a_stopped_set_leaves_the_counters),

@@ -1,5 +1,6 @@
 /* The direct backend on a scripted CPU with two kinds of core. */
 #include "tests/scripted/kernel.h"
+#include <signal.h>
 #include <stdlib.h>
 
 static const char *const laptop[] = {
@@ -72,6 +73,63 @@ static void time_on_the_other_kind_is_no_loss_but_eviction_is(void)
     }
 }
 
+/* The kinds are read one after the other, while the counted threads run on. */
+static int stop_after_slow_calls(anypapi_set *set, uint64_t evicted_ns)
+{
+    int64_t count = 0;
+
+    script.time_in_calls = 10000;
+    run_on(LITTLE_TYPE, 0);
+    CHECK_OK(anypapi_start(set));
+    run_on(BIG_TYPE, 1000000);
+    script.evicted = evicted_ns > 0;
+    run_on(BIG_TYPE, evicted_ns);
+    script.evicted = false;
+    run_on(BIG_TYPE, 1000000);
+
+    const int result = anypapi_stop(set, &count);
+    script.time_in_calls = 0;
+    anypapi_close(set);
+    return result;
+}
+
+static void the_allowance_for_slow_reads_follows_the_running_threads(void)
+{
+    const anypapi_options *inheriting = OPTIONS(.flags = ANYPAPI_INHERIT);
+
+    script.threads = 8;
+    CHECK_OK(stop_after_slow_calls(anypapi_open("cycles", inheriting), 0));
+    CHECK_EQUAL(stop_after_slow_calls(anypapi_open("cycles", inheriting), 100000), ANYPAPI_ELOST);
+    script.threads = 1;
+    CHECK_OK(stop_after_slow_calls(anypapi_open("cycles", OPTIONS(.flags = ANYPAPI_PARK)), 0));
+    CHECK_EQUAL(
+        stop_after_slow_calls(anypapi_open("cycles", OPTIONS(.flags = ANYPAPI_PARK)), 60000),
+        ANYPAPI_ELOST);
+}
+
+static void ignore_overflow(const anypapi_overflow *overflow, void *data)
+{
+    (void)overflow;
+    (void)data;
+}
+
+/* Around each callback the kinds are switched off and on, one after the other. */
+static void pauses_for_callbacks_are_no_loss(void)
+{
+    anypapi_set *set = anypapi_open("cycles", NULL);
+
+    CHECK_OK(anypapi_on_overflow(set, 0, 1000, 0, ignore_overflow, NULL));
+    script.time_in_calls = 10000;
+    CHECK_OK(anypapi_start(set));
+    for (int i = 0; i < 100; i++) {
+        run_on(LITTLE_TYPE, 1000);
+        CHECK_OK(raise(SIGURG));
+    }
+    CHECK_OK(anypapi_stop(set, NULL));
+    script.time_in_calls = 0;
+    anypapi_close(set);
+}
+
 static void a_cpu_is_counted_on_its_own_pmu(void)
 {
     const anypapi_options *on_cpu_0 =
@@ -101,6 +159,8 @@ int main(int argc, char **argv)
     static const struct test tests[] = {
         TEST(a_moving_thread_gets_the_exact_sum),
         TEST(time_on_the_other_kind_is_no_loss_but_eviction_is),
+        TEST(the_allowance_for_slow_reads_follows_the_running_threads),
+        TEST(pauses_for_callbacks_are_no_loss),
         TEST(a_cpu_is_counted_on_its_own_pmu),
         TEST(the_machine_is_described_as_hybrid),
     };

@@ -19,6 +19,7 @@ struct event {
     uint64_t count, enabled_time, running_time, hardware_register;
     int cpu;
     bool open, enabled, running;
+    bool in_error; /* pinned, and found no counters: its clock stands, and a read gives nothing */
 };
 
 struct script script = {.core = BIG_TYPE, .rdpmc_cost = 10};
@@ -76,6 +77,10 @@ void reschedule(void)
         const bool is_here = !size || leader->cpu >= 0 || pmu_of(&leader->attr) == script.core;
         leader->running = leader->enabled && is_here && size <= free_counters;
         free_counters -= leader->running ? size : 0;
+        if (leader->attr.pinned && leader->enabled && is_here && !leader->running) {
+            leader->enabled = false;
+            leader->in_error = true;
+        }
         /* The page of an event that stays off the PMU is not written. */
         FOR_EACH (event)
             if (event->open && event->leader == leader && (was_running || leader->running))
@@ -85,7 +90,10 @@ void reschedule(void)
 
 void run_for(uint64_t nanoseconds)
 {
+    const uint64_t threads = script.threads ? script.threads : 1;
+
     now += nanoseconds;
+    nanoseconds *= threads;
     FOR_EACH (event) {
         if (!event->open || !event->leader->enabled)
             continue;
@@ -127,6 +135,7 @@ int __wrap_anp_sys_ioctl(int fd, unsigned long request, const void *argument);
 const volatile struct perf_event_mmap_page *__wrap_anp_sys_map(int fd);
 void __wrap_anp_sys_unmap(const volatile struct perf_event_mmap_page *page);
 uint64_t __wrap_anp_sys_nanoseconds(void);
+int __wrap_anp_sys_signal_caller(int fd, int signal);
 
 int __wrap_anp_sys_open(const struct perf_event_attr *attr, pid_t thread, int cpu, int leader_fd)
 {
@@ -171,6 +180,8 @@ long __wrap_anp_sys_read(int fd, void *buffer, size_t size)
 
     script.reads++;
     now += READ_COST;
+    if (leader->in_error)
+        return 0;
     FOR_EACH (event)
         if (event->open && event->leader == leader)
             values[3 + values[0]++] = event->count;
@@ -179,6 +190,7 @@ long __wrap_anp_sys_read(int fd, void *buffer, size_t size)
     if (length > size)
         return -ENOSPC;
     memcpy(buffer, values, length);
+    run_for(script.time_in_calls);
     return (long)length;
 }
 
@@ -188,8 +200,12 @@ int __wrap_anp_sys_ioctl(int fd, unsigned long request, const void *argument)
 
     (void)argument;
     script.ioctls++;
+    if (request == PERF_EVENT_IOC_PERIOD)
+        return 0;
     event->enabled = request == PERF_EVENT_IOC_ENABLE;
+    event->in_error &= !event->enabled;
     reschedule();
+    run_for(script.time_in_calls);
     /* A nanosecond passes in the kernel, in which nothing of the thread's is counted. */
     event->enabled_time += event->enabled;
     event->running_time += event->running;
@@ -204,6 +220,13 @@ const volatile struct perf_event_mmap_page *__wrap_anp_sys_map(int fd)
 void __wrap_anp_sys_unmap(const volatile struct perf_event_mmap_page *page)
 {
     (void)page;
+}
+
+int __wrap_anp_sys_signal_caller(int fd, int signal)
+{
+    (void)event_of(fd);
+    (void)signal;
+    return 0;
 }
 
 uint64_t __wrap_anp_sys_nanoseconds(void)

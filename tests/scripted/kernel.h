@@ -18,6 +18,8 @@ struct script {
     bool refuses_maps;
     bool switches_during_rdpmc; /* once: the thread is switched out and in, to other counters */
     uint64_t rdpmc_cost; /* in nanoseconds; a read(2) takes 100 */
+    uint64_t time_in_calls; /* how long the counted threads run on during each read and ioctl */
+    uint64_t threads; /* how many of them run at once; 0 is 1 */
     int reads, ioctls, rdpmcs;
     struct perf_event_attr last_attr;
     int last_cpu;
