@@ -12,7 +12,7 @@ noinst_LTLIBRARIES =
 noinst_PROGRAMS =
 EXTRA_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = LICENSE
+EXTRA_DIST = LICENSE CONTRIBUTING.md
 TESTS =
 # What tests/guest/run copies into the emulated machine's /job/tests.
 guest_programs =

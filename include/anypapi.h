@@ -3,7 +3,10 @@
  *
  * No call is needed before any other, and any thread may make the first. Calls return 0 or a
  * negative ANYPAPI_E* code, or NULL where they return a pointer; anypapi_last_error() then gives
- * the event, the cause and the remedy. Nothing exits, aborts or prints unless ANYPAPI_LOG=1.
+ * the event, the cause and the remedy.
+ *
+ * Nothing exits or aborts. Nothing prints unless asked (ANYPAPI_LOG, ANYPAPI_REPORT), except one
+ * line on stderr when the regions' results cannot be written or a setting of theirs was ignored.
  *
  * A struct that begins with `size` can grow. Set that field to the struct's sizeof and zero the
  * rest: the library touches no byte past it, and zero is every field's default.
