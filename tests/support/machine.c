@@ -99,7 +99,7 @@ bool have_user_reads(void)
     if (page == MAP_FAILED)
         return false;
 
-    const bool allowed = page->cap_user_rdpmc;
+    const bool allowed = page->cap_user_rdpmc && page->index != 0;
     munmap(page, size);
     return allowed && !is_hybrid() && !hypervisor_may_trap_reads();
 }
