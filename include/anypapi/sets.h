@@ -150,7 +150,7 @@ ANYPAPI_API int anypapi_write(anypapi_set *set, const int64_t *counts);
 
 enum anypapi_status {
     ANYPAPI_NOT_STARTED = 0, /* nothing has been counted yet */
-    ANYPAPI_COUNTED = 1, /* counted throughout */
+    ANYPAPI_COUNTED = 1, /* the whole target, for the whole time */
     ANYPAPI_SCALED = 2, /* an estimate, from the fraction of the time in `coverage` */
     ANYPAPI_NEVER_SCHEDULED = 3, /* multiplexed, and its turn never came: no count */
     ANYPAPI_COVERAGE_UNKNOWN = 4, /* an estimate by PAPI, whose 0 may mean that it never ran */
