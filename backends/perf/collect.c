@@ -175,11 +175,10 @@ check_coverage(const struct anp_perf *perf, const struct reading *readings, stru
 
 static int disable(struct anp_perf *perf)
 {
-    const int checked = anp_perf_check(perf);
     const int result = anp_perf_switch(perf, false);
 
     perf->enabled = perf->awaits_exec = false;
-    return checked < 0 ? checked : result;
+    return result;
 }
 
 static int read_and_stop(struct anp_perf *perf, bool by_owner, uint64_t *totals,

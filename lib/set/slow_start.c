@@ -72,7 +72,6 @@ static int start_with_tally(anypapi_set *set, bool from_zero)
         if (from_zero && (set->adjusted || set->lost || set->binding.turns))
             anp_tally_clear(set);
         set->started_count = set->count;
-        set->rebased_while_stopped = false;
         atomic_store(&set->state, ANP_RUNNING);
         anp_set_choose_path(set);
         if (set->watcher)
@@ -93,7 +92,6 @@ static inline int start_counters(anypapi_set *set, bool from_zero)
     const int result = set->binding.counters->start(set->binding.counters);
     if (ANP_LIKELY(result == 0)) {
         set->started_count = set->count;
-        set->rebased_while_stopped = false;
         atomic_store_explicit(&set->hot_starter, ANP_NOBODY, memory_order_relaxed);
         atomic_store_explicit(&set->hot_reader, owner, memory_order_relaxed);
         atomic_store_explicit(&set->state, ANP_RUNNING, memory_order_release);
@@ -111,6 +109,7 @@ static int prepare(anypapi_set *set, bool from_zero)
         anp_tally_carry(set);
         anp_set_choose_path(set);
     }
+    set->rebased_while_stopped &= result < 0;
     return result;
 }
 
