@@ -3,7 +3,7 @@ noinst_LTLIBRARIES += lib/base/libbase.la
 lib_base_libbase_la_CFLAGS = $(library_cflags)
 lib_base_libbase_la_SOURCES = \
 	lib/base/array.c lib/base/array.h \
-	lib/base/cpu.c lib/base/cpu.h \
+	lib/base/cpu.c lib/base/cpu.h lib/base/cpu_id.c lib/base/cpu_identify.c \
 	lib/base/descriptors.c lib/base/descriptors.h \
 	lib/base/error.c lib/base/error.h \
 	lib/base/formula.c lib/base/formula.h \

@@ -1,9 +1,42 @@
 #include "lib/base/cpu.h"
 #include "lib/base/platform.h"
+#include "lib/base/pmus.h"
 #include "lib/base/text.h"
 #include <stdlib.h>
 
 enum { HIGHEST_CPU = 1 << 16 };
+
+static int find_core_kinds(struct anp_core_kinds *kinds)
+{
+    const struct anp_pmus *cores = NULL;
+    int result = anp_core_pmus(&cores);
+
+    if (result < 0)
+        return result;
+    if (cores->count > ANP_MAX_CORE_KINDS)
+        return anp_fail(ANYPAPI_ELIMIT, "this machine is past the limit of %d kinds of core.",
+                        ANP_MAX_CORE_KINDS);
+    kinds->count = cores->count ? cores->count : 1;
+    for (size_t i = 0; result == 0 && i < kinds->count; i++) {
+        const struct anp_pmu *pmu = cores->count ? &cores->all[i] : NULL;
+
+        kinds->all[i].pmu = pmu;
+        result =
+            anp_identify_cpu(pmu && pmu->cpus ? anp_next_cpu(pmu->cpus, -1) : 0, &kinds->all[i].id);
+    }
+    return result;
+}
+
+int anp_core_kinds(const struct anp_core_kinds **kinds)
+{
+    static struct anp_core_kinds known;
+    static bool is_known;
+    const int result = is_known ? 0 : find_core_kinds(&known);
+
+    is_known = result == 0;
+    *kinds = &known;
+    return result;
+}
 
 void anp_cpuinfo_field(const char *field, char *value, size_t size)
 {
