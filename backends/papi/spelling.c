@@ -20,18 +20,67 @@ static bool means_the_same(const struct anp_term *term, const struct anp_encodin
                                  encoding->exclude_host == term->exclude_host));
 }
 
+static int encodes_as(const char *spelling, const struct anp_term *term)
+{
+    struct anp_encoding encoding;
+    const int result = anp_libpfm_encode(spelling, term->domain, false, &encoding);
+
+    return anp_is_shortage(result) ? result : result == 0 && means_the_same(term, &encoding);
+}
+
+/* The attributes that hold the domain are kept even where they are 0. */
+static void drop_zero_attributes(char *spelling)
+{
+    static const char *const modes[] = {":u=", ":k=", ":h=", ":mg=", ":mh="};
+
+    for (char *at = strchr(spelling, ':'); at && *at;) {
+        char *next = at + 1 + strcspn(at + 1, ":");
+        bool drop = next - at > 2 && anp_starts_with(next - 2, "=0");
+
+        for (size_t i = 0; i < ANP_LENGTH(modes); i++)
+            drop &= !anp_starts_with(at, modes[i]);
+        if (drop)
+            memmove(at, next, strlen(next) + 1);
+        else
+            at = next;
+    }
+}
+
+/* libpfm4's canonical spelling has every attribute, and libpfm4 itself refuses some of them when
+ * it reads it back: fe_thres=0, or a threshold beside a mask that has its own. */
+static int add_readable(char *canonical, const char *name, const struct anp_term *term,
+                        struct anp_text *spelling)
+{
+    char plain[ANYPAPI_MAX_NAME + 16];
+    int result = encodes_as(canonical, term);
+
+    if (result == 0) {
+        drop_zero_attributes(canonical);
+        result = encodes_as(canonical, term);
+    }
+    if (result == 0) {
+        (void)snprintf(plain, sizeof plain, "%s:u=%d:k=%d", name, !!(term->domain & ANYPAPI_USER),
+                       !!(term->domain & ANYPAPI_KERNEL));
+        canonical = plain;
+        result = encodes_as(plain, term);
+    }
+    if (result > 0)
+        anp_text_add(spelling, "%s", canonical);
+    return result < 0 ? result : 0;
+}
+
 /* Leaves `spelling` empty unless libpfm4 encodes `name` as the term. */
 static int spell_as(const char *name, const struct anp_term *term, struct anp_text *spelling)
 {
     struct anp_encoding encoding;
-    const int result = anp_libpfm_encode(name, term->domain, true, &encoding);
+    int result = anp_libpfm_encode(name, term->domain, true, &encoding);
 
     if (result != 0)
         return anp_is_shortage(result) ? result : 0;
     if (encoding.canonical && means_the_same(term, &encoding))
-        anp_text_add(spelling, "%s", encoding.canonical);
+        result = add_readable(encoding.canonical, name, term, spelling);
     free(encoding.canonical);
-    return 0;
+    return result;
 }
 
 static int find_spelling(const struct anp_term *term, struct anp_text *spelling)
@@ -54,7 +103,9 @@ static int check_cores(const struct anp_term *term, const struct anp_lookup *loo
     const struct anp_pmus *cores = NULL;
     const bool on_cores = term->source == ANP_CORE ||
                           (term->source == ANP_BY_BACKEND && anp_starts_with(term->name, "PAPI_"));
-    const int result = on_cores && !lookup->on_cpu ? anp_core_pmus(&cores) : 0;
+    /* A raw code that is handed to PAPI no longer says which kind of core it is for. */
+    const bool of_one_kind = term->source == ANP_CORE && !term->every_core && strchr(term->name, '/');
+    const int result = on_cores && (!lookup->on_cpu || of_one_kind) ? anp_core_pmus(&cores) : 0;
 
     if (result < 0 || !cores || cores->count < 2)
         return result;
@@ -129,7 +180,8 @@ bool anp_papi_claims(const char *name)
 
     if (strstr(name, ":::"))
         return true;
-    (void)snprintf(base, sizeof base, "%.*s", (int)anp_strip_modifiers(name, &unused), name);
+    (void)snprintf(base, sizeof base, "%.*s", (int)strcspn(name, "/"), name);
+    base[anp_strip_modifiers(base, &unused)] = '\0';
 
     const char *formula = anp_user_formula(base);
     if (formula)

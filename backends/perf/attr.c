@@ -45,6 +45,8 @@ bool anp_attr_for(const struct anp_request *request, const struct anp_column *co
         attr->config1 |= ANP_ARCH_USER_ACCESS_CONFIG1;
     if (!group->core_type)
         return true;
+    if (is_generic(term) && term->config >> EXTENDED_TYPE_SHIFT)
+        return anp_term_core_type(term) == group->core_type;
     if (is_generic(term))
         attr->config |= (uint64_t)group->core_type << EXTENDED_TYPE_SHIFT;
     else if (term->every_core)

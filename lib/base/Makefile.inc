@@ -13,6 +13,7 @@ lib_base_libbase_la_SOURCES = \
 	lib/base/pmus.c lib/base/pmus.h \
 	lib/base/sized.c lib/base/sized.h \
 	lib/base/sysfile.c lib/base/sysfile.h \
+	lib/base/terms.c lib/base/terms.h \
 	lib/base/text.c lib/base/text.h \
 	lib/base/thread.c lib/base/thread.h
 

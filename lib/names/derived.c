@@ -11,14 +11,16 @@ struct source {
     size_t count;
 };
 
+/* Where the kernel tells no clock rate, as on arm64 without cpufreq, it is measured. The generic
+ * timer's rate would not do: it has nothing to do with the cores' clock. */
 static int add_clock_rate(struct anp_text *text)
 {
     const uint64_t hertz = anp_cpu_hertz();
 
-    if (!hertz)
-        return anp_fail(ANYPAPI_EUNAVAILABLE,
-                        "it needs the CPU's clock rate, which this kernel does not tell.");
-    anp_text_add(text, "%" PRIu64, hertz);
+    if (hertz)
+        anp_text_add(text, "%" PRIu64, hertz);
+    else
+        anp_text_add(text, "(perf::cycles / " ANP_CPU_SECONDS ")");
     return 0;
 }
 
@@ -145,22 +147,30 @@ static int from_chain(struct anp_text *text, char operation, const struct source
     return 0;
 }
 
+/* The first event is the cycles, which with the clock rate give the time. */
+static int from_rate(struct anp_text *text, const char *amount, const struct source *source)
+{
+    const uint64_t hertz = anp_cpu_hertz();
+    const int result = from_infix(text, amount, source);
+
+    if (hertz)
+        anp_text_add(text, " * %" PRIu64 " / %s", hertz, source->count ? source->operands[0] : "");
+    else
+        anp_text_add(text, " / " ANP_CPU_SECONDS);
+    return result;
+}
+
 static int convert(struct anp_text *text, const char *type, const char *expression,
                    const struct source *source)
 {
-    /* For the rates per second, the first event is the cycles. */
-    static const struct {
-        const char *type, *postfix;
-    } fixed[] = {{"NOT_DERIVED", "N0"},
-                 {"DERIVED_CMPD", "N0"},
-                 {"DERIVED_PS", "N1|#|*|N0|/"},
-                 {"DERIVED_ADD_PS", "N1|N2|+|#|*|N0|/"}};
-
     if (anp_same_letters(type, "NOT_DERIVED") && source->count > 1)
         return anp_fail(ANYPAPI_EINVAL, "NOT_DERIVED takes one event, and not %zu.", source->count);
-    for (size_t i = 0; i < ANP_LENGTH(fixed); i++)
-        if (anp_same_letters(type, fixed[i].type))
-            return from_postfix(text, fixed[i].postfix, source);
+    if (anp_same_letters(type, "NOT_DERIVED") || anp_same_letters(type, "DERIVED_CMPD"))
+        return from_infix(text, "N0", source);
+    if (anp_same_letters(type, "DERIVED_PS"))
+        return from_rate(text, "N1", source);
+    if (anp_same_letters(type, "DERIVED_ADD_PS"))
+        return from_rate(text, "(N1+N2)", source);
     if (anp_same_letters(type, "DERIVED_ADD"))
         return from_chain(text, '+', source);
     if (anp_same_letters(type, "DERIVED_SUB"))

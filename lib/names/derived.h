@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* What a formula has for the time, where the kernel tells no clock rate. */
+#define ANP_CPU_SECONDS "(perf::task-clock / 1e9)"
+
 /* True for the types, DERIVED_POSTFIX and DERIVED_INFIX, that come with an expression. */
 bool anp_derived_has_expression(const char *type);
 

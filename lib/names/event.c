@@ -65,6 +65,27 @@ int anp_event_of_term(uint32_t kind, const struct anp_term *term, const char *na
     return result;
 }
 
+int anp_event_join(struct anp_event **sum, struct anp_event *more)
+{
+    int result = 0;
+
+    if (!*sum) {
+        *sum = more;
+        return 0;
+    }
+    if ((*sum)->formula || more->formula)
+        result = anp_fail(ANYPAPI_ENOTSUP, "its formula cannot be summed over the kinds of core. "
+                                           "Name one kind's PMU, as in cpu_core/NAME/.");
+    for (size_t i = 0; result == 0 && i < more->term_count; i++)
+        result = anp_event_add_term(sum, &more->terms[i], more->terms[i].name);
+    if (result == 0 && more->approximate && !(*sum)->approximate) {
+        (*sum)->approximate = true;
+        result = anp_event_set_note(*sum, anp_or_empty(more->note));
+    }
+    anp_event_free(more);
+    return result;
+}
+
 int anp_event_set_note(struct anp_event *event, const char *note)
 {
     if (event->borrows_note)
@@ -115,6 +136,11 @@ int64_t anp_event_value(const struct anp_event *event, const int64_t *columns)
     for (size_t i = 0; i < event->term_count; i++)
         sum += weighted(&event->terms[i], columns);
     return (int64_t)sum;
+}
+
+uint32_t anp_term_core_type(const struct anp_term *term)
+{
+    return term->type < PERF_TYPE_RAW ? (uint32_t)(term->config >> ANP_CORE_TYPE_SHIFT) : term->type;
 }
 
 bool anp_terms_equal(const struct anp_term *a, const struct anp_term *b)

@@ -61,6 +61,9 @@ int anp_event_add_term(struct anp_event **event, const struct anp_term *term, co
 int anp_event_of_term(uint32_t kind, const struct anp_term *term, const char *name,
                       struct anp_event **event);
 
+/* Adds `more`, which it takes over, to *sum, which starts as NULL. */
+int anp_event_join(struct anp_event **sum, struct anp_event *more);
+
 /* Replaces the note by a copy of `note`. */
 int anp_event_set_note(struct anp_event *event, const char *note);
 
@@ -71,6 +74,12 @@ bool anp_event_is_simple(const struct anp_event *event);
 
 /* Combines the counts, indexed by each term's column. Async-signal-safe. */
 int64_t anp_event_value(const struct anp_event *event, const int64_t *columns);
+
+/* A generic event for one kind of core has that PMU's type in the top half of its config. */
+enum { ANP_CORE_TYPE_SHIFT = 32 };
+
+/* The type of the PMU that counts a term of the cores, unless it is for `every_core`. */
+uint32_t anp_term_core_type(const struct anp_term *term);
 
 bool anp_terms_equal(const struct anp_term *a, const struct anp_term *b);
 void anp_term_attr(const struct anp_term *term, struct perf_event_attr *attr);

@@ -5,6 +5,7 @@
 #ifndef ANP_FORMS_H
 #define ANP_FORMS_H
 
+#include "lib/base/terms.h"
 #include "lib/base/text.h"
 #include "lib/names/resolve.h"
 #include <anypapi.h>
@@ -19,11 +20,12 @@ anp_resolver anp_resolve_generic_any_case;
 anp_resolver anp_resolve_raw;
 anp_resolver anp_resolve_native;
 anp_resolver anp_resolve_preset;
-anp_resolver anp_resolve_user_event;
-anp_resolver anp_resolve_sysfs; /* pmu/terms/ */
-anp_resolver anp_resolve_sysfs_alias; /* the same events without their PMU */
+anp_resolver anp_resolve_user_event; /* with its modifiers, as it takes libpfm4's too */
+anp_resolver anp_resolve_slashes; /* pmu/terms/ and event/terms/ */
+anp_resolver anp_resolve_sysfs_alias; /* a PMU's event without the PMU */
 anp_resolver anp_resolve_tracepoint;
 anp_resolver anp_resolve_breakpoint;
+anp_resolver anp_resolve_plain; /* any form without terms, with its modifiers */
 
 /* Resolves each name in the formula, and joins them into an event of the given kind. */
 int anp_resolve_formula(const char *formula, uint32_t kind, const struct anp_lookup *lookup,
@@ -36,7 +38,28 @@ int anp_ask_backend(uint32_t kind, const char *name, const struct anp_lookup *lo
 /* Fails with ANYPAPI_ENAME, or as is more exact, and says what may have been meant. */
 int anp_fail_unknown_name(const char *name, const struct anp_lookup *lookup);
 
-/* term.c */
+/* Adds what may have been meant to a failure with ANYPAPI_ENAME, and fails again. */
+int anp_add_suggestion(const char *name);
+
+/* Fails with ANYPAPI_EUNAVAILABLE if the kernel lists the event on other machines; else returns 0.
+ * `pmu` may be NULL. */
+int anp_fail_if_optional(const char *pmu, const char *name);
+
+/* amend.c */
+
+/* Applies the terms of event/terms/. */
+int anp_amend_event(struct anp_event *event, const char *terms);
+
+struct anp_attributes {
+    struct anp_lookup lookup;
+    char terms[128]; /* for anp_amend_event() */
+};
+
+/* Takes perf's modifiers, or one of libpfm4's c=, i, e, t, u=, k= and h=. False for other text.
+ * `beside_mask` says that the name has a c=. */
+bool anp_take_attribute(const char *text, bool beside_mask, struct anp_attributes *attributes);
+
+/* modifiers.c */
 
 /* Applies perf's modifier letters. False, with nothing changed, if any is not one. */
 bool anp_apply_modifiers(const char *letters, size_t count, struct anp_lookup *lookup);
@@ -44,13 +67,20 @@ bool anp_apply_modifiers(const char *letters, size_t count, struct anp_lookup *l
 /* Takes the modifiers off the end of `name`, and returns the length that is left. */
 size_t anp_strip_modifiers(const char *name, struct anp_lookup *lookup);
 
+/* True if any of the modifiers says which modes to count. */
+bool anp_chooses_mode(const char *letters);
+
 int anp_fail_modifier(const char *letters);
+
+/* Fails if a modifier could change the event's count, and cannot be honoured. */
+int anp_check_wishes(const struct anp_event *event, const struct anp_lookup *lookup);
+
+/* term.c */
 
 /* A term of one of the kernel's fixed types, in the lookup's domain. */
 struct anp_term anp_term_of(uint32_t type, uint64_t config, const struct anp_lookup *lookup);
 
 /* The same for a PMU from sysfs. The term borrows the PMU's list of CPUs. */
-struct anp_pmu;
 struct anp_term anp_term_on(const struct anp_pmu *pmu, uint64_t config,
                             const struct anp_lookup *lookup);
 

@@ -38,31 +38,38 @@ static const struct generic software[] = {
     {"major-faults", NULL, "SW_PAGE_FAULTS_MAJ", "Page faults that needed I/O"},
     {"alignment-faults", NULL, "SW_ALIGNMENT_FAULTS", "Unaligned accesses that the kernel mended"},
     {"emulation-faults", NULL, "SW_EMULATION_FAULTS", "Instructions that the kernel emulated"},
-    {NULL, NULL, NULL, NULL},
+    {"dummy", NULL, "SW_DUMMY", NULL}, /* never counts, so it is not listed */
     {NULL, NULL, NULL, NULL},
     {"cgroup-switches", NULL, "SW_CGROUP_SWITCHES", "Switches to a task of another cgroup"},
 };
 
+enum { SPELLINGS = 4 };
+
+/* Each has perf's spellings, the usual one first. */
 static const struct {
-    const char *name, *constant, *description;
+    const char *names[SPELLINGS], *constant, *description;
     unsigned operations; /* a bit for each that makes sense */
 } caches[] = {
-    {"L1-dcache", "L1D", "the level 1 data cache", 7},
-    {"L1-icache", "L1I", "the level 1 instruction cache", 5},
-    {"LLC", "LL", "the last-level cache", 7},
-    {"dTLB", "DTLB", "the data TLB", 7},
-    {"iTLB", "ITLB", "the instruction TLB", 1},
-    {"branch", "BPU", "the branch predictor", 1},
-    {"node", "NODE", "the local NUMA node's memory", 7},
+    {{"L1-dcache", "l1-d", "l1d", "L1-data"}, "L1D", "the level 1 data cache", 7},
+    {{"L1-icache", "l1-i", "l1i", "L1-instruction"}, "L1I", "the level 1 instruction cache", 5},
+    {{"LLC", "L2"}, "LL", "the last-level cache", 7},
+    {{"dTLB", "d-tlb", "Data-TLB"}, "DTLB", "the data TLB", 7},
+    {{"iTLB", "i-tlb", "Instruction-TLB"}, "ITLB", "the instruction TLB", 1},
+    {{"branch", "bpu", "btb", "bpc"}, "BPU", "the branch predictor", 1},
+    {{"node"}, "NODE", "the local NUMA node's memory", 7},
 };
 
 static const struct {
-    const char *one, *many, *constant, *description;
+    const char *names[SPELLINGS]; /* the singular, the plural, and others */
+    const char *constant, *description;
 } operations[] = {
-    {"load", "loads", "READ", "Reads"},
-    {"store", "stores", "WRITE", "Writes"},
-    {"prefetch", "prefetches", "PREFETCH", "Prefetches"},
+    {{"load", "loads", "read"}, "READ", "Reads"},
+    {{"store", "stores", "write"}, "WRITE", "Writes"},
+    {{"prefetch", "prefetches", "speculative-read", "speculative-load"}, "PREFETCH", "Prefetches"},
 };
+
+static const char *const outcomes[][SPELLINGS] = {{"refs", "Reference", "ops", "access"},
+                                                  {"misses", "miss"}};
 
 struct access {
     size_t cache, operation;
@@ -83,9 +90,8 @@ static bool access_of(uint64_t config, struct access *access)
 
 static void name_access(struct access access, anp_generic_name name)
 {
-    (void)snprintf(name, sizeof(anp_generic_name), "%s-%s%s", caches[access.cache].name,
-                   access.missed ? operations[access.operation].one
-                                 : operations[access.operation].many,
+    (void)snprintf(name, sizeof(anp_generic_name), "%s-%s%s", caches[access.cache].names[0],
+                   operations[access.operation].names[!access.missed],
                    access.missed ? "-misses" : "");
 }
 
@@ -108,25 +114,49 @@ static bool is_word(const char *text, const char *word, bool any_case)
     return skip_word(&text, word, any_case) && !*text;
 }
 
+/* Steps over one of the spellings, which must end at a hyphen or with the text. */
+static bool skip_part(const char **text, const char *const *spellings, bool any_case)
+{
+    for (size_t i = 0; i < SPELLINGS; i++) {
+        const char *rest = *text;
+
+        if (skip_word(&rest, spellings[i], any_case) && (!*rest || (*rest == '-' && rest[1]))) {
+            *text = rest + (*rest == '-');
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool skip_operation(const char **text, bool any_case, struct access *access)
+{
+    for (size_t i = 0; i < ANP_LENGTH(operations); i++) {
+        if (skip_part(text, operations[i].names, any_case)) {
+            access->operation = i;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A cache, and then an operation and an outcome in either order. Without them it means reads and
+ * accesses. A cache alone waits for the search in any case, as libpfm4 has events such as L1D. */
 static bool parse_access(const char *name, bool any_case, struct access *access)
 {
     *access = (struct access){0};
     while (access->cache < ANP_LENGTH(caches) &&
-           !skip_word(&name, caches[access->cache].name, any_case))
+           !skip_part(&name, caches[access->cache].names, any_case))
         access->cache++;
-    if (access->cache == ANP_LENGTH(caches) || !skip_word(&name, "-", false))
+    if (access->cache == ANP_LENGTH(caches) || (!*name && !any_case))
         return false;
-    for (; access->operation < ANP_LENGTH(operations); access->operation++) {
-        const char *rest = name;
 
-        if (!skip_word(&rest, operations[access->operation].many, any_case) &&
-            !skip_word(&rest, operations[access->operation].one, any_case))
-            continue;
-        access->missed = *rest;
-        return (!*rest || is_word(rest, "-misses", any_case)) &&
-               access_of(config_of(*access), access);
-    }
-    return false;
+    const bool has_operation = skip_operation(&name, any_case, access);
+    access->missed = skip_part(&name, outcomes[true], any_case);
+    if (!access->missed)
+        (void)skip_part(&name, outcomes[false], any_case);
+    if (!has_operation)
+        (void)skip_operation(&name, any_case, access);
+    return !*name && access_of(config_of(*access), access);
 }
 
 static const struct generic *find_in(const struct generic *table, size_t count, const char *name,
@@ -174,7 +204,13 @@ static int resolve(const char *name, bool any_case, const struct anp_lookup *loo
     if (!parse_access(name, any_case, &access))
         return ANP_OTHER_FORM;
     describe_access(access, description, sizeof description);
-    return make_event(PERF_TYPE_HW_CACHE, config_of(access), description, lookup, event);
+
+    const int result = make_event(PERF_TYPE_HW_CACHE, config_of(access), description, lookup, event);
+    if (result < 0 || !anp_starts_with_letters(name, "L2"))
+        return result;
+    (*event)->approximate = true;
+    return anp_event_set_note(*event, "As in perf, L2 stands for the last-level cache, which is "
+                                      "level 3 on most CPUs.");
 }
 
 int anp_resolve_generic(const char *name, const struct anp_lookup *lookup, struct anp_event **event)
@@ -249,7 +285,7 @@ static int list_table(const struct generic *table, size_t count, const char *pmu
     int result = 0;
 
     for (size_t i = 0; result == 0 && i < count; i++)
-        if (table[i].name)
+        if (table[i].description)
             result = anp_visit(visit, data, ANYPAPI_KIND_GENERIC, table[i].name,
                                table[i].description, pmu);
     return result;

@@ -176,6 +176,8 @@ int anp_libpfm_encode(const char *name, uint8_t domain, bool want_canonical,
                             (out.attr.exclude_hv ? 0 : ANYPAPI_HYPERVISOR)),
         .exclude_host = out.attr.exclude_host,
         .exclude_guest = out.attr.exclude_guest,
+        .pinned = out.attr.pinned,
+        .exclusive = out.attr.exclusive,
     };
     return 0;
 }

@@ -12,6 +12,7 @@ struct anp_encoding {
     int cpu; /* from a cpu= attribute, or -1 */
     uint8_t domain;
     bool exclude_host, exclude_guest;
+    bool pinned, exclusive;
 };
 
 /* Returns ANP_OTHER_FORM if libpfm4 has no such event here. */

@@ -1,4 +1,5 @@
 #include "lib/names/list.h"
+#include "lib/base/terms.h"
 #include "lib/base/text.h"
 
 #define SEPARATORS "," ANP_SPACES
@@ -15,14 +16,13 @@ static int measure_name(const char *name, size_t *length)
 {
     *length = strcspn(name, SEPARATORS "{}");
 
-    const char *slash = memchr(name, '/', *length);
+    const char *slash = memchr(name, '/', *length) ? anp_find_terms(name) : NULL;
     if (*length == 1 && strchr("+-*/", *name))
         return anp_fail(ANYPAPI_EINVAL,
                         "the list of events has the operator \"%c\", but a formula is never an "
                         "item of a list. List its events, or make it a metric.",
                         *name);
-    if (!slash || anp_starts_with_letters(name, "mem:") ||
-        memmem(name, (size_t)(slash - name), ":::", 3))
+    if (!slash || slash >= name + *length)
         return 0;
 
     const char *closing = slash + 1 + strcspn(slash + 1, "/\n{}");
@@ -74,9 +74,11 @@ static int take_braces(struct splitter *splitter)
 
     const size_t suffix_length = closing[1] == ':' ? strcspn(closing + 1, SEPARATORS "{}") : 0;
     const unsigned names_before = splitter->names;
-    splitter->brace_pairs++;
+    /* perf's W asks for a weak group, which is split up if it does not fit. */
+    const bool weak = memchr(closing + 1, 'W', suffix_length);
+    splitter->brace_pairs += !weak;
     while (result == 0 && next_item(splitter) != '}')
-        result = take_name(splitter, closing + 1, suffix_length, splitter->brace_pairs);
+        result = take_name(splitter, closing + 1, suffix_length, weak ? 0 : splitter->brace_pairs);
     if (result == 0 && splitter->names == names_before)
         return anp_fail(ANYPAPI_EINVAL, "the list of events has empty braces. Take them out.");
     splitter->at = closing + 1 + suffix_length;

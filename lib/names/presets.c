@@ -131,6 +131,7 @@ static int resolve_by_table(int preset, const struct anp_lookup *lookup, struct 
         return fail_undefined(ranking, entry);
     inside.pmu = ranking->tables[OF_CPU] ? ranking->pmu : NULL;
     inside.in_definition = true;
+    inside.earlier_definitions = 0;
     inside.describe = false;
     result = anp_resolve_formula(entry->formula, ANYPAPI_KIND_PRESET, &inside, event);
     if (result < 0 || !entry->note)

@@ -1,9 +1,8 @@
 #include "lib/base/formula.h"
 #include "lib/base/text.h"
 #include "lib/names/forms.h"
+#include "lib/names/user_events.h"
 #include <stdlib.h>
-
-typedef char name_buffer[ANYPAPI_MAX_NAME + 1];
 
 static const char *after_perf_component(const char *name)
 {
@@ -45,10 +44,9 @@ static int first_of(anp_resolver *const *resolvers, size_t count, const char *na
     return result;
 }
 
-static anp_resolver *const symbolic_forms[] = {anp_resolve_user_event, anp_resolve_preset,
-                                               anp_resolve_generic, anp_resolve_raw};
+static anp_resolver *const symbolic_forms[] = {anp_resolve_preset, anp_resolve_generic, anp_resolve_raw};
 
-/* libpfm4 would read "cycles:U" or "cycles:p" by rules of its own. */
+/* libpfm4 would read "cycles:U" or "cycles:mg" by rules of its own. */
 static bool has_foreign_modifier(char *base, const struct anp_lookup *lookup)
 {
     char *colon = strchr(base, ':');
@@ -64,54 +62,101 @@ static bool has_foreign_modifier(char *base, const struct anp_lookup *lookup)
     return result != ANP_OTHER_FORM;
 }
 
-/* A unit mask may be spelled like a modifier, so libpfm4 first gets the whole name. */
-static int resolve_native(const char *name, const struct anp_lookup *lookup, const char *base,
-                          const struct anp_lookup *modified, struct anp_event **event)
+static bool try_native(const char *name, const struct anp_lookup *lookup, struct anp_event **event)
 {
-    const char *suffix = name + strlen(base);
+    if (anp_resolve_native(name, lookup, event) == 0)
+        return true;
+    anp_event_free(*event);
+    *event = NULL;
+    return false;
+}
 
-    if (*suffix && !strpbrk(suffix, "GH")) {
-        if (anp_resolve_native(name, lookup, event) == 0)
-            return 0;
-        anp_event_free(*event);
-        *event = NULL;
+/* A unit mask or one of libpfm4's attributes may be spelled like a modifier, as S and e are. So
+ * libpfm4 gets the whole name, and failing that, each part that it takes. */
+static int resolve_native(const char *name, const struct anp_lookup *lookup, size_t length,
+                          struct anp_lookup *modified, struct anp_event **event)
+{
+    anp_name_buffer kept;
+    anp_name_buffer suffix;
+
+    modified->wishes = lookup->wishes;
+    if (name[length] && !strpbrk(name + length, "GH") && try_native(name, lookup, event))
+        return 0;
+    memcpy(kept, name, length);
+    memcpy(suffix, name + length, strlen(name + length) + 1);
+    for (char *rest = suffix; rest;) {
+        const char *letters = strsep(&rest, ":");
+        struct anp_lookup scratch = *modified;
+        struct anp_event *trial = NULL;
+
+        if (!letters[0])
+            continue;
+        (void)stpcpy(stpcpy(kept + length, ":"), letters);
+        if (!anp_chooses_mode(letters) && try_native(kept, modified, &trial))
+            length = strlen(kept);
+        else if (anp_apply_modifiers(letters, strlen(letters), &scratch))
+            modified->wishes = scratch.wishes;
+        anp_event_free(trial);
     }
-    return anp_resolve_native(base, modified, event);
+    kept[length] = '\0';
+    return anp_resolve_native(kept, modified, event);
+}
+
+static int resolve_built_in(const char *name, const struct anp_lookup *lookup,
+                            struct anp_lookup *modified, struct anp_event **event)
+{
+    static anp_resolver *const later_forms[] = {anp_resolve_generic_any_case,
+                                                anp_resolve_sysfs_alias, anp_resolve_tracepoint};
+    anp_name_buffer base;
+
+    /* A name's own modifiers replace those of the formula that it is in. */
+    modified->has_modifiers = false;
+
+    const size_t length = anp_strip_modifiers(name, modified);
+    const struct anp_wishes wishes = modified->wishes;
+    modified->has_modifiers |= lookup->has_modifiers;
+    memcpy(base, name, length);
+    base[length] = '\0';
+    if (anp_starts_with_letters(base, "mem:"))
+        return anp_resolve_breakpoint(base, modified, event);
+
+    int result = first_of(symbolic_forms, ANP_LENGTH(symbolic_forms), base, modified, event);
+    if (result == ANP_OTHER_FORM && has_foreign_modifier(base, modified))
+        return anp_fail_modifier(strchr(base, ':') + 1);
+    if (result == ANP_OTHER_FORM)
+        result = resolve_native(name, lookup, length, modified, event);
+    if (result != ANP_OTHER_FORM)
+        return result;
+    modified->wishes = wishes;
+    result = first_of(later_forms, ANP_LENGTH(later_forms), base, modified, event);
+
+    char *colon = strchr(base, ':');
+    if (result != ANP_OTHER_FORM || !colon)
+        return result;
+    *colon = '\0';
+    return !lookup->in_definition && anp_user_formula(base) ? anp_fail_modifier(colon + 1) : ANP_OTHER_FORM;
+}
+
+int anp_resolve_plain(const char *name, const struct anp_lookup *lookup, struct anp_event **event)
+{
+    struct anp_lookup modified = *lookup;
+    int result = anp_resolve_user_event(name, lookup, event);
+
+    if (result != ANP_OTHER_FORM)
+        return result;
+    result = resolve_built_in(name, lookup, &modified, event);
+    return result == 0 ? anp_check_wishes(*event, &modified) : result;
 }
 
 static int resolve_exactly(const char *name, const struct anp_lookup *lookup,
                            struct anp_event **event)
 {
-    static anp_resolver *const later_forms[] = {anp_resolve_generic_any_case,
-                                                anp_resolve_sysfs_alias, anp_resolve_tracepoint};
-    struct anp_lookup modified = *lookup;
-    name_buffer base;
-
-    if (strchr(name, '/') && !anp_starts_with_letters(name, "mem:"))
-        return anp_resolve_sysfs(name, lookup, event);
-    /* A name's own modifiers replace those of the formula that it is in. */
-    modified.has_modifiers = false;
-
-    const size_t length = anp_strip_modifiers(name, &modified);
-    modified.has_modifiers |= lookup->has_modifiers;
-    memcpy(base, name, length);
-    base[length] = '\0';
-    if (anp_starts_with_letters(base, "mem:"))
-        return anp_resolve_breakpoint(base, &modified, event);
-
-    int result = first_of(symbolic_forms, ANP_LENGTH(symbolic_forms), base, &modified, event);
-    if (result == ANP_OTHER_FORM && has_foreign_modifier(base, &modified))
-        return anp_fail_modifier(strchr(base, ':') + 1);
-    if (result == ANP_OTHER_FORM)
-        result = resolve_native(name, lookup, base, &modified, event);
-    if (result == ANP_OTHER_FORM)
-        result = first_of(later_forms, ANP_LENGTH(later_forms), base, &modified, event);
-    return result;
+    return (anp_find_terms(name) ? anp_resolve_slashes : anp_resolve_plain)(name, lookup, event);
 }
 
 /* Errors from a guess would only confuse, so they count as no match. */
 static int resolve_with(const char *name, char from, char to, const struct anp_lookup *lookup,
-                        name_buffer spelling, struct anp_event **event)
+                        anp_name_buffer spelling, struct anp_event **event)
 {
     if (!strchr(name, from))
         return ANP_OTHER_FORM;
@@ -129,8 +174,8 @@ static int resolve_with(const char *name, char from, char to, const struct anp_l
 static int resolve_loosely(const char *name, const struct anp_lookup *lookup,
                            struct anp_event **event)
 {
-    name_buffer underscores;
-    name_buffer dashes;
+    anp_name_buffer underscores;
+    anp_name_buffer dashes;
     struct anp_event *rival = NULL;
     const int first = resolve_with(name, '-', '_', lookup, underscores, event);
     int result = first < 0 ? first : resolve_with(name, '_', '-', lookup, dashes, &rival);
@@ -168,8 +213,9 @@ static int resolve_any_form(const char *name, const struct anp_lookup *lookup,
         return loose;
     }
     anp_failure_put(exact);
-    if (result == ANP_OTHER_FORM)
-        result = anp_ask_backend(0, name, lookup, event);
+    if (result == ANYPAPI_ENAME)
+        return anp_add_suggestion(name);
+    result = anp_ask_backend(0, name, lookup, event);
     return result == ANP_OTHER_FORM ? anp_fail_unknown_name(name, lookup) : result;
 }
 
@@ -185,7 +231,6 @@ int anp_resolve(const char *name, const struct anp_lookup *lookup, struct anp_ev
     return result;
 }
 
-/* Operands are presets or simpler, so each is a weighted sum of its terms. */
 static int absorb(struct anp_event **event, const char *name, struct anp_term placing,
                   const struct anp_lookup *lookup)
 {
@@ -195,6 +240,10 @@ static int absorb(struct anp_event **event, const char *name, struct anp_term pl
     if (result < 0 && !anp_is_shortage(result))
         result = anp_fail(result == ANYPAPI_ENAME ? ANYPAPI_EUNAVAILABLE : result,
                           "it needs \"%s\": %s", name, anypapi_last_error());
+    if (result == 0 && operand && operand->formula)
+        result = anp_fail(ANYPAPI_ENOTSUP,
+                          "it needs \"%s\", which is no sum of events. Write that formula out.",
+                          name);
     for (size_t i = 0; result == 0 && operand && i < operand->term_count; i++) {
         struct anp_term term = operand->terms[i];
 

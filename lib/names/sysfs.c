@@ -1,121 +1,46 @@
-/* Events of the PMUs in sysfs. A name that fits several PMUs is their sum. */
+#include "lib/names/sysfs.h"
 #include "lib/base/pmus.h"
 #include "lib/base/sysfile.h"
 #include "lib/base/text.h"
 #include "lib/names/forms.h"
-#include "lib/names/sysfs_terms.h"
+#include "lib/names/kinds.h"
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-/* "imc" and "uncore_imc" stand for uncore_imc_0, uncore_imc_1 and so on, as in perf. */
-static bool is_numbered_form(const char *pmu, const char *name)
+int anp_sysfs_add_term(const struct anp_pmu *pmu, const char *terms,
+                       const struct anp_sysfs_event *found, const struct anp_lookup *lookup,
+                       struct anp_event **event)
 {
-    if (!anp_starts_with_letters(pmu, name))
-        pmu += anp_starts_with(pmu, "uncore_") ? strlen("uncore_") : 0;
-    if (!name[0] || !anp_starts_with_letters(pmu, name))
-        return false;
-    pmu += strlen(name);
-    return !*pmu || (*pmu == '_' && pmu[1] && !pmu[1 + strspn(pmu + 1, "0123456789")]);
-}
-
-static bool goes_by(const struct anp_pmu *pmu, const char *name, bool exactly)
-{
-    if (exactly)
-        return anp_same_letters(pmu->name, name);
-    return is_numbered_form(pmu->name, name) || (pmu->core && anp_same_letters(name, "cpu"));
-}
-
-static int add_pmu_term(const struct anp_pmu *pmu, const char *terms,
-                        const struct anp_lookup *lookup, struct anp_event **event)
-{
-    struct anp_sysfs_event found;
     char name[2 * ANYPAPI_MAX_NAME];
-    int result = anp_sysfs_encode(pmu->name, terms, &found);
-
-    if (result != 0)
-        return result == ANP_OTHER_FORM ? ANYPAPI_ENAME : result;
-
-    struct anp_term term = anp_term_on(pmu, found.config[0], lookup);
-    term.config1 = found.config[1];
-    term.config2 = found.config[2];
+    int result = 0;
+    struct anp_term term = anp_term_on(pmu, found->config[0], lookup);
+    term.config1 = found->config[1];
+    term.config2 = found->config[2];
     (void)snprintf(name, sizeof name, "%s/%s/", pmu->name, terms);
     if (!*event)
         result = anp_event_new(ANYPAPI_KIND_SYSFS, event);
-    else if ((*event)->scale != found.scale)
+    else if ((*event)->scale != found->scale)
         return anp_fail(ANYPAPI_ENAME, "it has different scales on %s and %s. Name one PMU.",
                         (*event)->terms[0].name, name);
     if (result == 0)
         result = anp_event_add_term(event, &term, name);
     if (result < 0)
         return result;
-    (*event)->scale = found.scale;
-    return found.unit[0] ? anp_copy_string(&(*event)->unit, found.unit) : 0;
+    (*event)->scale = found->scale;
+    return found->unit[0] ? anp_copy_string(&(*event)->unit, found->unit) : 0;
 }
 
-static int finish(struct anp_event *event, const struct anp_lookup *lookup)
+int anp_sysfs_finish(struct anp_event *event, const struct anp_lookup *lookup)
 {
-    struct anp_text sum = {0};
+    const int result = anp_write_out_sum(event);
 
-    for (size_t i = 0; event->term_count > 1 && i < event->term_count; i++)
-        anp_text_add(&sum, "%s%s", i ? " + " : "", event->terms[i].name);
-
-    const int result = event->term_count > 1 ? anp_text_finish(&sum, &event->formula_text) : 0;
-    if (result < 0)
+    if (result < 0 || event->description)
         return result;
     return anp_describe_as(event, lookup,
                            event->terms[0].source == ANP_PACKAGE
                                ? "An event that the kernel lists in sysfs, for whole packages"
                                : "An event that the kernel lists in sysfs");
-}
-
-static int fail_no_pmu(const struct anp_pmus *pmus, const char *name)
-{
-    struct anp_text present = {0};
-
-    for (size_t i = 0; i < pmus->count && i < 16; i++)
-        anp_text_add(&present, "%s%s", i ? ", " : "", pmus->all[i].name);
-    anp_record_failure(ANYPAPI_EUNAVAILABLE,
-                       "this kernel has no PMU \"%s\", only %s%s. Virtual machines have few; see "
-                       "\"anypapi doctor\".",
-                       name, present.data ? present.data : "none",
-                       pmus->count > 16 ? " and more" : "");
-    free(present.data);
-    return ANYPAPI_EUNAVAILABLE;
-}
-
-int anp_resolve_sysfs(const char *name, const struct anp_lookup *lookup, struct anp_event **event)
-{
-    char copy[ANYPAPI_MAX_NAME + 1];
-    char *rest = copy;
-    struct anp_lookup modified = *lookup;
-    struct anp_pmus pmus;
-
-    (void)snprintf(copy, sizeof copy, "%s", name);
-
-    const char *pmu_name = strsep(&rest, "/");
-    const char *terms = strsep(&rest, "/");
-    if (!rest || !pmu_name[0])
-        return anp_fail(ANYPAPI_ENAME, "it is not of the form pmu/event/ or pmu/term=value,.../. "
-                                       "In a formula, put spaces around the slash.");
-    modified.has_modifiers = false;
-    while (rest) {
-        const char *letters = strsep(&rest, ":");
-
-        if (letters[0] && !anp_apply_modifiers(letters, strlen(letters), &modified))
-            return anp_fail_modifier(letters);
-    }
-    modified.has_modifiers |= lookup->has_modifiers;
-
-    int result = anp_pmus_read(&pmus);
-    for (int exactly = 1; result == 0 && exactly >= 0 && !*event; exactly--)
-        for (size_t i = 0; result == 0 && i < pmus.count; i++)
-            if (goes_by(&pmus.all[i], pmu_name, exactly))
-                result = add_pmu_term(&pmus.all[i], terms, &modified, event);
-    if (result == 0)
-        result = *event ? finish(*event, lookup) : fail_no_pmu(&pmus, pmu_name);
-    anp_pmus_free(&pmus);
-    return result;
 }
 
 static size_t family_length(const char *pmu)
@@ -153,7 +78,12 @@ static int add_aliases(const struct anp_pmus *pmus, bool of_cores, const char *n
             return anp_fail(ANYPAPI_ENAME, "it could be %s/%s/ or %s/%s/. Write one of them.",
                             first->name, name, pmu->name, name);
         first = pmu;
-        result = add_pmu_term(pmu, name, lookup, event);
+
+        struct anp_sysfs_event found;
+        result = anp_sysfs_encode(pmu->name, name, &found);
+        if (result != 0)
+            return result == ANP_OTHER_FORM ? ANYPAPI_ENAME : result;
+        result = anp_sysfs_add_term(pmu, name, &found, lookup, event);
     }
     return result;
 }
@@ -172,7 +102,7 @@ int anp_resolve_sysfs_alias(const char *name, const struct anp_lookup *lookup,
     anp_pmus_free(&pmus);
     if (result < 0)
         return result;
-    return *event ? finish(*event, lookup) : ANP_OTHER_FORM;
+    return *event ? anp_sysfs_finish(*event, lookup) : ANP_OTHER_FORM;
 }
 
 static int list_pmu(const char *pmu, anypapi_visitor visit, void *data)

@@ -66,76 +66,153 @@ static int config_index(const char *name)
     return -1;
 }
 
-/* A format such as "config:0-7,32-35" takes the value's bits from the lowest up. */
-static int place_bits(const char *term, char *format, uint64_t value, struct anp_sysfs_event *event)
+/* Reads a format such as "config:0-7,32-35" into the index of the config, or -1, and its bits. */
+static int parse_format(char *format, uint64_t *mask)
 {
     const int index = config_index(strsep(&format, ":"));
-    uint64_t rest = value;
 
-    do {
-        char *range = index < 0 ? NULL : strsep(&format, ",");
-        const char *low_text = range ? strsep(&range, "-") : "";
+    *mask = 0;
+    while (index >= 0 && format) {
+        char *range = strsep(&format, ",");
+        const char *low_text = strsep(&range, "-");
         uint64_t low = 0;
         uint64_t high = 0;
 
         if (!anp_parse_unsigned(low_text, 10, &low) ||
             !anp_parse_unsigned(range ? range : low_text, 10, &high) || low > high || high > 63)
-            return anp_fail(ANYPAPI_ENOTSUP,
-                            "the kernel lays out \"%s\" in a way that this library cannot set. "
-                            "Give config, config1 and config2 as numbers.",
-                            term);
-        for (uint64_t bit = low; bit <= high; bit++, rest >>= 1)
-            event->config[index] = (event->config[index] & ~(UINT64_C(1) << bit)) | (rest & 1)
-                                                                                        << bit;
-    } while (format);
+            return -1;
+        *mask |= UINT64_MAX >> (63 - high) & UINT64_MAX << low;
+    }
+    return *mask ? index : -1;
+}
+
+/* The format's bits take the value's from the lowest up. */
+static int place_bits(const char *term, char *format, uint64_t value, struct anp_sysfs_event *event)
+{
+    uint64_t mask = 0;
+    const int index = parse_format(format, &mask);
+    uint64_t rest = value;
+
+    if (index < 0)
+        return anp_fail(ANYPAPI_ENOTSUP,
+                        "the kernel lays out \"%s\" in a way that this library cannot set. "
+                        "Give config, config1 and config2 as numbers.",
+                        term);
+    event->config[index] &= ~mask;
+    for (; mask; mask &= mask - 1, rest >>= 1)
+        event->config[index] |= rest & 1 ? mask & -mask : 0;
     if (rest)
         return anp_fail(ANYPAPI_EINVAL, "%#llx is too big for \"%s\". Check the PMU's format.",
                         (unsigned long long)value, term);
     return 0;
 }
 
+/* Every x86 core has these filters in the same place, so they need no PMU's files. */
+static bool find_fixed_format(const char *name, char *format)
+{
+#if defined(__x86_64__) || defined(__i386__)
+    static const char *const formats[][2] = {
+        {"edge", "config:18"}, {"any", "config:21"}, {"inv", "config:23"}, {"cmask", "config:24-31"}};
+
+    for (size_t i = 0; i < ANP_LENGTH(formats); i++)
+        if (anp_same_letters(name, formats[i][0]))
+            return snprintf(format, TEXT_BYTES, "%s", formats[i][1]) > 0;
+#endif
+    (void)name;
+    (void)format;
+    return false;
+}
+
+/* perf's terms for every event. Most shape samples or label the output, and change no count. */
+static const struct general_term {
+    const char *name;
+    const char *remedy; /* NULL if it cannot change a count */
+    bool zero_is_harmless;
+} general_terms[] = {
+    {.name = "name"},
+    {.name = "metric-id"},
+    {.name = "period"},
+    {.name = "freq"},
+    {.name = "time"},
+    {.name = "branch_type"},
+    {.name = "call-graph"},
+    {.name = "stack-size"},
+    {.name = "max-stack"},
+    {.name = "overwrite"},
+    {.name = "no-overwrite"},
+    {.name = "aux-sample-size"},
+    {"aux-output", "It is for tracing, with \"perf record\"", true},
+    {"aux-action", "It is for tracing, with \"perf record\"", false},
+    {"nr", "Leave it out to count every occurrence", false},
+    {"inherit", "Children are counted for a whole set, with ANYPAPI_INHERIT", false},
+    {"no-inherit", "Children are counted for a whole set, with ANYPAPI_INHERIT", false},
+    {"percore", "Count each CPU of the core, and add the counts", true},
+    {"cpu", "To count one CPU, make it the set's target (ANYPAPI_TARGET_CPU)", false},
+    {"config3", "Use \"perf stat\"", true},
+};
+
+static const struct general_term *find_general_term(const char *name)
+{
+    for (size_t i = 0; i < ANP_LENGTH(general_terms); i++)
+        if (anp_same_letters(name, general_terms[i].name))
+            return &general_terms[i];
+    return NULL;
+}
+
+static int check_general_term(const struct general_term *term, const char *value)
+{
+    uint64_t number = 1;
+
+    if (strcmp(term->name, "name") == 0 && !anp_or_empty(value)[0])
+        return anp_fail(ANYPAPI_EINVAL, "name needs a label, as in name=faults.");
+    if (!term->remedy ||
+        (term->zero_is_harmless && value && anp_parse_unsigned(value, 0, &number) && number == 0))
+        return 0;
+    return anp_fail(ANYPAPI_ENOTSUP, "the term \"%s\" is not supported. %s.", term->name,
+                    term->remedy);
+}
+
 static int fail_no_term(const char *pmu, const char *name)
 {
-    anp_record_failure(ANYPAPI_ENAME,
+    if (!pmu)
+        anp_record_failure(ANYPAPI_ENAME,
+                           "it takes no term \"%s\". A PMU's own terms go between the slashes of "
+                           "pmu/term=value,.../.",
+                           name);
+    else
+        anp_record_failure(ANYPAPI_ENAME,
                        "the PMU %s has no event or term \"%s\". See \"anypapi list %s/\" "
                        "and " ANP_PMU_ROOT "/%s/format.",
                        pmu, name, pmu, pmu);
     return ANP_OTHER_FORM;
 }
 
-static int set_term(const char *pmu, char *name, const char *value_text,
+static int set_term(const char *pmu, bool raw, char *name, const char *value_text,
                     struct anp_sysfs_event *event)
 {
     char format[TEXT_BYTES];
     uint64_t value = 1;
+    const int index = config_index(name);
+    const int found = index >= 0 ? 1
+                      : pmu      ? find_file(pmu, "format", name, format)
+                                 : raw && find_fixed_format(name, format);
 
-    /* perf's label for the event, which changes nothing. */
-    if (value_text && anp_same_letters(name, "name"))
+    if (found < 0)
+        return found;
+    if (!found && find_general_term(name))
+        return check_general_term(find_general_term(name), value_text);
+    if (!found && raw && !value_text && name[0] == 'r' &&
+        anp_parse_unsigned(name + 1, 16, &event->config[0]))
         return 0;
+    if (!found)
+        return fail_no_term(pmu, name);
     if (value_text && !anp_parse_unsigned(value_text, 0, &value))
         return anp_fail(ANYPAPI_EINVAL, "\"%s\" is no value for \"%s\". Write a number, as 0x2e.",
                         value_text, name);
-    if (config_index(name) >= 0) {
-        event->config[config_index(name)] = value;
-        return 0;
-    }
-
-    const int found = find_file(pmu, "format", name, format);
-    if (found != 0)
-        return found < 0 ? found : place_bits(name, format, value, event);
-    if (!value_text && name[0] == 'r' && anp_parse_unsigned(name + 1, 16, &event->config[0]))
-        return 0;
-    return fail_no_term(pmu, name);
-}
-
-/* Splits the next name=value off the list. The value is NULL if there is none. */
-static char *next_term(char **list, const char **value)
-{
-    char *term = strsep(list, ",");
-    char *name = anp_trim(strsep(&term, "="));
-
-    *value = term ? anp_trim(term) : NULL;
-    return name;
+    if (index < 0)
+        return place_bits(name, format, value, event);
+    event->config[index] = value;
+    return 0;
 }
 
 static bool sets_term(const char *terms, const char *name)
@@ -145,7 +222,7 @@ static bool sets_term(const char *terms, const char *name)
 
     (void)snprintf(copy, sizeof copy, "%s", terms);
     for (char *rest = copy; rest;)
-        if (anp_same_letters(next_term(&rest, &value), name) && value)
+        if (anp_same_letters(anp_next_term(&rest, &value), name) && value)
             return true;
     return false;
 }
@@ -178,16 +255,31 @@ static int apply_alias(const char *pmu, const char *alias, char *definition, con
 
     while (result == 0 && definition) {
         const char *value = NULL;
-        char *name = next_term(&definition, &value);
+        char *name = anp_next_term(&definition, &value);
 
         if (!name[0] || sets_term(terms, name))
             continue;
         if (value && strcmp(value, "?") == 0)
             return anp_fail(ANYPAPI_EINVAL, "%s needs a value for \"%s\". Write %s/%s,%s=N/.",
                             alias, name, pmu, alias, name);
-        result = set_term(pmu, name, value, event);
+        result = set_term(pmu, true, name, value, event);
     }
     return result;
+}
+
+bool anp_sysfs_has_general_terms_only(const char *terms)
+{
+    char copy[TEXT_BYTES];
+    const char *value = NULL;
+
+    (void)snprintf(copy, sizeof copy, "%s", terms);
+    for (char *rest = copy; rest;) {
+        const char *name = anp_next_term(&rest, &value);
+
+        if ((name[0] || value) && !find_general_term(name))
+            return false;
+    }
+    return true;
 }
 
 int anp_sysfs_encode(const char *pmu, const char *terms, struct anp_sysfs_event *event)
@@ -197,23 +289,75 @@ int anp_sysfs_encode(const char *pmu, const char *terms, struct anp_sysfs_event 
     int result = 0;
 
     *event = (struct anp_sysfs_event){.scale = 1};
-    if (!terms[strspn(terms, "," ANP_SPACES)])
+    if (anp_sysfs_has_general_terms_only(terms))
         return anp_fail(ANYPAPI_ENAME,
                         "it names no event between the slashes. See \"anypapi list "
                         "%s/\".",
                         pmu);
     (void)snprintf(copy, sizeof copy, "%s", terms);
     for (char *rest = copy; result == 0 && rest;) {
+        const int start = (int)(rest - copy);
         const char *value = NULL;
-        char *name = next_term(&rest, &value);
+        char *name = anp_next_term(&rest, &value);
         const int is_alias = value ? 0 : find_file(pmu, "events", name, definition);
 
         if (is_alias != 0)
             result = is_alias < 0 ? is_alias : apply_alias(pmu, name, definition, terms, event);
         else if (name[0] || value)
-            result = set_term(pmu, name, value, event);
+            result = set_term(pmu, true, name, value, event);
+        if (result == ANP_OTHER_FORM && !is_alias && !value) {
+            (void)snprintf(event->unknown, sizeof event->unknown, "%s", name);
+            (void)snprintf(event->others, sizeof event->others, "%.*s%s", start, terms,
+                           rest ? terms + (rest - copy) : "");
+        }
     }
     return result;
+}
+
+int anp_sysfs_amend(const char *pmu, bool raw, const char *terms, struct anp_sysfs_event *event)
+{
+    char copy[TEXT_BYTES];
+    int result = 0;
+
+    (void)snprintf(copy, sizeof copy, "%s", terms);
+    for (char *rest = copy; result == 0 && rest;) {
+        const char *value = NULL;
+        char *name = anp_next_term(&rest, &value);
+
+        if (name[0] || value)
+            result = set_term(pmu, raw, name, value, event);
+    }
+    return result == ANP_OTHER_FORM ? ANYPAPI_ENAME : result;
+}
+
+int anp_sysfs_check_bits(const char *pmu, const uint64_t config[3])
+{
+    char path[PATH_MAX];
+    char format[TEXT_BYTES];
+    struct dirent **entries;
+    uint64_t unknown[] = {config[0], config[1], config[2]};
+
+    (void)snprintf(path, sizeof path, ANP_PMU_ROOT "/%s/format", pmu);
+
+    const int count = anp_list_directory(path, &entries);
+    int result = anp_lacks_resources(count) ? anp_fail_system(-count, "list", path) : 0;
+    for (int i = 0; result >= 0 && i < count; i++) {
+        uint64_t mask = 0;
+
+        result = read_file(pmu, "format", entries[i]->d_name, "", format);
+
+        const int index = result > 0 ? parse_format(format, &mask) : -1;
+        if (index >= 0)
+            unknown[index] &= ~mask;
+    }
+    anp_free_entries(entries, count);
+    for (size_t i = 0; result >= 0 && count > 0 && i < ANP_LENGTH(unknown); i++)
+        if (unknown[i])
+            result = anp_fail(ANYPAPI_EUNAVAILABLE,
+                              "it sets the bits %#llx of config%.0zu, which this kernel's PMU %s "
+                              "does not have. A newer kernel may.",
+                              (unsigned long long)unknown[i], i, pmu);
+    return result < 0 ? result : 0;
 }
 
 int anp_sysfs_has_event(const char *pmu, const char *name)

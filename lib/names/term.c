@@ -1,53 +1,10 @@
-/* Modifiers, and what they and the set's domain make of a term. */
+/* What a name's modifiers and the set's domain make of a term. */
 #include "lib/base/pmus.h"
 #include "lib/base/text.h"
 #include "lib/names/forms.h"
 #include <linux/perf_event.h>
 
 enum { CGROUP_SWITCHES = 11 };
-
-bool anp_apply_modifiers(const char *letters, size_t count, struct anp_lookup *lookup)
-{
-    if (count == 0 || strspn(letters, "ukhGH") < count)
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        const uint8_t mode = letters[i] == 'u'   ? ANYPAPI_USER
-                             : letters[i] == 'k' ? ANYPAPI_KERNEL
-                             : letters[i] == 'h' ? ANYPAPI_HYPERVISOR
-                                                 : 0;
-
-        if (mode && !lookup->has_modifiers)
-            lookup->domain &= ANYPAPI_IDLE;
-        lookup->domain |= mode;
-        lookup->has_modifiers |= mode != 0;
-        lookup->guest_only |= letters[i] == 'G';
-        lookup->host_only |= letters[i] == 'H';
-    }
-    lookup->strict_domain |= lookup->has_modifiers;
-    return true;
-}
-
-size_t anp_strip_modifiers(const char *name, struct anp_lookup *lookup)
-{
-    size_t length = strlen(name);
-
-    for (;;) {
-        const char *colon = memrchr(name, ':', length);
-
-        if (!colon || colon == name || colon[-1] == ':' ||
-            !anp_apply_modifiers(colon + 1, length - (size_t)(colon + 1 - name), lookup))
-            return length;
-        length = (size_t)(colon - name);
-    }
-}
-
-int anp_fail_modifier(const char *letters)
-{
-    return anp_fail(ANYPAPI_ENAME,
-                    "\"%s\" is no modifier for counting. They are u (user), k (kernel), h "
-                    "(hypervisor), G (guest) and H (host), in that letter case.",
-                    letters);
-}
 
 /* These would read 0 without kernel mode. */
 static bool happens_in_kernel(uint32_t type, uint64_t config)

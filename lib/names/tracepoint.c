@@ -1,7 +1,10 @@
-/* subsystem:name, by its id in tracefs. */
+/* subsystem:name, by its id in tracefs. A pattern such as syscalls:sys_enter_* is the sum of the
+ * tracepoints that match it. */
 #include "lib/base/sysfile.h"
 #include "lib/base/text.h"
 #include "lib/names/forms.h"
+#include "lib/names/kinds.h"
+#include <fnmatch.h>
 #include <limits.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
@@ -33,7 +36,7 @@ static int fail_without_tracefs(const char *name, int error)
 {
     if (anp_lacks_resources(error))
         return anp_fail_system(-error, "read", "tracefs");
-    if (name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")] != ':')
+    if (name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_*?")] != ':')
         return ANP_OTHER_FORM;
     if (error == -EACCES)
         return anp_fail(ANYPAPI_EPERM, "it may be a tracepoint, but this user cannot read tracefs. "
@@ -60,6 +63,42 @@ static int read_id(const char *root, const char *name, bool lower_case, uint64_t
     return result == 0 && !anp_parse_unsigned(text, 10, id) ? -ENOENT : result;
 }
 
+struct search {
+    const char *root, *pattern;
+    const struct anp_lookup *lookup;
+    struct anp_event **event;
+};
+
+static int add_if_matching(const anypapi_entry *entry, void *data)
+{
+    const struct search *search = data;
+    uint64_t id = 0;
+
+    if (fnmatch(search->pattern, entry->name, FNM_CASEFOLD) != 0)
+        return 0;
+
+    /* Some of ftrace's own entries have no id. */
+    const int found = read_id(search->root, entry->name, false, &id);
+    if (found < 0)
+        return found == -ENOENT ? 0 : fail_without_tracefs(entry->name, found);
+
+    const struct anp_term term = anp_term_of(PERF_TYPE_TRACEPOINT, id, search->lookup);
+    const int result = *search->event ? 0 : anp_event_new(ANYPAPI_KIND_TRACEPOINT, search->event);
+    return result < 0 ? result : anp_event_add_term(search->event, &term, entry->name);
+}
+
+static int resolve_pattern(const char *root, const char *pattern, const struct anp_lookup *lookup,
+                           struct anp_event **event)
+{
+    int result = anp_list_tracepoints(add_if_matching, &(struct search){root, pattern, lookup, event});
+
+    if (result == 0 && !*event)
+        return anp_fail(ANYPAPI_ENAME, "no tracepoint matches it. \"anypapi list\" shows them.");
+    if (result == 0)
+        result = anp_write_out_sum(*event);
+    return result != 0 ? result : anp_describe_as(*event, lookup, "The sum of kernel tracepoints");
+}
+
 int anp_resolve_tracepoint(const char *name, const struct anp_lookup *lookup,
                            struct anp_event **event)
 {
@@ -73,6 +112,8 @@ int anp_resolve_tracepoint(const char *name, const struct anp_lookup *lookup,
     const char *root = find_root(&result);
     if (!root)
         return fail_without_tracefs(name, result);
+    if (strpbrk(name, "*?["))
+        return resolve_pattern(root, name, lookup, event);
     result = read_id(root, name, false, &id);
     if (result == -ENOENT)
         result = read_id(root, name, true, &id);

@@ -1,10 +1,17 @@
 /* Which of the user's definitions are in force, and resolving them. */
 #include "lib/names/user_events.h"
 #include "lib/base/lock.h"
+#include "lib/base/pmus.h"
 #include "lib/base/sysfile.h"
 #include "lib/base/text.h"
+#include "lib/names/derived.h"
 #include "lib/names/forms.h"
+#include "lib/names/kinds.h"
+#include "lib/names/sysfs_terms.h"
+#include <linux/perf_event.h>
 #include <stdlib.h>
+
+enum { DEEPEST_NESTING = 4 };
 
 static struct anp_user_events in_force;
 static bool chosen_by_call;
@@ -37,7 +44,7 @@ static int fail_bad_line(const struct anp_user_events *events, const struct anp_
 static int check_lines(const struct anp_user_events *events)
 {
     for (size_t i = 0; i < events->count; i++)
-        if (!events->all[i].formula)
+        if (anp_is_bad_line(&events->all[i]))
             return fail_bad_line(events, &events->all[i]);
     return 0;
 }
@@ -62,38 +69,179 @@ int anp_user_events_check(void)
     return result < 0 ? result : check_lines(&in_force);
 }
 
+static const struct anp_user_event *find(const char *name, unsigned kinds)
+{
+    return anp_user_events_find(&in_force, in_force.count, name, kinds);
+}
+
+/* Nothing here reads the file: a name is first offered to anp_resolve_user_event(). */
+int anp_fail_if_defined_elsewhere(const char *name)
+{
+    const struct anp_user_event *found = find(name, ANP_EVERY_KIND) ? NULL : find(name, 0);
+
+    if (!found)
+        return 0;
+    return anp_fail(ANYPAPI_EUNAVAILABLE,
+                    "%s:%zu defines it, but line %u makes that section one for another machine.",
+                    in_force.path, found->line, found->section.line);
+}
+
 const char *anp_user_formula(const char *name)
 {
     const struct anp_user_event *found =
-        follow_environment() == 0 ? anp_user_events_find(&in_force, name) : NULL;
+        follow_environment() == 0 ? find(name, ANP_EVERY_KIND) : NULL;
 
     return found ? found->formula : NULL;
 }
 
+/* A kernel that is older than the CPU drops the bits that it does not know, and counts on. */
+static int check_bits(const struct anp_event *event)
+{
+    const struct anp_pmus *cores = NULL;
+    int result = anp_core_pmus(&cores);
+
+    for (size_t i = 0; result == 0 && i < event->term_count * cores->count; i++) {
+        const struct anp_term *term = &event->terms[i / cores->count];
+        const struct anp_pmu *pmu = &cores->all[i % cores->count];
+        const uint64_t config[] = {term->config, term->config1, term->config2};
+
+        if (term->source == ANP_CORE && term->type >= PERF_TYPE_RAW &&
+            (term->every_core || term->type == pmu->type || cores->count == 1))
+            result = anp_sysfs_check_bits(pmu->name, config);
+    }
+    return result;
+}
+
+static int add_remarks(const struct anp_user_event *definition, const struct anp_lookup *lookup,
+                       struct anp_event *event)
+{
+    int result = 0;
+
+    if (strstr(definition->formula, ANP_CPU_SECONDS)) {
+        event->approximate = true;
+        result = anp_event_set_note(event, "The kernel tells no clock rate, so the seconds are "
+                                           "those of task-clock, which include kernel mode.");
+    }
+    if (result == 0 && definition->note && !event->note)
+        result = anp_copy_string(&event->note, definition->note);
+    return result < 0 ? result : anp_describe_as(event, lookup, definition->description);
+}
+
+/* Adds the definition to *event: on the cores of `core`, or on all if that is NULL. */
+static int add_definition(const struct anp_user_event *definition, const struct anp_pmu *core,
+                          const struct anp_lookup *lookup, struct anp_event **event)
+{
+    struct anp_lookup inside = *lookup;
+    struct anp_event *part = NULL;
+    int result = 0;
+
+    if (!definition->formula)
+        return fail_bad_line(&in_force, definition);
+    inside.in_definition = true;
+    inside.earlier_definitions = (uint32_t)(definition - in_force.all);
+    inside.describe = false;
+    if (core) {
+        inside.core = core;
+        inside.backend_defines = NULL;
+    }
+    if (++inside.depth > DEEPEST_NESTING)
+        result = anp_fail(ANYPAPI_ELIMIT, "it is past the limit of %d levels.", DEEPEST_NESTING);
+    if (result == 0)
+        result = anp_resolve_formula(definition->formula, ANYPAPI_KIND_USER, &inside, &part);
+    if (result == 0 && core)
+        result = anp_keep_to_core(part, core);
+    if (result == 0 && definition->section.by_identity)
+        result = check_bits(part);
+    if (result == 0)
+        result = add_remarks(definition, lookup, part);
+    if (result == 0)
+        return anp_event_join(event, part);
+    anp_event_free(part);
+    return anp_fail(result, "%s:%zu: %s", in_force.path, definition->line, anypapi_last_error());
+}
+
+static size_t visible_to(const struct anp_lookup *lookup)
+{
+    return lookup->in_definition ? lookup->earlier_definitions : in_force.count;
+}
+
+/* The sum of each kind of core's own definition. */
+static int resolve_by_kind(const char *name, const struct anp_lookup *lookup,
+                           struct anp_event **event)
+{
+    const char *lacking = NULL;
+    char note[160];
+    int result = 0;
+
+    for (unsigned kind = 0; result == 0 && in_force.kinds >> kind; kind++) {
+        const struct anp_pmu *core = in_force.kinds >> kind & 1 ? anp_user_kind(kind) : NULL;
+        const struct anp_user_event *definition =
+            anp_user_events_find(&in_force, visible_to(lookup), name, 1U << kind);
+
+        if (!core || (lookup->core && strcmp(lookup->core->name, core->name) != 0))
+            continue;
+        if (definition)
+            result = add_definition(definition, core, lookup, event);
+        else
+            lacking = core->name;
+    }
+    if (result == 0 && !*event)
+        return anp_fail(ANYPAPI_EUNAVAILABLE, "%s defines it only for other cores than those of %s.",
+                        in_force.path, anp_or_empty(lacking));
+    if (result == 0 && lacking) {
+        (void)snprintf(note, sizeof note,
+                       "The cores of %.32s have no such event, so what runs on them is left out.",
+                       lacking);
+        (*event)->approximate = true;
+        result = anp_event_set_note(*event, note);
+    }
+    return result < 0 ? result : anp_write_out_sum(*event);
+}
+
+static int resolve_defined(const char *name, const struct anp_attributes *attributes,
+                           struct anp_event **event)
+{
+    const struct anp_lookup *lookup = &attributes->lookup;
+    const struct anp_user_event *latest =
+        anp_user_events_find(&in_force, visible_to(lookup), name, ANP_EVERY_KIND);
+    int result = 0;
+
+    if (latest && !latest->formula && !lookup->in_definition) {
+        result = anp_user_events_check();
+        latest = find(name, ANP_EVERY_KIND);
+    }
+    if (!latest)
+        return anp_is_shortage(result) ? result : ANP_OTHER_FORM;
+    if (!(lookup->domain & ~ANYPAPI_IDLE))
+        return anp_fail(ANYPAPI_EINVAL, "its modifiers leave no mode to count. Add u=1 or k=1.");
+    result = latest->section.kinds == ANP_EVERY_KIND ? add_definition(latest, NULL, lookup, event)
+                                                     : resolve_by_kind(name, lookup, event);
+    return result == 0 && attributes->terms[0] ? anp_amend_event(*event, attributes->terms) : result;
+}
+
+/* A unit mask may be spelled like a modifier, so the longest name that is defined wins. */
 int anp_resolve_user_event(const char *name, const struct anp_lookup *lookup,
                            struct anp_event **event)
 {
-    struct anp_lookup inside = *lookup;
-    /* A missing file must not keep other names from counting: an unknown name reports it. */
-    int result = lookup->in_definition ? ANP_OTHER_FORM : follow_environment();
-    const struct anp_user_event *found = result == 0 ? anp_user_events_find(&in_force, name) : NULL;
+    const bool has_mask = strcasestr(name, ":c=");
+    struct anp_attributes attributes = {*lookup, ""};
+    anp_name_buffer base;
+    const int result = lookup->in_definition ? 0 : follow_environment();
 
-    if (found && !found->formula) {
-        result = anp_user_events_check();
-        found = anp_user_events_find(&in_force, name);
-    }
-    if (!found)
+    /* A missing file must not keep other names from counting: an unknown name reports it. */
+    if (result < 0 || in_force.count == 0)
         return anp_is_shortage(result) ? result : ANP_OTHER_FORM;
-    if (!found->formula)
-        return fail_bad_line(&in_force, found);
-    inside.in_definition = true;
-    inside.describe = false;
-    result = anp_resolve_formula(found->formula, ANYPAPI_KIND_USER, &inside, event);
-    if (result < 0)
-        return anp_fail(result, "%s:%zu: %s", in_force.path, found->line, anypapi_last_error());
-    if (found->note && !(*event)->note)
-        result = anp_copy_string(&(*event)->note, found->note);
-    return result < 0 ? result : anp_describe_as(*event, lookup, found->description);
+    (void)snprintf(base, sizeof base, "%s", name);
+    attributes.lookup.has_modifiers = false;
+    while (!anp_user_events_find(&in_force, visible_to(lookup), base, ANP_EVERY_KIND)) {
+        char *colon = strrchr(base, ':');
+
+        if (!colon || (colon[1] && !anp_take_attribute(colon + 1, has_mask, &attributes)))
+            return ANP_OTHER_FORM;
+        *colon = '\0';
+    }
+    attributes.lookup.has_modifiers |= lookup->has_modifiers;
+    return resolve_defined(base, &attributes, event);
 }
 
 int anp_list_user_events(anypapi_visitor visit, void *data)
@@ -108,7 +256,7 @@ int anp_list_user_events(anypapi_visitor visit, void *data)
         char name[ANYPAPI_MAX_NAME + 1];
         char description[1024];
 
-        if (!event->formula || anp_user_events_find(&in_force, event->name) != event)
+        if (!event->formula || find(event->name, ANP_EVERY_KIND) != event)
             continue;
         (void)snprintf(name, sizeof name, "%s", event->name);
         (void)snprintf(description, sizeof description, "%s",

@@ -1,17 +1,16 @@
 /* Parsing PAPI's format for definitions. docs/events.md describes it. */
-#include "lib/base/array.h"
 #include "lib/base/formula.h"
+#include "lib/base/text.h"
 #include "lib/names/derived.h"
-#include "lib/names/libpfm.h"
 #include "lib/names/user_events.h"
 #include <errno.h>
 #include <stdlib.h>
 
-enum { MOST_OPERANDS = 64, MOST_DEFINITIONS = 4096, LONGEST_LINE = 8192 };
+enum { MOST_OPERANDS = 64, MOST_DEFINITIONS = 65536, LONGEST_LINE = 8192 };
 
 struct reader {
     struct anp_user_events *events;
-    bool applies; /* the section is for this CPU */
+    struct anp_user_section section;
     bool in_header; /* the last line named a CPU */
 };
 
@@ -73,10 +72,12 @@ static int read_remarks(const char *keyword, char **rest, struct anp_user_event 
     return result;
 }
 
-/* Writing earlier definitions out leaves no way for one to refer to itself. */
+/* Earlier definitions are written out. A vendor's event, and one that depends on the kind of core,
+ * keeps its name until it is resolved. */
 static int expand(const struct anp_user_events *events, const char *name, char **operand)
 {
-    const struct anp_user_event *earlier = anp_user_events_find(events, name);
+    const struct anp_user_event *earlier = 
+        anp_user_events_find(events, events->count, name, ANP_EVERY_KIND);
     struct anp_text text = {0};
 
     if (earlier && !earlier->formula)
@@ -84,10 +85,10 @@ static int expand(const struct anp_user_events *events, const char *name, char *
     if (!earlier && strpbrk(name, ANP_SPACES "()"))
         return anp_fail(ANYPAPI_EINVAL, "\"%.64s\" is no event's name. Put commas between events.",
                         name);
-    if (earlier && strchr(earlier->formula, ' '))
-        anp_text_add(&text, "(%s)", earlier->formula);
-    else
-        anp_text_add(&text, "%s", earlier ? earlier->formula : name);
+    if (!earlier || (earlier->section.by_identity && !strchr(earlier->formula, ' ')) ||
+        earlier->section.kinds != ANP_EVERY_KIND)
+        return anp_copy_string(operand, name);
+    anp_text_add(&text, strchr(earlier->formula, ' ') ? "(%s)" : "%s", earlier->formula);
     return anp_text_finish(&text, operand);
 }
 
@@ -105,7 +106,7 @@ static int read_definition(const struct anp_user_events *events, char *rest,
 {
     const char *type = next_word(&rest);
     const char *expression = type && anp_derived_has_expression(type) ? next_word(&rest) : "";
-    char *operands[MOST_OPERANDS];
+    char *operands[MOST_OPERANDS] = {0};
     size_t count = 0;
     const char *word = NULL;
     int result = 0;
@@ -128,6 +129,21 @@ static int read_definition(const struct anp_user_events *events, char *rest,
     return result < 0 ? result : read_remarks(word, &rest, event);
 }
 
+static int read_header(struct reader *reader, char *cpu, size_t number)
+{
+    if (!reader->in_header)
+        reader->section = (struct anp_user_section){.line = (uint32_t)number};
+    reader->in_header = true;
+    return cpu ? anp_user_section_add(reader->events, &reader->section, cpu) : 0;
+}
+
+/* PAPI begins a component's section, such as a GPU's, with a line like "cuda,GA100". */
+static bool names_component(const char *keyword, char **rest)
+{
+    return !keyword[strspn(keyword, "abcdefghijklmnopqrstuvwxyz0123456789_")] && next_word(rest) &&
+           !next_word(rest);
+}
+
 static int read_line(struct reader *reader, char *line, struct anp_user_event *event)
 {
     const bool names_cpu = anp_starts_with_letters(line, "CPU") && strchr(" \t,", line[3]);
@@ -138,22 +154,25 @@ static int read_line(struct reader *reader, char *line, struct anp_user_event *e
     if (anp_same_letters(keyword, "CPU")) {
         line += names_cpu ? 3 : 0;
 
-        const char *pmu = next_word(&line);
-        if (!pmu)
-            return anp_fail(ANYPAPI_EINVAL, "CPU lacks the name of a libpfm4 PMU, as in CPU,skx.");
-        reader->applies = (reader->in_header && reader->applies) || anp_libpfm_has_pmu(pmu);
-        reader->in_header = true;
-        return 0;
+        char *cpu = next_word(&line);
+        if (!cpu)
+            return anp_fail(ANYPAPI_EINVAL, "CPU lacks a libpfm4 PMU or a CPU's identity, as in "
+                                            "CPU,skx or CPU,GenuineIntel-6-CF.");
+        return read_header(reader, cpu, event->line);
     }
-    if (!anp_same_letters(keyword, "EVENT") && !anp_same_letters(keyword, "PRESET"))
+    if (!anp_same_letters(keyword, "EVENT") && !anp_same_letters(keyword, "PRESET")) {
+        if (names_component(keyword, &line))
+            return read_header(reader, NULL, event->line);
         return anp_fail(ANYPAPI_EINVAL,
                         "it starts with \"%.64s\", and not with CPU, EVENT or PRESET and a comma.",
                         keyword);
+    }
     reader->in_header = false;
-    if (!reader->applies)
-        return 0;
+    event->section = reader->section;
 
     const char *name = next_word(&line);
+    if (!event->section.kinds)
+        return name && !strchr(name, ':') ? anp_copy_string(&event->name, name) : 0;
     if (!name || strpbrk(name, ANP_SPACES ":/{}") || strlen(name) > ANYPAPI_MAX_NAME)
         return anp_fail(ANYPAPI_EINVAL, "it needs a name without spaces, colons or slashes.");
 
@@ -161,18 +180,10 @@ static int read_line(struct reader *reader, char *line, struct anp_user_event *e
     return result < 0 ? result : read_definition(reader->events, line, event);
 }
 
-static void free_event(struct anp_user_event *event)
-{
-    free(event->name);
-    free(event->formula);
-    free(event->description);
-    free(event->note);
-}
-
 static int take_line(struct reader *reader, char *line, size_t length, size_t number)
 {
     struct anp_user_events *events = reader->events;
-    struct anp_user_event event = {.line = number};
+    struct anp_user_event event = {.line = number, .section.kinds = ANP_EVERY_KIND};
     int result = 0;
 
     if (strlen(line) != length)
@@ -189,28 +200,26 @@ static int take_line(struct reader *reader, char *line, size_t length, size_t nu
         result = anp_copy_string(&event.note, anypapi_last_error());
     }
     if (result == 0 && (event.name || event.note)) {
-        result = anp_grow(&events->all, events->count, sizeof event);
-        if (result == 0) {
-            events->all[events->count++] = event;
+        result = anp_user_events_add(events, &event);
+        if (result == 0)
             return 0;
-        }
     }
-    free_event(&event);
+    anp_user_event_free(&event);
     return result;
 }
 
 /* Lines may end in LF, CRLF or CR. Sets *length past the limit rather than hold such a line. */
 static bool get_line(FILE *file, char *line, size_t *length)
 {
-    int letter = getc(file);
+    int letter = getc_unlocked(file);
     const bool any = letter != EOF;
 
-    for (*length = 0; letter != EOF && letter != '\n' && letter != '\r'; letter = getc(file)) {
+    for (*length = 0; letter != EOF && letter != '\n' && letter != '\r'; letter = getc_unlocked(file)) {
         line[(*length)++] = (char)letter;
         if (*length > LONGEST_LINE)
             break;
     }
-    if (letter == '\r' && (letter = getc(file)) != '\n')
+    if (letter == '\r' && (letter = getc_unlocked(file)) != '\n')
         (void)ungetc(letter, file);
     line[*length] = '\0';
     return any;
@@ -218,7 +227,7 @@ static bool get_line(FILE *file, char *line, size_t *length)
 
 int anp_user_events_parse(FILE *file, struct anp_user_events *events)
 {
-    struct reader reader = {events, .applies = true};
+    struct reader reader = {events, .section.kinds = ANP_EVERY_KIND};
     char *line = malloc(LONGEST_LINE + 2);
     size_t length = 0;
     int result = line ? 0 : anp_fail_memory();
@@ -235,22 +244,4 @@ int anp_user_events_parse(FILE *file, struct anp_user_events *events)
         result = anp_fail(ANYPAPI_EINVAL, "cannot read %s: %s.", events->path, strerror(errno));
     free(line);
     return result;
-}
-
-void anp_user_events_free(struct anp_user_events *events)
-{
-    for (size_t i = 0; i < events->count; i++)
-        free_event(&events->all[i]);
-    free(events->all);
-    free(events->path);
-    *events = (struct anp_user_events){0};
-}
-
-const struct anp_user_event *anp_user_events_find(const struct anp_user_events *events,
-                                                  const char *name)
-{
-    for (size_t i = events->count; i-- > 0;)
-        if (events->all[i].name && anp_same_letters(events->all[i].name, name))
-            return &events->all[i];
-    return NULL;
 }

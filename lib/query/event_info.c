@@ -51,7 +51,7 @@ static int spell_for_perf(const struct anp_term *term, const struct anp_pmus *pm
     struct anp_text text = {0};
     anp_generic_name generic;
 
-    if (anp_generic_perf_name(term, generic))
+    if (!term->config1 && !term->config2 && anp_generic_perf_name(term, generic))
         anp_text_add(&text, "%s", generic);
     else if (term->type == PERF_TYPE_RAW && !term->config1 && !term->config2 &&
              !strchr(term->name, '/'))

@@ -73,6 +73,7 @@ struct anp_lookup anp_lookup_for(const anypapi_options *options)
     return (struct anp_lookup){
         .domain = (uint8_t)options->domain,
         .strict_domain = options->flags & ANYPAPI_STRICT_DOMAIN,
+        .multiplexed = options->flags & ANYPAPI_MULTIPLEX,
         .on_cpu = options->target == ANYPAPI_TARGET_CPU,
     };
 }

@@ -1,0 +1,18 @@
+/* Events that count on one kind of core of a hybrid CPU. */
+#ifndef ANP_KINDS_H
+#define ANP_KINDS_H
+
+#include "lib/names/event.h"
+
+struct anp_pmu;
+
+/* Makes the event count on the cores of this PMU alone, and drops the terms of the others. */
+int anp_keep_to_core(struct anp_event *event, const struct anp_pmu *pmu);
+
+/* Names a raw or generic term as perf would take it, inside the slashes of `pmu` unless NULL. */
+int anp_name_by_encoding(struct anp_term *term, const char *pmu);
+
+/* Writes the formula of a weighted sum afresh, from its terms' names. */
+int anp_write_out_sum(struct anp_event *event);
+
+#endif
