@@ -1,13 +1,12 @@
 /* anypapi stat: its options, and the order of a run. */
+#include "lib/regions/clock.h"
 #include "tools/commands.h"
 #include "tools/event_list.h"
-#include "tools/json.h"
 #include "tools/stat/stat.h"
 #include "tools/stat/workload.h"
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
-#include <time.h>
 
 static const char help[] =
     "Usage: anypapi stat [OPTION]... [--] COMMAND [ARGUMENT]...\n"
@@ -18,7 +17,7 @@ static const char help[] =
     "                             (default: the usual ones that work here)\n"
     "  -M, --metrics LIST         metrics to show, such as ipc, llc-miss-rate or\n"
     "                             NAME=FORMULA; their events are added\n"
-    "  -b, --backend NAME         auto, papi or perf\n"
+    "  -b, --backend NAME         " CLI_BACKENDS "\n"
     "  -p, --pid PID              count this process until it ends, until Ctrl-C,\n"
     "                             or for as long as COMMAND runs\n"
     "  -o, --output FILE          write the report to FILE\n"
@@ -92,7 +91,7 @@ static bool take_option(struct stat_request *request, int option)
         return parse_separator(optarg, &request->separator);
     case CLI_OPTION_JSON:
         request->json = true;
-        return cli_json_available();
+        return true;
     default:
         return false;
     }
@@ -109,14 +108,6 @@ static bool check_request(const struct stat_request *request)
     return false;
 }
 
-static int64_t nanoseconds_now(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
 static bool report(FILE *out, const struct stat_result *result)
 {
     const struct stat_request *request = result->request;
@@ -125,10 +116,8 @@ static bool report(FILE *out, const struct stat_result *result)
         stat_print_fields(out, result);
     else if (!request->json)
         stat_print_table(out, result);
-#ifdef HAVE_JANSSON
     else
         stat_print_json(out, result);
-#endif
     return cli_flush(out, request->output ? request->output : "the standard error");
 }
 
@@ -139,12 +128,12 @@ static int measure(struct stat_result *result, struct workload *workload, FILE *
         return CLI_EXIT_NOT_RUN;
     }
 
-    const int64_t start = nanoseconds_now();
+    const int64_t start = anp_system_now();
     const int refusal = workload_release(workload);
     if (refusal)
         return refusal;
     result->exit_status = workload_wait(workload, result->request->pid);
-    result->elapsed_ns = nanoseconds_now() - start;
+    result->elapsed_ns = anp_system_now() - start;
     result->fatal_signal = workload->fatal_signal;
     if (stat_collect(result) && report(out, result))
         return result->exit_status;
