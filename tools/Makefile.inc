@@ -16,6 +16,7 @@ tools_anypapi_SOURCES = \
 	tools/stat/command.c \
 	tools/stat/json.c \
 	tools/stat/open.c \
+	tools/stat/patterns.c \
 	tools/stat/stat.h \
 	tools/stat/text.c \
 	tools/stat/workload.c tools/stat/workload.h
@@ -31,6 +32,7 @@ CLEANFILES += tools/completion/anypapi
 tools/completion/anypapi: tools/anypapi.bash
 	$(AM_V_GEN)$(MKDIR_P) tools/completion && cp $(srcdir)/tools/anypapi.bash $@
 
+include tools/import/Makefile.inc
 include tools/report/Makefile.inc
 
 tools/prefix.$(OBJEXT): Makefile

@@ -33,7 +33,7 @@ _anypapi_value() {
         sed -nE '/--backend/{s/.*NAME +//; s/,| or / /g; p}')" -- "$value" ;;
     -o | --output) _anypapi_files '' "$value" ;;
     -p | --pid) _anypapi_offer '' -W "$(cd /proc && compgen -G '[0-9]*')" -- "$value" ;;
-    -x | --field-separator | -M | --metrics | --pmu) ;;
+    -x | --field-separator | -M | --metrics | --pmu | --cpu) ;;
     *) return 1 ;;
     esac
 }
@@ -68,7 +68,7 @@ _anypapi_argument() {
         case $command in
         list | explain) _anypapi_events "$program" "$word" ;;
         stat | run) compopt -o filenames 2>/dev/null; _anypapi_offer '' -c -- "$word" ;;
-        report) _anypapi_files '' "$word" ;;
+        import | report) _anypapi_files '' "$word" ;;
         esac
     fi
 }

@@ -11,6 +11,7 @@ static const struct command {
     {"stat", "count events in a command or a running process", command_stat},
     {"list", "show the events that can be counted here", command_list},
     {"explain", "show what an event's name stands for", command_explain},
+    {"import", "define the names in a vendor's tables of events", command_import},
     {"doctor", "check this machine, and say how to mend what is wrong", command_doctor},
     {"prefix", "show where the drop-in libpapi is, to build against it", command_prefix},
     {"run", "run a program that was linked against PAPI on the drop-in", command_run},

@@ -123,22 +123,30 @@ static void check_user_reads(struct diagnosis *diagnosis)
 #endif
 }
 
+static int stop_at_first(const anypapi_entry *entry, void *data)
+{
+    (void)entry;
+    (void)data;
+    return 1;
+}
+
 static void check_libpfm(struct diagnosis *diagnosis)
 {
     const anypapi_machine_info *machine = &diagnosis->machine;
     const char *path = machine->libpfm_path[0] ? machine->libpfm_path : "linked in";
+    /* On an Intel CPU that it does not know, it still has the few architectural events. */
+    const bool known = machine->libpfm_pmu[0] && strcmp(machine->libpfm_pmu, "ix86arch") != 0;
     struct finding *finding =
         add(diagnosis, "libpfm", "libpfm4",
-            machine->libpfm_pmu[0]
-                ? cli_format("%s, which knows this CPU as %s", path, machine->libpfm_pmu)
-                : cli_format("%s, which does not know this CPU", path));
+            known ? cli_format("%s, which knows this CPU as %s", path, machine->libpfm_pmu)
+                  : cli_format("%s, which does not know this CPU", path));
 
-    if (!machine->libpfm_pmu[0])
-        finding->remedy =
-            copy(getenv("LIBPFM_DISABLED_PMUS") || getenv("LIBPFM_FORCE_PMU")
-                     ? "unset LIBPFM_DISABLED_PMUS LIBPFM_FORCE_PMU"
-                     : "For the CPU's own event names, install a newer libpfm4. Generic, raw and "
-                       "sysfs events and the generic presets do not need it.");
+    if (!known && (getenv("LIBPFM_DISABLED_PMUS") || getenv("LIBPFM_FORCE_PMU")))
+        finding->remedy = copy("unset LIBPFM_DISABLED_PMUS LIBPFM_FORCE_PMU");
+    else if (!known && anypapi_list(ANYPAPI_KIND_USER, stop_at_first, NULL) == 0)
+        finding->remedy = copy("For the vendor's event names, run \"anypapi import\" on its tables, "
+                               "or install a newer libpfm4. Presets and generic, raw and sysfs "
+                               "events need neither.");
     add(diagnosis, "presets", "preset table",
         copy(machine->preset_table[0] ? machine->preset_table : "generic events only"));
 }

@@ -50,7 +50,7 @@ const char *import_kind_named(const char *name)
     static const char *const kinds[][2] = {
         {"cpu_core", "Core"}, {"cpu_atom", "Atom"}, {"cpu_lowpower", "LowPower_Atom"}};
 
-    for (size_t i = 0; i < LENGTH(kinds); i++)
+    for (size_t i = 0; i < ANP_LENGTH(kinds); i++)
         if (strcasecmp(name, kinds[i][0]) == 0 || strcasecmp(name, kinds[i][1]) == 0)
             return kinds[i][0];
     return NULL;

@@ -109,7 +109,7 @@ static void check_unknown_field(const char *key, const json_t *value, struct imp
     const char *text = anp_or_empty(json_string_value(value));
     uint64_t number = 0;
 
-    for (size_t i = 0; i < LENGTH(remarks); i++)
+    for (size_t i = 0; i < ANP_LENGTH(remarks); i++)
         if (strcmp(key, remarks[i]) == 0)
             return;
     if (parse_number(value, &number)
@@ -125,7 +125,7 @@ static bool take_field(const struct anp_cpu_id *cpu, const json_t *fields, const
     bool known = false;
     uint64_t value = 0;
 
-    for (size_t i = 0; i < LENGTH(layout); i++) {
+    for (size_t i = 0; i < ANP_LENGTH(layout); i++) {
         known |= strcmp(key, layout[i].key) == 0;
         if (strcmp(key, layout[i].key) != 0 || !(layout[i].vendors & vendor_of(cpu)))
             continue;
@@ -165,7 +165,7 @@ static void take_fixed_counter(const json_t *fields, struct import_event *event)
 
     if ((event->config & 0xff) != 0 && !anp_starts_with_letters(counter, "Fixed"))
         return;
-    for (size_t i = 0; i < LENGTH(fixed_events); i++) {
+    for (size_t i = 0; i < ANP_LENGTH(fixed_events); i++) {
         if (anp_same_letters(name, fixed_events[i].name)) {
             event->config = fixed_events[i].config;
             return;

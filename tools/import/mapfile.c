@@ -51,9 +51,10 @@ static bool take_line(struct import_mapfile *mapfile, char *line, size_t number)
                            fields[PATTERN]);
     if (!fields[FILE_NAME][0])
         return import_fail("%s:%zu: the row names no file.", mapfile->path, number);
-    mapfile->rows = cli_grow(mapfile->rows, mapfile->count, sizeof *mapfile->rows);
+
+    struct import_row *row = cli_need(anp_append(&mapfile->rows, &mapfile->count, sizeof *row));
     /* A role that is new to us matters only if the row is used. */
-    mapfile->rows[mapfile->count++] =
+    *row =
         (struct import_row){cli_format("%s", fields[PATTERN]), cli_format("%s", fields[FILE_NAME]),
                             hybrid && !kind ? "" : kind, number};
     return true;

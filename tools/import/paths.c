@@ -205,7 +205,7 @@ static char *find_root_below(const char *path, const struct anp_cpu_id *cpu)
 
     if (has_mapfile(path))
         return cli_format("%s", path);
-    for (size_t i = 0; i < LENGTH(ways); i++) {
+    for (size_t i = 0; i < ANP_LENGTH(ways); i++) {
         char *root = cli_format("%s%s/%s", path, ways[i], cpu->midr ? "arm64" : "x86");
 
         if (has_mapfile(root))

@@ -169,8 +169,7 @@ static bool take_event(struct import *import, const struct import_table *table, 
         event.left_out = cli_format("a list of events cannot hold its name");
     event.name = cli_format("%.*s", LONGEST_NAME, name);
     event.description = description_of(fields);
-    import->events = cli_grow(import->events, import->count, sizeof event);
-    import->events[import->count++] = event;
+    *(struct import_event *)cli_need(anp_append(&import->events, &import->count, sizeof event)) = event;
     return true;
 }
 

@@ -1,4 +1,5 @@
 /* From a stopped set to what is reported. */
+#include "lib/base/terms.h"
 #include "lib/metrics/counts.h"
 #include "tools/stat/stat.h"
 #include <string.h>
@@ -19,10 +20,11 @@ static bool says_user_mode(const char *name)
 
 static char *make_label(const anypapi_count_info *info, bool user_only)
 {
-    const char *name = info->name;
+    anp_name_buffer label;
+    const char *name = anp_event_label(info->name, label) ? label : info->name;
 
     if (!user_only || info->error || (info->domain & ~(uint32_t)ANYPAPI_IDLE) != ANYPAPI_USER ||
-        says_user_mode(name))
+        says_user_mode(info->name) || anp_time_of_run(info->name))
         return cli_format("%s", name);
     return cli_format("%s%s", name, name[strlen(name) - 1] == '/' ? "u" : ":u");
 }
@@ -69,12 +71,34 @@ static void add_notes(struct stat_result *result)
                                     strsignal(result->fatal_signal)));
 }
 
+/* No counter gives duration_time and its kin, so the set has skipped them. */
+static void take_time_of_run(const struct stat_result *result, anypapi_count_info *info,
+                             int64_t *count)
+{
+    const enum anp_time_of_run time = anp_time_of_run(info->name);
+    const int64_t times[] = {0, result->elapsed_ns, result->user_ns, result->system_ns};
+    const uint32_t domains[] = {0, ANYPAPI_USER | ANYPAPI_KERNEL, ANYPAPI_USER, ANYPAPI_KERNEL};
+
+    if (!time || info->error != ANYPAPI_EUNAVAILABLE)
+        return;
+    info->unit = "ns";
+    info->reason = times[time] < 0 ? "it is known only for a command that anypapi starts." : "";
+    if (times[time] < 0)
+        return;
+    info->status = ANYPAPI_COUNTED;
+    info->error = 0;
+    info->coverage = 1;
+    info->domain = domains[time];
+    *count = times[time];
+}
+
 static bool add_event(struct stat_result *result, size_t index, int64_t *count)
 {
     anypapi_count_info info = {.size = sizeof info};
 
     if (anypapi_describe(result->set, index, &info) < 0)
         return cli_fail_library();
+    take_time_of_run(result, &info, count);
     if (anp_status_has_count(info.status))
         anp_unpack_double(&info, count, &info.scale);
     else

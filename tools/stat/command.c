@@ -134,6 +134,8 @@ static int measure(struct stat_result *result, struct workload *workload, FILE *
         return refusal;
     result->exit_status = workload_wait(workload, result->request->pid);
     result->elapsed_ns = anp_system_now() - start;
+    result->user_ns = result->request->pid ? -1 : workload->user_ns;
+    result->system_ns = result->request->pid ? -1 : workload->system_ns;
     result->fatal_signal = workload->fatal_signal;
     if (stat_collect(result) && report(out, result))
         return result->exit_status;
@@ -181,7 +183,10 @@ static int parse_and_run(struct stat_request *request, int argc, char **argv)
             return CLI_EXIT_NOT_RUN;
     }
     request->command = optind < argc ? argv + optind : NULL;
-    return check_request(request) ? run(request) : CLI_EXIT_NOT_RUN;
+    if (!check_request(request))
+        return CLI_EXIT_NOT_RUN;
+    stat_expand_patterns(&request->events);
+    return run(request);
 }
 
 int command_stat(int argc, char **argv)

@@ -28,6 +28,7 @@ struct stat_result {
     char **notes;
     size_t note_count;
     int64_t elapsed_ns;
+    int64_t user_ns, system_ns; /* the command's CPU time, with its children's; -1 if unknown */
     int exit_status;
     int fatal_signal; /* that ended the command, or 0 */
 };
@@ -51,6 +52,9 @@ static inline int stat_metric(const struct stat_result *result, size_t metric, d
 
     return anp_model_evaluate(model, model->metrics[metric], 0, model->rows[0].totals, value);
 }
+
+/* Replaces each pattern of tracepoints in the list, which may be NULL, by the names that match. */
+void stat_expand_patterns(char **list);
 
 /* Opens result->set on the process to count. */
 bool stat_open(struct stat_result *result, pid_t target);

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -103,6 +104,23 @@ static void receive_signal(struct workload *workload)
         kill(workload->child, workload->interruption);
 }
 
+static int64_t nanoseconds_of(struct timeval time)
+{
+    return (int64_t)time.tv_sec * 1000000000 + (int64_t)time.tv_usec * 1000;
+}
+
+/* Unlike the C library's waitid(), the system call gives the times of a child that it leaves. */
+static void read_times(struct workload *workload)
+{
+    siginfo_t info;
+    struct rusage usage;
+    const bool known = syscall(SYS_waitid, P_PID, workload->child, &info,
+                               WEXITED | WNOHANG | WNOWAIT, &usage) == 0;
+
+    workload->user_ns = known ? nanoseconds_of(usage.ru_utime) : -1;
+    workload->system_ns = known ? nanoseconds_of(usage.ru_stime) : -1;
+}
+
 /* Leaves the child unreaped, so that its id stays valid until the set has stopped. */
 static int wait_for_command(struct workload *workload)
 {
@@ -111,6 +129,7 @@ static int wait_for_command(struct workload *workload)
     while (waitid(P_PID, (id_t)workload->child, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
            info.si_pid == 0)
         receive_signal(workload);
+    read_times(workload);
     if (info.si_code == CLD_EXITED)
         return info.si_status;
     workload->fatal_signal = info.si_status;

@@ -3,6 +3,7 @@
 #define TOOLS_STAT_WORKLOAD_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 struct workload {
@@ -11,6 +12,7 @@ struct workload {
     int channel; /* releases the child, and brings back the errno of a failed exec */
     int signals;
     int fatal_signal; /* that ended the command, or 0 */
+    int64_t user_ns, system_ns; /* the ended command's CPU time, or -1 */
     int interruption; /* the latest signal that asked us to end, or 0 */
 };
 
