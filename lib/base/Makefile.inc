@@ -5,6 +5,7 @@ lib_base_libbase_la_SOURCES = \
 	lib/base/array.c lib/base/array.h \
 	lib/base/cleanup.h \
 	lib/base/cpu.c lib/base/cpu.h \
+	lib/base/cpu.c lib/base/cpu.h lib/base/cpu_id.c lib/base/cpu_identify.c \
 	lib/base/descriptors.c lib/base/descriptors.h \
 	lib/base/error.c lib/base/error.h \
 	lib/base/formula.c lib/base/formula.h \
@@ -15,6 +16,7 @@ lib_base_libbase_la_SOURCES = \
 	lib/base/sized.c lib/base/sized.h \
 	lib/base/sysfile.c lib/base/sysfile.h \
 	lib/base/tasks.c lib/base/tasks.h \
+	lib/base/terms.c lib/base/terms.h \
 	lib/base/text.c lib/base/text.h \
 	lib/base/thread.c lib/base/thread.h
 
