@@ -59,8 +59,8 @@ tests_definitions_test_LDADD = $(test_libraries)
 tests_encode_presets_SOURCES = tests/names/encode_presets.c
 tests_encode_presets_LDADD = lib/libcore.la
 
-check_PROGRAMS += tests/x86_test tests/hybrid_test
-TESTS += tests/x86_test tests/hybrid_test
+check_PROGRAMS += tests/x86_test tests/hybrid_test tests/slots_test tests/big_little_test
+TESTS += tests/x86_test tests/hybrid_test tests/slots_test tests/big_little_test
 
 scripted_sources = tests/scripted/kernel.c tests/scripted/kernel.h tests/scripted/sysfs.c
 wrap_kernel = -Wl,--wrap=anp_sys_open,--wrap=anp_sys_read,--wrap=anp_sys_ioctl,--wrap=anp_sys_map \
@@ -75,6 +75,12 @@ tests_x86_test_LDADD = $(inside_libraries)
 tests_hybrid_test_SOURCES = tests/scripted/hybrid_test.c $(scripted_sources)
 tests_hybrid_test_LDFLAGS = $(scripted_flags)
 tests_hybrid_test_LDADD = $(inside_libraries)
+tests_slots_test_SOURCES = tests/scripted/slots_test.c $(scripted_sources)
+tests_slots_test_LDFLAGS = $(scripted_flags)
+tests_slots_test_LDADD = $(inside_libraries)
+tests_big_little_test_SOURCES = tests/scripted/big_little_test.c $(scripted_sources)
+tests_big_little_test_LDFLAGS = $(scripted_flags)
+tests_big_little_test_LDADD = $(inside_libraries)
 
 check_PROGRAMS += tests/faults_test tests/model_test tests/stress_test
 TESTS += tests/faults_test tests/model_test tests/stress_test

@@ -1,4 +1,5 @@
 #include "backends/perf/attr.h"
+#include "backends/perf/topdown.h"
 
 enum { EXTENDED_TYPE_SHIFT = 32 };
 
@@ -12,7 +13,8 @@ bool anp_wants_user_reads(const struct anp_request *request, const struct anp_te
                           const struct anp_group *group)
 {
     return ANP_ARCH_READS_COUNTERS && term->source == ANP_CORE && request->counts_caller &&
-           !request->inherit && !request->multiplex && !request->start_on_exec && !group->core_type;
+           !request->inherit && !request->multiplex && !request->start_on_exec &&
+           !group->core_type && !group->topdown;
 }
 
 /* inherit_thread, of Linux 5.13, by its place: older headers do not name it. */
@@ -83,6 +85,16 @@ struct perf_event_attr anp_timekeeper_attr(const struct anp_request *request,
     return attr;
 }
 
+struct perf_event_attr anp_slots_attr(const struct anp_request *request,
+                                      const struct anp_group *group)
+{
+    struct perf_event_attr attr;
+
+    (void)anp_attr_for(request, &(struct anp_column){.term = group->topdown}, group, &attr);
+    attr.config = ANP_SLOTS_CONFIG;
+    return attr;
+}
+
 struct perf_event_attr anp_member_attr(const struct anp_request *request,
                                        const struct anp_column *columns,
                                        const struct anp_group *group, uint32_t member)
@@ -91,7 +103,8 @@ struct perf_event_attr anp_member_attr(const struct anp_request *request,
     struct perf_event_attr attr;
 
     if (column == ANP_NO_COLUMN)
-        return anp_timekeeper_attr(request, group);
+        return group->topdown ? anp_slots_attr(request, group)
+                              : anp_timekeeper_attr(request, group);
     (void)anp_attr_for(request, &columns[column], group, &attr);
     return attr;
 }

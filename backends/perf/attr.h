@@ -12,6 +12,10 @@ bool anp_attr_for(const struct anp_request *request, const struct anp_column *co
 struct perf_event_attr anp_timekeeper_attr(const struct anp_request *request,
                                            const struct anp_group *group);
 
+/* The leader of a group of top-down events. */
+struct perf_event_attr anp_slots_attr(const struct anp_request *request,
+                                      const struct anp_group *group);
+
 /* The attr for a member that the group already has. */
 struct perf_event_attr anp_member_attr(const struct anp_request *request,
                                        const struct anp_column *columns,

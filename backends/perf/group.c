@@ -1,4 +1,5 @@
 #include "backends/perf/group.h"
+#include "backends/perf/arm_codes.h"
 #include "backends/perf/syscalls.h"
 #include "lib/base/array.h"
 #include "lib/base/descriptors.h"
@@ -32,8 +33,10 @@ int anp_group_add(struct anp_group *group, struct perf_event_attr attr, uint32_t
     attr.enable_on_exec &= leads;
     attr.pinned &= leads;
 
-    const int fd =
-        anp_sys_open(&attr, group->thread, group->cpu, leads ? -1 : group->members[0].fd);
+    const int leader = leads ? -1 : group->members[0].fd;
+    int fd = anp_sys_open(&attr, group->thread, group->cpu, leader);
+    if (fd == -ENOENT && group->core_type && (fd = anp_use_arm_code(&attr, group->core_type)) == 0)
+        fd = anp_sys_open(&attr, group->thread, group->cpu, leader);
     if (fd < 0)
         return fd;
     group->members[group->count++] =
@@ -71,6 +74,9 @@ void anp_group_unmap(struct anp_group *group)
 
 void anp_group_truncate(struct anp_group *group, uint32_t column)
 {
+    /* A `slots` leader may have been given a column after its members. */
+    if (group->count > 1 && group->members[0].column >= column && group->members[1].column < column)
+        group->members[0].column = ANP_NO_COLUMN;
     while (group->count > 0) {
         struct anp_member *last = &group->members[group->count - 1];
 

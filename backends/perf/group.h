@@ -6,7 +6,7 @@
 #include "backends/perf/page.h"
 #include <errno.h>
 
-/* The column of a member that is there only for its times. */
+/* The column of a member that is there only for its times, or to lead. */
 #define ANP_NO_COLUMN UINT32_MAX
 
 struct anp_member {
@@ -23,6 +23,7 @@ struct anp_group {
     pid_t thread;
     int cpu;
     uint32_t core_type; /* on a hybrid CPU, the PMU that it counts on; else 0 */
+    const struct anp_term *topdown; /* if `slots` leads it, the term whose modes it counts */
     bool gone; /* its thread exited before the set was complete */
 };
 

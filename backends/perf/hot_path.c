@@ -201,7 +201,7 @@ static bool is_one_own_group(const struct anp_perf *perf)
 
     return request->counts_caller && !request->multiplex && !request->inherit &&
            !request->start_on_exec && perf->lane_count == 1 && perf->lanes->group_count == 1 &&
-           perf->lanes->groups->cpu < 0;
+           perf->lanes->groups->cpu < 0 && !perf->lanes->topdown;
 }
 
 void anp_perf_choose_hot_path(struct anp_perf *perf)

@@ -3,6 +3,7 @@
 #include "backends/perf/counters.h"
 #include "backends/perf/refusal.h"
 #include "backends/perf/syscalls.h"
+#include "backends/perf/topdown.h"
 #include "backends/perf/trial.h"
 #include "lib/base/array.h"
 #include "lib/base/cpu.h"
@@ -142,7 +143,10 @@ static int explain(const struct anp_perf *perf, const struct anp_group *group,
 static int reopen_with(const struct anp_perf *perf, struct anp_group *group,
                        struct perf_event_attr attr, uint32_t column)
 {
-    struct anp_group fresh = {.thread = group->thread, .cpu = -1, .core_type = group->core_type};
+    struct anp_group fresh = {.thread = group->thread,
+                              .cpu = -1,
+                              .core_type = group->core_type,
+                              .topdown = group->topdown};
     int result = 0;
 
     for (uint32_t i = 0; result == 0 && i < group->count; i++)
@@ -180,6 +184,28 @@ static int add_member(const struct anp_perf *perf, struct anp_group *group,
     return result;
 }
 
+/* Returns a negative errno, as add_member() does. The leader also serves as the column of `slots`,
+ * of which the CPU has only one. */
+static int add_topdown_member(const struct anp_perf *perf, struct anp_group *group,
+                              struct perf_event_attr attr)
+{
+    const struct anp_term *term = perf->columns[perf->count].term;
+    const bool is_slots = term->config == ANP_SLOTS_CONFIG;
+    int result = 0;
+
+    if (group->count == 0)
+        group->topdown = term;
+    if (group->count == 0 && !is_slots)
+        result = anp_group_add(group, anp_slots_attr(&perf->request, group), ANP_NO_COLUMN);
+    if (result < 0)
+        return result;
+    if (!is_slots || group->count == 0 || group->members[0].column != ANP_NO_COLUMN ||
+        attr.sample_period)
+        return add_member(perf, group, attr, (uint32_t)perf->count);
+    group->members[0].column = (uint32_t)perf->count;
+    return 0;
+}
+
 static int join_group(struct anp_perf *perf, const struct anp_lane *lane, struct anp_group *group)
 {
     const struct anp_column *column = &perf->columns[perf->count];
@@ -195,7 +221,10 @@ static int join_group(struct anp_perf *perf, const struct anp_lane *lane, struct
     if (!applies)
         attr = anp_timekeeper_attr(&perf->request, group);
 
-    int error = -add_member(perf, group, attr, applies ? (uint32_t)perf->count : ANP_NO_COLUMN);
+    int error =
+        lane->topdown && applies
+            ? -add_topdown_member(perf, group, attr)
+            : -add_member(perf, group, attr, applies ? (uint32_t)perf->count : ANP_NO_COLUMN);
     if (error == ESRCH && perf->request.whole_process) {
         anp_group_truncate(group, 0);
         group->gone = true;
@@ -245,7 +274,8 @@ static int join_lane(struct anp_perf *perf, struct anp_lane *lane, bool crowded)
     return result;
 }
 
-static int open_lane(struct anp_perf *perf, const struct anp_column *column, bool crowded)
+static int open_lane(struct anp_perf *perf, const struct anp_column *column, bool topdown,
+                     bool crowded)
 {
     if (anp_grow(&perf->lanes, perf->lane_count, sizeof *perf->lanes) < 0)
         return ANYPAPI_ENOMEM;
@@ -256,6 +286,7 @@ static int open_lane(struct anp_perf *perf, const struct anp_column *column, boo
         .first_column = (uint32_t)perf->count,
         .kinds = 1,
         .most_running = 1,
+        .topdown = topdown,
         .braces = column->braces,
         .hardware = column->term->source != ANP_SOFTWARE && column->term->source != ANP_PROBE,
     };
@@ -267,19 +298,38 @@ static int open_lane(struct anp_perf *perf, const struct anp_column *column, boo
     return result;
 }
 
+static bool count_same_modes(const struct anp_term *a, const struct anp_term *b)
+{
+    return a->domain == b->domain && a->exclude_host == b->exclude_host &&
+           a->exclude_guest == b->exclude_guest;
+}
+
 int anp_lanes_add(struct anp_perf *perf, const struct anp_column *column, bool crowded)
 {
+    const int topdown = anp_is_topdown(column->term);
+
+    if (topdown < 0)
+        return topdown;
     for (uint32_t i = 0; i < perf->lane_count; i++) {
         struct anp_lane *lane = &perf->lanes[i];
         const bool takes_turns = perf->request.multiplex && lane->hardware;
 
-        if (!share_pmu(lane, column->term) ||
+        if (!share_pmu(lane, column->term) || lane->topdown != topdown ||
             (takes_turns && column->braces && lane->braces != column->braces))
             continue;
+        /* The kernel would give it the leader's modes without a word. */
+        if (topdown && !count_same_modes(lane->first_term, column->term)) {
+            if (takes_turns)
+                continue;
+            return anp_fail(
+                ANYPAPI_ECONFLICT,
+                "top-down events share one counter, so those of a set need the same modifiers. "
+                "Make them the same, or turn on multiplexing (ANYPAPI_MULTIPLEX).");
+        }
 
         const int result = join_lane(perf, lane, crowded);
         if (result != ANYPAPI_ECONFLICT || !takes_turns || column->braces)
             return result;
     }
-    return open_lane(perf, column, crowded);
+    return open_lane(perf, column, topdown, crowded);
 }

@@ -64,7 +64,7 @@ static int group_runs(struct anp_group *group)
 static int copy_runs(const struct anp_perf *perf, const struct anp_group *group)
 {
     const struct anp_request request = {.cpu = -1, .domain = perf->request.domain};
-    struct anp_group copy = {.cpu = -1, .core_type = group->core_type};
+    struct anp_group copy = {.cpu = -1, .core_type = group->core_type, .topdown = group->topdown};
     int result = 0;
 
     for (uint32_t i = 0; result == 0 && i < group->count; i++) {
@@ -117,7 +117,7 @@ int anp_lane_runs(struct anp_perf *perf, struct anp_lane *lane)
     const bool own = request->counts_caller && !request->inherit && !request->start_on_exec;
     uint32_t first = 0;
 
-    if (own && !request->multiplex && lane->kinds == 1 && lane->groups[0].cpu < 0)
+    if (own && !request->multiplex && lane->kinds == 1 && lane->groups[0].cpu < 0 && !lane->topdown)
         return own_group_runs(perf, &lane->groups[0]);
     perf->has_run = true;
     while (first + lane->kinds < lane->group_count && lane->groups[first].gone)

@@ -4,7 +4,6 @@ lib_base_libbase_la_CFLAGS = $(library_cflags)
 lib_base_libbase_la_SOURCES = \
 	lib/base/array.c lib/base/array.h \
 	lib/base/cleanup.h \
-	lib/base/cpu.c lib/base/cpu.h \
 	lib/base/cpu.c lib/base/cpu.h lib/base/cpu_id.c lib/base/cpu_identify.c \
 	lib/base/descriptors.c lib/base/descriptors.h \
 	lib/base/error.c lib/base/error.h \

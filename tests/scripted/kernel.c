@@ -6,6 +6,7 @@
 #include <ucontext.h>
 
 enum { MOST_EVENTS = 64, FIRST_FD = 1000, WIDTH = 48, READ_COST = 100, FIRST_PACKAGE_TYPE = 20 };
+enum { SLOTS = 0x400 };
 
 #define REGISTER_MASK ((UINT64_C(1) << WIDTH) - 1)
 
@@ -99,10 +100,11 @@ void run_for(uint64_t nanoseconds)
             continue;
 
         const uint32_t config = (uint32_t)event->attr.config;
-        const uint64_t rate = event->attr.type != PERF_TYPE_HARDWARE ? 3
-                              : config == 1                          ? 1
-                              : config == 0                          ? 2
-                                                                     : 3;
+        const uint64_t rate = config >= SLOTS && script.has_slots      ? config >> 8
+                              : event->attr.type != PERF_TYPE_HARDWARE ? 3
+                              : config == 1                            ? 1
+                              : config == 0                            ? 2
+                                                                       : 3;
         event->enabled_time += nanoseconds;
         if (!event->leader->running)
             continue;
@@ -151,6 +153,13 @@ int __wrap_anp_sys_open(const struct perf_event_attr *attr, pid_t thread, int cp
         return -EINVAL;
     if (leader &&
         (pmu_of(attr) != pmu_of(&leader->attr) || group_size(leader) == SCRIPTED_COUNTERS))
+        return -EINVAL;
+    if (script.refuses_hybrid_form && pmu_of(attr) != attr->type && attr->config >> 32)
+        return -ENOENT;
+    if (script.has_slots && attr->type == BIG_TYPE && attr->config >> 8 >= 0x80 &&
+        (!leader || leader->attr.config != SLOTS))
+        return -EINVAL;
+    if (script.has_slots && attr->config == SLOTS && leader && leader->attr.config == SLOTS)
         return -EINVAL;
     /* After every open one, so that a group reads in the order of opening. */
     FOR_EACH (event)

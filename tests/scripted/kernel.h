@@ -16,6 +16,8 @@ struct script {
     uint32_t core; /* the type of the PMU where the thread runs */
     bool evicted;
     bool refuses_maps;
+    bool refuses_hybrid_form; /* of generic events, as Arm's driver once did */
+    bool has_slots; /* top-down events need their leader, and count their unit mask a nanosecond */
     bool switches_during_rdpmc; /* once: the thread is switched out and in, to other counters */
     uint64_t rdpmc_cost; /* in nanoseconds; a read(2) takes 100 */
     uint64_t time_in_calls; /* how long the counted threads run on during each read and ioctl */
