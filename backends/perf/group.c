@@ -13,12 +13,22 @@ static bool is_ours(struct anp_member *member)
 {
     if (member->fd >= 0 && anp_sys_id(member->fd) != member->id)
         member->fd = ~member->fd;
-    return member->fd >= 0;
+    return member->fd >= 0 || member->fd == ANP_HELD_BY_PAGE;
 }
 
 int anp_group_check(const struct anp_group *group)
 {
     return group->count == 0 || is_ours(group->members) ? 0 : ANP_CLOSED;
+}
+
+static void map_member(struct anp_group *group, struct anp_member *member)
+{
+    member->page = anp_sys_map(member->fd);
+    if (!member->page)
+        return;
+    /* Touches the page now, so that the fault is not counted later. */
+    (void)member->page->lock;
+    group->mapped++;
 }
 
 int anp_group_add(struct anp_group *group, struct perf_event_attr attr, uint32_t column)
@@ -36,22 +46,18 @@ int anp_group_add(struct anp_group *group, struct perf_event_attr attr, uint32_t
         anp_sys_open(&attr, group->thread, group->cpu, leads ? -1 : group->members[0].fd);
     if (fd < 0)
         return fd;
-    group->members[group->count++] =
-        (struct anp_member){.fd = fd, .column = column, .id = anp_sys_id(fd)};
+
+    struct anp_member *member = &group->members[group->count++];
+    *member = (struct anp_member){.fd = fd, .column = column};
+    if (group->mapping != ANP_UNMAPPED && group->mapped + 1 == group->count)
+        map_member(group, member);
+    if (member->page && group->mapping == ANP_MAPPED_FOR_GOOD && !leads && !attr.sample_period) {
+        anp_sys_close(fd);
+        member->fd = ANP_HELD_BY_PAGE;
+    } else {
+        member->id = anp_sys_id(fd);
+    }
     return 0;
-}
-
-void anp_group_map_last(struct anp_group *group)
-{
-    struct anp_member *member = &group->members[group->count - 1];
-
-    if (group->mapped + 1 < group->count)
-        return;
-    member->page = anp_sys_map(member->fd);
-    /* Touches the page now, so that the fault is not counted later. */
-    if (member->page)
-        (void)member->page->lock;
-    group->mapped += member->page != NULL;
 }
 
 static void unmap_member(struct anp_group *group, struct anp_member *member)
@@ -77,10 +83,10 @@ void anp_group_truncate(struct anp_group *group, uint32_t column)
         if (last->column < column || (last->column == ANP_NO_COLUMN && column > 0))
             return;
         unmap_member(group, last);
-        if (is_ours(last))
-            anp_sys_close(last->fd);
-        else
+        if (!is_ours(last))
             anp_forget_descriptor(~last->fd);
+        else if (last->fd != ANP_HELD_BY_PAGE)
+            anp_sys_close(last->fd);
         group->count--;
     }
     free(group->members);

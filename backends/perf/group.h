@@ -9,6 +9,13 @@
 /* The column of a member that is there only for its times. */
 #define ANP_NO_COLUMN UINT32_MAX
 
+/* In place of a descriptor. A mapping keeps its event open, and only the leader is ever called. */
+#define ANP_HELD_BY_PAGE INT32_MIN
+
+/* Whether new members get a page. Without one, for whatever reason, the group is read by system
+ * call. Pages that are on trial may be taken away again. */
+enum anp_mapping { ANP_UNMAPPED, ANP_MAPPED_ON_TRIAL, ANP_MAPPED_FOR_GOOD };
+
 struct anp_member {
     anp_page *page; /* NULL unless it can be read in user space */
     int fd; /* with its bits inverted once the program has closed it, so that calls on it fail */
@@ -20,6 +27,7 @@ struct anp_group {
     struct anp_member *members; /* the leader first, then by column */
     uint32_t count;
     uint32_t mapped; /* how many members have a page */
+    enum anp_mapping mapping;
     pid_t thread;
     int cpu;
     uint32_t core_type; /* on a hybrid CPU, the PMU that it counts on; else 0 */
@@ -44,8 +52,6 @@ int anp_group_check(const struct anp_group *group);
 /* The group must be disabled: behind an enabled leader a new member may not count. */
 int anp_group_add(struct anp_group *group, struct perf_event_attr attr, uint32_t column);
 
-/* Without a page, for whatever reason, the group is read by system call. */
-void anp_group_map_last(struct anp_group *group);
 void anp_group_unmap(struct anp_group *group);
 
 /* Closes the members from `column` on, and the leader too if it has no column and is left alone. */

@@ -161,10 +161,11 @@ static int start_by_ioctl(struct anp_counters *counters)
     struct anp_perf *perf = anp_perf_of(counters);
     const struct anp_member *leader = perf->members;
 
-    if (ANP_UNLIKELY(!perf->settled))
+    if (ANP_LIKELY(perf->settled))
+        for (size_t i = 0; i < perf->count; i++)
+            perf->base[i] = perf->resting[i];
+    else if (perf->evicted || anp_perf_check(perf) < 0 || anp_perf_take_base(perf, false) < 0)
         return anp_perf_start(counters);
-    for (size_t i = 0; i < perf->count; i++)
-        perf->base[i] = perf->resting[i];
     perf->settled = false;
     perf->enabled = perf->has_run = true;
     if (ANP_UNLIKELY(anp_sys_ioctl(leader->fd, PERF_EVENT_IOC_ENABLE, NULL) < 0))

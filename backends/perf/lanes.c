@@ -194,6 +194,9 @@ static int join_group(struct anp_perf *perf, const struct anp_lane *lane, struct
         return 0;
     if (!applies)
         attr = anp_timekeeper_attr(&perf->request, group);
+    group->mapping = anp_wants_user_reads(&perf->request, column->term, group)
+                         ? anp_mapping_that_pays()
+                         : ANP_UNMAPPED;
 
     int error = -add_member(perf, group, attr, applies ? (uint32_t)perf->count : ANP_NO_COLUMN);
     if (error == ESRCH && perf->request.whole_process) {
@@ -207,8 +210,6 @@ static int join_group(struct anp_perf *perf, const struct anp_lane *lane, struct
         error = -anp_sys_signal_caller(group->members[group->count - 1].fd, ANP_OVERFLOW_SIGNAL);
     if (error)
         return anp_fail_system(error, "have a signal sent by", "a counter");
-    if (anp_wants_user_reads(&perf->request, column->term, group) && anp_user_reads_pay())
-        anp_group_map_last(group);
     return 0;
 }
 

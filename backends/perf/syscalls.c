@@ -58,7 +58,7 @@ int anp_sys_signal_caller(int fd, int signal)
 
 const volatile struct perf_event_mmap_page *anp_sys_map(int fd)
 {
-    void *page = mmap(NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED | MAP_POPULATE, fd, 0);
+    void *page = mmap(NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED, fd, 0);
 
     return page == MAP_FAILED ? NULL : page;
 }

@@ -4,14 +4,14 @@
 
 enum { TIMINGS = 3, REMEMBERED_GROUPS = 64 };
 
-static enum { UNTIMED, INSTRUCTION_WINS, SYSCALL_WINS } race;
+static enum anp_mapping mapping = ANP_MAPPED_ON_TRIAL;
 
 /* Fingerprints of groups that have run, as a trial costs more than opening them. */
 static uint64_t proven[REMEMBERED_GROUPS];
 
-bool anp_user_reads_pay(void)
+enum anp_mapping anp_mapping_that_pays(void)
 {
-    return race != SYSCALL_WINS;
+    return mapping;
 }
 
 static void time_both_ways(const struct anp_group *group, uint64_t *values)
@@ -32,7 +32,7 @@ static void time_both_ways(const struct anp_group *group, uint64_t *values)
         by_instruction = middle - begin < by_instruction ? middle - begin : by_instruction;
         by_syscall = end - middle < by_syscall ? end - middle : by_syscall;
     }
-    race = by_instruction > by_syscall ? SYSCALL_WINS : INSTRUCTION_WINS;
+    mapping = by_instruction > by_syscall ? ANP_UNMAPPED : ANP_MAPPED_FOR_GOOD;
 }
 
 static int group_runs(struct anp_group *group)
@@ -48,12 +48,12 @@ static int group_runs(struct anp_group *group)
     result = anp_group_enable(group, true);
     if (result < 0)
         return result;
-    if (race == UNTIMED && anp_group_is_mapped(group))
+    if (mapping == ANP_MAPPED_ON_TRIAL && anp_group_is_mapped(group))
         time_both_ways(group, values);
     result = anp_group_enable(group, false);
     if (result == 0)
         result = anp_group_read(group, values);
-    if (!anp_user_reads_pay())
+    if (mapping == ANP_UNMAPPED)
         anp_group_unmap(group);
     if (result == ANP_EVICTED)
         return 0;

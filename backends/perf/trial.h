@@ -10,7 +10,7 @@
 /* 1 if the lane gets its counters, 0 if not, or a negative errno. */
 int anp_lane_runs(struct anp_perf *perf, struct anp_lane *lane);
 
-/* False once a trial has shown that a hypervisor makes the instruction the slower way. */
-bool anp_user_reads_pay(void);
+/* The first trial times both ways to read, as a hypervisor can make the instruction the slower. */
+enum anp_mapping anp_mapping_that_pays(void);
 
 #endif

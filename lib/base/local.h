@@ -22,8 +22,8 @@ struct anp_failure {
 };
 
 struct anp_local {
+    struct anp_thread *hot_thread; /* `thread`, but NULL during a fork, which bars the hot path */
     struct anp_thread *thread; /* NULL until the thread needs cleaning up after */
-    struct anp_thread *hot_thread; /* the same, but NULL during a fork, which bars the hot path */
     struct anp_failure failure;
     char subject[48]; /* the event of a brief failure */
     int lock_depth;

@@ -19,6 +19,7 @@ struct event {
     uint64_t count, enabled_time, running_time, hardware_register;
     int cpu;
     bool open, enabled, running;
+    bool has_descriptor, mapped; /* either keeps it open */
     bool in_error; /* pinned, and found no counters: its clock stands, and a read gives nothing */
 };
 
@@ -123,7 +124,7 @@ int open_events(void)
 
 static struct event *event_of(int fd)
 {
-    if (fd < FIRST_FD || fd >= FIRST_FD + MOST_EVENTS || !events[fd - FIRST_FD].open)
+    if (fd < FIRST_FD || fd >= FIRST_FD + MOST_EVENTS || !events[fd - FIRST_FD].has_descriptor)
         abort();
     return &events[fd - FIRST_FD];
 }
@@ -161,6 +162,7 @@ int __wrap_anp_sys_open(const struct perf_event_attr *attr, pid_t thread, int cp
     struct event *event = &events[free_index];
     *event =
         (struct event){.attr = *attr, .leader = leader ? leader : event, .cpu = cpu, .open = true};
+    event->has_descriptor = true;
     event->enabled = !attr->disabled;
     event->page.cap_user_rdpmc = 1;
     event->page.pmc_width = WIDTH;
@@ -169,7 +171,10 @@ int __wrap_anp_sys_open(const struct perf_event_attr *attr, pid_t thread, int cp
 
 void __wrap_anp_sys_close(int fd)
 {
-    event_of(fd)->open = false;
+    struct event *event = event_of(fd);
+
+    event->has_descriptor = false;
+    event->open = event->mapped;
     reschedule();
 }
 
@@ -214,12 +219,19 @@ int __wrap_anp_sys_ioctl(int fd, unsigned long request, const void *argument)
 
 const volatile struct perf_event_mmap_page *__wrap_anp_sys_map(int fd)
 {
-    return script.refuses_maps || !can_script_rdpmc() ? NULL : &event_of(fd)->page;
+    struct event *event = event_of(fd);
+
+    event->mapped = !script.refuses_maps && can_script_rdpmc();
+    return event->mapped ? &event->page : NULL;
 }
 
 void __wrap_anp_sys_unmap(const volatile struct perf_event_mmap_page *page)
 {
-    (void)page;
+    struct event *event = (struct event *)page;
+
+    event->mapped = false;
+    event->open = event->has_descriptor;
+    reschedule();
 }
 
 int __wrap_anp_sys_signal_caller(int fd, int signal)
