@@ -141,17 +141,17 @@ int anp_perf_start(struct anp_counters *counters)
     struct anp_perf *perf = anp_perf_of(counters);
     const bool parked = perf->parks && perf->enabled;
     const bool has_latecomers = may_have_latecomers(perf);
-    bool base_comes_last = parked || perf->weighs_times || has_latecomers;
+    const bool base_comes_last = parked || perf->weighs_times || has_latecomers;
     int result = anp_perf_check(perf);
 
     if (result == 0 && !base_comes_last)
         result = anp_perf_take_base(perf, false);
     /* An evicted group cannot be read until it has been enabled. */
-    if (result == ANP_EVICTED) {
-        base_comes_last = true;
-        result = 0;
-    }
-    perf->evicted = NULL;
+    if (result == ANP_EVICTED && (result = anp_perf_switch(perf, true)) == 0 &&
+        (result = anp_perf_switch(perf, false)) == 0)
+        result = anp_perf_take_base(perf, false);
+    if (result == 0)
+        perf->evicted = NULL;
     perf->settled = false;
     perf->has_run = true;
     if (result == 0 && !parked) {
