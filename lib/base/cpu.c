@@ -27,14 +27,26 @@ static int find_core_kinds(struct anp_core_kinds *kinds)
     return result;
 }
 
+static int stand_in(const char *identity, struct anp_core_kinds *kinds)
+{
+    *kinds = (struct anp_core_kinds){.count = 1, .stands_in = true};
+    if (anp_parse_cpu_id(identity, &kinds->all[0].id) < 0)
+        return anp_fail(ANYPAPI_EINVAL, "in ANYPAPI_CPU, %s", anp_last_error());
+    return 0;
+}
+
 int anp_core_kinds(const struct anp_core_kinds **kinds)
 {
     static struct anp_core_kinds known;
     static bool is_known;
-    const int result = is_known ? 0 : find_core_kinds(&known);
 
-    is_known = result == 0;
     *kinds = &known;
+    if (is_known)
+        return 0;
+
+    const char *named = anp_or_empty(secure_getenv("ANYPAPI_CPU"));
+    const int result = named[0] ? stand_in(named, &known) : find_core_kinds(&known);
+    is_known = result == 0;
     return result;
 }
 

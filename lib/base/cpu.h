@@ -8,6 +8,9 @@
 
 struct anp_pmu;
 
+/* The bits of a MIDR that name the core, and not its revision. */
+#define ANP_MIDR_PART UINT32_C(0xff0ffff0)
+
 enum { ANP_ANY_STEPPING = -1, ANP_MAX_CORE_KINDS = 8 };
 
 /* All zero for a CPU that is neither x86 nor Arm. */
@@ -31,6 +34,7 @@ struct anp_core_kind {
 struct anp_core_kinds {
     struct anp_core_kind all[ANP_MAX_CORE_KINDS];
     size_t count; /* at least 1 */
+    bool stands_in; /* ANYPAPI_CPU names another CPU, which is one kind with no PMU */
 };
 
 /* This machine's kinds of core, one for each core PMU. They last for good. Needs the lock. */

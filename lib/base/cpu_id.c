@@ -6,8 +6,6 @@
 #include <regex.h>
 #include <stdio.h>
 
-static const uint32_t midr_revision = 0x00f0000f;
-
 struct anp_cpu_id anp_x86_id(const char *vendor, uint32_t family, uint32_t model, int32_t stepping)
 {
     struct anp_cpu_id id = {.family = family, .model = model, .stepping = stepping};
@@ -22,7 +20,7 @@ struct anp_cpu_id anp_arm_id(uint32_t midr)
 {
     struct anp_cpu_id id = {.midr = midr};
 
-    (void)snprintf(id.text, sizeof id.text, "0x%08" PRIx32, midr & ~midr_revision);
+    (void)snprintf(id.text, sizeof id.text, "0x%08" PRIx32, midr & ANP_MIDR_PART);
     return id;
 }
 

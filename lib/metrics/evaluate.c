@@ -190,8 +190,10 @@ static bool can_count(const struct anp_formula *formula, const anypapi_options *
     bool works = true;
 
     for (size_t i = 0; works && i < formula->input_count; i++) {
-        anypapi_set *trial = anypapi_open(formula->inputs[i], &options);
+        if (is_elapsed(formula->inputs[i]))
+            continue;
 
+        anypapi_set *trial = anypapi_open(formula->inputs[i], &options);
         works = trial != NULL;
         anypapi_close(trial);
     }

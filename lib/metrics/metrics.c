@@ -1,8 +1,10 @@
 /* The built-in metrics, and lists of metrics as people type them. */
 #include "lib/metrics/metrics.h"
 #include "lib/base/array.h"
+#include "lib/base/lock.h"
 #include "lib/base/sized.h"
 #include "lib/base/text.h"
+#include "lib/names/topdown.h"
 #include <stdlib.h>
 
 enum { MOST_METRICS = 512 };
@@ -51,6 +53,20 @@ static const struct anp_builtin_metric builtins[] = {
      "",
      "Data TLB misses per thousand instructions",
      {"1000 * dTLB-load-misses / instructions", "1000 * PAPI_TLB_DM / instructions"}},
+    {"flops",
+     "",
+     "Floating-point operations per second",
+     {"PAPI_FP_OPS / elapsed", "(PAPI_SP_OPS + PAPI_DP_OPS) / elapsed"}},
+};
+
+#define TOPDOWN "topdown"
+
+/* A slot is the room to issue one operation in one cycle. Each CPU has its own formulas. */
+static const struct anp_builtin_metric shares[ANP_TOPDOWN_SHARES] = {
+    {"frontend-bound", "%", "Share of issue slots for which the front end had nothing", {0}},
+    {"bad-speculation", "%", "Share of issue slots lost to work that was thrown away", {0}},
+    {"backend-bound", "%", "Share of issue slots that the back end could not take", {0}},
+    {"retiring", "%", "Share of issue slots whose operations retired", {0}},
 };
 
 /* `builtin` is NULL for a user's formula, which is in `text`. */
@@ -81,16 +97,58 @@ static int append(anypapi_metrics *metrics, const char *name, const char *text,
                       : 0;
 }
 
+static const struct anp_builtin_metric *share_named(const char *name)
+{
+    for (size_t i = 0; i < ANP_LENGTH(shares); i++)
+        if (anp_same_letters(shares[i].name, name))
+            return &shares[i];
+    return NULL;
+}
+
+static int append_share(anypapi_metrics *metrics, const struct anp_builtin_metric *share)
+{
+    const size_t place = metrics->count;
+    struct anp_text description = {0};
+    const char *note = NULL;
+    char *formula = NULL;
+
+    anp_lock();
+
+    int result = anp_topdown_formula((size_t)(share - shares), &formula, &note);
+    anp_unlock();
+    if (result == 0)
+        result = append(metrics, share->name, formula, share);
+    free(formula);
+    if (result < 0 || !note || metrics->count == place)
+        return result;
+    anp_text_add(&description, "%s. %s", share->description, note);
+    return anp_text_finish(&description, &metrics->all[place].description);
+}
+
+static int append_topdown(anypapi_metrics *metrics)
+{
+    int result = 0;
+
+    for (size_t i = 0; result == 0 && i < ANP_LENGTH(shares); i++)
+        result = append_share(metrics, &shares[i]);
+    return result;
+}
+
 static int append_builtin(anypapi_metrics *metrics, const char *name)
 {
+    const struct anp_builtin_metric *share = share_named(name);
     struct anp_text known = {0};
 
+    if (share)
+        return append_share(metrics, share);
+    if (anp_same_letters(name, TOPDOWN))
+        return append_topdown(metrics);
     for (size_t i = 0; i < ANP_LENGTH(builtins); i++)
         if (anp_same_letters(builtins[i].name, name))
             return append(metrics, builtins[i].name, builtins[i].forms[0], &builtins[i]);
     for (size_t i = 0; i < ANP_LENGTH(builtins); i++)
         anp_text_add(&known, "%s, ", builtins[i].name);
-    anp_record_failure(ANYPAPI_ENAME, "there is no metric \"%.128s\". Use %sor NAME=FORMULA.", name,
+    anp_record_failure(ANYPAPI_ENAME, "there is no metric \"%.128s\". Use %s" TOPDOWN ", or NAME=FORMULA.", name,
                        anp_or_empty(known.data));
     free(known.data);
     return ANYPAPI_ENAME;
@@ -110,7 +168,11 @@ static int append_item(anypapi_metrics *metrics, char *item)
     if (strlen(name) > ANYPAPI_MAX_NAME)
         return anp_fail(ANYPAPI_ELIMIT, "a metric's name is past the limit of %d bytes.",
                         ANYPAPI_MAX_NAME);
-    return append(metrics, name, anp_trim(equals + 1), NULL);
+
+    /* A result file has the share with the formula of the CPU that it was measured on. */
+    const char *formula = anp_trim(equals + 1);
+    return append(metrics, name, formula,
+                  anp_starts_with(formula, "100 * ") ? share_named(name) : NULL);
 }
 
 /* A comma between the slashes of pmu/.../ belongs to the event. */
@@ -189,6 +251,7 @@ void anypapi_metrics_free(anypapi_metrics *metrics)
     for (size_t i = 0; i < metrics->count; i++) {
         free(metrics->all[i].name);
         free(metrics->all[i].text);
+        free(metrics->all[i].description);
         for (size_t form = 0; form < ANP_METRIC_FORMS; form++)
             anp_formula_free(metrics->all[i].forms[form]);
     }
@@ -228,7 +291,7 @@ int anypapi_metrics_describe(const anypapi_metrics *metrics, size_t index,
         .formula = metric->text,
         .alternative = builtin ? anp_or_empty(builtin->forms[1]) : "",
         .unit = builtin ? builtin->unit : "",
-        .description = builtin ? builtin->description : "",
+        .description = metric->description ? metric->description : builtin ? builtin->description : "",
     };
     return anp_sized_export(info, &ours, sizeof ours, "anypapi_metric_info");
 }

@@ -11,6 +11,7 @@ enum { ANP_METRIC_FORMS = 2 };
 
 struct anp_metric {
     char *name, *text;
+    char *description; /* NULL unless it says more than the built-in one */
     const struct anp_builtin_metric *builtin;
     struct anp_formula *forms[ANP_METRIC_FORMS]; /* by preference; the second may be NULL */
 };

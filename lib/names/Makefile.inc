@@ -12,7 +12,11 @@ lib_libcore_la_SOURCES += \
 	lib/names/resolve.c lib/names/resolve.h \
 	lib/names/sysfs.c \
 	lib/names/sysfs_terms.c lib/names/sysfs_terms.h \
+	lib/names/table_events.c lib/names/table_events.h \
+	lib/names/table_names.c \
+	lib/names/tables.c lib/names/tables.h \
 	lib/names/term.c \
+	lib/names/topdown.c lib/names/topdown.h \
 	lib/names/tracepoint.c \
 	lib/names/unknown.c \
 	lib/names/user_events.c lib/names/user_events.h \
@@ -24,24 +28,55 @@ preset_files = \
 	lib/names/presets/amd-zen2.presets \
 	lib/names/presets/amd-zen3.presets \
 	lib/names/presets/amd-zen4.presets \
+	lib/names/presets/amd-zen5.presets \
+	lib/names/presets/ampere-one-x.presets \
+	lib/names/presets/ampere-one.presets \
 	lib/names/presets/arm-cortex-a53.presets \
+	lib/names/presets/arm-cortex-a55.presets \
 	lib/names/presets/arm-cortex-a57.presets \
+	lib/names/presets/arm-cortex-a72.presets \
+	lib/names/presets/arm-cortex-a76.presets \
 	lib/names/presets/arm-neoverse-n1.presets \
+	lib/names/presets/arm-neoverse-n2-early.presets \
 	lib/names/presets/arm-neoverse-n2.presets \
+	lib/names/presets/arm-neoverse-n3.presets \
 	lib/names/presets/arm-neoverse-v1.presets \
 	lib/names/presets/arm-neoverse-v2.presets \
+	lib/names/presets/arm-neoverse-v3.presets \
+	lib/names/presets/fujitsu-a64fx.presets \
+	lib/names/presets/generic-amd.presets \
+	lib/names/presets/generic-arm.presets \
 	lib/names/presets/generic-intel.presets \
 	lib/names/presets/generic.presets \
+	lib/names/presets/intel-alder-lake-e.presets \
+	lib/names/presets/intel-alder-lake-p.presets \
+	lib/names/presets/intel-arrow-lake-e.presets \
+	lib/names/presets/intel-arrow-lake-lp.presets \
+	lib/names/presets/intel-arrow-lake-p.presets \
 	lib/names/presets/intel-broadwell.presets \
+	lib/names/presets/intel-emerald-rapids.presets \
+	lib/names/presets/intel-granite-rapids.presets \
 	lib/names/presets/intel-haswell.presets \
+	lib/names/presets/intel-icelake-server.presets \
 	lib/names/presets/intel-icelake.presets \
+	lib/names/presets/intel-lunar-lake-e.presets \
+	lib/names/presets/intel-lunar-lake-p.presets \
+	lib/names/presets/intel-meteor-lake-e.presets \
+	lib/names/presets/intel-meteor-lake-p.presets \
 	lib/names/presets/intel-sapphire-rapids.presets \
-	lib/names/presets/intel-skylake.presets
+	lib/names/presets/intel-sierra-forest.presets \
+	lib/names/presets/intel-skylake-server.presets \
+	lib/names/presets/intel-skylake.presets \
+	lib/names/presets/intel-tiger-lake.presets
 
-lib/names/preset_tables.c: lib/names/compile-presets.awk $(preset_files)
+lib/names/preset_tables.tsv: lib/names/flatten-presets.awk $(preset_files)
 	$(AM_V_GEN)$(MKDIR_P) lib/names && \
-	(cd $(srcdir) && $(AWK) -f lib/names/compile-presets.awk $(preset_files)) >$@.new && \
+	(cd $(srcdir) && $(AWK) -f lib/names/flatten-presets.awk $(preset_files)) >$@.new && \
 	mv $@.new $@
 
-CLEANFILES += lib/names/preset_tables.c
-EXTRA_DIST += lib/names/compile-presets.awk $(preset_files)
+lib/names/preset_tables.c: lib/names/compile-presets.awk lib/names/preset_tables.tsv
+	$(AM_V_GEN)$(AWK) -f $(srcdir)/lib/names/compile-presets.awk lib/names/preset_tables.tsv \
+	    >$@.new && mv $@.new $@
+
+CLEANFILES += lib/names/preset_tables.c lib/names/preset_tables.tsv
+EXTRA_DIST += lib/names/compile-presets.awk lib/names/flatten-presets.awk $(preset_files)

@@ -1,97 +1,75 @@
-# Turns presets/catalogue.tsv, followed by the presets/*.presets files, into the C of presets.h.
-# docs/events.md describes the format.
-
-function fail(message) {
-    printf "%s:%d: %s\n", FILENAME, FNR, message >"/dev/stderr"
-    failed = 1
-    exit 1
-}
+# Turns the output of flatten-presets.awk into the C of tables.h. Tables share the entries and
+# events that they have in common, as each pointer costs the loader a relocation.
 
 function quoted(text) {
-    if (text == "")
-        return "NULL"
-    if (text ~ /\\/)
-        fail("a backslash is not allowed")
     gsub(/"/, "\\\"", text)
     return "\"" text "\""
 }
 
-function after_keyword(line) {
-    sub(/^[ \t]*[^ \t]+[ \t]+/, "", line)
-    return line
+function quoted_or_null(text) {
+    return text == "" ? "NULL" : quoted(text)
 }
 
-function end_entry() {
-    if (preset == "")
-        return
-    if (formula == "" && (note == "" || exact))
-        fail(preset " is none, and needs a reason")
-    if (formula != "" && exact == (note != ""))
-        fail(preset " needs one of exact and approximate")
-    printf "    {%s, %s, %s, %d},\n", quoted(formula), quoted(note), quoted(nearest), index_of[preset]
-    entries[tables]++
-    preset = ""
+# The row's index in a pool, whose first element is a blank that stands for none.
+function pooled(pool, row) {
+    if (!((pool, row) in index_in)) {
+        index_in[pool, row] = ++size[pool]
+        rows[pool] = rows[pool] "    {" row "},\n"
+    }
+    return index_in[pool, row]
 }
 
-function end_table() {
-    end_entry()
-    if (tables)
-        print "};"
+# The vendor, the first and last models, and which bits of the model to compare.
+function models(identity,    ends, parts, count) {
+    if (identity ~ /^0x/) {
+        count = split(identity, ends, /\.\./)
+        return "\"Arm\", " ends[1] ", " ends[count] ", " (count > 1 ? "UINT32_MAX" : "ANP_MIDR_PART")
+    }
+    if (split(identity, parts, "-") == 1)
+        return quoted(identity) ", 0, 0, 0"
+    count = split(parts[3], ends, /\.\./)
+    return sprintf("\"%s\", ANP_X86_MODEL(%d, 0x%s), ANP_X86_MODEL(%d, 0x%s), UINT32_MAX",
+                   parts[1], parts[2], ends[1], parts[2], ends[count])
 }
 
-BEGIN { print "/* Made by compile-presets.awk. */\n#include \"lib/names/presets.h\"" }
+BEGIN { FS = "\t" }
 
-/^[ \t]*(#|$)/ { next }
-
-FILENAME ~ /\.tsv$/ {
-    if (split($0, field, "\t") != 4)
-        fail("expected four columns")
-    index_of[field[1]] = presets++
-    catalogue = catalogue sprintf("    {%s, %s, %s, %s},\n", quoted(field[1]),
-                                  field[2] == "" ? "\"\"" : quoted(field[2]), quoted(field[3]),
-                                  quoted(field[4]))
-    next
+$1 == "preset" {
+    number_of[$2] = presets++
+    catalogue = catalogue "    {" quoted($2) ", " quoted($3) ", " quoted($4) ", " quoted($5) "},\n"
 }
 
-$1 == "family" {
-    end_table()
-    family[++tables] = after_keyword($0)
-    printf "\nstatic const struct anp_preset_entry table_%d[] = {\n", tables
-    next
+$1 == "table" { family[++tables] = $3 }
+$1 == "table" && $2 == "generic" { generic = tables - 1 }
+$1 == "pmu" { pmus[tables] = pmus[tables] " " $3 }
+$1 == "cpus" { cpus = cpus "    {" models($3) ", " quoted($4) ", " tables - 1 "},\n"; cpu_rows++ }
+
+$1 == "entry" {
+    row = quoted_or_null($4) ", " quoted_or_null($5) ", " quoted_or_null($6)
+    entries[tables] = entries[tables] "[" number_of[$3] "] = " pooled("entries", row) ", "
 }
 
-$1 == "pmus" { pmus[tables] = " " after_keyword($0) " "; next }
-$1 == "vendor" { vendor[tables] = $2; next }
-
-$2 == "=" {
-    end_entry()
-    if (!($1 in index_of))
-        fail($1 " is no preset")
-    if (seen[tables, $1]++)
-        fail($1 " is defined twice")
-    preset = $1
-    formula = $3 == "none" ? "" : after_keyword(after_keyword($0))
-    note = nearest = ""
-    exact = 0
-    next
+$1 == "topdown" {
+    row = quoted($4) ", " quoted_or_null($5) ", NULL"
+    topdown[tables] = topdown[tables] pooled("entries", row) ", "
 }
 
-$1 == "exact" { exact = 1; next }
-$1 == "approximate:" || $1 == "reason:" { note = after_keyword($0); next }
-$1 == "nearest:" { nearest = after_keyword($0); next }
-$1 == "papi:" { next }
-
-{ fail("unknown keyword " $1) }
+$1 == "event" {
+    row = quoted($3) ", " quoted_or_null($6) ", " $4 ", " $5 ", " $7
+    events[tables] = events[tables] pooled("events", row) ", "
+}
 
 END {
-    if (failed)
-        exit 1
-    end_table()
-    printf "\nconst struct anp_preset anp_presets[] = {\n%s};\n", catalogue
-    printf "const size_t anp_preset_count = %d;\n", presets
-    print "\nconst struct anp_preset_table anp_preset_tables[] = {"
+    print "/* Made by compile-presets.awk. */\n#include \"lib/names/tables.h\"\n"
+    printf "const struct anp_preset anp_presets[] = {\n%s};\n\n", catalogue
+    printf "const struct anp_preset_entry anp_preset_entries[] = {\n    {0},\n%s};\n\n", rows["entries"]
+    printf "const struct anp_table_event anp_table_events[] = {\n    {0},\n%s};\n\n", rows["events"]
+    printf "const struct anp_table_cpus anp_table_cpus[] = {\n%s};\n", cpus
+    printf "const size_t anp_table_cpus_count = %d;\n\n", cpu_rows
+    print "const struct anp_preset_table anp_preset_tables[] = {"
     for (i = 1; i <= tables; i++)
-        printf "    {%s, %s, %s, table_%d, %d},\n", quoted(family[i]), quoted(pmus[i]),
-               quoted(vendor[i]), i, entries[i]
-    printf "};\nconst size_t anp_preset_table_count = %d;\n", tables
+        printf "    {%s, %s,\n     (const uint16_t[]){%s0},\n     {%s},\n     {%s}},\n",
+               quoted(family[i]), quoted(pmus[i] " "), events[i], entries[i],
+               topdown[i] == "" ? "0" : topdown[i]
+    printf "};\nconst struct anp_preset_table *const anp_generic_table = &anp_preset_tables[%d];\n", generic
 }

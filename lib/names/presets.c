@@ -1,19 +1,8 @@
 #include "lib/names/presets.h"
-#include "lib/base/cpu.h"
-#include "lib/base/descriptors.h"
-#include "lib/base/pmus.h"
 #include "lib/names/forms.h"
-#include "lib/names/libpfm.h"
-#include <stdio.h>
+#include "lib/names/table_events.h"
 
 enum { PREFIX_LENGTH = sizeof "PAPI_" - 1 };
-
-enum rank { OF_CPU, OF_VENDOR, GENERIC, RANKS };
-
-struct ranking {
-    const struct anp_preset_table *tables[RANKS];
-    const char *pmu;
-};
 
 int anp_preset_index(const char *name)
 {
@@ -26,82 +15,21 @@ int anp_preset_index(const char *name)
             return -1;
         upper[i] = anp_upper(name[i]);
     }
-    for (size_t i = 0; i < anp_preset_count; i++)
+    for (size_t i = 0; i < ANP_PRESETS; i++)
         if (anp_presets[i].name[PREFIX_LENGTH] == upper[0] &&
             memcmp(anp_presets[i].name + PREFIX_LENGTH, upper, sizeof upper) == 0)
             return (int)i;
     return -1;
 }
 
-/* libpfm4's word comes first, as it may have been told to stand in for another CPU. */
-static void find_vendor(const struct anp_libpfm_core *core, char *vendor, size_t size)
+static const struct anp_preset_entry *entry_in(const struct anp_preset_table *table, int preset)
 {
-    if (core->name[0])
-        (void)snprintf(vendor, size, "%s",
-                       anp_starts_with(core->description, "Intel") ? "GenuineIntel" : "");
-    else
-        anp_cpuinfo_field("vendor_id", vendor, size);
+    return table && table->presets[preset] ? &anp_preset_entries[table->presets[preset]] : NULL;
 }
 
-static int rank_tables(const struct ranking **result)
+static int fail_undefined(const struct anp_core_table *core, const struct anp_preset_entry *entry)
 {
-    static struct ranking ranking;
-    const struct anp_pmus *cores = NULL;
-    struct anp_libpfm_core core;
-    char vendor[32];
-    char padded[80];
-
-    *result = &ranking;
-    if (ranking.pmu)
-        return 0;
-
-    int error = anp_libpfm_core(&core);
-    if (error == 0)
-        error = anp_core_pmus(&cores);
-    if (error == 0 && !core.name[0])
-        error = anp_require_descriptors("the search for this CPU's presets");
-    if (error != 0)
-        return error;
-    find_vendor(&core, vendor, sizeof vendor);
-    (void)snprintf(padded, sizeof padded, " %s ", core.name);
-    for (size_t i = 0; i < anp_preset_table_count; i++) {
-        const struct anp_preset_table *table = &anp_preset_tables[i];
-
-        /* A CPU's table describes one kind of core, and would be wrong on the other. */
-        if (table->pmus && cores->count < 2 && strstr(table->pmus, padded))
-            ranking.tables[OF_CPU] = table;
-        else if (table->vendor && strcmp(table->vendor, vendor) == 0)
-            ranking.tables[OF_VENDOR] = table;
-        else if (!table->pmus && !table->vendor)
-            ranking.tables[GENERIC] = table;
-    }
-    ranking.pmu = core.name;
-    return 0;
-}
-
-int anp_preset_family(const char **family)
-{
-    const struct ranking *ranking = NULL;
-    const int result = rank_tables(&ranking);
-
-    *family = "";
-    for (int rank = GENERIC; result == 0 && rank >= 0; rank--)
-        if (ranking->tables[rank])
-            *family = ranking->tables[rank]->family;
-    return result;
-}
-
-static const struct anp_preset_entry *find_entry(const struct anp_preset_table *table, int preset)
-{
-    for (size_t i = 0; table && i < table->count; i++)
-        if (table->entries[i].preset == preset)
-            return &table->entries[i];
-    return NULL;
-}
-
-static int fail_undefined(const struct ranking *ranking, const struct anp_preset_entry *entry)
-{
-    const struct anp_preset_table *own = ranking->tables[OF_CPU];
+    const struct anp_preset_table *own = core->own;
 
     if (!entry)
         return anp_fail(ANYPAPI_EUNAVAILABLE,
@@ -116,28 +44,78 @@ static int fail_undefined(const struct ranking *ranking, const struct anp_preset
                     entry->nearest ? "." : "");
 }
 
+static void borrow_note(struct anp_event *event, const char *note)
+{
+    event->approximate = event->borrows_note = note != NULL;
+    event->note = (char *)note;
+}
+
+/* The kernel chooses the hardware event on each kind of core. */
+static int resolve_generically(const struct anp_core_table *core,
+                               const struct anp_preset_entry *entry,
+                               const struct anp_lookup *lookup, struct anp_event **event)
+{
+    struct anp_lookup inside = *lookup;
+
+    if (!entry || !entry->formula)
+        return fail_undefined(core, entry);
+    inside.in_definition = true;
+    inside.earlier_definitions = 0;
+    inside.describe = false;
+
+    const int result = anp_resolve_formula(entry->formula, ANYPAPI_KIND_PRESET, &inside, event);
+    if (result == 0)
+        borrow_note(*event, entry->note);
+    return result;
+}
+
+static int add_notes(const struct anp_core_sums *sums, int preset, struct anp_event *event)
+{
+    const char *first = entry_in(sums->all[0].core->own, preset)->note;
+    struct anp_text notes = {0};
+    bool alike = true;
+
+    for (size_t i = 1; i < sums->count; i++)
+        alike &= strcmp(anp_or_empty(entry_in(sums->all[i].core->own, preset)->note),
+                        anp_or_empty(first)) == 0;
+    if (alike) {
+        borrow_note(event, first);
+        return 0;
+    }
+    for (size_t i = 0; i < sums->count; i++) {
+        const struct anp_core_table *core = sums->all[i].core;
+        const char *note = entry_in(core->own, preset)->note;
+
+        if (note)
+            anp_text_add(&notes, "%sOn %s: %s", notes.length ? " " : "", core->kind, note);
+    }
+    event->approximate = true;
+    return anp_text_finish(&notes, &event->note);
+}
+
+/* A sum that left out one kind of core would be too low, so each must have a definition. */
 static int resolve_by_table(int preset, const struct anp_lookup *lookup, struct anp_event **event)
 {
-    const struct ranking *ranking = NULL;
-    const struct anp_preset_entry *entry = NULL;
-    struct anp_lookup inside = *lookup;
-    int result = rank_tables(&ranking);
+    const struct anp_core_table *lacking = NULL;
+    struct anp_core_sums sums;
+    int result = anp_core_sums_start(lookup, &sums);
 
-    for (int rank = 0; result == 0 && !entry && rank < RANKS; rank++)
-        entry = find_entry(ranking->tables[rank], preset);
-    if (result < 0)
-        return result;
-    if (!entry || !entry->formula)
-        return fail_undefined(ranking, entry);
-    inside.pmu = ranking->tables[OF_CPU] ? ranking->pmu : NULL;
-    inside.in_definition = true;
-    inside.describe = false;
-    result = anp_resolve_formula(entry->formula, ANYPAPI_KIND_PRESET, &inside, event);
-    if (result < 0 || !entry->note)
-        return result;
-    (*event)->approximate = (*event)->borrows_note = true;
-    (*event)->note = (char *)entry->note;
-    return 0;
+    for (size_t i = 0; result == 0 && i < sums.count; i++) {
+        const struct anp_core_table *core = sums.all[i].core;
+        const struct anp_preset_entry *entry = entry_in(core->own, preset);
+
+        if (!entry)
+            lacking = core;
+        else if (!entry->formula)
+            return fail_undefined(core, entry);
+        else if ((result = anp_core_sum_parse(entry->formula, &sums.all[i])) == ANP_OTHER_FORM)
+            return resolve_generically(core, entry, lookup, event);
+    }
+    if (result == 0 && lacking)
+        return resolve_generically(lacking, entry_in(lacking->generic, preset), lookup, event);
+    if (result == 0)
+        result = anp_core_sums_event(&sums, ANYPAPI_KIND_PRESET, lookup, event);
+    return result == 0 ? add_notes(&sums, preset, *event) : result;
 }
 
 int anp_resolve_preset(const char *name, const struct anp_lookup *lookup, struct anp_event **event)
@@ -157,7 +135,7 @@ int anp_list_presets(anypapi_visitor visit, void *data)
 {
     int result = 0;
 
-    for (size_t i = 0; result == 0 && i < anp_preset_count; i++) {
+    for (size_t i = 0; result == 0 && i < ANP_PRESETS; i++) {
         const struct anp_preset *preset = &anp_presets[i];
 
         result = visit(&(anypapi_entry){sizeof(anypapi_entry), ANYPAPI_KIND_PRESET, preset->name,

@@ -1,0 +1,185 @@
+#include "lib/names/table_events.h"
+#include "lib/base/formula.h"
+#include "lib/base/pmus.h"
+#include "lib/base/sysfile.h"
+#include "lib/names/forms.h"
+#include "lib/names/kinds.h"
+#include <limits.h>
+#include <linux/perf_event.h>
+#include <stdio.h>
+
+#define SECOND_UNIT_MASK (UINT64_C(0xff) << 40)
+
+static bool is_asked_of(const struct anp_core_table *core, const struct anp_lookup *lookup)
+{
+    if (!core->kind || !core->pmu)
+        return true;
+    if (lookup->core)
+        return lookup->core->type == core->type;
+    return !lookup->on_cpu ||
+           anp_next_cpu(anp_or_empty(core->pmu->cpus), lookup->cpu - 1) == lookup->cpu;
+}
+
+int anp_core_sums_start(const struct anp_lookup *lookup, struct anp_core_sums *sums)
+{
+    const struct anp_core_tables *tables = NULL;
+    const int result = anp_core_tables(&tables);
+
+    if (result != 0)
+        return result;
+    sums->count = 0;
+    for (size_t i = 0; i < tables->count; i++)
+        if (is_asked_of(&tables->all[i], lookup))
+            sums->all[sums->count++] = (struct anp_core_sum){.core = &tables->all[i]};
+    sums->whole = sums->count == tables->count;
+    if (sums->count == 0)
+        return anp_fail(ANYPAPI_EUNAVAILABLE, "the cores that it is asked of were not online when "
+                                              "this process first counted.");
+    return 0;
+}
+
+/* Vendors put a dot between an event and its mask, and libpfm4 a colon. */
+static char folded(char letter)
+{
+    return (char)(letter == '.' ? ':' : anp_upper(letter));
+}
+
+static bool same_name(const char *a, const char *b)
+{
+    for (; *a && folded(*a) == folded(*b); a++)
+        b++;
+    return !*a && !*b;
+}
+
+static const struct anp_table_event *find_in(const struct anp_preset_table *table, const char *name)
+{
+    for (size_t i = 0; table && table->events[i]; i++) {
+        const struct anp_table_event *event = &anp_table_events[table->events[i]];
+
+        if (same_name(name, event->name) ||
+            (event->other_name && same_name(name, event->other_name)))
+            return event;
+    }
+    return NULL;
+}
+
+/* False if the core has no such event. */
+static bool add_to_sum(struct anp_core_sum *sum, const char *name, int64_t weight)
+{
+    const struct anp_table_event *event = find_in(sum->core->own, name);
+
+    if (!event)
+        event = find_in(sum->core->generic, name);
+    if (!event || (event->from_kernel && sum->core->pmu))
+        return false;
+    sum->terms[sum->count++] = (struct anp_table_term){event, weight};
+    return true;
+}
+
+int anp_core_sum_parse(const char *formula, struct anp_core_sum *sum)
+{
+    struct anp_formula *compiled = NULL;
+    int64_t weights[ANP_MAX_TABLE_TERMS];
+
+    if (!strchr(formula, ' '))
+        return add_to_sum(sum, formula, 1) ? 0 : ANP_OTHER_FORM;
+
+    int result = anp_formula_compile(formula, &compiled);
+    if (result == 0 &&
+        (compiled->input_count > ANP_MAX_TABLE_TERMS || !anp_formula_weights(compiled, weights)))
+        result = anp_fail(ANYPAPI_ELIMIT, "its table's formula is no sum of at most %d events.",
+                          ANP_MAX_TABLE_TERMS);
+    for (size_t i = 0; result == 0 && i < compiled->input_count; i++)
+        if (!add_to_sum(sum, compiled->inputs[i], weights[i]))
+            result = ANP_OTHER_FORM;
+    anp_formula_free(compiled);
+    return result;
+}
+
+static int require_format(const struct anp_pmu *pmu, const char *field, const char *bits)
+{
+    char path[PATH_MAX];
+    char format[64];
+
+    (void)snprintf(path, sizeof path, ANP_PMU_ROOT "/%s/format/%s", pmu->name, field);
+
+    const int result = anp_read_text(path, format, sizeof format);
+    if (anp_lacks_resources(result))
+        return anp_fail_system(-result, "read", path);
+    if (strstr(format, bits))
+        return 0;
+    return anp_fail(ANYPAPI_EUNAVAILABLE,
+                    "it needs %s in the PMU's %s, which this kernel or hypervisor does not offer. "
+                    "A kernel that knows this CPU does.",
+                    bits, field);
+}
+
+/* A kernel that is older than the CPU drops the bits that it does not know, and counts on. */
+static int check_kernel(const struct anp_core_table *core, const struct anp_table_event *event)
+{
+    if (core->pmu && event->config1)
+        return require_format(core->pmu, "offcore_rsp", "config1");
+    if (core->pmu && (event->config & SECOND_UNIT_MASK))
+        return require_format(core->pmu, "umask", "40-47");
+    return 0;
+}
+
+static bool is_in_every_sum(const struct anp_core_sums *sums, const struct anp_table_term *term)
+{
+    size_t found = 0;
+
+    for (size_t i = 0; i < sums->count; i++)
+        for (size_t k = 0; k < sums->all[i].count; k++)
+            found += sums->all[i].terms[k].event == term->event &&
+                     sums->all[i].terms[k].weight == term->weight;
+    return sums->whole && found == sums->count;
+}
+
+/* With `shared`, the term is for every kind of core, and not just for `core`. */
+static int add_term(const struct anp_core_table *core, const struct anp_table_term *from,
+                    bool shared, const struct anp_lookup *lookup, struct anp_event **event)
+{
+    const struct anp_pmus *cores = NULL;
+    const bool names_kind = core->kind && !shared;
+    struct anp_term term = anp_term_of(core->kind && shared ? PERF_TYPE_RAW : core->type,
+                                       from->event->config, lookup);
+    anp_name_buffer name;
+    const int result = anp_core_pmus(&cores);
+
+    term.config1 = from->event->config1;
+    term.weight = from->weight;
+    term.every_core = shared && cores->count > 1;
+    term.named_by_table = true;
+    if (names_kind)
+        (void)snprintf(name, sizeof name, "%s/%s/", core->kind, from->event->name);
+    return result < 0 ? result
+                      : anp_event_add_term(event, &term, names_kind ? name : from->event->name);
+}
+
+int anp_core_sums_event(const struct anp_core_sums *sums, uint32_t kind,
+                        const struct anp_lookup *lookup, struct anp_event **event)
+{
+    int result = anp_event_new(kind, event);
+
+    for (size_t i = 0; i < sums->count; i++) {
+        const struct anp_core_sum *sum = &sums->all[i];
+
+        for (size_t k = 0; result == 0 && k < sum->count; k++) {
+            const bool shared = is_in_every_sum(sums, &sum->terms[k]);
+
+            result = check_kernel(sum->core, sum->terms[k].event);
+            if (result == 0 && (i == 0 || !shared))
+                result = add_term(sum->core, &sum->terms[k], shared, lookup, event);
+        }
+    }
+    return result < 0 ? result : anp_write_out_sum(*event);
+}
+
+int anp_core_sums_find(struct anp_core_sums *sums, const char *name)
+{
+    int found = 0;
+
+    for (size_t i = 0; i < sums->count; i++)
+        found += add_to_sum(&sums->all[i], name, 1);
+    return found;
+}

@@ -1,0 +1,139 @@
+/* The events of our own tables by name, which need no libpfm4 that knows the CPU. */
+#include "lib/names/forms.h"
+#include "lib/names/kinds.h"
+#include "lib/names/libpfm.h"
+#include "lib/names/table_events.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Takes attributes off the end of `base` until it is an event. Returns how many kinds have it. */
+static int find_with_attributes(char *base, struct anp_core_sums *sums,
+                                struct anp_attributes *attributes)
+{
+    const bool has_mask = strcasestr(base, ":c=");
+
+    for (;;) {
+        const int found = anp_core_sums_find(sums, base);
+        char *colon = strrchr(base, ':');
+
+        if (found || !colon || !anp_take_attribute(colon + 1, has_mask, attributes))
+            return found;
+        *colon = '\0';
+    }
+}
+
+static int note_other_kinds(const struct anp_core_sums *sums, struct anp_event *event)
+{
+    struct anp_text note = {0};
+
+    anp_text_add(&note, "It does not count while the thread is on");
+    for (size_t i = 0, named = 0; i < sums->count; i++)
+        if (sums->all[i].count == 0)
+            anp_text_add(&note, "%s %s", named++ ? " or" : "", sums->all[i].core->kind);
+    anp_text_add(&note, ", whose table has no event of this name.");
+    event->approximate = true;
+    return anp_text_finish(&note, &event->note);
+}
+
+/* The tables have no descriptions, and libpfm4 has one wherever it knows the CPU. */
+static int describe(const char *name, const struct anp_lookup *lookup, struct anp_event *event)
+{
+    struct anp_event *theirs = NULL;
+    const int result = lookup->describe ? anp_resolve_native(name, lookup, &theirs) : 0;
+
+    if (result == 0 && theirs) {
+        event->description = theirs->description;
+        theirs->description = NULL;
+    }
+    anp_event_free(theirs);
+    return anp_is_shortage(result) ? result : 0;
+}
+
+/* The name as it was typed may be libpfm4's, and PAPI then takes it. */
+static int keep_spelling(const char *name, struct anp_event *event)
+{
+    struct anp_lookup unused = {0};
+    anp_name_buffer typed;
+
+    (void)snprintf(typed, sizeof typed, "%.*s", (int)anp_strip_modifiers(name, &unused), name);
+    return anp_copy_string(&event->terms[0].name, typed);
+}
+
+int anp_resolve_table_event(const char *name, const struct anp_lookup *lookup,
+                            struct anp_event **event)
+{
+    struct anp_attributes attributes = {*lookup, ""};
+    struct anp_core_sums sums;
+    anp_name_buffer base;
+    int result = anp_core_sums_start(lookup, &sums);
+
+    if (result != 0)
+        return result;
+    (void)snprintf(base, sizeof base, "%s", name);
+    attributes.lookup.has_modifiers = false;
+
+    const int found = find_with_attributes(base, &sums, &attributes);
+    if (!found)
+        return ANP_OTHER_FORM;
+    if (!(attributes.lookup.domain & ~ANYPAPI_IDLE))
+        return anp_fail(ANYPAPI_EINVAL, "its modifiers leave no mode to count. Add u=1 or k=1.");
+    result = anp_core_sums_event(&sums, ANYPAPI_KIND_NATIVE, &attributes.lookup, event);
+    if (result == 0 && attributes.terms[0])
+        result = anp_amend_event(*event, attributes.terms);
+    if (result == 0 && !sums.all[0].core->kind)
+        result = keep_spelling(name, *event);
+    if (result == 0 && (size_t)found < sums.count)
+        result = note_other_kinds(&sums, *event);
+    if (result == 0)
+        result = describe(base, lookup, *event);
+    return result < 0 ? result : anp_check_wishes(*event, &attributes.lookup);
+}
+
+static bool has_event(const struct anp_preset_table *table, const char *name)
+{
+    for (size_t i = 0; table->events[i]; i++)
+        if (strcmp(anp_table_events[table->events[i]].name, name) == 0)
+            return true;
+    return false;
+}
+
+/* The events of the last of `count` tables that none of the others has. */
+static int list_last(const struct anp_preset_table *const *tables, size_t count,
+                     anypapi_visitor visit, void *data)
+{
+    const struct anp_preset_table *table = tables[count - 1];
+    int result = 0;
+
+    for (size_t i = 0; result == 0 && table->events[i]; i++) {
+        const struct anp_table_event *event = &anp_table_events[table->events[i]];
+        bool is_new = !event->from_kernel;
+
+        for (size_t earlier = 0; is_new && earlier + 1 < count; earlier++)
+            is_new = !has_event(tables[earlier], event->name);
+        if (is_new)
+            result = anp_visit(visit, data, ANYPAPI_KIND_NATIVE, event->name, "", "");
+    }
+    return result;
+}
+
+int anp_list_table_events(anypapi_visitor visit, void *data)
+{
+    const struct anp_preset_table *listed[ANP_MAX_CORE_KINDS + 1];
+    const struct anp_core_tables *tables = NULL;
+    struct anp_libpfm_core core;
+    size_t count = 0;
+    int result = anp_core_tables(&tables);
+
+    if (result == 0)
+        result = anp_libpfm_core(&core);
+    /* Where libpfm4 knows the CPU, it has listed these events among all the others. */
+    if (result != 0 || (core.name[0] && strcmp(core.name, "ix86arch") != 0))
+        return result;
+    for (size_t i = 0; i < tables->count; i++)
+        if (tables->all[i].own)
+            listed[count++] = tables->all[i].own;
+    listed[count++] = tables->all[0].generic;
+    for (size_t i = 1; result == 0 && i <= count; i++)
+        result = list_last(listed, i, visit, data);
+    return result;
+}
