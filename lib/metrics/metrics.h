@@ -13,7 +13,7 @@ struct anp_metric {
     char *name, *text;
     char *description; /* NULL unless it says more than the built-in one */
     const struct anp_builtin_metric *builtin;
-    struct anp_formula *forms[ANP_METRIC_FORMS]; /* by preference; the second may be NULL */
+    struct anp_formula *forms[ANP_METRIC_FORMS]; /* a formula, and its fallback or NULL */
 };
 
 struct anypapi_metrics {
