@@ -33,7 +33,7 @@ _anypapi_value() {
         sed -nE '/--backend/{s/.*NAME +//; s/,| or / /g; p}')" -- "$value" ;;
     -o | --output) _anypapi_files '' "$value" ;;
     -p | --pid) _anypapi_offer '' -W "$(cd /proc && compgen -G '[0-9]*')" -- "$value" ;;
-    -x | --field-separator | -M | --metrics | --pmu) ;;
+    -x | --field-separator | -M | --metrics | --pmu | --cpu) ;;
     *) return 1 ;;
     esac
 }

@@ -13,6 +13,7 @@ struct definition {
     char *reason;
     anypapi_event_info info;
     anypapi_term_info *terms;
+    bool unknown; /* it cannot answer for another CPU */
 };
 
 struct explanation {
@@ -21,8 +22,16 @@ struct explanation {
     size_t definition_count;
     const struct definition *chosen; /* the one that a set would use; NULL if none has one */
     char *perf; /* for "perf stat -e", or "" */
+    bool is_metric;
+    anypapi_metrics *metrics; /* what a metric's name stands for; NULL if this CPU has none */
     bool tried;
     struct trial trial;
+};
+
+/* The CPU to answer for. Both are NULL for this machine's own. */
+struct other_cpu {
+    const char *id, *pmu;
+    char table[sizeof((anypapi_machine_info){0}).preset_table]; /* with `id` */
 };
 
 /* The bits of a perf_event_attr that say what is counted. The last has no name. */
@@ -47,7 +56,6 @@ static inline struct attr_flags explain_flags(const struct perf_event_attr *attr
 
 void explain_print_text(const struct explanation *explanation);
 
-/* `pmu` is NULL for this machine's own. */
-void explain_print_json(const struct explanation *explanations, size_t count, const char *pmu);
+void explain_print_json(const struct explanation *explanations, size_t count, const struct other_cpu *other);
 
 #endif

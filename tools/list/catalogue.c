@@ -1,4 +1,5 @@
 #include "tools/list/catalogue.h"
+#include "lib/report/model.h"
 #include "tools/cli.h"
 #include <fnmatch.h>
 #include <string.h>
@@ -60,6 +61,31 @@ bool catalogue_fill(struct catalogue *catalogue, uint32_t kinds)
     return anypapi_list(kinds, keep_with_masks, catalogue) == 0 || cli_fail_library();
 }
 
+static void keep_metric(struct catalogue *catalogue, const char *name, const char *description)
+{
+    if (!matches(catalogue->pattern, name))
+        return;
+
+    struct listed *metric =
+        cli_need(anp_append(&catalogue->metrics, &catalogue->metric_count, sizeof *metric));
+    metric->name = cli_need(strdup(name));
+    metric->description = cli_need(strdup(description));
+}
+
+void catalogue_add_metrics(struct catalogue *catalogue)
+{
+    anypapi_metrics *builtin = cli_need(anypapi_metrics_builtin());
+
+    for (size_t i = 0; i < anypapi_metrics_size(builtin); i++) {
+        const anypapi_metric_info metric = anp_metric_info(builtin, i);
+
+        keep_metric(catalogue, metric.name, metric.description);
+    }
+    anypapi_metrics_free(builtin);
+    keep_metric(catalogue, "topdown",
+                "Shares of issue slots: frontend-bound, bad-speculation, backend-bound, retiring");
+}
+
 void catalogue_try(struct catalogue *catalogue, uint32_t backend)
 {
     const struct trial *last_tracepoint = NULL;
@@ -81,15 +107,23 @@ void catalogue_try(struct catalogue *catalogue, uint32_t backend)
         if (is_tracepoint && (tracepoints++ == 0 || !event->trial.error))
             last_tracepoint = &event->trial;
     }
+    for (size_t i = 0; i < catalogue->metric_count; i++)
+        catalogue->metrics[i].trial = trial_run_metric(catalogue->metrics[i].name, backend);
+}
+
+static void free_all(struct listed *all, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        free(all[i].name);
+        free(all[i].description);
+        free(all[i].pmu);
+        free(all[i].trial.reason);
+    }
+    free(all);
 }
 
 void catalogue_free(struct catalogue *catalogue)
 {
-    for (size_t i = 0; i < catalogue->count; i++) {
-        free(catalogue->events[i].name);
-        free(catalogue->events[i].description);
-        free(catalogue->events[i].pmu);
-        free(catalogue->events[i].trial.reason);
-    }
-    free(catalogue->events);
+    free_all(catalogue->events, catalogue->count);
+    free_all(catalogue->metrics, catalogue->metric_count);
 }

@@ -7,12 +7,12 @@
 
 static const char help[] =
     "Usage: anypapi list [OPTION]... [PATTERN]\n"
-    "Shows the events that can be counted here now, by trying each. PATTERN is part\n"
-    "of a name, or a glob for all of it, in any letter case. Tracepoints are shown\n"
-    "only with a PATTERN or --all.\n\n"
+    "Shows the events and metrics that can be counted here now, by trying each.\n"
+    "PATTERN is part of a name, or a glob for all of it, in any letter case.\n"
+    "Tracepoints are shown only with a PATTERN or --all.\n\n"
     "  -a, --all           add the events that cannot be counted, with the reasons\n"
     "  -b, --backend NAME  try them on " CLI_BACKENDS "\n"
-    "      --names         print every name that matches, and try none\n"
+    "      --names         print every event's name that matches, and try none\n"
     "      --json          print JSON\n"
     "  -h, --help          show this help\n\n"
     "Examples:\n"
@@ -55,6 +55,24 @@ static void print_event(const struct listed *event)
         cli_print_plain(stdout, event->trial.reason);
     }
     putchar('\n');
+}
+
+static void print_metrics(const struct catalogue *catalogue, const struct request *request)
+{
+    size_t shown = 0;
+
+    for (size_t i = 0; i < catalogue->metric_count; i++) {
+        if (!is_shown(&catalogue->metrics[i], request))
+            continue;
+        if (shown++ == 0)
+            puts("metrics, for -M:");
+        print_event(&catalogue->metrics[i]);
+    }
+    if (!catalogue->count && shown < catalogue->metric_count)
+        printf("%zu of %zu metrics can be measured here. --all adds the rest, with reasons.\n",
+               shown, catalogue->metric_count);
+    else if (catalogue->count && shown)
+        putchar('\n');
 }
 
 static void print_table(const struct catalogue *catalogue, const struct request *request)
@@ -101,6 +119,15 @@ static void put_event(struct anp_json *json, const struct listed *event)
     anp_json_end(json);
 }
 
+static void put_metric(struct anp_json *json, const struct listed *metric)
+{
+    anp_json_object(json, NULL);
+    anp_json_text(json, "name", metric->name);
+    anp_json_text(json, "description", metric->description);
+    cli_json_trial(json, &metric->trial);
+    anp_json_end(json);
+}
+
 static void print_json(const struct catalogue *catalogue, const struct request *request)
 {
     struct anp_json json =
@@ -110,6 +137,11 @@ static void print_json(const struct catalogue *catalogue, const struct request *
     for (size_t i = 0; i < catalogue->count; i++)
         if (is_shown(&catalogue->events[i], request))
             put_event(&json, &catalogue->events[i]);
+    anp_json_end(&json);
+    anp_json_array(&json, "metrics");
+    for (size_t i = 0; i < catalogue->metric_count; i++)
+        if (is_shown(&catalogue->metrics[i], request))
+            put_metric(&json, &catalogue->metrics[i]);
     anp_json_end(&json);
     anp_json_end(&json);
 }
@@ -131,10 +163,14 @@ static void print_catalogue(struct catalogue *catalogue, const struct request *r
             puts(catalogue->events[i].name);
         return;
     }
+    catalogue_add_metrics(catalogue);
     catalogue_try(catalogue, request->backend);
-    if (request->json)
+    if (request->json) {
         print_json(catalogue, request);
-    else if (catalogue->count)
+        return;
+    }
+    print_metrics(catalogue, request);
+    if (catalogue->count)
         print_table(catalogue, request);
 }
 
@@ -159,7 +195,7 @@ static int run(const struct request *request)
     if (catalogue_fill(&catalogue,
                        kinds_for(request) & ~(done ? 0 : (uint32_t)ANYPAPI_KIND_USER))) {
         print_catalogue(&catalogue, request);
-        if (!catalogue.count && request->pattern)
+        if (!catalogue.count && !catalogue.metric_count && request->pattern)
             done = cli_fail("no event's name matches \"%s\".", request->pattern);
     } else {
         done = false;

@@ -47,10 +47,6 @@ static bool read_metric(const json_t *metric, anypapi_results *results)
                                 .name = report_text(metric, "name"),
                                 .formula = report_text(metric, "formula")};
 
-    if (anp_model_add_metric(results, &info))
-        return true;
-    /* A later release's built-in metric still has its formula. */
-    info.builtin = 0;
     return anp_model_add_metric(results, &info);
 }
 
