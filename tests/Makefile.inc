@@ -50,7 +50,7 @@ tests_pmu_test_LDADD = $(test_libraries)
 check_PROGRAMS += tests/names_test tests/definitions_test tests/encode_presets
 TESTS += tests/names_test tests/definitions_test tests/names/presets_test.sh
 guest_programs += tests/encode_presets
-guest_files += tests/names lib/names/presets
+guest_files += tests/names lib/names/presets lib/names/flatten-presets.awk
 
 tests_names_test_SOURCES = tests/names/names_test.c
 tests_names_test_LDADD = $(test_libraries)
@@ -66,7 +66,7 @@ scripted_sources = tests/scripted/kernel.c tests/scripted/kernel.h tests/scripte
 wrap_kernel = -Wl,--wrap=anp_sys_open,--wrap=anp_sys_read,--wrap=anp_sys_ioctl,--wrap=anp_sys_map \
 	-Wl,--wrap=anp_read_text,--wrap=anp_list_directory
 scripted_flags = $(wrap_kernel) -Wl,--wrap=anp_sys_close,--wrap=anp_sys_unmap \
-	-Wl,--wrap=anp_sys_nanoseconds
+	-Wl,--wrap=anp_sys_nanoseconds,--wrap=anp_identify_cpu
 inside_libraries = tests/libsupport.la lib/libcore.la -lcunit
 
 tests_x86_test_SOURCES = tests/scripted/x86_test.c $(scripted_sources)
@@ -75,6 +75,14 @@ tests_x86_test_LDADD = $(inside_libraries)
 tests_hybrid_test_SOURCES = tests/scripted/hybrid_test.c $(scripted_sources)
 tests_hybrid_test_LDFLAGS = $(scripted_flags)
 tests_hybrid_test_LDADD = $(inside_libraries)
+
+check_PROGRAMS += tests/tables_test
+TESTS += tests/tables_test tests/names/identity_test.sh tests/names/other_cpus_test.sh
+EXTRA_DIST += tests/names/identity_test.sh tests/names/other_cpus_test.sh
+
+tests_tables_test_SOURCES = tests/scripted/tables_test.c $(scripted_sources)
+tests_tables_test_LDFLAGS = $(scripted_flags) -Wl,--wrap=pfm_initialize
+tests_tables_test_LDADD = $(inside_libraries)
 
 check_PROGRAMS += tests/faults_test tests/model_test tests/stress_test
 TESTS += tests/faults_test tests/model_test tests/stress_test

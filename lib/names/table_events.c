@@ -124,14 +124,20 @@ static int check_kernel(const struct anp_core_table *core, const struct anp_tabl
     return 0;
 }
 
+static bool same_term(const struct anp_table_term *a, const struct anp_table_term *b)
+{
+    return a->weight == b->weight && a->event->config == b->event->config &&
+           a->event->config1 == b->event->config1;
+}
+
+/* Such a term takes one column, so that it can overflow and be shared like a generic event. */
 static bool is_in_every_sum(const struct anp_core_sums *sums, const struct anp_table_term *term)
 {
     size_t found = 0;
 
     for (size_t i = 0; i < sums->count; i++)
         for (size_t k = 0; k < sums->all[i].count; k++)
-            found += sums->all[i].terms[k].event == term->event &&
-                     sums->all[i].terms[k].weight == term->weight;
+            found += same_term(&sums->all[i].terms[k], term);
     return sums->whole && found == sums->count;
 }
 

@@ -1,12 +1,13 @@
 /*
- * Reads a preset's name on each line, and prints "PRESET config:config1*weight ..." for the CPU in
- * LIBPFM_FORCE_PMU, or "PRESET ! why" if it does not encode. With --papi the name is followed by
- * "TYPE,OPERAND,..." from PAPI's table, and that is encoded in place of our definition.
+ * Reads an event's name on each line, and prints "NAME config:config1*weight ...", or "NAME ! why"
+ * if it does not encode. With --papi the name is followed by "TYPE,OPERAND,..." from PAPI's table,
+ * and libpfm4 encodes that in place of our definition. With --libpfm4, only libpfm4 is asked.
  */
 #include "lib/base/lock.h"
 #include "lib/base/text.h"
 #include "lib/names/derived.h"
 #include "lib/names/forms.h"
+#include "lib/names/libpfm.h"
 #include <inttypes.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
@@ -50,11 +51,23 @@ static const char *architectural(const char *name)
                                                  : name;
 }
 
+/* With its PMU in front, a name is libpfm4's to encode even if our table has it too. */
+static const char *for_libpfm(const char *name, anp_name_buffer qualified)
+{
+    struct anp_libpfm_core core = {"", "", 0};
+    struct anp_encoding unused;
+
+    (void)anp_libpfm_core(&core);
+    (void)snprintf(qualified, sizeof(anp_name_buffer), "%s::%s", core.name, name);
+    return anp_libpfm_encode(qualified, ANYPAPI_USER, false, &unused) == 0 ? qualified : name;
+}
+
 static int formula_of_papi(char *fields, char **formula)
 {
     const char *type = strsep(&fields, ",");
     const char *expression = anp_derived_has_expression(type) ? strsep(&fields, ",") : "";
     const char *operands[16];
+    anp_name_buffer qualified[ANP_LENGTH(operands)];
     size_t count = 0;
 
     while (fields && count < ANP_LENGTH(operands)) {
@@ -62,7 +75,8 @@ static int formula_of_papi(char *fields, char **formula)
 
         if (!field[0] || strstr("NOTE LDESC SDESC", field))
             break;
-        operands[count++] = architectural(field);
+        operands[count] = for_libpfm(architectural(field), qualified[count]);
+        count++;
     }
     return anp_derived_formula(type, expression, operands, count, formula);
 }
@@ -71,6 +85,8 @@ int main(int argc, char **argv)
 {
     const struct anp_lookup lookup = {.domain = ANYPAPI_USER};
     const bool of_papi = argc > 1 && strcmp(argv[1], "--papi") == 0;
+    anp_resolver *const resolve =
+        argc > 1 && strcmp(argv[1], "--libpfm4") == 0 ? anp_resolve_native : anp_resolve;
     char line[2048];
 
     anp_lock();
@@ -80,7 +96,7 @@ int main(int argc, char **argv)
         struct anp_event *event = NULL;
         char *formula = NULL;
         int result =
-            of_papi ? formula_of_papi(rest, &formula) : anp_resolve(preset, &lookup, &event);
+            of_papi ? formula_of_papi(rest, &formula) : resolve(preset, &lookup, &event);
 
         if (result == 0 && of_papi)
             result = anp_resolve_formula(formula, ANYPAPI_KIND_PRESET, &lookup, &event);
@@ -88,7 +104,7 @@ int main(int argc, char **argv)
         if (result == 0)
             print_terms(event);
         else
-            printf(" ! %.200s", anypapi_last_error());
+            printf(" ! %.200s", result < 0 ? anypapi_last_error() : "unknown");
         printf("\n");
         anp_event_free(event);
         free(formula);

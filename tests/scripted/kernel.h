@@ -39,4 +39,8 @@ bool can_script_rdpmc(void);
 /* "path=content" lines, to stand for the PMUs in sysfs, and for kernel.NAME as "sysctl/NAME". */
 void use_sysfs(const char *const *files);
 
+/* Each CPU's identity, in order of their numbers and ending with NULL; the last also stands for
+ * the rest. Without this call they are of no known vendor. */
+void use_cpu_ids(const char *const *identities);
+
 #endif

@@ -1,3 +1,4 @@
+#include "lib/base/cpu.h"
 #include "lib/base/pmus.h"
 #include "lib/base/sysfile.h"
 #include "tests/scripted/kernel.h"
@@ -10,6 +11,25 @@ static const char *const *tree;
 void use_sysfs(const char *const *files)
 {
     tree = files;
+}
+
+static const char *const *cpu_ids;
+
+void use_cpu_ids(const char *const *identities)
+{
+    cpu_ids = identities;
+}
+
+int __wrap_anp_identify_cpu(int cpu, struct anp_cpu_id *id);
+
+int __wrap_anp_identify_cpu(int cpu, struct anp_cpu_id *id)
+{
+    const char *const *identity = cpu_ids;
+
+    *id = (struct anp_cpu_id){0};
+    while (identity && cpu-- > 0 && identity[1])
+        identity++;
+    return identity ? anp_parse_cpu_id(*identity, id) : 0;
 }
 
 int __real_anp_read_text(const char *path, char *text, size_t size);

@@ -1,0 +1,249 @@
+/* Presets on scripted hybrid CPUs, where each kind of core has a table of its own. */
+#include "tests/scripted/kernel.h"
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static int libpfm_starts;
+
+int __real_pfm_initialize(void);
+int __wrap_pfm_initialize(void);
+
+int __wrap_pfm_initialize(void)
+{
+    libpfm_starts++;
+    return __real_pfm_initialize();
+}
+
+static void move_to(uint32_t core, uint64_t nanoseconds)
+{
+    script.core = core;
+    reschedule();
+    run_for(nanoseconds);
+}
+
+/* Every raw event counts 3 a nanosecond. So after 1,000,000 ns on the big core and 1,000 on the
+ * little one, the count shows how many terms each kind has. */
+static void check_sum(const char *name, int64_t big_terms, int64_t little_terms)
+{
+    anypapi_set *set = anypapi_open(name, NULL);
+    anypapi_count_info info = {.size = sizeof info};
+    int64_t count = 0;
+
+    CHECK_TEXT(set ? "" : anypapi_last_error(), "");
+    REQUIRE(set);
+    CHECK_OK(anypapi_start(set));
+    move_to(BIG_TYPE, 999993);
+    move_to(LITTLE_TYPE, 1000);
+    move_to(BIG_TYPE, 7);
+    CHECK_OK(anypapi_stop(set, &count));
+    CHECK_EQUAL(count, 3 * (big_terms * 1000000 + little_terms * 1000));
+    CHECK_OK(anypapi_describe(set, 0, &info));
+    CHECK_EQUAL(info.status, ANYPAPI_COUNTED);
+    anypapi_close(set);
+}
+
+static void check_term(const char *name, size_t index, uint32_t type, uint64_t config)
+{
+    anypapi_event *event = anypapi_resolve(name, NULL);
+    anypapi_term_info term = {.size = sizeof term};
+
+    REQUIRE(event && anypapi_event_term(event, index, &term) == 0);
+    CHECK_EQUAL(term.attr->type, type);
+    CHECK_EQUAL(term.attr->config, config);
+    anypapi_event_free(event);
+}
+
+static void check_refused(const char *name, const char *reason)
+{
+    CHECK(!anypapi_open(name, NULL));
+    CHECK_EQUAL(anypapi_last_code(), ANYPAPI_EUNAVAILABLE);
+    CHECK_ERROR_SAYS(reason);
+}
+
+static void presets_start_without_libpfm4(void)
+{
+    anypapi_set *set = anypapi_open("PAPI_TOT_CYC,PAPI_L1_DCM,PAPI_L3_TCM", NULL);
+
+    CHECK(set);
+    CHECK_EQUAL(libpfm_starts, 0);
+    anypapi_close(set);
+    CHECK(!anypapi_open("NO_SUCH:EVENT", NULL));
+    CHECK_EQUAL(libpfm_starts, 1);
+}
+
+static void a_moving_thread_gets_the_exact_sum_of_each_kinds_events(void)
+{
+    check_term("PAPI_L1_DCM", 0, LITTLE_TYPE, 0x8d1);
+    check_term("PAPI_L1_DCM", 1, BIG_TYPE, 0x151);
+    check_sum("PAPI_L1_DCM", 1, 1);
+    check_sum("PAPI_L2_TCA", 1, 2);
+    check_sum("PAPI_L2_DCM", 0, 1);
+    check_sum("PAPI_L3_TCM", 1, 1);
+    check_sum("PAPI_BR_CN", 1, 1);
+    check_sum("cpu_atom/PAPI_L2_TCA/", 0, 2);
+}
+
+static void a_preset_that_one_kind_lacks_is_refused(void)
+{
+    check_refused("PAPI_DP_OPS", "E-core");
+    check_sum("cpu_core/PAPI_DP_OPS/", 1 + 2 + 4, 0);
+}
+
+static void one_cpu_is_counted_by_its_own_table(void)
+{
+    for (int32_t cpu = 0; cpu <= 1; cpu++) {
+        anypapi_set *set =
+            anypapi_open("PAPI_L1_DCM", OPTIONS(.target = ANYPAPI_TARGET_CPU, .target_id = cpu));
+        int64_t count = 0;
+
+        REQUIRE(set);
+        CHECK_EQUAL(open_events(), 1);
+        CHECK_EQUAL(script.last_attr.type, cpu ? LITTLE_TYPE : BIG_TYPE);
+        CHECK_EQUAL(script.last_attr.config, cpu ? 0x8d1 : 0x151);
+        CHECK_OK(anypapi_start(set));
+        run_for(1000);
+        CHECK_OK(anypapi_stop(set, &count));
+        CHECK_EQUAL(count, 3000);
+        CHECK_EQUAL(anypapi_add(set, "PAPI_DP_OPS"), cpu ? ANYPAPI_EUNAVAILABLE : 0);
+        anypapi_close(set);
+    }
+}
+
+static void a_vendors_name_counts_on_each_kind_that_has_it(void)
+{
+    anypapi_event *event = anypapi_resolve("L1D.REPLACEMENT", NULL);
+    anypapi_event_info info = {.size = sizeof info};
+
+    REQUIRE(event && anypapi_event_describe(event, &info) == 0);
+    CHECK(info.approximate);
+    CHECK_CONTAINS(info.note, "cpu_atom");
+    anypapi_event_free(event);
+    check_sum("L1D.REPLACEMENT", 1, 0);
+    check_sum("inst_retired.any:u", 1, 1);
+    check_term("uops_issued.any", 0, LITTLE_TYPE, 0xe);
+    check_term("uops_issued.any", 1, BIG_TYPE, 0x1ae);
+    check_term("cpu_atom/UOPS_ISSUED.ANY:c=1:i=1/", 0, LITTLE_TYPE, 0x180000e);
+}
+
+static void bits_that_the_kernel_would_drop_are_refused(void)
+{
+    check_sum("cpu_core/PAPI_L3_STM/", 1, 0);
+    check_refused("PAPI_L3_STM", "offcore_rsp");
+}
+
+static void check_shares(const anypapi_metrics *topdown, const char *const *names,
+                         const int64_t *counts, uint32_t count, const int *percentages)
+{
+    const anypapi_metric_inputs inputs = {sizeof inputs, count, names, counts, NULL, NULL, 0};
+
+    CHECK_EQUAL(anypapi_metrics_size(topdown), 4);
+    for (size_t i = 0; i < 4; i++) {
+        double value = 0;
+
+        CHECK_EQUAL(anypapi_metrics_evaluate(topdown, i, &inputs, &value), ANYPAPI_METRIC_MEASURED);
+        CHECK_EQUAL((int)(value * 100), percentages[i] * 100);
+    }
+}
+
+/* 500 slots pass on each kind of core. */
+static void topdown_shares_are_of_both_kinds_slots(void)
+{
+    static const char *const names[] = {
+        "cpu_atom/CPU_CLK_UNHALTED.CORE_P/", "cpu_atom/TOPDOWN_FE_BOUND.ALL/",
+        "cpu_atom/TOPDOWN_BE_BOUND.ALL/",    "cpu_atom/TOPDOWN_RETIRING.ALL/",
+        "cpu_core/topdown-fe-bound/",        "cpu_core/topdown-bad-spec/",
+        "cpu_core/topdown-be-bound/",        "cpu_core/topdown-retiring/",
+        "cpu_core/INT_MISC.UOP_DROPPING/"};
+    static const int64_t counts[] = {100, 50, 200, 150, 60, 90, 100, 250, 10};
+    anypapi_metrics *topdown = anypapi_metrics_parse("topdown");
+    anypapi_set *set = anypapi_create(OPTIONS(.flags = ANYPAPI_MULTIPLEX));
+
+    REQUIRE(topdown && set);
+    check_shares(topdown, names, counts, LENGTH(names), (const int[]){10, 20, 30, 40});
+    CHECK_OK(anypapi_metrics_add_events(topdown, set));
+    CHECK_EQUAL(anypapi_size(set), LENGTH(names));
+    anypapi_close(set);
+    anypapi_metrics_free(topdown);
+}
+
+static void each_arm_core_is_known_by_its_midr(void)
+{
+    anypapi_machine_info info = {.size = sizeof info};
+
+    CHECK_OK(anypapi_describe_machine(&info));
+    CHECK_TEXT(info.preset_table, "Arm Cortex-A55; Arm Cortex-A76");
+    check_term("PAPI_LD_INS", 0, LITTLE_TYPE, 0x6);
+    check_term("PAPI_LD_INS", 1, BIG_TYPE, 0x70);
+    check_sum("PAPI_LD_INS", 1, 1);
+    check_sum("PAPI_L1_TCM", 2, 2);
+    check_refused("PAPI_PRF_DM", "Cortex-A76");
+}
+
+static void a_core_without_a_table_makes_all_use_generic_events(void)
+{
+    check_term("PAPI_L1_DCM", 0, PERF_TYPE_HW_CACHE, 0x10000);
+    check_sum("PAPI_L1_DCM", 1, 1);
+    check_refused("PAPI_L3_TCM", "without a table");
+}
+
+static const char *const alder_lake[] = {
+    "cpu_atom/type=10",
+    "cpu_atom/cpus=1-7",
+    "cpu_core/type=4",
+    "cpu_core/cpus=0",
+    "cpu_core/format/event=config:0-7",
+    "cpu_core/format/umask=config:8-15",
+    "cpu_core/format/offcore_rsp=config1:0-63",
+    "cpu_core/events/slots=event=0x00,umask=0x4",
+    "cpu_core/events/topdown-retiring=event=0x00,umask=0x80",
+    "cpu_core/events/topdown-bad-spec=event=0x00,umask=0x81",
+    "cpu_core/events/topdown-fe-bound=event=0x00,umask=0x82",
+    "cpu_core/events/topdown-be-bound=event=0x00,umask=0x83",
+    NULL,
+};
+
+static const char *const big_little[] = {"armv8_pmuv3_0/type=10", "armv8_pmuv3_0/cpus=0",
+                                         "armv8_pmuv3_1/type=4", "armv8_pmuv3_1/cpus=1-3", NULL};
+
+/* The library learns its machine once, so each has a process of its own. */
+static bool passes_on(const char *const *sysfs, const char *const *cpus, char **argv,
+                      const struct test *tests, size_t count)
+{
+    const pid_t child = fork();
+    int status = 1;
+
+    if (child == 0) {
+        use_sysfs(sysfs);
+        use_cpu_ids(cpus);
+        exit(run_tests(1, argv, tests, count));
+    }
+    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct test on_intel[] = {
+        TEST(presets_start_without_libpfm4),
+        TEST(a_moving_thread_gets_the_exact_sum_of_each_kinds_events),
+        TEST(a_preset_that_one_kind_lacks_is_refused),
+        TEST(one_cpu_is_counted_by_its_own_table),
+        TEST(a_vendors_name_counts_on_each_kind_that_has_it),
+        TEST(bits_that_the_kernel_would_drop_are_refused),
+        TEST(topdown_shares_are_of_both_kinds_slots),
+    };
+    static const struct test on_arm[] = {TEST(each_arm_core_is_known_by_its_midr)};
+    static const struct test on_newer_arm[] = {
+        TEST(a_core_without_a_table_makes_all_use_generic_events)};
+    int passed = 0;
+
+    (void)argc;
+    setenv("ANYPAPI_BACKEND", "perf", 1);
+    passed += passes_on(alder_lake, (const char *[]){"GenuineIntel-6-97", NULL}, argv, on_intel,
+                        LENGTH(on_intel));
+    passed += passes_on(big_little, (const char *[]){"0x412fd050", "0x414fd0b0", NULL}, argv,
+                        on_arm, LENGTH(on_arm));
+    passed += passes_on(big_little, (const char *[]){"0x412fd050", "0x410fdff0", NULL}, argv,
+                        on_newer_arm, LENGTH(on_newer_arm));
+    return passed == 3 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
