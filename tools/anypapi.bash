@@ -68,7 +68,7 @@ _anypapi_argument() {
         case $command in
         list | explain) _anypapi_events "$program" "$word" ;;
         stat | run) compopt -o filenames 2>/dev/null; _anypapi_offer '' -c -- "$word" ;;
-        report) _anypapi_files '' "$word" ;;
+        import | report) _anypapi_files '' "$word" ;;
         esac
     fi
 }
