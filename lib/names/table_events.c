@@ -150,7 +150,7 @@ static int add_term(const struct anp_core_table *core, const struct anp_table_te
     struct anp_term term = anp_term_of(core->kind && shared ? PERF_TYPE_RAW : core->type,
                                        from->event->config, lookup);
     anp_name_buffer name;
-    const int result = anp_core_pmus(&cores);
+    int result = anp_core_pmus(&cores);
 
     term.config1 = from->event->config1;
     term.weight = from->weight;
@@ -158,8 +158,12 @@ static int add_term(const struct anp_core_table *core, const struct anp_table_te
     term.named_by_table = true;
     if (names_kind)
         (void)snprintf(name, sizeof name, "%s/%s/", core->kind, from->event->name);
-    return result < 0 ? result
-                      : anp_event_add_term(event, &term, names_kind ? name : from->event->name);
+    if (result == 0)
+        result = anp_event_add_term(event, &term, names_kind ? name : from->event->name);
+    /* Between slashes, the c=1 of a name would be read as a term. */
+    if (result == 0 && names_kind && strchr(name, '='))
+        result = anp_name_by_encoding(&(*event)->terms[(*event)->term_count - 1], core->kind);
+    return result;
 }
 
 int anp_core_sums_event(const struct anp_core_sums *sums, uint32_t kind,

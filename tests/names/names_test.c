@@ -136,7 +136,7 @@ static void native_names_and_presets_encode(void)
     static const char *const refusals[][2] = {
         {"CYCLE_ACTIVITY", "needs a unit mask"},
         {"L2_RQSTS:PF_MIS", "PF_MISS"},
-        {"L2_RQSTS:PF_MISS:c=999", "libpfm4 refuses"},
+        {"L2_RQSTS:MISS:c=999", "libpfm4 refuses"},
         {"LONGEST_LAT_CACH:MISS", "Did you mean \"LONGEST_LAT_CACHE\""},
         {"DEMAND_DATA_CACHE_FILLS_FROM_SYSTEM:LCL_L2", "amd64_fam19h_zen3"},
         {"PAPI_TLB_SD", "Skylake"},

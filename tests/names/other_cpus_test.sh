@@ -35,7 +35,7 @@ run 1 anypapi explain --cpu 0x410fd080 RETIRED_INSTRUCTIONS INST_RETIRED.ANY_P
 run 2 anypapi explain --cpu skylake cycles
 has "$err" 'GenuineIntel-6-CF'
 run 2 anypapi explain --cpu GenuineIntel-6-CF --pmu skx cycles
-run 1 env ANYPAPI_CPU=skylake ANYPAPI_BACKEND=perf anypapi explain PAPI_TOT_CYC
+run 1 env ANYPAPI_CPU=skylake ANYPAPI_PAPI_LIBRARY=absent anypapi explain PAPI_TOT_CYC
 has "$err" 'in ANYPAPI_CPU, "skylake" is no'
 
 if can "libpfm4's names for Intel" x86_64; then

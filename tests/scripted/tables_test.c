@@ -123,7 +123,29 @@ static void a_vendors_name_counts_on_each_kind_that_has_it(void)
     check_sum("inst_retired.any:u", 1, 1);
     check_term("uops_issued.any", 0, LITTLE_TYPE, 0xe);
     check_term("uops_issued.any", 1, BIG_TYPE, 0x1ae);
-    check_term("cpu_atom/UOPS_ISSUED.ANY:c=1:i=1/", 0, LITTLE_TYPE, 0x180000e);
+}
+
+/* PAPI programs look up the terms that PAPI_get_event_info() gives them. */
+static int check_terms_resolve(const anypapi_entry *entry, void *data)
+{
+    anypapi_event *event = anypapi_resolve(entry->name, NULL);
+    anypapi_term_info term = {.size = sizeof term};
+
+    for (size_t i = 0; event && anypapi_event_term(event, i, &term) == 0; i++) {
+        check_term(term.name, 0, term.attr->type, term.attr->config);
+        ++*(int *)data;
+    }
+    anypapi_event_free(event);
+    return 0;
+}
+
+static void every_terms_name_resolves_to_that_term(void)
+{
+    int terms = 0;
+
+    CHECK_OK(anypapi_list(ANYPAPI_KIND_PRESET, check_terms_resolve, &terms));
+    CHECK(terms > 60);
+    check_term("cpu_core/FP_ARITH_INST_RETIRED.128B_PACKED_SINGLE:256B_PACKED_SINGLE/", 0, BIG_TYPE, 0x28c7);
 }
 
 static void bits_that_the_kernel_would_drop_are_refused(void)
@@ -229,6 +251,7 @@ int main(int argc, char **argv)
         TEST(a_preset_that_one_kind_lacks_is_refused),
         TEST(one_cpu_is_counted_by_its_own_table),
         TEST(a_vendors_name_counts_on_each_kind_that_has_it),
+        TEST(every_terms_name_resolves_to_that_term),
         TEST(bits_that_the_kernel_would_drop_are_refused),
         TEST(topdown_shares_are_of_both_kinds_slots),
     };
