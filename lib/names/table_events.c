@@ -126,7 +126,7 @@ static int check_kernel(const struct anp_core_table *core, const struct anp_tabl
 
 static bool same_term(const struct anp_table_term *a, const struct anp_table_term *b)
 {
-    return a->weight == b->weight && a->event->config == b->event->config &&
+    return a->weight == b->weight && strcmp(a->event->name, b->event->name) == 0 && a->event->config == b->event->config &&
            a->event->config1 == b->event->config1;
 }
 
