@@ -25,8 +25,13 @@ guest_files += bench/compare
 CLEANFILES += $(bench_programs)
 EXTRA_DIST += bench/compare
 
-.PHONY: bench bench-here
-bench: bench-here
+EXTRA_PROGRAMS += bench/definitions
+CLEANFILES += bench/definitions
+bench_definitions_SOURCES = bench/definitions.c bench/measure.h
+bench_definitions_LDADD = lib/libanypapi.la lib/base/libbase.la
+
+.PHONY: bench bench-here bench-definitions
+bench: bench-here bench-definitions
 	$(MAKE) bench-regions
 	$(srcdir)/tests/guest/run cost_bench.sh
 
@@ -34,3 +39,6 @@ bench-here: $(bench_programs)
 	@$(srcdir)/bench/compare bench reads 30 \
 	    perf::PAGE-FAULTS perf::MINOR-FAULTS perf::MAJOR-FAULTS perf::CONTEXT-SWITCHES
 	@bench/scale
+
+bench-definitions: bench/definitions
+	@bench/definitions

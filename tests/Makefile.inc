@@ -76,6 +76,12 @@ tests_hybrid_test_SOURCES = tests/scripted/hybrid_test.c $(scripted_sources)
 tests_hybrid_test_LDFLAGS = $(scripted_flags)
 tests_hybrid_test_LDADD = $(inside_libraries)
 
+check_PROGRAMS += tests/scripted_names_test
+TESTS += tests/scripted_names_test
+tests_scripted_names_test_SOURCES = tests/scripted/names_test.c $(scripted_sources)
+tests_scripted_names_test_LDFLAGS = $(scripted_flags) -Wl,--wrap=anp_identify_cpu,--wrap=anp_cpu_hertz
+tests_scripted_names_test_LDADD = $(inside_libraries)
+
 check_PROGRAMS += tests/faults_test tests/model_test tests/stress_test
 TESTS += tests/faults_test tests/model_test tests/stress_test
 guest_programs += tests/faults_test tests/model_test tests/stress_test

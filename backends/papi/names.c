@@ -4,6 +4,7 @@
 #include "lib/base/lock.h"
 #include "lib/base/text.h"
 #include "lib/names/derived.h"
+#include "lib/names/guess.h"
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -38,15 +39,29 @@ static int fail_undefined_preset(void)
                     cpu && cpu->disabled_reason[0] ? ": " : "", cpu ? cpu->disabled_reason : "");
 }
 
+static int fail_no_component(const char *name)
+{
+    struct anp_guess guess;
+
+    anp_guess_start(&guess, name, strcspn(name, ":"));
+    for (int i = 0; i < anp_papi.num_components(); i++) {
+        const struct rp_component *component = anp_papi.get_component_info(i);
+
+        if (component)
+            anp_guess_try(&guess, component->name, component->name);
+    }
+    return anp_fail(ANYPAPI_EUNAVAILABLE,
+                    "%s has no such component. %spapi_component_avail lists those it has.",
+                    anp_papi.path, anp_guess_question(&guess));
+}
+
 static int fail_unknown(const char *name)
 {
     const struct rp_component *component =
         strstr(name, ":::") ? component_named_in(name) : anp_papi.get_component_info(CPU_COMPONENT);
 
     if (!component)
-        return anp_fail(ANYPAPI_EUNAVAILABLE,
-                        "%s has no such component. papi_component_avail lists those it has.",
-                        anp_papi.path);
+        return fail_no_component(name);
     if (component->disabled_reason[0] && strstr(name, "::"))
         return anp_fail(ANYPAPI_EUNAVAILABLE, "PAPI's %s component is disabled: %.128s",
                         component->name, component->disabled_reason);

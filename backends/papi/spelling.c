@@ -46,23 +46,15 @@ static void drop_zero_attributes(char *spelling)
     }
 }
 
-/* libpfm4's canonical spelling has every attribute, and libpfm4 itself refuses some of them when
- * it reads it back: fe_thres=0, or a threshold beside a mask that has its own. */
-static int add_readable(char *canonical, const char *name, const struct anp_term *term,
-                        struct anp_text *spelling)
+/* The canonical spelling has every attribute, and libpfm4 itself refuses some of them when it reads
+ * them back for PAPI, such as fe_thres=0. */
+static int add_readable(char *canonical, const struct anp_term *term, struct anp_text *spelling)
 {
-    char plain[ANYPAPI_MAX_NAME + 16];
     int result = encodes_as(canonical, term);
 
     if (result == 0) {
         drop_zero_attributes(canonical);
         result = encodes_as(canonical, term);
-    }
-    if (result == 0) {
-        (void)snprintf(plain, sizeof plain, "%s:u=%d:k=%d", name, !!(term->domain & ANYPAPI_USER),
-                       !!(term->domain & ANYPAPI_KERNEL));
-        canonical = plain;
-        result = encodes_as(plain, term);
     }
     if (result > 0)
         anp_text_add(spelling, "%s", canonical);
@@ -78,7 +70,7 @@ static int spell_as(const char *name, const struct anp_term *term, struct anp_te
     if (result != 0)
         return anp_is_shortage(result) ? result : 0;
     if (encoding.canonical && means_the_same(term, &encoding))
-        result = add_readable(encoding.canonical, name, term, spelling);
+        result = add_readable(encoding.canonical, term, spelling);
     free(encoding.canonical);
     return result;
 }

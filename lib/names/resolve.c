@@ -1,6 +1,7 @@
 #include "lib/base/formula.h"
 #include "lib/base/text.h"
 #include "lib/names/forms.h"
+#include "lib/names/guess.h"
 #include "lib/names/user_events.h"
 #include <stdlib.h>
 
@@ -28,10 +29,16 @@ static int resolve_component(const char *name, const struct anp_lookup *lookup,
 
     if (result != ANP_OTHER_FORM)
         return result;
+
+    const size_t length = (size_t)(strstr(name, ":::") - name);
+    struct anp_guess guess;
+    anp_guess_start(&guess, name, length);
+    anp_guess_try(&guess, "perf_event", "perf_event");
+    anp_guess_try(&guess, "perf_event_uncore", "perf_event_uncore");
     return anp_fail(ANYPAPI_EUNAVAILABLE,
-                    "only PAPI has the component \"%.*s\". \"anypapi list\" shows the kernel's own "
+                    "only PAPI has the component \"%.*s\". %s\"anypapi list\" shows the kernel's own "
                     "events, such as power/energy-pkg/.",
-                    (int)(strstr(name, ":::") - name), name);
+                    (int)length, name, anp_guess_question(&guess));
 }
 
 static int first_of(anp_resolver *const *resolvers, size_t count, const char *name,

@@ -2,11 +2,14 @@ command_scripts = \
 	tests/command/doctor_test.sh \
 	tests/command/examples_test.sh \
 	tests/command/help_test.sh \
+	tests/command/import_test.sh \
 	tests/command/names_test.sh \
 	tests/command/perf_agreement_test.sh \
+	tests/command/stat_grammar_test.sh \
 	tests/command/stat_status_test.sh \
 	tests/command/stat_test.sh
-EXTRA_DIST += $(command_scripts) tests/command/checks.bash tests/command/examples.bash
+EXTRA_DIST += $(command_scripts) tests/command/checks.bash tests/command/examples.bash \
+	tests/command/tables
 guest_programs += $(example_programs)
 
 TESTS += $(command_scripts)

@@ -3,8 +3,8 @@ fuzz_sources = tests/fuzz/fuzz.c tests/fuzz/fuzz.h tests/fuzz/kernel_files.c
 fuzz_flags = -fsanitize=fuzzer -Wl,--wrap=anp_read_text,--wrap=anp_list_directory \
 	-Wl,--wrap=anp_fail_unknown_name
 
-EXTRA_PROGRAMS += tests/fuzz/definitions tests/fuzz/formulas tests/fuzz/metrics \
-	tests/fuzz/names tests/fuzz/results tests/fuzz/sysfs
+EXTRA_PROGRAMS += tests/fuzz/definitions tests/fuzz/formulas tests/fuzz/import \
+	tests/fuzz/metrics tests/fuzz/names tests/fuzz/results tests/fuzz/sysfs
 EXTRA_DIST += tests/fuzz/run tests/fuzz/seeds
 
 tests_fuzz_definitions_SOURCES = tests/fuzz/definitions.c $(fuzz_sources)
@@ -32,3 +32,8 @@ tests_fuzz_results_SOURCES = tests/fuzz/results.c tests/fuzz/json_mutator.c $(fu
 	tools/report/read_anypapi.c tools/report/read_papi.c tools/report/write.c
 tests_fuzz_results_LDADD = lib/libcore.la $(JANSSON_LIBS)
 tests_fuzz_results_LDFLAGS = $(fuzz_flags)
+
+tests_fuzz_import_SOURCES = tests/fuzz/import.c tests/fuzz/json_mutator.c $(fuzz_sources) \
+	tools/cli.c tools/import/command.c $(import_sources)
+tests_fuzz_import_LDADD = lib/libcore.la $(JANSSON_LIBS)
+tests_fuzz_import_LDFLAGS = $(fuzz_flags)

@@ -26,12 +26,13 @@ static size_t check_lines(const struct anp_user_events *events)
         struct anp_formula *formula = NULL;
 
         REQUIRE(event->line > (i ? event[-1].line : 0));
-        REQUIRE(!event->name || anp_user_events_find(events, event->name) >= event);
+        REQUIRE(!event->name || anp_user_events_find(events, events->count, event->name,
+ event->section.kinds) >= event);
         if (event->formula)
             REQUIRE(event->name && anp_formula_compile(event->formula, &formula) == 0);
-        else
+        else if (anp_is_bad_line(event))
             REQUIRE(event->note && event->note[0]);
-        if (!event->formula && !first_bad)
+        if (anp_is_bad_line(event) && !first_bad)
             first_bad = event->line;
         anp_formula_free(formula);
     }
@@ -92,7 +93,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     check_with_crlf(data, size, &events);
     check_loading(data, size, first_bad);
-    if (!first_bad && events.count > 0)
+    if (!first_bad && events.count > 0 && events.all[events.count - 1].section.kinds)
         anypapi_event_free(fuzz_resolve(events.all[events.count - 1].name));
     anp_user_events_free(&events);
     return 0;

@@ -2,6 +2,7 @@
 #include "lib/base/text.h"
 #include "lib/names/forms.h"
 #include <linux/perf_event.h>
+#include <getopt.h>
 #include <math.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -98,4 +99,34 @@ anypapi_event *fuzz_resolve(const char *name)
         REQUIRE(!term.attr->exclude_user || !term.attr->exclude_kernel || !term.attr->exclude_hv);
     }
     return event;
+}
+
+struct fuzz_outcome fuzz_command(int (*command)(int argc, char **argv), const char **argv)
+{
+    FILE *const real_stdout = stdout;
+    FILE *const real_stderr = stderr;
+    struct fuzz_outcome outcome = {0};
+    size_t sizes[2];
+    int argc = 0;
+
+    while (argv[argc])
+        argc++;
+    stdout = open_memstream(&outcome.output, &sizes[0]);
+    stderr = open_memstream(&outcome.complaints, &sizes[1]);
+    optind = 0;
+    outcome.status = command(argc, (char **)argv);
+    (void)fclose(stdout);
+    (void)fclose(stderr);
+    stdout = real_stdout;
+    stderr = real_stderr;
+
+    REQUIRE(outcome.status == 0 || (outcome.status == 1 && outcome.complaints[0]));
+    REQUIRE(!strchr(outcome.complaints, '\033'));
+    return outcome;
+}
+
+void fuzz_forget(struct fuzz_outcome outcome)
+{
+    free(outcome.output);
+    free(outcome.complaints);
 }

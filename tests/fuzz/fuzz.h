@@ -29,6 +29,15 @@ anypapi_event *fuzz_resolve(const char *name);
 anypapi_event_info fuzz_describe(const anypapi_event *event);
 anypapi_term_info fuzz_term(const anypapi_event *event, size_t index);
 
+struct fuzz_outcome {
+    int status;
+    char *output, *complaints;
+};
+
+/* Runs a subcommand, which must succeed or say why not. `argv` ends with NULL. */
+struct fuzz_outcome fuzz_command(int (*command)(int argc, char **argv), const char **argv);
+void fuzz_forget(struct fuzz_outcome outcome);
+
 /*
  * kernel_files.c stands in for the kernel's files, so that no fuzzed path reaches the real ones.
  * It serves a small fixed machine, and before that these lines of "PATH CONTENT", which it borrows.

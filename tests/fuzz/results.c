@@ -1,65 +1,35 @@
 /* Result files, ours and those of PAPI's high-level API, through each form of anypapi report. */
 #include "tests/fuzz/fuzz.h"
 #include "tools/commands.h"
-#include <getopt.h>
 #include <jansson.h>
 #include <stdio.h>
 
-struct outcome {
-    int status;
-    char *output, *complaints;
-};
-
 /* Arguments end at the first NULL. */
-static struct outcome report(const char *first, const char *second, const char *third,
+static struct fuzz_outcome report(const char *first, const char *second, const char *third,
                              const char *fourth)
 {
     const char *argv[] = {"report", first, second, third, fourth, NULL};
-    FILE *const real_stdout = stdout;
-    FILE *const real_stderr = stderr;
-    struct outcome outcome = {0};
-    size_t sizes[2];
-    int argc = 0;
 
-    while (argv[argc])
-        argc++;
-    stdout = open_memstream(&outcome.output, &sizes[0]);
-    stderr = open_memstream(&outcome.complaints, &sizes[1]);
-    optind = 0;
-    outcome.status = command_report(argc, (char **)argv);
-    (void)fclose(stdout);
-    (void)fclose(stderr);
-    stdout = real_stdout;
-    stderr = real_stderr;
-
-    REQUIRE(outcome.status == 0 || (outcome.status == 1 && outcome.complaints[0]));
-    REQUIRE(!strchr(outcome.complaints, '\033'));
-    return outcome;
+    return fuzz_command(command_report, argv);
 }
 
-static void forget(struct outcome outcome)
-{
-    free(outcome.output);
-    free(outcome.complaints);
-}
-
-static void require_json(struct outcome outcome)
+static void require_json(struct fuzz_outcome outcome)
 {
     json_t *root = json_loads(outcome.output, 0, NULL);
 
     REQUIRE(outcome.status == 0 && json_is_object(root));
     json_decref(root);
-    forget(outcome);
+    fuzz_forget(outcome);
 }
 
 /* What a file says must not reach the terminal as a command. */
-static void require_plain_text(struct outcome outcome)
+static void require_plain_text(struct fuzz_outcome outcome)
 {
     REQUIRE(!strchr(outcome.output, '\033'));
-    forget(outcome);
+    fuzz_forget(outcome);
 }
 
-static void require_even_rows(struct outcome outcome)
+static void require_even_rows(struct fuzz_outcome outcome)
 {
     size_t columns = 0;
     size_t commas = 0;
@@ -75,13 +45,13 @@ static void require_even_rows(struct outcome outcome)
         }
     }
     REQUIRE(outcome.status == 0 && columns > 0 && !quoted);
-    forget(outcome);
+    fuzz_forget(outcome);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *path = fuzz_file(data, size);
-    const struct outcome table = report(path, NULL, NULL, NULL);
+    const struct fuzz_outcome table = report(path, NULL, NULL, NULL);
 
     /* A damaged file is named, and none of it is shown. */
     REQUIRE(table.status == 0 || (strstr(table.complaints, path) && !table.output[0]));

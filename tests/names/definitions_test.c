@@ -67,6 +67,8 @@ static void a_bad_line_is_reported_with_its_place(void)
         {"EVENT,BAD,DERIVED_INFIX,(N0+N0,cs", "\")\""},
         {"EVENT,BAD,DERIVED_INFIX,N0 N0,cs", "needs an operator"},
         {"EVENT,BAD,NOT_DERIVED,cs,LDESC", "LDESC"},
+        {"CUP,skx", "and a comma"},
+        {"CPU,GenuineIntel-6", "no CPU's identity"},
         {"EVENT;BAD;NOT_DERIVED;cs", "and a comma"},
         {"EVENT,BAD,NOT_DERIVED,page-fualts", "Did you mean"},
         {"EVENT,BAD,NOT_DERIVED,BAD", "it needs \"BAD\""},
@@ -89,6 +91,28 @@ static void a_bad_line_is_reported_with_its_place(void)
     }
 }
 
+static void a_section_for_another_machine_is_skipped(void)
+{
+    define("EVENT,HERE,NOT_DERIVED,faults\n"
+           "rocm,gfx90a\nrocm,gfx942\n"
+           "EVENT,ON_GPU,NO_SUCH_TYPE,rocm:::waves\n"
+           "CPU,GenuineIntel-5-2\n"
+           "EVENT,HERE,NOT_DERIVED,cs\n"
+           "EVENT,ON_PENTIUM,NOT_DERIVED,r16\n");
+    CHECK_OK(anypapi_load_definitions(NULL));
+
+    anypapi_event *event = anypapi_resolve("HERE", NULL);
+    anypapi_event_info info = {.size = sizeof info};
+    REQUIRE(anypapi_event_describe(event, &info) == 0);
+    CHECK_TEXT(info.formula, "page-faults");
+    anypapi_event_free(event);
+    CHECK(!anypapi_resolve("ON_GPU", NULL));
+    CHECK_EQUAL(anypapi_last_code(), ANYPAPI_EUNAVAILABLE);
+    CHECK_ERROR_SAYS(":4 defines it, but line 2");
+    CHECK(!anypapi_resolve("on_pentium:u", NULL));
+    CHECK_ERROR_SAYS(":7 defines it, but line 5");
+}
+
 static void a_failed_load_keeps_the_earlier_definitions(void)
 {
     define("EVENT,KEPT,NOT_DERIVED,faults\n");
@@ -108,7 +132,8 @@ int main(int argc, char **argv)
 {
     static const struct test tests[] = {TEST(definitions_count_on_both_backends),
                                         TEST(a_bad_line_is_reported_with_its_place),
-                                        TEST(a_failed_load_keeps_the_earlier_definitions)};
+                                        TEST(a_section_for_another_machine_is_skipped),
+ TEST(a_failed_load_keeps_the_earlier_definitions)};
 
     if (close(mkstemp(path)) < 0)
         return EXIT_FAILURE;

@@ -30,6 +30,7 @@ static void lists_come_apart(void)
         {"cpu/event=1, umask=2/u,x", "cpu/event=1, umask=2/u|x|"},
         {"mem:0x10/8:w,mem:0x20/4", "mem:0x10/8:w|mem:0x20/4|"},
         {"{a, b}:u,c {m/t/}:k", "a:u|b:u|c|m/t/:k|"},
+        {"mem:0x10/8:w/name=x,period=1/,a/name='b,c'/", "mem:0x10/8:w/name=x,period=1/|a/name='b,c'/|"},
         {"io:::/dev/sda,b", "io:::/dev/sda|b|"},
     };
     static const char *const refusals[][2] = {
@@ -107,7 +108,7 @@ static void generic_names_take_any_case_and_modifiers(void)
     };
     static const char *const refusals[][2] = {
         {"cycles:U", "letter case"},
-        {"cycles:pp", "no modifier"},
+        {"cycles:z", "no modifier"},
         {"ref-cycle", "Did you mean \"ref-cycles\""},
         {"pagefaults:u", "Did you mean \"page-faults\""},
         {"L3_TMC", "Did you mean \"PAPI_L3_TCM\""},
@@ -121,6 +122,99 @@ static void generic_names_take_any_case_and_modifiers(void)
     check_refusals(refusals, LENGTH(refusals));
 }
 
+static void perfs_spellings_mean_what_they_do_there(void)
+{
+    static const char *const cases[][2] = {
+        {"L1-dcache-misses", "L1-dcache-load-misses:u"},
+        {"l1-d-write-miss", "L1-dcache-store-misses:u"},
+        {"L1-instruction-misses-speculative-read", "L1-icache-prefetch-misses:u"},
+        {"Data-TLB-refs:k", "dTLB-loads:k"},
+        {"i-tlb-miss", "iTLB-load-misses:u"},
+        {"btb-misses", "branch-load-misses:u"},
+        {"branch-misses", "branch-misses:u"},
+        {"LLC", "LLC-loads:u"},
+        {"L2-stores", "LLC-stores:u"},
+        {"cycles:pp", "cycles:u"},
+        {"cycles:kPSWbX", "cycles:k"},
+        {"cycles:DI", "cycles:u"},
+        {"cycles:", "cycles:u"},
+        {"faults:De", "page-faults:u"},
+        {"cycles/name=c/k", "cycles:k"},
+        {"cycles:k/period=1000,call-graph=no/", "cycles:k"},
+        {"faults/name='a,b=c',percore=0/", "page-faults:u"},
+        {"faults//", "page-faults:u"},
+        {"cycles/config1=1/", "cycles/config1=0x1/u"},
+        {"r1b7/config1=0x10001/k", "r1b7/config1=0x10001/k"},
+        {"mem:0x601040/8:w/name=x,period=1/k", "mem:0x601040/8:w:k"},
+    };
+    static const char *const refusals[][2] = {
+        {"iTLB-stores", "no event has this name"},
+        {"l1d-load-store", "no event has this name"},
+        {"cycles:e", "modifier e (exclusive)"},
+        {"faults/name=f/R", "modifier R"},
+        {"faults/no-inherit/", "term \"no-inherit\""},
+        {"faults/percore/", "term \"percore\""},
+        {"faults/cpu=0/", "term \"cpu\""},
+        {"faults/config3=1/", "term \"config3\""},
+        {"faults/config=5/", "config= would make it another event"},
+        {"faults/cmask=1/", "takes no term \"cmask\""},
+        {"faults/name=/", "needs a label"},
+        {"faults:u/name=f/k", "both sides"},
+        {"duration_time", "only \"anypapi stat\""},
+        {"page-fualts/name=f/", "Did you mean \"page-faults\""},
+        {"PAP_TOT_CYC", "Did you mean \"PAPI_TOT_CYC\""},
+        {"perf_evnt:::cycles", "Did you mean \"perf_event\""},
+    };
+
+    check_spellings(cases, LENGTH(cases));
+    check_refusals(refusals, LENGTH(refusals));
+}
+
+static void a_modifier_is_refused_where_it_could_change_the_count(void)
+{
+    const anypapi_options *with_idle =
+        OPTIONS(.target = ANYPAPI_TARGET_CPU, .domain = ANYPAPI_KERNEL | ANYPAPI_IDLE);
+    anypapi_event *level_2 = anypapi_resolve("L2-misses", NULL);
+    anypapi_event_info info = {.size = sizeof info};
+
+    CHECK(!anypapi_resolve("cycles:D", OPTIONS(.flags = ANYPAPI_MULTIPLEX)));
+    CHECK_ERROR_SAYS("modifier D (pinned)");
+    CHECK(!anypapi_resolve("cycles:I", with_idle));
+    CHECK_ERROR_SAYS("modifier I (not idle)");
+    CHECK_OK(anypapi_event_describe(level_2, &info));
+    CHECK(info.approximate);
+    anypapi_event_free(level_2);
+}
+
+static int check_on_papi(const anypapi_entry *entry, void *data)
+{
+    anypapi_event *direct = anypapi_resolve(entry->name, NULL);
+    anypapi_event *papi = anypapi_resolve(entry->name, OPTIONS(.backend = ANYPAPI_BACKEND_PAPI));
+
+    CHECK_TEXT(direct && !papi ? anypapi_last_error() : "", "");
+    *(int *)data += papi != NULL;
+    anypapi_event_free(direct);
+    anypapi_event_free(papi);
+    return 0;
+}
+
+static int check_masks_on_papi(const anypapi_entry *entry, void *data)
+{
+    (void)check_on_papi(entry, data);
+    return anypapi_list_masks(entry->name, check_on_papi, data);
+}
+
+static void papi_takes_every_spelling_that_it_is_handed(void)
+{
+    int count = 0;
+
+    SKIP_UNLESS(ON_X86, "x86_64");
+    if (first_backend() != ANYPAPI_BACKEND_PAPI)
+        return;
+    CHECK_OK(anypapi_list(ANYPAPI_KIND_NATIVE, check_masks_on_papi, &count));
+    CHECK_RANGE(count, 400, 4000);
+}
+
 static void native_names_and_presets_encode(void)
 {
     static const char *const cases[][2] = {
@@ -129,6 +223,9 @@ static void native_names_and_presets_encode(void)
         {"longest-lat-cache.miss", "r412e:u"},
         {"skx::L2_RQSTS:PF_MISS:c=1", "r1003824:u"},
         {"LONGEST_LAT_CACHE:MISS:u=0:k=1", "r412e:k"},
+        {"LONGEST_LAT_CACHE:MISS:ppk", "r412e:k"},
+        {"LONGEST_LAT_CACHE:MISS:c=1:e:uG", "r104412e:uG"},
+        {"l1d:replacement", "r151:u"},
         {"PAPI_L3_TCM", "r412e:u"},
         {"l3_tcm:k", "r412e:k"},
         {"papi-prf-dm", "r3824:u"},
@@ -137,7 +234,14 @@ static void native_names_and_presets_encode(void)
         {"CYCLE_ACTIVITY", "needs a unit mask"},
         {"L2_RQSTS:PF_MIS", "PF_MISS"},
         {"L2_RQSTS:PF_MISS:c=999", "libpfm4 refuses"},
-        {"LONGEST_LAT_CACH:MISS", "Did you mean \"LONGEST_LAT_CACHE\""},
+        {"LONGEST_LAT_CACH:MISS", "Did you mean \"LONGEST_LAT_CACHE:MISS\""},
+        {"LONGEST_LAT_CACH:NO_SUCH_MASK", "Did you mean \"LONGEST_LAT_CACHE\""},
+        {"L2_RQSTS_PF_MISS", "Did you mean \"L2_RQSTS:PF_MISS\""},
+        {"MEM_LOAD_RETIRED_L2_HIT:ANY", "Did you mean \"MEM_LOAD_RETIRED:L2_HIT\""},
+        {"l2_rqsts.pf_mis", "Did you mean \"L2_RQSTS:PF_MISS\""},
+        {"skz::LONGEST_LAT_CACHE:MISS", "Did you mean \"LONGEST_LAT_CACHE:MISS\""},
+        {"no_such.vendor_event", "anypapi import"},
+        {"LONGEST_LAT_CACHE:MISS:excl=1", "modifier e (exclusive)"},
         {"DEMAND_DATA_CACHE_FILLS_FROM_SYSTEM:LCL_L2", "amd64_fam19h_zen3"},
         {"PAPI_TLB_SD", "Skylake"},
     };
@@ -219,7 +323,10 @@ int main(int argc, char **argv)
         TEST(sixteen_threads_resolve_at_once),
         TEST(lists_come_apart),
         TEST(generic_names_take_any_case_and_modifiers),
+        TEST(perfs_spellings_mean_what_they_do_there),
+        TEST(a_modifier_is_refused_where_it_could_change_the_count),
         TEST(native_names_and_presets_encode),
+        TEST(papi_takes_every_spelling_that_it_is_handed),
         TEST(a_breakpoint_has_its_fields),
         TEST(listings_give_names_that_resolve),
     };
