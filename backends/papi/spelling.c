@@ -46,18 +46,27 @@ static void drop_zero_attributes(char *spelling)
     }
 }
 
-/* The canonical spelling has every attribute, and libpfm4 itself refuses some of them when it reads
- * them back for PAPI, such as fe_thres=0. */
-static int add_readable(char *canonical, const struct anp_term *term, struct anp_text *spelling)
+/* The canonical spelling has every attribute and default mask, and libpfm4 itself refuses some when
+ * it reads them back for PAPI, such as fe_thres=0. The last resort is the name as it was given. */
+static int add_readable(char *canonical, const char *name, const struct anp_term *term,
+                        struct anp_text *spelling)
 {
+    char plain[ANYPAPI_MAX_NAME + 16];
+    const char *tried = canonical;
     int result = encodes_as(canonical, term);
 
     if (result == 0) {
         drop_zero_attributes(canonical);
         result = encodes_as(canonical, term);
     }
+    if (result == 0) {
+        (void)snprintf(plain, sizeof plain, "%s:u=%d:k=%d", name, !!(term->domain & ANYPAPI_USER),
+                       !!(term->domain & ANYPAPI_KERNEL));
+        tried = plain;
+        result = encodes_as(plain, term);
+    }
     if (result > 0)
-        anp_text_add(spelling, "%s", canonical);
+        anp_text_add(spelling, "%s", tried);
     return result < 0 ? result : 0;
 }
 
@@ -70,7 +79,7 @@ static int spell_as(const char *name, const struct anp_term *term, struct anp_te
     if (result != 0)
         return anp_is_shortage(result) ? result : 0;
     if (encoding.canonical && means_the_same(term, &encoding))
-        result = add_readable(encoding.canonical, term, spelling);
+        result = add_readable(encoding.canonical, name, term, spelling);
     free(encoding.canonical);
     return result;
 }

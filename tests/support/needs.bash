@@ -35,6 +35,7 @@ have() {
     papi-table) [ -n "$(find /usr/share/papi -name papi_events.csv 2>/dev/null)" ] ;;
     locales) [ -e /usr/share/i18n/locales/de_DE ] ;;
     perf) env perf --version >/dev/null 2>&1 ;;
+    tracepoints) [ -r /sys/kernel/tracing/events/syscalls/sys_enter_getegid/id ] && have kernel-mode ;;
     root) [ "$(id -u)" -eq 0 ] ;;
     64-bit) [ "$(getconf LONG_BIT)" = 64 ] ;;
     x86_64 | aarch64) [ "$(uname -m)" = "$1" ] ;;
