@@ -14,19 +14,33 @@ struct reader {
     bool in_header; /* the last line named a CPU */
 };
 
-/* The next field, without the quotes or brackets around it, or NULL after the last. */
-static char *next_field(char **rest, const char *quotes)
+static bool ends_field(const char *text)
+{
+    return strchr(",#", text[strspn(text, ANP_SPACES)]);
+}
+
+/* The quote or bracket that closes the one at `start` and ends the field, or NULL. A text may have
+ * more quotes inside, but one like "(a) or (b)" only begins with a bracket. */
+static char *find_closing(char *start)
 {
     static const char openers[] = "\"'([{<";
     static const char closers[] = "\"')]}>";
+    const char closer = closers[strchr(openers, *start) - openers];
+    char *closing = strchr(start + 1, closer);
 
+    while (closing && !ends_field(closing + 1))
+        closing = closer == *start ? strchr(closing + 1, closer) : NULL;
+    return closing;
+}
+
+/* The next field, without the quotes or brackets around it, or NULL after the last. */
+static char *next_field(char **rest, const char *quotes)
+{
     if (!*rest)
         return NULL;
     *rest += strspn(*rest, ANP_SPACES);
 
-    char *closing = **rest && strchr(quotes, **rest)
-                        ? strchr(*rest + 1, closers[strchr(openers, **rest) - openers])
-                        : NULL;
+    char *closing = **rest && strchr(quotes, **rest) ? find_closing(*rest) : NULL;
     if (!closing)
         return anp_trim(strsep(rest, ","));
 
@@ -92,11 +106,19 @@ static int expand(const struct anp_user_events *events, const char *name, char *
     return anp_text_finish(&text, operand);
 }
 
-static int check_formula(const char *text)
+static int make_formula(const char *type, const char *expression, char *const *operands,
+                        size_t count, char **text)
 {
     struct anp_formula *formula = NULL;
-    const int result = anp_formula_compile(text, &formula);
 
+    /* An imported table has thousands of lines like this, and one name is always a formula. */
+    if (count == 1 && operands[0][0] == 'r' && strlen(operands[0]) <= ANYPAPI_MAX_NAME &&
+        strcmp(type, "NOT_DERIVED") == 0)
+        return anp_copy_string(text, operands[0]);
+
+    int result = anp_derived_formula(type, expression, (const char *const *)operands, count, text);
+    if (result == 0)
+        result = anp_formula_compile(*text, &formula);
     anp_formula_free(formula);
     return result;
 }
@@ -120,10 +142,7 @@ static int read_definition(const struct anp_user_events *events, char *rest,
     if (result == 0 && (count == 0 || !type || !expression))
         result = anp_fail(ANYPAPI_EINVAL, "it names no event. Write EVENT,name,type,event,...");
     if (result == 0)
-        result = anp_derived_formula(type, expression, (const char *const *)operands, count,
-                                     &event->formula);
-    if (result == 0)
-        result = check_formula(event->formula);
+        result = make_formula(type, expression, operands, count, &event->formula);
     while (count > 0)
         free(operands[--count]);
     return result < 0 ? result : read_remarks(word, &rest, event);
@@ -213,15 +232,17 @@ static bool get_line(FILE *file, char *line, size_t *length)
 {
     int letter = getc_unlocked(file);
     const bool any = letter != EOF;
+    size_t used = 0;
 
-    for (*length = 0; letter != EOF && letter != '\n' && letter != '\r'; letter = getc_unlocked(file)) {
-        line[(*length)++] = (char)letter;
-        if (*length > LONGEST_LINE)
+    for (; letter != EOF && letter != '\n' && letter != '\r'; letter = getc_unlocked(file)) {
+        line[used++] = (char)letter;
+        if (used > LONGEST_LINE)
             break;
     }
     if (letter == '\r' && (letter = getc_unlocked(file)) != '\n')
         (void)ungetc(letter, file);
-    line[*length] = '\0';
+    line[used] = '\0';
+    *length = used;
     return any;
 }
 

@@ -93,7 +93,7 @@ static void a_bad_line_is_reported_with_its_place(void)
 
 static void a_section_for_another_machine_is_skipped(void)
 {
-    define("EVENT,HERE,NOT_DERIVED,faults\n"
+    define("EVENT,HERE,NOT_DERIVED,faults,LDESC,<b>All</b> faults,NOTE,'it's, as'\n"
            "rocm,gfx90a\nrocm,gfx942\n"
            "EVENT,ON_GPU,NO_SUCH_TYPE,rocm:::waves\n"
            "CPU,GenuineIntel-5-2\n"
@@ -105,6 +105,8 @@ static void a_section_for_another_machine_is_skipped(void)
     anypapi_event_info info = {.size = sizeof info};
     REQUIRE(anypapi_event_describe(event, &info) == 0);
     CHECK_TEXT(info.formula, "page-faults");
+    CHECK_TEXT(info.description, "<b>All</b> faults");
+    CHECK_TEXT(info.note, "it's, as");
     anypapi_event_free(event);
     CHECK(!anypapi_resolve("ON_GPU", NULL));
     CHECK_EQUAL(anypapi_last_code(), ANYPAPI_EUNAVAILABLE);
