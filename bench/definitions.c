@@ -19,11 +19,12 @@ static bool write_definitions(FILE *file)
         return false;
     (void)fprintf(file, "CPU,%s\n", cpu.text);
     for (int i = 0; i < DEFINITIONS; i++)
-        (void)fprintf(file,
-                      "EVENT,OCR.DEMAND_DATA_RD.L3_HIT.SOURCE_%d,NOT_DERIVED,r12a/config1=%#x/,"
-                      "LDESC,\"Counts demand data reads that hit in the level 3 cache, where a snoop "
-                      "was sent to another core of this socket, which forwarded its line.\"\n",
-                      i, 0x10001 + i);
+        (void)fprintf(
+            file,
+            "EVENT,OCR.DEMAND_DATA_RD.L3_HIT.SOURCE_%d,NOT_DERIVED,r12a/config1=%#x/,"
+            "LDESC,\"Counts demand data reads that hit in the level 3 cache, where a snoop "
+            "was sent to another core of this socket, which forwarded its line.\"\n",
+            i, 0x10001 + i);
     (void)fprintf(file, "EVENT,LAST,NOT_DERIVED,page-faults\n");
     return fflush(file) == 0;
 }
@@ -81,8 +82,9 @@ int main(void)
 
     const double without = median_ms(times);
     const double with = median_ms(times + RUNS);
-    printf("definitions: a first count takes %.2f ms, and %.2f ms with %d of them (%ld kB): %.2f ms "
-           "more\n",
-           without, with, DEFINITIONS, ftell(file) / 1000, with - without);
+    printf(
+        "definitions: a first count takes %.2f ms, and %.2f ms with %d of them (%ld kB): %.2f ms "
+        "more\n",
+        without, with, DEFINITIONS, ftell(file) / 1000, with - without);
     return EXIT_SUCCESS;
 }

@@ -105,7 +105,8 @@ static int check_cores(const struct anp_term *term, const struct anp_lookup *loo
     const bool on_cores = term->source == ANP_CORE ||
                           (term->source == ANP_BY_BACKEND && anp_starts_with(term->name, "PAPI_"));
     /* A raw code that is handed to PAPI no longer says which kind of core it is for. */
-    const bool of_one_kind = term->source == ANP_CORE && !term->every_core && strchr(term->name, '/');
+    const bool of_one_kind =
+        term->source == ANP_CORE && !term->every_core && strchr(term->name, '/');
     const int result = on_cores && (!lookup->on_cpu || of_one_kind) ? anp_core_pmus(&cores) : 0;
 
     if (result < 0 || !cores || cores->count < 2)

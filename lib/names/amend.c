@@ -48,8 +48,9 @@ static int amend_term(struct anp_event *event, struct anp_term *term, const char
     if (result != 0 || memcmp(before, after.config, sizeof before) == 0)
         return result;
     if (!is_one_counter(event) || (term->source != ANP_CORE && term->source != ANP_SOFTWARE))
-        return anp_fail(ANYPAPI_ENOTSUP, "\"%s\" can change only a single counter of the cores. "
-                                         "\"anypapi explain\" shows what the event is made of.",
+        return anp_fail(ANYPAPI_ENOTSUP,
+                        "\"%s\" can change only a single counter of the cores. "
+                        "\"anypapi explain\" shows what the event is made of.",
                         terms);
     if (!raw && after.config[0] != term->config)
         return anp_fail(ANYPAPI_ENOTSUP, "config= would make it another event. Name that one.");

@@ -140,7 +140,8 @@ int64_t anp_event_value(const struct anp_event *event, const int64_t *columns)
 
 uint32_t anp_term_core_type(const struct anp_term *term)
 {
-    return term->type < PERF_TYPE_RAW ? (uint32_t)(term->config >> ANP_CORE_TYPE_SHIFT) : term->type;
+    return term->type < PERF_TYPE_RAW ? (uint32_t)(term->config >> ANP_CORE_TYPE_SHIFT)
+                                      : term->type;
 }
 
 bool anp_terms_equal(const struct anp_term *a, const struct anp_term *b)

@@ -205,7 +205,8 @@ static int resolve(const char *name, bool any_case, const struct anp_lookup *loo
         return ANP_OTHER_FORM;
     describe_access(access, description, sizeof description);
 
-    const int result = make_event(PERF_TYPE_HW_CACHE, config_of(access), description, lookup, event);
+    const int result =
+        make_event(PERF_TYPE_HW_CACHE, config_of(access), description, lookup, event);
     if (result < 0 || !anp_starts_with_letters(name, "L2"))
         return result;
     (*event)->approximate = true;

@@ -138,6 +138,7 @@ int anp_resolve_native(const char *name, const struct anp_lookup *lookup, struct
     if (result == 0)
         result = make_event(name, &encoding, pmu, &effective, event);
     anp_pmus_free(&pmus);
-    effective.wishes = (struct anp_wishes){.pinned = encoding.pinned, .exclusive = encoding.exclusive};
+    effective.wishes =
+        (struct anp_wishes){.pinned = encoding.pinned, .exclusive = encoding.exclusive};
     return result < 0 ? result : anp_check_wishes(*event, &effective);
 }

@@ -35,10 +35,11 @@ static int resolve_component(const char *name, const struct anp_lookup *lookup,
     anp_guess_start(&guess, name, length);
     anp_guess_try(&guess, "perf_event", "perf_event");
     anp_guess_try(&guess, "perf_event_uncore", "perf_event_uncore");
-    return anp_fail(ANYPAPI_EUNAVAILABLE,
-                    "only PAPI has the component \"%.*s\". %s\"anypapi list\" shows the kernel's own "
-                    "events, such as power/energy-pkg/.",
-                    (int)length, name, anp_guess_question(&guess));
+    return anp_fail(
+        ANYPAPI_EUNAVAILABLE,
+        "only PAPI has the component \"%.*s\". %s\"anypapi list\" shows the kernel's own "
+        "events, such as power/energy-pkg/.",
+        (int)length, name, anp_guess_question(&guess));
 }
 
 static int first_of(anp_resolver *const *resolvers, size_t count, const char *name,
@@ -51,7 +52,8 @@ static int first_of(anp_resolver *const *resolvers, size_t count, const char *na
     return result;
 }
 
-static anp_resolver *const symbolic_forms[] = {anp_resolve_preset, anp_resolve_generic, anp_resolve_raw};
+static anp_resolver *const symbolic_forms[] = {anp_resolve_preset, anp_resolve_generic,
+                                               anp_resolve_raw};
 
 /* libpfm4 would read "cycles:U" or "cycles:mg" by rules of its own. */
 static bool has_foreign_modifier(char *base, const struct anp_lookup *lookup)
@@ -141,7 +143,8 @@ static int resolve_built_in(const char *name, const struct anp_lookup *lookup,
     if (result != ANP_OTHER_FORM || !colon)
         return result;
     *colon = '\0';
-    return !lookup->in_definition && anp_user_formula(base) ? anp_fail_modifier(colon + 1) : ANP_OTHER_FORM;
+    return !lookup->in_definition && anp_user_formula(base) ? anp_fail_modifier(colon + 1)
+                                                            : ANP_OTHER_FORM;
 }
 
 int anp_resolve_plain(const char *name, const struct anp_lookup *lookup, struct anp_event **event)
@@ -248,9 +251,9 @@ static int absorb(struct anp_event **event, const char *name, struct anp_term pl
         result = anp_fail(result == ANYPAPI_ENAME ? ANYPAPI_EUNAVAILABLE : result,
                           "it needs \"%s\": %s", name, anypapi_last_error());
     if (result == 0 && operand && operand->formula)
-        result = anp_fail(ANYPAPI_ENOTSUP,
-                          "it needs \"%s\", which is no sum of events. Write that formula out.",
-                          name);
+        result =
+            anp_fail(ANYPAPI_ENOTSUP,
+                     "it needs \"%s\", which is no sum of events. Write that formula out.", name);
     for (size_t i = 0; result == 0 && operand && i < operand->term_count; i++) {
         struct anp_term term = operand->terms[i];
 

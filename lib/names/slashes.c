@@ -130,9 +130,8 @@ static int resolve_event_with_terms(const struct anp_pmus *pmus, const char *hea
         return anp_amend_event(*event, terms);
     if (result != ANP_OTHER_FORM)
         return result;
-    return anp_sysfs_has_general_terms_only(terms) || strpbrk(head, ":.")
-               ? ANP_OTHER_FORM
-               : fail_no_pmu(pmus, head);
+    return anp_sysfs_has_general_terms_only(terms) || strpbrk(head, ":.") ? ANP_OTHER_FORM
+                                                                          : fail_no_pmu(pmus, head);
 }
 
 static int resolve_parts(const char *head, const char *terms, const struct anp_lookup *lookup,

@@ -111,8 +111,10 @@ static int place_bits(const char *term, char *format, uint64_t value, struct anp
 static bool find_fixed_format(const char *name, char *format)
 {
 #if defined(__x86_64__) || defined(__i386__)
-    static const char *const formats[][2] = {
-        {"edge", "config:18"}, {"any", "config:21"}, {"inv", "config:23"}, {"cmask", "config:24-31"}};
+    static const char *const formats[][2] = {{"edge", "config:18"},
+                                             {"any", "config:21"},
+                                             {"inv", "config:23"},
+                                             {"cmask", "config:24-31"}};
 
     for (size_t i = 0; i < ANP_LENGTH(formats); i++)
         if (anp_same_letters(name, formats[i][0]))
@@ -181,9 +183,9 @@ static int fail_no_term(const char *pmu, const char *name)
                            name);
     else
         anp_record_failure(ANYPAPI_ENAME,
-                       "the PMU %s has no event or term \"%s\". See \"anypapi list %s/\" "
-                       "and " ANP_PMU_ROOT "/%s/format.",
-                       pmu, name, pmu, pmu);
+                           "the PMU %s has no event or term \"%s\". See \"anypapi list %s/\" "
+                           "and " ANP_PMU_ROOT "/%s/format.",
+                           pmu, name, pmu, pmu);
     return ANP_OTHER_FORM;
 }
 

@@ -90,7 +90,8 @@ static int add_if_matching(const anypapi_entry *entry, void *data)
 static int resolve_pattern(const char *root, const char *pattern, const struct anp_lookup *lookup,
                            struct anp_event **event)
 {
-    int result = anp_list_tracepoints(add_if_matching, &(struct search){root, pattern, lookup, event});
+    int result =
+        anp_list_tracepoints(add_if_matching, &(struct search){root, pattern, lookup, event});
 
     if (result == 0 && !*event)
         return anp_fail(ANYPAPI_ENAME, "no tracepoint matches it. \"anypapi list\" shows them.");

@@ -75,7 +75,8 @@ static const char *pointer_to_import(const char *name, const struct anp_libpfm_c
 {
     if (!knows_model(core))
         return " libpfm4 does not know this CPU: \"anypapi import\" adds its vendor's names.";
-    return strchr(name, '.') ? " \"anypapi import\" adds the vendor's names that libpfm4 lacks." : "";
+    return strchr(name, '.') ? " \"anypapi import\" adds the vendor's names that libpfm4 lacks."
+                             : "";
 }
 
 static int fail_if_of_another_cpu(const char *name, const struct anp_libpfm_core *core)
@@ -84,12 +85,13 @@ static int fail_if_of_another_cpu(const char *name, const struct anp_libpfm_core
     int result = 0;
 
     if (anp_libpfm_find_elsewhere(name, &pmus) > 0)
-        result = pmus.failed ? anp_fail_memory()
-                             : anp_fail(ANYPAPI_EUNAVAILABLE,
-                                        "it is an event of %s, and this CPU is %s. \"anypapi "
-                                        "list\" shows the events that it has.%s",
-                                        pmus.data, knows_model(core) ? core->description : "another",
-                                        pointer_to_import(name, core));
+        result = pmus.failed
+                     ? anp_fail_memory()
+                     : anp_fail(ANYPAPI_EUNAVAILABLE,
+                                "it is an event of %s, and this CPU is %s. \"anypapi "
+                                "list\" shows the events that it has.%s",
+                                pmus.data, knows_model(core) ? core->description : "another",
+                                pointer_to_import(name, core));
     free(pmus.data);
     return result;
 }

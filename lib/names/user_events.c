@@ -186,8 +186,9 @@ static int resolve_by_kind(const char *name, const struct anp_lookup *lookup,
             lacking = core->name;
     }
     if (result == 0 && !*event)
-        return anp_fail(ANYPAPI_EUNAVAILABLE, "%s defines it only for other cores than those of %s.",
-                        in_force.path, anp_or_empty(lacking));
+        return anp_fail(ANYPAPI_EUNAVAILABLE,
+                        "%s defines it only for other cores than those of %s.", in_force.path,
+                        anp_or_empty(lacking));
     if (result == 0 && lacking) {
         (void)snprintf(note, sizeof note,
                        "The cores of %.32s have no such event, so what runs on them is left out.",
@@ -216,7 +217,8 @@ static int resolve_defined(const char *name, const struct anp_attributes *attrib
         return anp_fail(ANYPAPI_EINVAL, "its modifiers leave no mode to count. Add u=1 or k=1.");
     result = latest->section.kinds == ANP_EVERY_KIND ? add_definition(latest, NULL, lookup, event)
                                                      : resolve_by_kind(name, lookup, event);
-    return result == 0 && attributes->terms[0] ? anp_amend_event(*event, attributes->terms) : result;
+    return result == 0 && attributes->terms[0] ? anp_amend_event(*event, attributes->terms)
+                                               : result;
 }
 
 /* A unit mask may be spelled like a modifier, so the longest name that is defined wins. */

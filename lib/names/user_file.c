@@ -90,7 +90,7 @@ static int read_remarks(const char *keyword, char **rest, struct anp_user_event 
  * keeps its name until it is resolved. */
 static int expand(const struct anp_user_events *events, const char *name, char **operand)
 {
-    const struct anp_user_event *earlier = 
+    const struct anp_user_event *earlier =
         anp_user_events_find(events, events->count, name, ANP_EVERY_KIND);
     struct anp_text text = {0};
 

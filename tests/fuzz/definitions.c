@@ -27,7 +27,7 @@ static size_t check_lines(const struct anp_user_events *events)
 
         REQUIRE(event->line > (i ? event[-1].line : 0));
         REQUIRE(!event->name || anp_user_events_find(events, events->count, event->name,
- event->section.kinds) >= event);
+                                                     event->section.kinds) >= event);
         if (event->formula)
             REQUIRE(event->name && anp_formula_compile(event->formula, &formula) == 0);
         else if (anp_is_bad_line(event))

@@ -1,8 +1,8 @@
 #include "tests/fuzz/fuzz.h"
 #include "lib/base/text.h"
 #include "lib/names/forms.h"
-#include <linux/perf_event.h>
 #include <getopt.h>
+#include <linux/perf_event.h>
 #include <math.h>
 #include <stdio.h>
 #include <sys/mman.h>

@@ -1,9 +1,9 @@
 /* Vendors' tables of events and their mapfile.csv, through anypapi import. */
+#include "tools/import/import.h"
 #include "lib/base/lock.h"
 #include "lib/names/user_events.h"
 #include "tests/fuzz/fuzz.h"
 #include "tools/commands.h"
-#include "tools/import/import.h"
 
 /* Every line must be one that the library takes, also on the CPU that it is for. */
 static void check_definitions(const char *output)
@@ -41,8 +41,8 @@ static int read_mapfile(int argc, char **argv)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const char *const cpus[] = {"GenuineIntel-6-8F", "GenuineIntel-6-97", "AuthenticAMD-26-2",
-                                       "0x410fd0c0"};
+    static const char *const cpus[] = {"GenuineIntel-6-8F", "GenuineIntel-6-97",
+                                       "AuthenticAMD-26-2", "0x410fd0c0"};
     const char *path = fuzz_file(data, size);
 
     for (size_t i = 0; i < ANP_LENGTH(cpus); i++) {

@@ -6,7 +6,7 @@
 
 /* Arguments end at the first NULL. */
 static struct fuzz_outcome report(const char *first, const char *second, const char *third,
-                             const char *fourth)
+                                  const char *fourth)
 {
     const char *argv[] = {"report", first, second, third, fourth, NULL};
 

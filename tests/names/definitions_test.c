@@ -135,7 +135,7 @@ int main(int argc, char **argv)
     static const struct test tests[] = {TEST(definitions_count_on_both_backends),
                                         TEST(a_bad_line_is_reported_with_its_place),
                                         TEST(a_section_for_another_machine_is_skipped),
- TEST(a_failed_load_keeps_the_earlier_definitions)};
+                                        TEST(a_failed_load_keeps_the_earlier_definitions)};
 
     if (close(mkstemp(path)) < 0)
         return EXIT_FAILURE;

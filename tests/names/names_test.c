@@ -30,7 +30,8 @@ static void lists_come_apart(void)
         {"cpu/event=1, umask=2/u,x", "cpu/event=1, umask=2/u|x|"},
         {"mem:0x10/8:w,mem:0x20/4", "mem:0x10/8:w|mem:0x20/4|"},
         {"{a, b}:u,c {m/t/}:k", "a:u|b:u|c|m/t/:k|"},
-        {"mem:0x10/8:w/name=x,period=1/,a/name='b,c'/", "mem:0x10/8:w/name=x,period=1/|a/name='b,c'/|"},
+        {"mem:0x10/8:w/name=x,period=1/,a/name='b,c'/",
+         "mem:0x10/8:w/name=x,period=1/|a/name='b,c'/|"},
         {"io:::/dev/sda,b", "io:::/dev/sda|b|"},
     };
     static const char *const refusals[][2] = {

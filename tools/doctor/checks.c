@@ -144,9 +144,10 @@ static void check_libpfm(struct diagnosis *diagnosis)
     if (!known && (getenv("LIBPFM_DISABLED_PMUS") || getenv("LIBPFM_FORCE_PMU")))
         finding->remedy = copy("unset LIBPFM_DISABLED_PMUS LIBPFM_FORCE_PMU");
     else if (!known && anypapi_list(ANYPAPI_KIND_USER, stop_at_first, NULL) == 0)
-        finding->remedy = copy("For the vendor's event names, run \"anypapi import\" on its tables, "
-                               "or install a newer libpfm4. Presets and generic, raw and sysfs "
-                               "events need neither.");
+        finding->remedy =
+            copy("For the vendor's event names, run \"anypapi import\" on its tables, "
+                 "or install a newer libpfm4. Presets and generic, raw and sysfs "
+                 "events need neither.");
     add(diagnosis, "presets", "preset table",
         copy(machine->preset_table[0] ? machine->preset_table : "generic events only"));
 }

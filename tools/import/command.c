@@ -103,8 +103,8 @@ static bool take_this_machine(struct import *imports, size_t *count)
             at++;
         *count += at == *count;
         imports[at].cpu = kind->id;
-        imports[at].hybrid = kind->pmu ? import_kind_named(kind->pmu->name) != NULL
-                                       : is_hybrid_model(&kind->id);
+        imports[at].hybrid =
+            kind->pmu ? import_kind_named(kind->pmu->name) != NULL : is_hybrid_model(&kind->id);
     }
     for (size_t i = 0; i < *count; i++)
         imports[i].has_siblings = *count > 1;

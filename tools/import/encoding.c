@@ -35,11 +35,30 @@ static const struct {
 
 /* Fields that say how an event can be sampled, or describe it. */
 static const char *const remarks[] = {
-    "BriefDescription", "CollectPEBSRecord", "CounterHTOff", "CounterType", "Data_LA",
-    "Deprecated", "ELLC", "Errata", "EventName", "Experimental", "L1_Hit_Indication", "Offcore",
-    "PDISTCounter", "PDIR_COUNTER", "PEBScounters", "PRECISE_STORE", "Precise", "PublicDescription",
-    "RetirementLatencyMax", "RetirementLatencyMean", "RetirementLatencyMin", "SampleAfterValue",
-    "Speculative", "TakenAlone",
+    "BriefDescription",
+    "CollectPEBSRecord",
+    "CounterHTOff",
+    "CounterType",
+    "Data_LA",
+    "Deprecated",
+    "ELLC",
+    "Errata",
+    "EventName",
+    "Experimental",
+    "L1_Hit_Indication",
+    "Offcore",
+    "PDISTCounter",
+    "PDIR_COUNTER",
+    "PEBScounters",
+    "PRECISE_STORE",
+    "Precise",
+    "PublicDescription",
+    "RetirementLatencyMax",
+    "RetirementLatencyMean",
+    "RetirementLatencyMin",
+    "SampleAfterValue",
+    "Speculative",
+    "TakenAlone",
 };
 
 /* The tables give the fixed counters made-up codes. These are the ones that the kernel takes. */

@@ -9,7 +9,8 @@
 
 #define MAPFILE "mapfile.csv"
 
-/* The deepest table is perf's arm/cortex-a55/cache.json, or Intel's SKX/events/skylakex_core.json. */
+/* The deepest table is perf's arm/cortex-a55/cache.json, or Intel's SKX/events/skylakex_core.json.
+ */
 enum { DEEPEST_TABLE = 3, STEPPINGS = 16 };
 
 struct tree {
@@ -124,14 +125,16 @@ static bool read_tree(struct import *import, const struct tree *tree)
     bool done = true;
 
     if (!first)
-        return import_fail("%s has no table for %s. Use a newer tree, or that of this CPU's vendor.",
-                           mapfile->path, import->cpu.text);
+        return import_fail(
+            "%s has no table for %s. Use a newer tree, or that of this CPU's vendor.",
+            mapfile->path, import->cpu.text);
     if (import->cpu.stepping == ANP_ANY_STEPPING &&
         steppings_of(tree, import, first) != IMPORT_EVERY_STEPPING)
         return import_fail("%s:%zu: the table for %s depends on its stepping. Add that, as in "
                            "--cpu %s-4.",
                            mapfile->path, first->line, import->cpu.text, import->cpu.text);
-    for (const struct import_row *row = first; done && row < mapfile->rows + mapfile->count; row++) {
+    for (const struct import_row *row = first; done && row < mapfile->rows + mapfile->count;
+         row++) {
         char *path = path_of(tree, row);
 
         if (is_for_same_cpu(row, first) &&

@@ -112,7 +112,8 @@ static char *description_of(const json_t *fields)
 /* A formula would take a name such as 1e3 for a number. */
 static bool is_plain_name(const char *name)
 {
-    static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-";
+    static const char letters[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-";
 
     return !name[strspn(name, letters)] && strlen(name) <= LONGEST_NAME && !strchr(".-", name[0]) &&
            !anp_parse_double(name, &(double){0});
@@ -169,7 +170,8 @@ static bool take_event(struct import *import, const struct import_table *table, 
         event.left_out = cli_format("a list of events cannot hold its name");
     event.name = cli_format("%.*s", LONGEST_NAME, name);
     event.description = description_of(fields);
-    *(struct import_event *)cli_need(anp_append(&import->events, &import->count, sizeof event)) = event;
+    *(struct import_event *)cli_need(anp_append(&import->events, &import->count, sizeof event)) =
+        event;
     return true;
 }
 

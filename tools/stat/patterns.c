@@ -16,7 +16,8 @@ static char *expand(const char *word)
         return NULL;
 
     anypapi_event *event = anypapi_resolve(word, &direct);
-    if (event && anypapi_event_describe(event, &info) == 0 && info.kind == ANYPAPI_KIND_TRACEPOINT) {
+    if (event && anypapi_event_describe(event, &info) == 0 &&
+        info.kind == ANYPAPI_KIND_TRACEPOINT) {
         for (size_t i = 0; i < info.terms && anypapi_event_term(event, i, &term) == 0; i++) {
             cli_append(&names, ",", term.name);
             cli_append(&names, "", strchrnul(colon + 1, ':'));
