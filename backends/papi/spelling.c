@@ -46,12 +46,13 @@ static void drop_zero_attributes(char *spelling)
     }
 }
 
-/* libpfm4's canonical spelling has every attribute, and libpfm4 itself refuses some of them when
- * it reads it back: fe_thres=0, or a threshold beside a mask that has its own. */
+/* The canonical spelling has every attribute and default mask, and libpfm4 itself refuses some when
+ * it reads them back for PAPI, such as fe_thres=0. The last resort is the name as it was given. */
 static int add_readable(char *canonical, const char *name, const struct anp_term *term,
                         struct anp_text *spelling)
 {
     char plain[ANYPAPI_MAX_NAME + 16];
+    const char *tried = canonical;
     int result = encodes_as(canonical, term);
 
     if (result == 0) {
@@ -61,11 +62,11 @@ static int add_readable(char *canonical, const char *name, const struct anp_term
     if (result == 0) {
         (void)snprintf(plain, sizeof plain, "%s:u=%d:k=%d", name, !!(term->domain & ANYPAPI_USER),
                        !!(term->domain & ANYPAPI_KERNEL));
-        canonical = plain;
+        tried = plain;
         result = encodes_as(plain, term);
     }
     if (result > 0)
-        anp_text_add(spelling, "%s", canonical);
+        anp_text_add(spelling, "%s", tried);
     return result < 0 ? result : 0;
 }
 
@@ -104,7 +105,8 @@ static int check_cores(const struct anp_term *term, const struct anp_lookup *loo
     const bool on_cores = term->source == ANP_CORE ||
                           (term->source == ANP_BY_BACKEND && anp_starts_with(term->name, "PAPI_"));
     /* A raw code that is handed to PAPI no longer says which kind of core it is for. */
-    const bool of_one_kind = term->source == ANP_CORE && !term->every_core && strchr(term->name, '/');
+    const bool of_one_kind =
+        term->source == ANP_CORE && !term->every_core && strchr(term->name, '/');
     const int result = on_cores && (!lookup->on_cpu || of_one_kind) ? anp_core_pmus(&cores) : 0;
 
     if (result < 0 || !cores || cores->count < 2)

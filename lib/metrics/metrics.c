@@ -148,7 +148,8 @@ static int append_builtin(anypapi_metrics *metrics, const char *name)
             return append(metrics, builtins[i].name, builtins[i].forms[0], &builtins[i]);
     for (size_t i = 0; i < ANP_LENGTH(builtins); i++)
         anp_text_add(&known, "%s, ", builtins[i].name);
-    anp_record_failure(ANYPAPI_ENAME, "there is no metric \"%.128s\". Use %s" TOPDOWN ", or NAME=FORMULA.", name,
+    anp_record_failure(ANYPAPI_ENAME,
+                       "there is no metric \"%.128s\". Use %s" TOPDOWN ", or NAME=FORMULA.", name,
                        anp_or_empty(known.data));
     free(known.data);
     return ANYPAPI_ENAME;
@@ -291,7 +292,9 @@ int anypapi_metrics_describe(const anypapi_metrics *metrics, size_t index,
         .formula = metric->text,
         .alternative = builtin ? anp_or_empty(builtin->forms[1]) : "",
         .unit = builtin ? builtin->unit : "",
-        .description = metric->description ? metric->description : builtin ? builtin->description : "",
+        .description = metric->description ? metric->description
+                       : builtin           ? builtin->description
+                                           : "",
     };
     return anp_sized_export(info, &ours, sizeof ours, "anypapi_metric_info");
 }

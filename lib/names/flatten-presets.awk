@@ -1,6 +1,6 @@
 # Reads presets/catalogue.tsv, followed by the presets/*.presets files, checks them, and prints each
-# table whole, with what it inherits. docs/tables.md describes the input. The output has tabs between
-# its fields, and a table's other rows follow its first:
+# table whole, with what it inherits. docs/tables.md describes the input. The output has tabs
+# between its fields, and a table's other rows follow its first:
 #
 #   preset   NAME CATEGORIES LABEL DESCRIPTION
 #   table    FILE FAMILY

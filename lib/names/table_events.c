@@ -1,10 +1,9 @@
 #include "lib/names/table_events.h"
 #include "lib/base/formula.h"
 #include "lib/base/pmus.h"
-#include "lib/base/sysfile.h"
 #include "lib/names/forms.h"
 #include "lib/names/kinds.h"
-#include <limits.h>
+#include "lib/names/sysfs_terms.h"
 #include <linux/perf_event.h>
 #include <stdio.h>
 
@@ -96,38 +95,19 @@ int anp_core_sum_parse(const char *formula, struct anp_core_sum *sum)
     return result;
 }
 
-static int require_format(const struct anp_pmu *pmu, const char *field, const char *bits)
-{
-    char path[PATH_MAX];
-    char format[64];
-
-    (void)snprintf(path, sizeof path, ANP_PMU_ROOT "/%s/format/%s", pmu->name, field);
-
-    const int result = anp_read_text(path, format, sizeof format);
-    if (anp_lacks_resources(result))
-        return anp_fail_system(-result, "read", path);
-    if (strstr(format, bits))
-        return 0;
-    return anp_fail(ANYPAPI_EUNAVAILABLE,
-                    "it needs %s in the PMU's %s, which this kernel or hypervisor does not offer. "
-                    "A kernel that knows this CPU does.",
-                    bits, field);
-}
-
-/* A kernel that is older than the CPU drops the bits that it does not know, and counts on. */
+/* Reading the PMU's format takes time, and only the newer fields can be missing from it. */
 static int check_kernel(const struct anp_core_table *core, const struct anp_table_event *event)
 {
-    if (core->pmu && event->config1)
-        return require_format(core->pmu, "offcore_rsp", "config1");
-    if (core->pmu && (event->config & SECOND_UNIT_MASK))
-        return require_format(core->pmu, "umask", "40-47");
-    return 0;
+    if (!core->pmu || !(event->config1 || (event->config & SECOND_UNIT_MASK)))
+        return 0;
+    return anp_sysfs_check_bits(core->pmu->name,
+                                (const uint64_t[]){event->config, event->config1, 0});
 }
 
 static bool same_term(const struct anp_table_term *a, const struct anp_table_term *b)
 {
-    return a->weight == b->weight && strcmp(a->event->name, b->event->name) == 0 && a->event->config == b->event->config &&
-           a->event->config1 == b->event->config1;
+    return a->weight == b->weight && strcmp(a->event->name, b->event->name) == 0 &&
+           a->event->config == b->event->config && a->event->config1 == b->event->config1;
 }
 
 /* Such a term takes one column, so that it can overflow and be shared like a generic event. */
@@ -147,8 +127,8 @@ static int add_term(const struct anp_core_table *core, const struct anp_table_te
 {
     const struct anp_pmus *cores = NULL;
     const bool names_kind = core->kind && !shared;
-    struct anp_term term = anp_term_of(core->kind && shared ? PERF_TYPE_RAW : core->type,
-                                       from->event->config, lookup);
+    struct anp_term term =
+        anp_term_of(core->kind && shared ? PERF_TYPE_RAW : core->type, from->event->config, lookup);
     anp_name_buffer name;
     int result = anp_core_pmus(&cores);
 

@@ -7,7 +7,8 @@
 
 static bool covers(const struct anp_table_cpus *cpus, const struct anp_cpu_id *id)
 {
-    const uint32_t model = (id->midr ? id->midr : ANP_X86_MODEL(id->family, id->model)) & cpus->mask;
+    const uint32_t model =
+        (id->midr ? id->midr : ANP_X86_MODEL(id->family, id->model)) & cpus->mask;
 
     return model >= cpus->first && model <= cpus->last &&
            strcmp(cpus->vendor, id->midr ? "Arm" : id->vendor) == 0;

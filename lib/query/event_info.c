@@ -40,7 +40,8 @@ static void add_pmu_form(struct anp_text *text, const struct anp_term *term,
             pmu = pmus->all[i].name;
     if (strchr(term->name, '/'))
         pmu = term->name;
-    anp_text_add(text, "%.*s/config=%#llx", (int)strcspn(pmu, "/"), pmu, (unsigned long long)term->config);
+    anp_text_add(text, "%.*s/config=%#llx", (int)strcspn(pmu, "/"), pmu,
+                 (unsigned long long)term->config);
     if (term->config1)
         anp_text_add(text, ",config1=%#llx", (unsigned long long)term->config1);
     if (term->config2)

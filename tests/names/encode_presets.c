@@ -95,8 +95,7 @@ int main(int argc, char **argv)
         const char *preset = strsep(&rest, " ");
         struct anp_event *event = NULL;
         char *formula = NULL;
-        int result =
-            of_papi ? formula_of_papi(rest, &formula) : resolve(preset, &lookup, &event);
+        int result = of_papi ? formula_of_papi(rest, &formula) : resolve(preset, &lookup, &event);
 
         if (result == 0 && of_papi)
             result = anp_resolve_formula(formula, ANYPAPI_KIND_PRESET, &lookup, &event);

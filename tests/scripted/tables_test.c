@@ -145,13 +145,14 @@ static void every_terms_name_resolves_to_that_term(void)
 
     CHECK_OK(anypapi_list(ANYPAPI_KIND_PRESET, check_terms_resolve, &terms));
     CHECK(terms > 60);
-    check_term("cpu_core/FP_ARITH_INST_RETIRED.128B_PACKED_SINGLE:256B_PACKED_SINGLE/", 0, BIG_TYPE, 0x28c7);
+    check_term("cpu_core/FP_ARITH_INST_RETIRED.128B_PACKED_SINGLE:256B_PACKED_SINGLE/", 0, BIG_TYPE,
+               0x28c7);
 }
 
 static void bits_that_the_kernel_would_drop_are_refused(void)
 {
     check_sum("cpu_core/PAPI_L3_STM/", 1, 0);
-    check_refused("PAPI_L3_STM", "offcore_rsp");
+    check_refused("PAPI_L3_STM", "of config1");
 }
 
 static void check_shares(const anypapi_metrics *topdown, const char *const *names,
@@ -212,6 +213,8 @@ static void a_core_without_a_table_makes_all_use_generic_events(void)
 static const char *const alder_lake[] = {
     "cpu_atom/type=10",
     "cpu_atom/cpus=1-7",
+    "cpu_atom/format/event=config:0-7",
+    "cpu_atom/format/umask=config:8-15",
     "cpu_core/type=4",
     "cpu_core/cpus=0",
     "cpu_core/format/event=config:0-7",

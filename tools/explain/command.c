@@ -58,8 +58,9 @@ static bool force_pmu(const char *name)
     /* libpfm4 takes the first PMU whose name begins so, which may be another CPU. */
     if (name[0] && strcasecmp(machine.libpfm_pmu, name) == 0)
         return true;
-    return cli_fail("libpfm4 has no core PMU \"%s\" on this architecture. Use a name such as %s, or --cpu.",
-                    name, name[0] && machine.libpfm_pmu[0] ? machine.libpfm_pmu : PMU_EXAMPLES);
+    return cli_fail(
+        "libpfm4 has no core PMU \"%s\" on this architecture. Use a name such as %s, or --cpu.",
+        name, name[0] && machine.libpfm_pmu[0] ? machine.libpfm_pmu : PMU_EXAMPLES);
 }
 
 /* libpfm4 is kept from finding this machine's CPU, and may encode the other one's names. */
@@ -232,8 +233,10 @@ static bool explain_all(struct request *request)
 
 static int run(struct request *request, char **arguments)
 {
-    const bool done = (!request->other.pmu || force_pmu(request->other.pmu)) && (!request->other.id || stand_in(&request->other)) && cli_check_definitions() &&
-                      gather_names(request, arguments) && explain_all(request);
+    const bool done = (!request->other.pmu || force_pmu(request->other.pmu)) &&
+                      (!request->other.id || stand_in(&request->other)) &&
+                      cli_check_definitions() && gather_names(request, arguments) &&
+                      explain_all(request);
 
     for (size_t i = 0; i < request->count; i++) {
         struct explanation *explanation = &request->explanations[i];

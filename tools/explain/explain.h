@@ -56,6 +56,7 @@ static inline struct attr_flags explain_flags(const struct perf_event_attr *attr
 
 void explain_print_text(const struct explanation *explanation);
 
-void explain_print_json(const struct explanation *explanations, size_t count, const struct other_cpu *other);
+void explain_print_json(const struct explanation *explanations, size_t count,
+                        const struct other_cpu *other);
 
 #endif

@@ -122,7 +122,8 @@ static void put_explanation(struct anp_json *json, const struct explanation *exp
     anp_json_end(json);
 }
 
-void explain_print_json(const struct explanation *explanations, size_t count, const struct other_cpu *other)
+void explain_print_json(const struct explanation *explanations, size_t count,
+                        const struct other_cpu *other)
 {
     struct anp_json json =
         anp_json_begin(stdout, ANP_JSON_INDENTED, "anypapi-explain", CLI_JSON_VERSION);
