@@ -20,7 +20,7 @@ typedef struct anypapi_metrics anypapi_metrics;
  */
 ANYPAPI_API anypapi_metrics *anypapi_metrics_parse(const char *list);
 
-/* Every built-in metric but "topdown", which differs by CPU. The caller frees the result; NULL on failure. */
+/* Every built-in metric but "topdown". The caller frees the result; NULL on failure. */
 ANYPAPI_API anypapi_metrics *anypapi_metrics_builtin(void);
 
 /* NULL does nothing. */
