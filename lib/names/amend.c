@@ -1,5 +1,6 @@
 /* Changing an event that has a name by perf's terms or libpfm4's attributes, as in
  * uops_issued.any/cmask=2/ and UOPS_ISSUED:ANY:c=2. */
+#include "lib/base/cpu.h"
 #include "lib/base/pmus.h"
 #include "lib/names/forms.h"
 #include "lib/names/kinds.h"
@@ -24,13 +25,12 @@ static bool is_one_counter(const struct anp_event *event)
 
 static int find_pmu(const struct anp_term *term, const struct anp_pmu **pmu)
 {
-    const struct anp_pmus *cores = NULL;
-    const int result = anp_core_pmus(&cores);
+    const struct anp_core_kinds *kinds = NULL;
+    const int result = anp_core_kinds(&kinds);
 
-    *pmu = cores->count ? &cores->all[0] : NULL;
-    for (size_t i = 0; i < cores->count; i++)
-        if (cores->all[i].type == term->type)
-            *pmu = &cores->all[i];
+    for (size_t i = 0; result == 0 && i < kinds->count && kinds->all[i].pmu; i++)
+        if (i == 0 || kinds->all[i].pmu->type == term->type)
+            *pmu = kinds->all[i].pmu;
     return result;
 }
 

@@ -1,4 +1,5 @@
 #include "lib/names/kinds.h"
+#include "lib/base/cpu.h"
 #include "lib/base/pmus.h"
 #include "lib/base/text.h"
 #include "lib/names/generic.h"
@@ -67,8 +68,8 @@ static int move_to_core(struct anp_term *term, const struct anp_pmu *pmu, bool h
 
 int anp_keep_to_core(struct anp_event *event, const struct anp_pmu *pmu)
 {
-    const struct anp_pmus *cores = NULL;
-    int result = anp_core_pmus(&cores);
+    const struct anp_core_kinds *cores = NULL;
+    int result = anp_core_kinds(&cores);
 
     for (size_t i = event->term_count; result == 0 && i-- > 0;) {
         struct anp_term *term = &event->terms[i];

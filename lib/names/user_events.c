@@ -1,5 +1,6 @@
 /* Which of the user's definitions are in force, and resolving them. */
 #include "lib/names/user_events.h"
+#include "lib/base/cpu.h"
 #include "lib/base/lock.h"
 #include "lib/base/pmus.h"
 #include "lib/base/sysfile.h"
@@ -97,15 +98,15 @@ const char *anp_user_formula(const char *name)
 /* A kernel that is older than the CPU drops the bits that it does not know, and counts on. */
 static int check_bits(const struct anp_event *event)
 {
-    const struct anp_pmus *cores = NULL;
-    int result = anp_core_pmus(&cores);
+    const struct anp_core_kinds *cores = NULL;
+    int result = anp_core_kinds(&cores);
 
     for (size_t i = 0; result == 0 && i < event->term_count * cores->count; i++) {
         const struct anp_term *term = &event->terms[i / cores->count];
-        const struct anp_pmu *pmu = &cores->all[i % cores->count];
+        const struct anp_pmu *pmu = cores->all[i % cores->count].pmu;
         const uint64_t config[] = {term->config, term->config1, term->config2};
 
-        if (term->source == ANP_CORE && term->type >= PERF_TYPE_RAW &&
+        if (pmu && term->source == ANP_CORE && term->type >= PERF_TYPE_RAW &&
             (term->every_core || term->type == pmu->type || cores->count == 1))
             result = anp_sysfs_check_bits(pmu->name, config);
     }
