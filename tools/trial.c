@@ -13,23 +13,44 @@ char *trial_last_reason(const char *event)
     return cli_format("%s", message);
 }
 
-struct trial trial_run(const char *event, uint32_t backend)
+/* Starts and stops a set whose events were `added`, and closes it. */
+static struct trial try_set(anypapi_set *set, bool added, const char *name)
 {
-    const anypapi_options options = {sizeof options, backend, .flags = ANYPAPI_NO_PARK};
     anypapi_count_info info = {.size = sizeof info};
-    anypapi_set *set = anypapi_create(&options);
     struct trial trial = {0};
-    int64_t count;
+    int64_t counts[ANYPAPI_MAX_EVENTS];
 
-    if (set && anypapi_add_event(set, event) == 0 && anypapi_start(set) == 0 &&
-        anypapi_stop(set, &count) == 0 && anypapi_describe(set, 0, &info) == 0) {
+    if (added && anypapi_start(set) == 0 && anypapi_stop(set, counts) == 0 &&
+        anypapi_describe(set, 0, &info) == 0) {
         trial.backend = (int)info.backend;
         trial.approximate = info.approximate;
         trial.reason = cli_format("%s", "");
     } else {
         trial.error = anypapi_last_code();
-        trial.reason = trial_last_reason(event);
+        trial.reason = trial_last_reason(name);
     }
     anypapi_close(set);
+    return trial;
+}
+
+struct trial trial_run(const char *event, uint32_t backend)
+{
+    const anypapi_options options = {sizeof options, backend, .flags = ANYPAPI_NO_PARK};
+    anypapi_set *set = anypapi_create(&options);
+
+    return try_set(set, set && anypapi_add_event(set, event) == 0, event);
+}
+
+/* Its events may take turns on the counters, as they do in "anypapi stat". */
+struct trial trial_run_metric(const char *metric, uint32_t backend)
+{
+    const anypapi_options options = {sizeof options, backend,
+                                     .flags = ANYPAPI_NO_PARK | ANYPAPI_MULTIPLEX};
+    anypapi_metrics *parsed = anypapi_metrics_parse(metric);
+    anypapi_set *set = parsed ? anypapi_create(&options) : NULL;
+    const struct trial trial =
+        try_set(set, set && anypapi_metrics_add_events(parsed, set) == 0, metric);
+
+    anypapi_metrics_free(parsed);
     return trial;
 }

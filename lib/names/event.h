@@ -30,6 +30,7 @@ struct anp_term {
     uint8_t domain; /* anypapi_domain bits */
     uint8_t breakpoint_type;
     bool every_core; /* means the same on each kind of core of a hybrid CPU */
+    bool named_by_table; /* perf may not know the name */
     bool unfiltered; /* its PMU takes no exclude bit */
     bool exclude_host, exclude_guest;
 };

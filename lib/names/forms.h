@@ -19,6 +19,7 @@ anp_resolver anp_resolve_generic; /* in perf's letter case, or after "perf::" in
 anp_resolver anp_resolve_generic_any_case;
 anp_resolver anp_resolve_raw;
 anp_resolver anp_resolve_native;
+anp_resolver anp_resolve_table_event; /* with its modifiers, as it takes libpfm4's too */
 anp_resolver anp_resolve_preset;
 anp_resolver anp_resolve_user_event; /* with its modifiers, as it takes libpfm4's too */
 anp_resolver anp_resolve_slashes; /* pmu/terms/ and event/terms/ */
@@ -93,6 +94,7 @@ int anp_describe_as(struct anp_event *event, const struct anp_lookup *lookup,
 int anp_list_presets(anypapi_visitor visit, void *data);
 int anp_list_generic(anypapi_visitor visit, void *data);
 int anp_list_native(anypapi_visitor visit, void *data);
+int anp_list_table_events(anypapi_visitor visit, void *data);
 int anp_list_sysfs(anypapi_visitor visit, void *data);
 int anp_list_tracepoints(anypapi_visitor visit, void *data);
 int anp_list_user_events(anypapi_visitor visit, void *data);

@@ -1,4 +1,5 @@
 #include "lib/names/kinds.h"
+#include "lib/base/cpu.h"
 #include "lib/base/pmus.h"
 #include "lib/base/text.h"
 #include "lib/names/generic.h"
@@ -31,6 +32,7 @@ int anp_name_by_encoding(struct anp_term *term, const char *pmu)
         return ANYPAPI_ENOMEM;
     free(term->name);
     term->name = name;
+    term->named_by_table = false;
     return 0;
 }
 
@@ -67,8 +69,8 @@ static int move_to_core(struct anp_term *term, const struct anp_pmu *pmu, bool h
 
 int anp_keep_to_core(struct anp_event *event, const struct anp_pmu *pmu)
 {
-    const struct anp_pmus *cores = NULL;
-    int result = anp_core_pmus(&cores);
+    const struct anp_core_kinds *cores = NULL;
+    int result = anp_core_kinds(&cores);
 
     for (size_t i = event->term_count; result == 0 && i-- > 0;) {
         struct anp_term *term = &event->terms[i];

@@ -3,6 +3,7 @@
 #include "lib/names/forms.h"
 #include "lib/names/generic.h"
 #include "lib/names/libpfm.h"
+#include "lib/names/tables.h"
 #include <linux/perf_event.h>
 #include <stdio.h>
 
@@ -100,13 +101,16 @@ static int encode_remembering(const char *name, uint8_t domain, struct anp_encod
     return result;
 }
 
+/* While another CPU stands in for this one, this one's names must not resolve. */
 static int encode(const char *name, const struct anp_lookup *lookup, struct anp_encoding *encoding)
 {
-    char qualified[2 * (ANYPAPI_MAX_NAME + 1)];
+    char prefix[64] = "";
+    char qualified[sizeof prefix + ANYPAPI_MAX_NAME];
+    const int result = strstr(name, "::") ? 0 : anp_stand_in_prefix(prefix, sizeof prefix);
 
-    if (!lookup->pmu || strstr(name, "::"))
-        return encode_remembering(name, lookup->domain, encoding);
-    (void)stpcpy(stpcpy(stpcpy(qualified, lookup->pmu), "::"), name);
+    if (result != 0)
+        return result < 0 ? result : ANP_OTHER_FORM;
+    (void)stpcpy(stpcpy(qualified, prefix), name);
     return encode_remembering(qualified, lookup->domain, encoding);
 }
 
@@ -138,6 +142,7 @@ int anp_resolve_native(const char *name, const struct anp_lookup *lookup, struct
     if (result == 0)
         result = make_event(name, &encoding, pmu, &effective, event);
     anp_pmus_free(&pmus);
-    effective.wishes = (struct anp_wishes){.pinned = encoding.pinned, .exclusive = encoding.exclusive};
+    effective.wishes =
+        (struct anp_wishes){.pinned = encoding.pinned, .exclusive = encoding.exclusive};
     return result < 0 ? result : anp_check_wishes(*event, &effective);
 }

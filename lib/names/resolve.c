@@ -1,6 +1,7 @@
 #include "lib/base/formula.h"
 #include "lib/base/text.h"
 #include "lib/names/forms.h"
+#include "lib/names/guess.h"
 #include "lib/names/user_events.h"
 #include <stdlib.h>
 
@@ -28,10 +29,17 @@ static int resolve_component(const char *name, const struct anp_lookup *lookup,
 
     if (result != ANP_OTHER_FORM)
         return result;
-    return anp_fail(ANYPAPI_EUNAVAILABLE,
-                    "only PAPI has the component \"%.*s\". \"anypapi list\" shows the kernel's own "
-                    "events, such as power/energy-pkg/.",
-                    (int)(strstr(name, ":::") - name), name);
+
+    const size_t length = (size_t)(strstr(name, ":::") - name);
+    struct anp_guess guess;
+    anp_guess_start(&guess, name, length);
+    anp_guess_try(&guess, "perf_event", "perf_event");
+    anp_guess_try(&guess, "perf_event_uncore", "perf_event_uncore");
+    return anp_fail(
+        ANYPAPI_EUNAVAILABLE,
+        "only PAPI has the component \"%.*s\". %s\"anypapi list\" shows the kernel's own "
+        "events, such as power/energy-pkg/.",
+        (int)length, name, anp_guess_question(&guess));
 }
 
 static int first_of(anp_resolver *const *resolvers, size_t count, const char *name,
@@ -44,7 +52,8 @@ static int first_of(anp_resolver *const *resolvers, size_t count, const char *na
     return result;
 }
 
-static anp_resolver *const symbolic_forms[] = {anp_resolve_preset, anp_resolve_generic, anp_resolve_raw};
+static anp_resolver *const symbolic_forms[] = {anp_resolve_preset, anp_resolve_generic,
+                                               anp_resolve_raw};
 
 /* libpfm4 would read "cycles:U" or "cycles:mg" by rules of its own. */
 static bool has_foreign_modifier(char *base, const struct anp_lookup *lookup)
@@ -123,6 +132,10 @@ static int resolve_built_in(const char *name, const struct anp_lookup *lookup,
     int result = first_of(symbolic_forms, ANP_LENGTH(symbolic_forms), base, modified, event);
     if (result == ANP_OTHER_FORM && has_foreign_modifier(base, modified))
         return anp_fail_modifier(strchr(base, ':') + 1);
+    if (result != ANP_OTHER_FORM)
+        return result;
+    modified->wishes = lookup->wishes;
+    result = anp_resolve_table_event(name, lookup, event);
     if (result == ANP_OTHER_FORM)
         result = resolve_native(name, lookup, length, modified, event);
     if (result != ANP_OTHER_FORM)
@@ -134,7 +147,8 @@ static int resolve_built_in(const char *name, const struct anp_lookup *lookup,
     if (result != ANP_OTHER_FORM || !colon)
         return result;
     *colon = '\0';
-    return !lookup->in_definition && anp_user_formula(base) ? anp_fail_modifier(colon + 1) : ANP_OTHER_FORM;
+    return !lookup->in_definition && anp_user_formula(base) ? anp_fail_modifier(colon + 1)
+                                                            : ANP_OTHER_FORM;
 }
 
 int anp_resolve_plain(const char *name, const struct anp_lookup *lookup, struct anp_event **event)
@@ -241,9 +255,9 @@ static int absorb(struct anp_event **event, const char *name, struct anp_term pl
         result = anp_fail(result == ANYPAPI_ENAME ? ANYPAPI_EUNAVAILABLE : result,
                           "it needs \"%s\": %s", name, anypapi_last_error());
     if (result == 0 && operand && operand->formula)
-        result = anp_fail(ANYPAPI_ENOTSUP,
-                          "it needs \"%s\", which is no sum of events. Write that formula out.",
-                          name);
+        result =
+            anp_fail(ANYPAPI_ENOTSUP,
+                     "it needs \"%s\", which is no sum of events. Write that formula out.", name);
     for (size_t i = 0; result == 0 && operand && i < operand->term_count; i++) {
         struct anp_term term = operand->terms[i];
 

@@ -12,13 +12,13 @@ struct anp_wishes {
 };
 
 struct anp_lookup {
-    const char *pmu; /* libpfm4's, to spare it a search of the others; or NULL */
     /* Lets a backend answer for a preset, for a component's event, or with a `kind` of 0 for a
      * name that nothing else resolves. It may return ANP_OTHER_FORM. NULL if it never does. */
     int (*backend_defines)(uint32_t kind, const char *name, const struct anp_lookup *lookup,
                            struct anp_event **event);
     const struct anp_pmu *core; /* the one kind of core that the name is asked of; or NULL */
     uint32_t earlier_definitions; /* inside one of the user's, how many stand before it */
+    int32_t cpu; /* the set's target, if `on_cpu` */
     uint8_t depth; /* of the user's definitions within each other */
     struct anp_wishes wishes;
     uint8_t domain;

@@ -1,5 +1,6 @@
 /* Which of the user's definitions are in force, and resolving them. */
 #include "lib/names/user_events.h"
+#include "lib/base/cpu.h"
 #include "lib/base/lock.h"
 #include "lib/base/pmus.h"
 #include "lib/base/sysfile.h"
@@ -97,15 +98,15 @@ const char *anp_user_formula(const char *name)
 /* A kernel that is older than the CPU drops the bits that it does not know, and counts on. */
 static int check_bits(const struct anp_event *event)
 {
-    const struct anp_pmus *cores = NULL;
-    int result = anp_core_pmus(&cores);
+    const struct anp_core_kinds *cores = NULL;
+    int result = anp_core_kinds(&cores);
 
     for (size_t i = 0; result == 0 && i < event->term_count * cores->count; i++) {
         const struct anp_term *term = &event->terms[i / cores->count];
-        const struct anp_pmu *pmu = &cores->all[i % cores->count];
+        const struct anp_pmu *pmu = cores->all[i % cores->count].pmu;
         const uint64_t config[] = {term->config, term->config1, term->config2};
 
-        if (term->source == ANP_CORE && term->type >= PERF_TYPE_RAW &&
+        if (pmu && term->source == ANP_CORE && term->type >= PERF_TYPE_RAW &&
             (term->every_core || term->type == pmu->type || cores->count == 1))
             result = anp_sysfs_check_bits(pmu->name, config);
     }
@@ -186,8 +187,9 @@ static int resolve_by_kind(const char *name, const struct anp_lookup *lookup,
             lacking = core->name;
     }
     if (result == 0 && !*event)
-        return anp_fail(ANYPAPI_EUNAVAILABLE, "%s defines it only for other cores than those of %s.",
-                        in_force.path, anp_or_empty(lacking));
+        return anp_fail(ANYPAPI_EUNAVAILABLE,
+                        "%s defines it only for other cores than those of %s.", in_force.path,
+                        anp_or_empty(lacking));
     if (result == 0 && lacking) {
         (void)snprintf(note, sizeof note,
                        "The cores of %.32s have no such event, so what runs on them is left out.",
@@ -216,7 +218,8 @@ static int resolve_defined(const char *name, const struct anp_attributes *attrib
         return anp_fail(ANYPAPI_EINVAL, "its modifiers leave no mode to count. Add u=1 or k=1.");
     result = latest->section.kinds == ANP_EVERY_KIND ? add_definition(latest, NULL, lookup, event)
                                                      : resolve_by_kind(name, lookup, event);
-    return result == 0 && attributes->terms[0] ? anp_amend_event(*event, attributes->terms) : result;
+    return result == 0 && attributes->terms[0] ? anp_amend_event(*event, attributes->terms)
+                                               : result;
 }
 
 /* A unit mask may be spelled like a modifier, so the longest name that is defined wins. */

@@ -38,7 +38,10 @@ static void add_pmu_form(struct anp_text *text, const struct anp_term *term,
     for (size_t i = 0; i < pmus->count; i++)
         if (pmus->all[i].type == term->type)
             pmu = pmus->all[i].name;
-    anp_text_add(text, "%s/config=%#llx", pmu, (unsigned long long)term->config);
+    if (strchr(term->name, '/'))
+        pmu = term->name;
+    anp_text_add(text, "%.*s/config=%#llx", (int)strcspn(pmu, "/"), pmu,
+                 (unsigned long long)term->config);
     if (term->config1)
         anp_text_add(text, ",config1=%#llx", (unsigned long long)term->config1);
     if (term->config2)
@@ -56,7 +59,7 @@ static int spell_for_perf(const struct anp_term *term, const struct anp_pmus *pm
     else if (term->type == PERF_TYPE_RAW && !term->config1 && !term->config2 &&
              !strchr(term->name, '/'))
         anp_text_add(&text, "r%llx", (unsigned long long)term->config);
-    else if (term->source == ANP_PROBE || strchr(term->name, '/'))
+    else if (term->source == ANP_PROBE || (strchr(term->name, '/') && !term->named_by_table))
         anp_text_add(&text, "%s", term->name + (anp_starts_with(term->name, "perf::") ? 6 : 0));
     else
         add_pmu_form(&text, term, pmus);

@@ -1,5 +1,6 @@
 /* Explanations as JSON. */
 #include "tools/json.h"
+#include "lib/report/model.h"
 #include "tools/explain/explain.h"
 #include <inttypes.h>
 
@@ -51,7 +52,10 @@ static void put_meaning(struct anp_json *json, const anypapi_event_info *info)
 static void put_definition(struct anp_json *json, const struct definition *definition)
 {
     anp_json_object(json, anypapi_backend_name(definition->backend));
-    anp_json_bool(json, "defined", definition->event);
+    if (definition->unknown)
+        anp_json_null(json, "defined");
+    else
+        anp_json_bool(json, "defined", definition->event);
     if (definition->event) {
         put_meaning(json, &definition->info);
         anp_json_array(json, "terms");
@@ -61,6 +65,39 @@ static void put_definition(struct anp_json *json, const struct definition *defin
     } else {
         anp_json_text(json, "reason", definition->reason);
     }
+    anp_json_end(json);
+}
+
+static void put_here(struct anp_json *json, const struct explanation *explanation)
+{
+    if (!explanation->tried) {
+        anp_json_null(json, "here");
+        return;
+    }
+    anp_json_object(json, "here");
+    cli_json_trial(json, &explanation->trial);
+    anp_json_end(json);
+}
+
+static void put_metric(struct anp_json *json, const struct explanation *explanation)
+{
+    anp_json_object(json, NULL);
+    anp_json_text(json, "name", explanation->name);
+    anp_json_bool(json, "defined", explanation->metrics);
+    anp_json_array(json, "values");
+    for (size_t i = 0; i < anypapi_metrics_size(explanation->metrics); i++) {
+        const anypapi_metric_info metric = anp_metric_info(explanation->metrics, i);
+
+        anp_json_object(json, NULL);
+        anp_json_text(json, "name", metric.name);
+        anp_json_text(json, "description", metric.description);
+        anp_json_text(json, "formula", metric.formula);
+        cli_json_optional(json, "alternative", metric.alternative);
+        anp_json_text(json, "unit", metric.unit);
+        anp_json_end(json);
+    }
+    anp_json_end(json);
+    put_here(json, explanation);
     anp_json_end(json);
 }
 
@@ -81,25 +118,28 @@ static void put_explanation(struct anp_json *json, const struct explanation *exp
     for (size_t i = 0; i < explanation->definition_count; i++)
         put_definition(json, &explanation->definitions[i]);
     cli_json_optional(json, "perf_stat", explanation->perf);
-    if (explanation->tried) {
-        anp_json_object(json, "here");
-        cli_json_trial(json, &explanation->trial);
-        anp_json_end(json);
-    } else {
-        anp_json_null(json, "here");
-    }
+    put_here(json, explanation);
     anp_json_end(json);
 }
 
-void explain_print_json(const struct explanation *explanations, size_t count, const char *pmu)
+void explain_print_json(const struct explanation *explanations, size_t count,
+                        const struct other_cpu *other)
 {
     struct anp_json json =
         anp_json_begin(stdout, ANP_JSON_INDENTED, "anypapi-explain", CLI_JSON_VERSION);
 
-    anp_json_text(&json, "pmu", pmu);
+    anp_json_text(&json, "pmu", other->pmu);
+    anp_json_text(&json, "cpu", other->id);
+    cli_json_optional(&json, "preset_table", other->table);
     anp_json_array(&json, "events");
     for (size_t i = 0; i < count; i++)
-        put_explanation(&json, &explanations[i]);
+        if (!explanations[i].is_metric)
+            put_explanation(&json, &explanations[i]);
+    anp_json_end(&json);
+    anp_json_array(&json, "metrics");
+    for (size_t i = 0; i < count; i++)
+        if (explanations[i].is_metric)
+            put_metric(&json, &explanations[i]);
     anp_json_end(&json);
     anp_json_end(&json);
 }

@@ -1,4 +1,5 @@
 /* An explanation for people. */
+#include "lib/report/model.h"
 #include "tools/explain/explain.h"
 
 enum { LABEL_WIDTH = 13 };
@@ -37,7 +38,7 @@ static void print_backend(const struct definition *definition)
 
     (void)snprintf(label, sizeof label, "on %s", anypapi_backend_name(definition->backend));
     if (!definition->event) {
-        print_line(label, "none: ", definition->reason);
+        print_line(label, definition->unknown ? "unknown: " : "none: ", definition->reason);
         return;
     }
     print_line(label, "", definition->info.formula);
@@ -64,13 +65,27 @@ static void print_accuracy(const anypapi_event_info *info)
         print_line("accuracy", info->note[0] ? "exact: " : "exact", info->note);
 }
 
-void explain_print_text(const struct explanation *explanation)
+static void print_metrics(const anypapi_metrics *metrics)
+{
+    const size_t count = anypapi_metrics_size(metrics);
+
+    print_line("kind", "", "metric");
+    for (size_t i = 0; i < count; i++) {
+        const anypapi_metric_info metric = anp_metric_info(metrics, i);
+
+        if (count > 1)
+            print_line("share", "", metric.name);
+        print_line("description", "", metric.description);
+        print_line("formula", "", metric.formula);
+        if (metric.alternative[0])
+            print_line("or else", "", metric.alternative);
+    }
+}
+
+static void print_event(const struct explanation *explanation)
 {
     const anypapi_event_info *info = &explanation->chosen->info;
-    const struct trial *trial = &explanation->trial;
 
-    cli_print_plain(stdout, explanation->name);
-    putchar('\n');
     if (info->description[0])
         print_line("description", "", info->description);
     print_line("kind", "", cli_kind_name(info->kind));
@@ -82,6 +97,18 @@ void explain_print_text(const struct explanation *explanation)
         print_backend(&explanation->definitions[i]);
     if (explanation->perf[0])
         printf("  %-*sperf stat -e '%s'\n", LABEL_WIDTH, "with perf", explanation->perf);
+}
+
+void explain_print_text(const struct explanation *explanation)
+{
+    const struct trial *trial = &explanation->trial;
+
+    cli_print_plain(stdout, explanation->name);
+    putchar('\n');
+    if (explanation->is_metric)
+        print_metrics(explanation->metrics);
+    else
+        print_event(explanation);
     if (explanation->tried && trial->error)
         print_line("here", "cannot be counted: ", trial->reason);
     else if (explanation->tried)
