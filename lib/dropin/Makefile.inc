@@ -31,7 +31,6 @@ dropin_sources = \
 	lib/dropin/fortran/fortran.h \
 	lib/dropin/fortran/general.c \
 	lib/dropin/fortran/info.c \
-	lib/dropin/fortran/regions.c \
 	lib/dropin/hl/calls.c \
 	lib/dropin/hl/earlier_run.c \
 	lib/dropin/hl/environment.c \

@@ -1,7 +1,6 @@
 /* The description of component 0, "perf_event", which the drop-in provides itself. */
 #include "components.h"
 #include "defaults.h"
-#include "events.h"
 #include <sys/utsname.h>
 
 static int count_available_preset(const anypapi_entry *entry, void *data)

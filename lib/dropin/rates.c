@@ -1,6 +1,5 @@
 /* The calls that take no handle: rates, and PAPI 5's counters. Each thread has one such set. */
 #include "defaults.h"
-#include "events.h"
 #include "sets.h"
 #include "threads.h"
 

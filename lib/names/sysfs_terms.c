@@ -5,7 +5,6 @@
 #include "lib/names/forms.h"
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { TEXT_BYTES = ANYPAPI_MAX_NAME + 1 };
 

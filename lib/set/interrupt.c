@@ -3,7 +3,6 @@
 #include "lib/base/lock.h"
 #include "lib/set/overflow.h"
 #include <errno.h>
-#include <pthread.h>
 #include <ucontext.h>
 
 #ifndef sigev_notify_thread_id

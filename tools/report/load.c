@@ -1,8 +1,7 @@
 /* Finds the files, and adds them to the summary one at a time. */
+#include "lib/base/sysfile.h"
 #include "lib/report/escape.h"
 #include "tools/report/report.h"
-#include <dirent.h>
-#include <errno.h>
 #include <jansson.h>
 #include <search.h>
 #include <string.h>
@@ -110,28 +109,22 @@ static bool load_entry(struct anp_summary *summary, const char *path)
     return !is_new(&status) || load_file(summary, path);
 }
 
-/* A file that is still being written is hidden. */
-static int is_visible(const struct dirent *entry)
-{
-    return entry->d_name[0] != '.';
-}
-
+/* A file that is still being written is hidden, and so not listed. */
 static bool load_directory(struct anp_summary *summary, const char *directory)
 {
-    struct dirent **entries = NULL;
-    const int count = scandir(directory, &entries, is_visible, versionsort);
+    struct dirent **entries;
+    const int count = anp_list_directory(directory, &entries);
     bool whole = true;
 
     if (count < 0)
-        return skip(directory, "", strerror(errno));
+        return skip(directory, "", strerror(-count));
     for (int i = 0; i < count; i++) {
         char *path = cli_format("%s/%s", directory, entries[i]->d_name);
 
         whole &= load_entry(summary, path);
         free(path);
-        free(entries[i]);
     }
-    free(entries);
+    anp_free_entries(entries, count);
     return count ? whole : skip(directory, "it is empty", "");
 }
 

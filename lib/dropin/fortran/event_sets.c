@@ -2,111 +2,61 @@
 #include "fortran.h"
 #include "lib/dropin/defaults.h"
 
-/* Most differ from their C call only in taking each int by reference. */
-#define OF_SET(lower, UPPER)                                                                       \
-    ANPD_FORTRAN(lower, UPPER, const int *set, int *result)                                        \
-    {                                                                                              \
-        *result = PAPI_##lower(*set);                                                              \
-    }
-#define OF_SET_AND_INT(lower, UPPER)                                                               \
-    ANPD_FORTRAN(lower, UPPER, const int *set, const int *value, int *result)                      \
-    {                                                                                              \
-        *result = PAPI_##lower(*set, *value);                                                      \
-    }
-#define OF_SET_AND_COUNTS(lower, UPPER)                                                            \
-    ANPD_FORTRAN(lower, UPPER, const int *set, long long *values, int *result)                     \
-    {                                                                                              \
-        *result = PAPI_##lower(*set, values);                                                      \
-    }
-#define OF_SET_AND_CODES(lower, UPPER)                                                             \
-    ANPD_FORTRAN(lower, UPPER, const int *set, int *codes, const int *count, int *result)          \
-    {                                                                                              \
-        *result = PAPI_##lower(*set, codes, *count);                                               \
-    }
-#define OF_SET_AND_NAME(lower, UPPER)                                                              \
-    ANPD_FORTRAN(lower, UPPER, const int *set, const char *name, int *result,                      \
-                 anpd_fortran_length length)                                                       \
-    {                                                                                              \
-        anpd_fortran_text text;                                                                    \
-        *result = PAPI_##lower(*set, anpd_from_fortran(text, name, length));                       \
-    }
-#define OF_HANDLE(lower, UPPER)                                                                    \
-    ANPD_FORTRAN(lower, UPPER, int *set, int *result)                                              \
-    {                                                                                              \
-        *result = PAPI_##lower(set);                                                               \
-    }
-#define OF_COUNTS(lower, UPPER)                                                                    \
-    ANPD_FORTRAN(lower, UPPER, long long *values, const int *count, int *result)                   \
-    {                                                                                              \
-        *result = PAPI_##lower(values, *count);                                                    \
-    }
-#define RATE(lower, UPPER)                                                                         \
-    ANPD_FORTRAN(lower, UPPER, float *real_time, float *cpu_time, long long *count, float *rate,   \
-                 int *result)                                                                      \
-    {                                                                                              \
-        *result = PAPI_##lower(real_time, cpu_time, count, rate);                                  \
-    }
-#define RATE_OF_EVENT(lower, UPPER)                                                                \
-    ANPD_FORTRAN(lower, UPPER, const int *code, float *real_time, float *cpu_time,                 \
-                 long long *count, float *rate, int *result)                                       \
-    {                                                                                              \
-        *result = PAPI_##lower(*code, real_time, cpu_time, count, rate);                           \
-    }
-
-OF_HANDLE(create_eventset, CREATE_EVENTSET)
-OF_HANDLE(destroy_eventset, DESTROY_EVENTSET)
-OF_SET(cleanup_eventset, CLEANUP_EVENTSET)
-OF_SET(get_multiplex, GET_MULTIPLEX)
-OF_SET(num_events, NUM_EVENTS)
-OF_SET(reset, RESET)
-OF_SET(set_multiplex, SET_MULTIPLEX)
-OF_SET(start, START)
-OF_SET_AND_INT(add_event, ADD_EVENT)
-OF_SET_AND_INT(assign_eventset_component, ASSIGN_EVENTSET_COMPONENT)
-OF_SET_AND_INT(remove_event, REMOVE_EVENT)
-OF_SET_AND_CODES(add_events, ADD_EVENTS)
-OF_SET_AND_CODES(remove_events, REMOVE_EVENTS)
-OF_SET_AND_NAME(add_named_event, ADD_NAMED_EVENT)
-OF_SET_AND_NAME(remove_named_event, REMOVE_NAMED_EVENT)
-OF_SET_AND_COUNTS(accum, ACCUM)
-OF_SET_AND_COUNTS(read, READ)
-OF_SET_AND_COUNTS(stop, STOP)
-OF_SET_AND_COUNTS(write, WRITE)
-OF_COUNTS(accum_counters, ACCUM_COUNTERS)
-OF_COUNTS(read_counters, READ_COUNTERS)
-OF_COUNTS(stop_counters, STOP_COUNTERS)
-RATE(flips, FLIPS)
-RATE(flops, FLOPS)
-RATE(ipc, IPC)
-RATE_OF_EVENT(flips_rate, FLIPS_RATE)
-RATE_OF_EVENT(flops_rate, FLOPS_RATE)
-
-ANPD_FORTRAN(epc, EPC, const int *code, float *real_time, float *cpu_time,
-             long long *reference_cycles, long long *cycles, long long *count, float *epc,
+ANPD_FORWARD(create_eventset, CREATE_EVENTSET, (set), int *set, int *result)
+ANPD_FORWARD(destroy_eventset, DESTROY_EVENTSET, (set), int *set, int *result)
+ANPD_FORWARD(cleanup_eventset, CLEANUP_EVENTSET, (*set), const int *set, int *result)
+ANPD_FORWARD(get_multiplex, GET_MULTIPLEX, (*set), const int *set, int *result)
+ANPD_FORWARD(num_events, NUM_EVENTS, (*set), const int *set, int *result)
+ANPD_FORWARD(reset, RESET, (*set), const int *set, int *result)
+ANPD_FORWARD(set_multiplex, SET_MULTIPLEX, (*set), const int *set, int *result)
+ANPD_FORWARD(start, START, (*set), const int *set, int *result)
+ANPD_FORWARD(add_event, ADD_EVENT, (*set, *code), const int *set, const int *code, int *result)
+ANPD_FORWARD(remove_event, REMOVE_EVENT, (*set, *code), const int *set, const int *code,
              int *result)
-{
-    *result = PAPI_epc(*code, real_time, cpu_time, reference_cycles, cycles, count, epc);
-}
+ANPD_FORWARD(assign_eventset_component, ASSIGN_EVENTSET_COMPONENT, (*set, *component),
+             const int *set, const int *component, int *result)
+ANPD_FORWARD(add_events, ADD_EVENTS, (*set, codes, *count), const int *set, int *codes,
+             const int *count, int *result)
+ANPD_FORWARD(remove_events, REMOVE_EVENTS, (*set, codes, *count), const int *set, int *codes,
+             const int *count, int *result)
+ANPD_FORWARD_NAME(add_named_event, ADD_NAMED_EVENT, (*set, text), const int *set, const char *name)
+ANPD_FORWARD_NAME(remove_named_event, REMOVE_NAMED_EVENT, (*set, text), const int *set,
+                  const char *name)
+ANPD_FORWARD(list_events, LIST_EVENTS, (*set, codes, count), const int *set, int *codes, int *count,
+             int *result)
+ANPD_FORWARD(state, STATE, (*set, state), const int *set, int *state, int *result)
+ANPD_FORWARD(accum, ACCUM, (*set, values), const int *set, long long *values, int *result)
+ANPD_FORWARD(read, READ, (*set, values), const int *set, long long *values, int *result)
+ANPD_FORWARD(stop, STOP, (*set, values), const int *set, long long *values, int *result)
+ANPD_FORWARD(write, WRITE, (*set, values), const int *set, long long *values, int *result)
+ANPD_FORWARD(read_ts, READ_TS, (*set, values, cycles), const int *set, long long *values,
+             long long *cycles, int *result)
 
-ANPD_FORTRAN(start_counters, START_COUNTERS, int *codes, const int *count, int *result)
-{
-    *result = PAPI_start_counters(codes, *count);
-}
+ANPD_FORWARD(start_counters, START_COUNTERS, (codes, *count), int *codes, const int *count,
+             int *result)
+ANPD_FORWARD(accum_counters, ACCUM_COUNTERS, (values, *count), long long *values, const int *count,
+             int *result)
+ANPD_FORWARD(read_counters, READ_COUNTERS, (values, *count), long long *values, const int *count,
+             int *result)
+ANPD_FORWARD(stop_counters, STOP_COUNTERS, (values, *count), long long *values, const int *count,
+             int *result)
 
-ANPD_FORTRAN(read_ts, READ_TS, const int *set, long long *values, long long *cycles, int *result)
-{
-    *result = PAPI_read_ts(*set, values, cycles);
-}
+#define RATE float *real_time, float *cpu_time, long long *count, float *rate
+ANPD_FORWARD(flips, FLIPS, (real_time, cpu_time, count, rate), RATE, int *result)
+ANPD_FORWARD(flops, FLOPS, (real_time, cpu_time, count, rate), RATE, int *result)
+ANPD_FORWARD(ipc, IPC, (real_time, cpu_time, count, rate), RATE, int *result)
+ANPD_FORWARD(flips_rate, FLIPS_RATE, (*code, real_time, cpu_time, count, rate), const int *code,
+             RATE, int *result)
+ANPD_FORWARD(flops_rate, FLOPS_RATE, (*code, real_time, cpu_time, count, rate), const int *code,
+             RATE, int *result)
+ANPD_FORWARD(epc, EPC, (*code, real_time, cpu_time, reference_cycles, cycles, count, epc),
+             const int *code, float *real_time, float *cpu_time, long long *reference_cycles,
+             long long *cycles, long long *count, float *epc, int *result)
 
-ANPD_FORTRAN(state, STATE, const int *set, int *state, int *result)
-{
-    *result = PAPI_state(*set, state);
-}
-
-ANPD_FORTRAN(list_events, LIST_EVENTS, const int *set, int *codes, int *count, int *result)
-{
-    *result = PAPI_list_events(*set, codes, count);
-}
+ANPD_FORWARD_NAME(hl_region_begin, HL_REGION_BEGIN, (text), const char *name)
+ANPD_FORWARD_NAME(hl_read, HL_READ, (text), const char *name)
+ANPD_FORWARD_NAME(hl_region_end, HL_REGION_END, (text), const char *name)
+ANPD_FORWARD(hl_stop, HL_STOP, (), int *result)
 
 ANPD_FORTRAN(set_event_domain, SET_EVENT_DOMAIN, const int *set, const int *domain, int *result)
 {

@@ -28,6 +28,22 @@ typedef long anpd_fortran_length;
     ANPD_FORTRAN_ALIAS(PAPIF_##UPPER, papif_##lower);                                              \
     void papif_##lower(__VA_ARGS__)
 
+/* A subroutine that only passes `arguments` to its C call, and stores what that returns. */
+#define ANPD_FORWARD(lower, UPPER, arguments, ...)                                                 \
+    ANPD_FORTRAN(lower, UPPER, __VA_ARGS__)                                                        \
+    {                                                                                              \
+        *result = PAPI_##lower arguments;                                                          \
+    }
+
+/* The same with a string, `name`, which `arguments` pass on as `text`. It adds `result` itself. */
+#define ANPD_FORWARD_NAME(lower, UPPER, arguments, ...)                                            \
+    ANPD_FORTRAN(lower, UPPER, __VA_ARGS__, int *result, anpd_fortran_length length)               \
+    {                                                                                              \
+        anpd_fortran_text text;                                                                    \
+        (void)anpd_from_fortran(text, name, length);                                               \
+        *result = PAPI_##lower arguments;                                                          \
+    }
+
 /* One byte longer than a name may be, so that a name which was cut is refused. */
 typedef char anpd_fortran_text[ANYPAPI_MAX_NAME + 2];
 

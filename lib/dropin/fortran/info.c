@@ -2,26 +2,9 @@
 #include "fortran.h"
 #include "lib/dropin/machine_info.h"
 
-ANPD_FORTRAN(enum_event, ENUM_EVENT, int *code, const int *modifier, int *result)
-{
-    *result = PAPI_enum_event(code, *modifier);
-}
-
-ANPD_FORTRAN(query_named_event, QUERY_NAMED_EVENT, const char *name, int *result,
-             anpd_fortran_length length)
-{
-    anpd_fortran_text text;
-
-    *result = PAPI_query_named_event(anpd_from_fortran(text, name, length));
-}
-
-ANPD_FORTRAN(event_name_to_code, EVENT_NAME_TO_CODE, const char *name, int *code, int *result,
-             anpd_fortran_length length)
-{
-    anpd_fortran_text text;
-
-    *result = PAPI_event_name_to_code(anpd_from_fortran(text, name, length), code);
-}
+ANPD_FORWARD(enum_event, ENUM_EVENT, (code, *modifier), int *code, const int *modifier, int *result)
+ANPD_FORWARD_NAME(query_named_event, QUERY_NAMED_EVENT, (text), const char *name)
+ANPD_FORWARD_NAME(event_name_to_code, EVENT_NAME_TO_CODE, (text, code), const char *name, int *code)
 
 ANPD_FORTRAN(event_code_to_name, EVENT_CODE_TO_NAME, const int *code, char *name, int *result,
              anpd_fortran_length length)
@@ -94,10 +77,7 @@ ANPD_FORTRAN(get_exe_info, GET_EXE_INFO, char *path, char *name, long long *text
 }
 
 /* The array has PAPIF_DMEM_MAXVAL elements, in the order of the struct's. */
-ANPD_FORTRAN(get_dmem_info, GET_DMEM_INFO, PAPI_dmem_info_t *info, int *result)
-{
-    *result = PAPI_get_dmem_info(info);
-}
+ANPD_FORWARD(get_dmem_info, GET_DMEM_INFO, (info), PAPI_dmem_info_t *info, int *result)
 
 ANPD_FORTRAN(get_preload, GET_PRELOAD, char *variable, int *result, anpd_fortran_length length)
 {
