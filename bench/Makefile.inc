@@ -30,8 +30,16 @@ CLEANFILES += bench/definitions
 bench_definitions_SOURCES = bench/definitions.c bench/measure.h
 bench_definitions_LDADD = lib/libanypapi.la lib/base/libbase.la
 
-.PHONY: bench bench-here bench-definitions
-bench: bench-here bench-definitions
+EXTRA_PROGRAMS += bench/growth
+CLEANFILES += bench/growth
+bench_growth_SOURCES = bench/growth.c bench/measure.h
+bench_growth_CPPFLAGS = $(bench_cost_dropin_CPPFLAGS)
+bench_growth_LDADD = $(bench_cost_dropin_LDADD)
+bench_growth_LDFLAGS = $(bench_cost_dropin_LDFLAGS)
+bench_growth_DEPENDENCIES = $(dropin_library)
+
+.PHONY: bench bench-here bench-definitions bench-growth
+bench: bench-here bench-definitions bench-growth
 	$(MAKE) bench-regions
 	$(srcdir)/tests/guest/run cost_bench.sh
 
@@ -42,3 +50,6 @@ bench-here: $(bench_programs)
 
 bench-definitions: bench/definitions
 	@bench/definitions
+
+bench-growth: bench/growth
+	@ANYPAPI_BACKEND=perf bench/growth

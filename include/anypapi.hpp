@@ -6,6 +6,7 @@
 #include "anypapi.h"
 #include "anypapi/regions.hpp"
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -50,7 +51,8 @@ public:
     const std::vector<int64_t> &values() const noexcept { return values_; }
     const std::string &name(size_t index) const { return (*names_)[checked(index)]; }
 
-    // ANYPAPI_NO_COUNT for an event that was not measured. One that is not in the set throws.
+    // ANYPAPI_NO_COUNT for an event that was not measured; a difference can count the same, and
+    // has() tells which it is. An event that is not in the set throws.
     int64_t operator[](size_t index) const { return values_[checked(index)]; }
     int64_t operator[](const std::string &event) const
     {
@@ -67,7 +69,7 @@ public:
     {
         const size_t index = find(event);
 
-        return index < size() && values_[index] != ANYPAPI_NO_COUNT;
+        return index < size() && (values_[index] != ANYPAPI_NO_COUNT || !std::isnan(reals_[index]));
     }
 
 private:
@@ -96,8 +98,25 @@ private:
         return found;
     }
 
+    // Takes the counts with `call`. Only a count of -1 needs the dearer read that has statuses.
+    int take(anypapi_set *handle, int (*call)(anypapi_set *, int64_t *)) noexcept
+    {
+        const int result = call(handle, values_.data());
+
+        if (result < 0 || std::count(values_.begin(), values_.end(), ANYPAPI_NO_COUNT) == 0)
+            return result;
+        return anypapi_read_values(handle, values_.data(), nullptr, reals_.data());
+    }
+
+    void clear() noexcept
+    {
+        std::fill(values_.begin(), values_.end(), ANYPAPI_NO_COUNT);
+        std::fill(reals_.begin(), reals_.end(), NAN);
+    }
+
     std::shared_ptr<const std::vector<std::string>> names_;
     std::vector<int64_t> values_;
+    std::vector<double> reals_; // where a count is -1, NaN unless that is its true value
 };
 
 // Owns an anypapi_set. One that has been moved from throws ANYPAPI_EINVAL when used.
@@ -179,6 +198,7 @@ private:
 
         counts blank;
         blank.values_.assign(names.size(), ANYPAPI_NO_COUNT);
+        blank.reals_.assign(names.size(), NAN);
         blank.names_ = std::make_shared<const std::vector<std::string>>(std::move(names));
         latest_ = std::move(blank);
     }
@@ -192,7 +212,7 @@ private:
 
     const counts &take(int (*call)(anypapi_set *, int64_t *))
     {
-        check(call(get(), buffer().values_.data()));
+        check(buffer().take(get(), call));
         return latest_;
     }
 
@@ -208,7 +228,7 @@ public:
     scope(set &counted, counts &result)
         : handle_(counted.get()), result_(result), taken_(counted.buffer())
     {
-        std::fill(taken_.values_.begin(), taken_.values_.end(), ANYPAPI_NO_COUNT);
+        taken_.clear();
         counted.start();
     }
 
@@ -229,7 +249,7 @@ private:
 
         // The block may have stopped the set, added events and started it again.
         const bool fits = anypapi_size(handle_) == taken_.size();
-        const int result = anypapi_stop(handle_, fits ? taken_.values_.data() : nullptr);
+        const int result = fits ? taken_.take(handle_, anypapi_stop) : anypapi_stop(handle_, nullptr);
         handle_ = nullptr;
         result_ = std::move(taken_);
         return result;

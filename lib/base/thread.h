@@ -9,6 +9,7 @@
 
 struct anp_thread {
     anypapi_set *sets; /* those that count this thread; under the lock */
+    size_t set_count;
     anypapi_set *counter_holders; /* those of them that may be holding hardware counters */
     _Atomic(struct anp_handler_entry *) handler_entries; /* its sets with overflow callbacks */
     atomic_int parked_sets; /* how many of its sets keep hardware counters while stopped */

@@ -16,7 +16,7 @@ int anpd_set_position(const struct anpd_set *set, int code)
 static int open_counter(struct anpd_set *set, const char *name)
 {
     const int component = anpd_component_for_counting(name);
-    int result = component < 0 ? component : PAPI_OK;
+    int result = component < 0 ? component : anpd_set_follow_fork(set);
 
     if (result == PAPI_OK && anp_grow(&set->members, (size_t)set->count, sizeof *set->members) < 0)
         result = anpd_fail_memory();

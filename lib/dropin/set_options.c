@@ -4,6 +4,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+atomic_bool anpd_counts_processes;
+
 int anpd_set_configure(struct anpd_set *set, struct anpd_settings settings)
 {
     const anypapi_options options = anpd_unified_options(&settings);
@@ -20,7 +22,20 @@ int anpd_set_configure(struct anpd_set *set, struct anpd_settings settings)
     }
     if (result == 0)
         set->settings = settings;
+    if (options.target == ANYPAPI_TARGET_PROCESS)
+        atomic_store(&anpd_counts_processes, true);
     return anpd_translate(result);
+}
+
+int anpd_set_follow_fork(struct anpd_set *set)
+{
+    anypapi_options options = {.size = sizeof options};
+
+    if (set->settings.granularity != PAPI_GRN_PROC ||
+        anypapi_get_options(set->counters, &options) < 0 ||
+        options.target != ANYPAPI_TARGET_PROCESS || options.target_id == getpid())
+        return PAPI_OK;
+    return anpd_set_configure(set, set->settings);
 }
 
 int anpd_set_assign(struct anpd_set *set, int component)

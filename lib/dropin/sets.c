@@ -33,7 +33,7 @@ int anpd_set_find_stopped(int handle, struct anpd_set **set)
     return result;
 }
 
-static bool take_handle(struct anpd_set *set)
+static bool take_handle(struct anpd_set *set, struct anpd_set **list)
 {
     anp_lock();
     while (lowest_free < ANPD_MAX_SETS && atomic_load(&sets[lowest_free]))
@@ -45,6 +45,11 @@ static bool take_handle(struct anpd_set *set)
         atomic_store(&sets[set->handle], set);
         if (handles_used < lowest_free)
             handles_used = lowest_free;
+        set->next = *list;
+        set->link = list;
+        if (set->next)
+            set->next->link = &set->next;
+        *list = set;
     }
     anp_unlock();
     return found;
@@ -59,12 +64,12 @@ int PAPI_create_eventset(int *set)
     if (!set || *set != PAPI_NULL)
         return anpd_fail(PAPI_EINVAL, "PAPI_create_eventset needs an int that holds PAPI_NULL.");
 
-    const struct anpd_thread *self = anpd_thread_self();
+    struct anpd_thread *self = anpd_thread_self();
     struct anpd_set *created = self ? malloc(sizeof *created) : NULL;
     if (!created)
         return anpd_fail_memory();
-    *created = (struct anpd_set){.component = ANPD_NO_COMPONENT, .creator = self->serial};
-    if (!take_handle(created)) {
+    *created = (struct anpd_set){.component = ANPD_NO_COMPONENT};
+    if (!take_handle(created, &self->sets)) {
         free(created);
         return anpd_fail(PAPI_ENOMEM, "the process is at the limit of %d event sets. Destroy some.",
                          ANPD_MAX_SETS);
@@ -96,6 +101,11 @@ void anpd_set_discard(int handle)
     struct anpd_set *set = atomic_exchange(&sets[handle], NULL);
     if (handle < lowest_free)
         lowest_free = handle;
+    if (set && set->link) {
+        *set->link = set->next;
+        if (set->next)
+            set->next->link = set->link;
+    }
     anp_unlock();
     if (set)
         empty(set);
@@ -132,43 +142,38 @@ int PAPI_destroy_eventset(int *set)
     return PAPI_OK;
 }
 
-/* The first handle from `handle` on whose set has this creator, or any for 0; or PAPI_NULL. */
-static int next_handle(int handle, uint64_t creator)
+static int first_handle(struct anpd_set *const *list, bool only_running)
 {
     anp_lock();
-    for (; handle < handles_used; handle++) {
-        const struct anpd_set *set = atomic_load(&sets[handle]);
 
-        if (set && (!creator || set->creator == creator))
-            break;
-    }
-    if (handle >= handles_used)
-        handle = PAPI_NULL;
+    const struct anpd_set *set = *list;
+    while (set && only_running && !anypapi_is_running(atomic_load(&anpd_counters[set->handle])))
+        set = set->next;
+
+    const int handle = set ? set->handle : PAPI_NULL;
     anp_unlock();
     return handle;
 }
 
-static void discard_created_by(uint64_t creator)
+int anpd_sets_destroy_listed(struct anpd_set *const *list)
 {
-    for (int at = next_handle(0, creator); at != PAPI_NULL; at = next_handle(at + 1, creator))
-        anpd_set_discard(at);
-}
+    int handle = first_handle(list, true);
 
-int anpd_sets_destroy_created_by(uint64_t creator)
-{
-    for (int at = next_handle(0, creator); at != PAPI_NULL; at = next_handle(at + 1, creator)) {
-        struct anpd_set *set;
-
-        if (anpd_set_find_stopped(at, &set) == PAPI_EISRUN)
-            return PAPI_EISRUN;
-    }
-    discard_created_by(creator);
+    if (handle != PAPI_NULL)
+        return anpd_fail(PAPI_EISRUN, "event set %d is running. Stop it first.", handle);
+    while ((handle = first_handle(list, false)) != PAPI_NULL)
+        anpd_set_discard(handle);
     return PAPI_OK;
 }
 
 void anpd_sets_destroy_all(void)
 {
-    discard_created_by(0);
+    anp_lock();
+
+    const int end = handles_used;
+    anp_unlock();
+    for (int handle = 0; handle < end; handle++)
+        anpd_set_discard(handle);
 }
 
 int PAPI_assign_eventset_component(int set, int component)

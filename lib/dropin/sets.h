@@ -31,7 +31,7 @@ struct anpd_set {
     int count;
     int handle;
     int component;
-    uint64_t creator; /* a thread's serial number */
+    struct anpd_set *next, **link; /* in its creator's list; `link` is NULL once that has gone */
     struct anpd_settings settings;
     PAPI_overflow_handler_t handler;
 };
@@ -62,8 +62,14 @@ int anpd_set_assign(struct anpd_set *set, int component);
 /* Stops and destroys a set, whatever it holds. A stale handle does nothing. */
 void anpd_set_discard(int handle);
 
-/* Fails, and destroys none, if one of them is running. */
-int anpd_sets_destroy_created_by(uint64_t creator);
+/* True once a set has had PAPI_GRN_PROC. */
+extern __attribute__((visibility("hidden"))) atomic_bool anpd_counts_processes;
+
+/* In a forked child, points a PAPI_GRN_PROC set of the parent's at the child. */
+int anpd_set_follow_fork(struct anpd_set *set);
+
+/* Destroys a thread's list of sets. Fails, and destroys none, if one of them is running. */
+int anpd_sets_destroy_listed(struct anpd_set *const *list);
 void anpd_sets_destroy_all(void);
 
 #endif

@@ -28,11 +28,25 @@ static inline int finish(int result)
     return ANP_UNLIKELY(result < 0) ? anpd_report_unified(result) : result;
 }
 
+static __attribute__((noinline)) int start_in_this_process(int handle)
+{
+    struct anpd_set *set;
+    int result = anpd_set_find(handle, &set);
+
+    if (result == PAPI_OK)
+        result = anpd_set_follow_fork(set);
+    return result < 0 ? result : finish(anypapi_start(set->counters));
+}
+
 int PAPI_start(int set)
 {
     anypapi_set *counters = counters_of(set);
 
-    return counters ? finish(anypapi_start(counters)) : without_counters(set, PAPI_EINVAL);
+    if (ANP_UNLIKELY(!counters))
+        return without_counters(set, PAPI_EINVAL);
+    if (ANP_UNLIKELY(atomic_load_explicit(&anpd_counts_processes, memory_order_relaxed)))
+        return start_in_this_process(set);
+    return finish(anypapi_start(counters));
 }
 
 int PAPI_stop(int set, long long *values)

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 static struct anpd_thread *threads;
-static uint64_t latest_serial;
 static _Atomic(unsigned long (*)(void)) id_function;
 
 /* A shutdown frees every record, so `own` is valid only if there has been none since it was set. */
@@ -26,6 +25,8 @@ static struct anpd_thread *registered_self(void)
 /* With the lock held. */
 static void drop(struct anpd_thread *thread)
 {
+    for (struct anpd_set *set = thread->sets; set; set = set->next)
+        set->link = NULL;
     *thread->link = thread->next;
     if (thread->next)
         thread->next->link = thread->link;
@@ -74,7 +75,6 @@ struct anpd_thread *anpd_thread_self(void)
     self->implicit.set = PAPI_NULL;
     (void)anp_thread_self(); /* for its exit hook */
     anp_lock();
-    self->serial = ++latest_serial;
     self->next = threads;
     self->link = &threads;
     if (threads)
@@ -154,7 +154,7 @@ int PAPI_unregister_thread(void)
     if (!self)
         return anpd_fail(PAPI_EMISC, "this thread is not registered.");
 
-    const int result = anpd_sets_destroy_created_by(self->serial);
+    const int result = anpd_sets_destroy_listed(&self->sets);
     if (result < 0)
         return result;
     anp_lock();

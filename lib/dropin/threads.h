@@ -17,7 +17,7 @@ struct anpd_implicit {
 struct anpd_thread {
     struct anpd_thread *next;
     struct anpd_thread **link; /* the list's pointer to this record */
-    uint64_t serial; /* names the creator of a set; never 0, and never used again */
+    struct anpd_set *sets; /* those that it has created */
     unsigned long id;
     _Atomic(void *) pointers[PAPI_NUM_TLS];
     struct anpd_implicit implicit;

@@ -47,11 +47,13 @@ void anp_set_owner(anypapi_set *set, struct anp_thread *owner)
         anp_overflow_leave_thread(set);
         unlink_from(set, ANP_OWNERS_SETS);
         unlink_from(set, ANP_COUNTER_HOLDERS);
+        earlier->set_count--;
         earlier->parked_sets -= set->parks_hardware;
     }
     set->parks_hardware = owner && set->binding.counters->parks_hardware;
     if (owner) {
         link_into(&owner->sets, set, ANP_OWNERS_SETS);
+        owner->set_count++;
         owner->parked_sets += set->parks_hardware;
     }
     atomic_store(&set->owner, owner);

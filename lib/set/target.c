@@ -15,6 +15,9 @@ enum { GLANCE_NS = 100000, NEWCOMER_GLANCES = 50, CREATOR_GLANCES = 600 };
 /* More CPU time than it takes to create a thread. */
 enum { CREATION_NS = 500000 };
 
+/* The kernel visits every enabled counter of a thread at each switch and each fault. */
+enum { MOST_PARKED_SETS = 64 };
+
 static int fail_gone(const anypapi_options *options)
 {
     return anp_fail(ANYPAPI_ETARGET, "there is no %s %d. Check the id, and that it has not exited.",
@@ -69,11 +72,12 @@ static int list_threads(const anypapi_options *options, struct anp_request *requ
     return 0;
 }
 
-static enum anp_parking parking_for(const anypapi_options *options)
+static enum anp_parking parking_for(const anypapi_options *options, const struct anp_thread *self)
 {
     const char *setting = anp_or_empty(secure_getenv("ANYPAPI_PARK"));
 
-    if (strcmp(setting, "0") == 0 || (options->flags & ANYPAPI_NO_PARK))
+    if (strcmp(setting, "0") == 0 || (options->flags & ANYPAPI_NO_PARK) ||
+        (self && self->set_count >= MOST_PARKED_SETS))
         return ANP_PARK_NOTHING;
     if (strcmp(setting, "1") == 0 || (options->flags & ANYPAPI_PARK))
         return ANP_PARK_EVERYTHING;
@@ -92,7 +96,7 @@ int anp_request_for(const anypapi_options *options, struct anp_request *request,
     *request = (struct anp_request){
         .cpu = options->target == ANYPAPI_TARGET_CPU ? options->target_id : -1,
         .domain = options->domain,
-        .parking = parking_for(options),
+        .parking = parking_for(options, self),
         .by_id = options->target == ANYPAPI_TARGET_THREAD,
         .whole_process = options->target == ANYPAPI_TARGET_PROCESS,
         .inherit = options->flags & ANYPAPI_INHERIT,

@@ -90,7 +90,8 @@ start_target() {
     target=$!
     eventually test -e ready
 }
-is_polling() { [[ -e report && $(<"/proc/$1/stat") == *') S '* ]]; }
+# It opens a descriptor for the process once it has begun to count.
+is_polling() { [[ -e report && $(readlink "/proc/$1"/fd/*) == *pidfd* ]]; }
 
 count_until_exit() {
     start_target "$@"

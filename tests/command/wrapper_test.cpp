@@ -143,6 +143,24 @@ static void counts_keep_their_names_when_the_set_changes()
     CHECK(later.values().data() == storage);
 }
 
+static void minus_one_is_told_from_no_count()
+{
+    anypapi::options skipping;
+    const int64_t written[] = {-1, -1};
+
+    skipping.flags = ANYPAPI_SKIP_UNAVAILABLE;
+
+    anypapi::set set("major-faults, absent/event=1/", skipping);
+    set.start();
+    set.stop();
+    CHECK_OK(anypapi_write(set.get(), written));
+
+    const anypapi::counts counts = set.read();
+    CHECK_EQUAL(counts[0], -1);
+    CHECK(counts.has("major-faults"));
+    CHECK(!counts.has("absent/event=1/"));
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -152,6 +170,7 @@ int main(int argc, char **argv)
         TEST(a_scope_counts_until_an_exception_leaves_it),
         TEST(a_scope_that_cannot_stop_gives_no_count),
         TEST(an_unavailable_event_has_no_count),
+        TEST(minus_one_is_told_from_no_count),
         TEST(counts_keep_their_names_when_the_set_changes),
     };
 

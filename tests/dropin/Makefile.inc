@@ -12,9 +12,15 @@ guest_programs += tests/dropin/api_suite
 TESTS += tests/dropin/api_test.sh
 tests_dropin_api_suite_SOURCES = tests/dropin/dropin.h tests/dropin/events.c tests/dropin/main.c \
 	tests/dropin/misuse.c tests/dropin/sampling.c tests/dropin/sets.c tests/dropin/threads.c \
-	tests/dropin/versions.c
+	tests/dropin/versions.c tests/dropin/forks.c
 tests_dropin_api_suite_LDADD = $(dropin_library) $(test_libraries)
 tests_dropin_api_suite_LDFLAGS = -Wl,-rpath,$(abs_builddir)/papi/lib
 else
 unbuilt_tests += tests/dropin/api_test.shared.unbuilt
 endif
+
+check_PROGRAMS += tests/dropin/faults_test
+TESTS += tests/dropin/faults_test
+tests_dropin_faults_test_SOURCES = tests/dropin/faults_test.c tests/robustness/faults.c
+tests_dropin_faults_test_LDFLAGS = $(tests_faults_test_LDFLAGS)
+tests_dropin_faults_test_LDADD = lib/dropin/libdropin.la $(inside_libraries)

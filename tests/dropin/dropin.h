@@ -21,7 +21,7 @@ struct tests {
 };
 
 extern const struct tests set_tests, event_tests, misuse_tests, sampling_tests, thread_tests,
-    version_tests;
+    version_tests, fork_tests;
 
 /* Shuts down whatever an earlier test left, and initialises. */
 void begin_as(int version);

@@ -1,5 +1,6 @@
 /* Overflow handlers and profiles. */
 #include "dropin.h"
+#include <setjmp.h>
 
 static volatile int calls[2];
 
@@ -85,7 +86,36 @@ static void samples_land_in_the_buckets_of_their_addresses(void)
     CHECK_EQUAL(full, UINT16_MAX);
 }
 
+static sigjmp_buf cut_off;
+
+static void leave_once(int set, void *address, long long vector, void *context)
+{
+    count_call(set, address, vector, context);
+    if (calls[0] == 1)
+        siglongjmp(cut_off, 1);
+}
+
+static void counting_goes_on_after_a_handler_leaves_by_longjmp(void)
+{
+    long long value = 0;
+
+    SKIP_UNLESS(!SANITIZED, "no-sanitizer");
+    begin();
+
+    const int set = set_of(FAULTS, NULL);
+    CHECK_OK(PAPI_overflow(set, code_of(FAULTS), 100, 0, leave_once));
+    calls[0] = 0;
+    CHECK_OK(PAPI_start(set));
+    if (!sigsetjmp(cut_off, 1))
+        touch_pages(500);
+    touch_pages(1000);
+    CHECK_OK(PAPI_stop(set, &value));
+    CHECK_FAULTS(value, 1100);
+    CHECK_EQUAL(calls[0], 11);
+}
+
 static const struct test all[] = {
+    TEST(counting_goes_on_after_a_handler_leaves_by_longjmp),
     TEST(each_event_overflows_at_its_threshold),
     TEST(a_timer_calls_once_for_all_that_fell_due),
     TEST(samples_land_in_the_buckets_of_their_addresses),

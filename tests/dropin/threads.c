@@ -177,7 +177,32 @@ static void a_thread_can_unregister_in_a_key_destructor(void)
     CHECK_OK(result);
 }
 
+static void *create_a_set(void *set)
+{
+    return PAPI_create_eventset(set) == PAPI_OK ? NULL : set;
+}
+
+static void unregistering_destroys_only_the_threads_own_sets(void)
+{
+    int theirs = PAPI_NULL;
+
+    begin();
+
+    const int stopped = set_of(FAULTS, NULL);
+    const int running = set_of(FAULTS, NULL);
+    in_thread(create_a_set, &theirs);
+    CHECK_OK(PAPI_start(running));
+    CHECK_EQUAL(PAPI_unregister_thread(), PAPI_EISRUN);
+    CHECK_EQUAL(PAPI_num_events(stopped), 1);
+    CHECK_OK(PAPI_stop(running, NULL));
+    CHECK_OK(PAPI_unregister_thread());
+    CHECK_EQUAL(PAPI_num_events(stopped), PAPI_ENOEVST);
+    CHECK_EQUAL(PAPI_num_events(running), PAPI_ENOEVST);
+    CHECK_OK(PAPI_destroy_eventset(&theirs));
+}
+
 static const struct test all[] = {
+    TEST(unregistering_destroys_only_the_threads_own_sets),
     TEST(eight_threads_count_their_own_work),
     TEST(an_exited_thread_is_released),
     TEST(a_thread_can_unregister_in_a_key_destructor),
