@@ -90,6 +90,12 @@ tests_tables_test_SOURCES = tests/scripted/tables_test.c $(scripted_sources)
 tests_tables_test_LDFLAGS = $(scripted_flags) -Wl,--wrap=pfm_initialize
 tests_tables_test_LDADD = $(inside_libraries)
 
+check_PROGRAMS += tests/topdown_test
+TESTS += tests/topdown_test
+tests_topdown_test_SOURCES = tests/scripted/topdown_test.c $(scripted_sources)
+tests_topdown_test_LDFLAGS = $(scripted_flags)
+tests_topdown_test_LDADD = $(inside_libraries)
+
 check_PROGRAMS += tests/scripted_names_test
 TESTS += tests/scripted_names_test
 tests_scripted_names_test_SOURCES = tests/scripted/names_test.c $(scripted_sources)

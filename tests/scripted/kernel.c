@@ -44,6 +44,11 @@ static bool is_on_core(const struct event *event)
     return pmu_of(&event->attr) == BIG_TYPE || pmu_of(&event->attr) == LITTLE_TYPE;
 }
 
+static int all_counters(void)
+{
+    return SCRIPTED_COUNTERS + script.more_counters;
+}
+
 static int group_size(const struct event *leader)
 {
     int size = 0;
@@ -67,7 +72,7 @@ static void publish(struct event *event, uint32_t index)
 
 void reschedule(void)
 {
-    int free_counters = script.evicted ? 0 : SCRIPTED_COUNTERS - script.held_counters;
+    int free_counters = script.evicted ? 0 : all_counters() - script.held_counters;
     uint32_t slot = first_slot;
 
     FOR_EACH (leader) {
@@ -152,8 +157,7 @@ int __wrap_anp_sys_open(const struct perf_event_attr *attr, pid_t thread, int cp
     if (attr->type >= FIRST_PACKAGE_TYPE &&
         (thread != -1 || attr->exclude_kernel || attr->exclude_hv || attr->exclude_guest))
         return -EINVAL;
-    if (leader &&
-        (pmu_of(attr) != pmu_of(&leader->attr) || group_size(leader) == SCRIPTED_COUNTERS))
+    if (leader && (pmu_of(attr) != pmu_of(&leader->attr) || group_size(leader) == all_counters()))
         return -EINVAL;
     if (script.refuses_hybrid_form && pmu_of(attr) != attr->type && attr->config >> 32)
         return -ENOENT;

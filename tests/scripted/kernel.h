@@ -13,6 +13,7 @@ enum { SCRIPTED_COUNTERS = 4, BIG_TYPE = 4, LITTLE_TYPE = 10 };
 struct script {
     int open_error; /* the errno of every open */
     int held_counters; /* by the watchdog, which the check at open does not see */
+    int more_counters; /* than SCRIPTED_COUNTERS */
     uint32_t core; /* the type of the PMU where the thread runs */
     bool evicted;
     bool refuses_maps;
