@@ -57,6 +57,13 @@ int anp_write_out_sum(struct anp_event *event)
     return anp_text_finish(&sum, &event->formula_text);
 }
 
+bool anp_asks_for_kind(const struct anp_lookup *lookup, const char *kind, const char *cpus)
+{
+    if (lookup->core)
+        return strcmp(lookup->core->name, kind) == 0;
+    return !lookup->on_cpu || !cpus || anp_next_cpu(cpus, lookup->cpu - 1) == lookup->cpu;
+}
+
 static int move_to_core(struct anp_term *term, const struct anp_pmu *pmu, bool hybrid)
 {
     if (term->type >= PERF_TYPE_RAW)

@@ -2,7 +2,7 @@
 #ifndef ANP_KINDS_H
 #define ANP_KINDS_H
 
-#include "lib/names/event.h"
+#include "lib/names/resolve.h"
 
 struct anp_pmu;
 
@@ -14,5 +14,9 @@ int anp_name_by_encoding(struct anp_term *term, const char *pmu);
 
 /* Writes the formula of a weighted sum afresh, from its terms' names. */
 int anp_write_out_sum(struct anp_event *event);
+
+/* False if the lookup is for another kind of core, or for a CPU that is not in the list `cpus`.
+ * `kind` is the name of a PMU, and `cpus` is NULL if this machine lacks that PMU. */
+bool anp_asks_for_kind(const struct anp_lookup *lookup, const char *kind, const char *cpus);
 
 #endif

@@ -11,12 +11,7 @@
 
 static bool is_asked_of(const struct anp_core_table *core, const struct anp_lookup *lookup)
 {
-    if (!core->kind || !core->pmu)
-        return true;
-    if (lookup->core)
-        return lookup->core->type == core->type;
-    return !lookup->on_cpu ||
-           anp_next_cpu(anp_or_empty(core->pmu->cpus), lookup->cpu - 1) == lookup->cpu;
+    return !core->kind || anp_asks_for_kind(lookup, core->kind, core->pmu ? core->pmu->cpus : NULL);
 }
 
 int anp_core_sums_start(const struct anp_lookup *lookup, struct anp_core_sums *sums)

@@ -179,7 +179,7 @@ static int resolve_by_kind(const char *name, const struct anp_lookup *lookup,
         const struct anp_user_event *definition =
             anp_user_events_find(&in_force, visible_to(lookup), name, 1U << kind);
 
-        if (!core || (lookup->core && strcmp(lookup->core->name, core->name) != 0))
+        if (!core || !anp_asks_for_kind(lookup, core->name, core->cpus))
             continue;
         if (definition)
             result = add_definition(definition, core, lookup, event);

@@ -125,6 +125,20 @@ static void each_kind_gets_its_own_encoding(void)
     }
 }
 
+static void one_cpu_is_counted_by_its_own_definition(void)
+{
+    for (int32_t cpu = 0; cpu <= 1; cpu++) {
+        anypapi_set *set =
+            anypapi_open("TWICE", OPTIONS(.target = ANYPAPI_TARGET_CPU, .target_id = cpu));
+
+        REQUIRE(set);
+        CHECK_EQUAL(open_events(), 1);
+        CHECK_EQUAL(script.last_attr.config, cpu ? 0x1b7 : 0x12a);
+        CHECK_EQUAL(anypapi_add(set, "DEMO.BIG"), cpu ? ANYPAPI_EUNAVAILABLE : 0);
+        anypapi_close(set);
+    }
+}
+
 static void what_cannot_be_counted_is_told_from_a_mistake(void)
 {
     static const struct {
@@ -169,6 +183,7 @@ int main(int argc, char **argv)
     static const struct test tests[] = {
         TEST(each_name_counts_on_its_own_cores),
         TEST(each_kind_gets_its_own_encoding),
+        TEST(one_cpu_is_counted_by_its_own_definition),
         TEST(what_cannot_be_counted_is_told_from_a_mistake),
         TEST(a_rate_needs_no_clock_rate),
     };
