@@ -1,7 +1,9 @@
 /* The events of our own tables by name, which need no libpfm4 that knows the CPU. */
+#include "lib/base/pmus.h"
 #include "lib/names/forms.h"
 #include "lib/names/kinds.h"
 #include "lib/names/libpfm.h"
+#include "lib/names/sysfs_terms.h"
 #include "lib/names/table_events.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,6 +22,32 @@ static int find_with_attributes(char *base, struct anp_core_sums *sums,
             return found;
         *colon = '\0';
     }
+}
+
+/* Arm's cores share many events, and a core's table has at most those that its presets use. So the
+ * event also counts on each kind whose PMU lists it with the same code. Returns how many have it.
+ */
+static int add_listing_kinds(struct anp_core_sums *sums)
+{
+    const struct anp_table_event *event = NULL;
+    int found = 0;
+
+    for (size_t i = 0; !event; i++)
+        event = sums->all[i].terms[0].event;
+    for (size_t i = 0; i < sums->count; i++) {
+        struct anp_core_sum *sum = &sums->all[i];
+        const struct anp_pmu *pmu = sum->core->pmu;
+        const int listed = pmu && !sum->count ? anp_sysfs_has_event(pmu->name, event->name) : 0;
+        struct anp_sysfs_event theirs;
+        const int result = listed > 0 ? anp_sysfs_encode(pmu->name, event->name, &theirs) : listed;
+
+        if (anp_is_shortage(result))
+            return result;
+        if (listed > 0 && result == 0 && theirs.config[0] == event->config)
+            sum->terms[sum->count++] = (struct anp_table_term){event, 1};
+        found += sum->count > 0;
+    }
+    return found;
 }
 
 static int note_other_kinds(const struct anp_core_sums *sums, struct anp_event *event)
@@ -72,9 +100,12 @@ int anp_resolve_table_event(const char *name, const struct anp_lookup *lookup,
     (void)snprintf(base, sizeof base, "%s", name);
     attributes.lookup.has_modifiers = false;
 
-    const int found = find_with_attributes(base, &sums, &attributes);
-    if (!found)
+    if (!find_with_attributes(base, &sums, &attributes))
         return ANP_OTHER_FORM;
+
+    const int found = add_listing_kinds(&sums);
+    if (found < 0)
+        return found;
     if (!(attributes.lookup.domain & ~ANYPAPI_IDLE))
         return anp_fail(ANYPAPI_EINVAL, "its modifiers leave no mode to count. Add u=1 or k=1.");
     result = anp_core_sums_event(&sums, ANYPAPI_KIND_NATIVE, &attributes.lookup, event);

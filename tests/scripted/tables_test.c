@@ -210,6 +210,13 @@ static void a_core_without_a_table_makes_all_use_generic_events(void)
     check_refused("PAPI_L3_TCM", "without a table");
 }
 
+static void a_vendors_name_counts_wherever_the_kernel_lists_it(void)
+{
+    check_sum("l1d_cache_refill", 1, 1);
+    check_sum("L1D_CACHE_REFILL:k", 1, 1);
+    check_sum("LD_RETIRED", 0, 1);
+}
+
 static const char *const alder_lake[] = {
     "cpu_atom/type=10",
     "cpu_atom/cpus=1-7",
@@ -228,8 +235,15 @@ static const char *const alder_lake[] = {
     NULL,
 };
 
-static const char *const big_little[] = {"armv8_pmuv3_0/type=10", "armv8_pmuv3_0/cpus=0",
-                                         "armv8_pmuv3_1/type=4", "armv8_pmuv3_1/cpus=1-3", NULL};
+static const char *const big_little[] = {
+    "armv8_pmuv3_0/type=10",
+    "armv8_pmuv3_0/cpus=0",
+    "armv8_pmuv3_1/type=4",
+    "armv8_pmuv3_1/cpus=1-3",
+    "armv8_pmuv3_1/format/event=config:0-15",
+    "armv8_pmuv3_1/events/l1d_cache_refill=event=0x0003",
+    NULL,
+};
 
 /* The library learns its machine once, so each has a process of its own. */
 static bool passes_on(const char *const *sysfs, const char *const *cpus, char **argv,
@@ -260,7 +274,9 @@ int main(int argc, char **argv)
     };
     static const struct test on_arm[] = {TEST(each_arm_core_is_known_by_its_midr)};
     static const struct test on_newer_arm[] = {
-        TEST(a_core_without_a_table_makes_all_use_generic_events)};
+        TEST(a_core_without_a_table_makes_all_use_generic_events),
+        TEST(a_vendors_name_counts_wherever_the_kernel_lists_it),
+    };
     int passed = 0;
 
     (void)argc;
