@@ -39,6 +39,8 @@ for paths in "$old" "$old $old" intel/mapfile.csv flat windows; do
     equal "$out" "$from_tree"
 done
 
+lacks "$err" 'no mapfile.csv'
+
 run 0 anypapi import --cpu GenuineIntel-6-97 intel
 equal "$(codes)" "GenuineIntel-6-97/cpu_atom DEMO.BOTH=r171 GenuineIntel-6-97/cpu_core DEMO.BOTH=r29c"
 run 0 anypapi import --cpu GenuineIntel-6-9A/cpu_core perf
@@ -54,6 +56,8 @@ done
 
 # Tables for another CPU.
 cp "$old" intel/MIX/events/big_core.json perf/arch/x86/zen/core.json perf/arch/arm64/arm/core/events.json .
+run 0 anypapi import --cpu GenuineIntel-6-8F old_core.json
+has "$err" 'no mapfile.csv says whose table old_core.json is.*GenuineIntel-6-8F'
 refused 'old_core.json is a table for GenuineIntel-6-55-\[01\].*mapfile.csv:2' --cpu GenuineIntel-6-97 "$old"
 refused 'old_core.json: entry 1 .*another vendor' --cpu AuthenticAMD-26-2 old_core.json
 refused 'core.json: entry 1 \(demo_ops.wide\): EventCode is too big' --cpu GenuineIntel-6-8F core.json

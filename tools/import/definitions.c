@@ -136,6 +136,10 @@ void import_report(const struct import *import)
         (void)cli_fail("left out what is no event of the cores: %zu of other units, and %zu "
                        "metrics.",
                        import->uncore_events, import->metrics);
+    if (import->unlisted)
+        (void)import_fail(
+            "no mapfile.csv says whose table %s is. Its counts will be wrong unless it is for %s.",
+            import->unlisted, import->cpu.text);
     (void)cli_fail("defined %zu of the %zu events of %s.", import->count - left_out, import->count,
                    import->cpu.text);
 }

@@ -22,6 +22,7 @@ struct import_event {
 struct import {
     struct anp_cpu_id cpu;
     const char *kind; /* from --cpu ID/PMU; or NULL */
+    const char *unlisted; /* the first path that no mapfile.csv gives to this CPU; or NULL */
     bool was_named; /* with --cpu */
     bool has_siblings; /* it is one of this machine's, and the others have another identity */
     bool hybrid;

@@ -164,6 +164,7 @@ static bool read_unlisted(struct import *import, const struct tree *tree, const 
         return import_fail("%s: this machine has several kinds of core. Say with --cpu which one "
                            "it is for, or name a tree with its " MAPFILE ".",
                            path);
+    import->unlisted = import->unlisted ? import->unlisted : path;
     return read_tables(import, tree, path, NULL);
 }
 
