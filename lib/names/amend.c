@@ -82,7 +82,27 @@ static bool take_mode(char letter, uint64_t value, struct anp_attributes *attrib
     return !value || anp_apply_modifiers(&letter, 1, &attributes->lookup);
 }
 
-bool anp_take_attribute(const char *text, bool beside_mask, struct anp_attributes *attributes)
+bool anp_has_libpfm_letters(const char *name, const struct anp_lookup *lookup)
+{
+    if (strcasestr(name, ":c="))
+        return true;
+    for (const char *at = strchr(name, ':'); at; at = strchr(at + 1, ':')) {
+        if ((at[1] != 'e' && at[1] != 'I') || (at[2] && at[2] != ':'))
+            continue;
+
+        struct anp_event *event = NULL;
+        anp_name_buffer start;
+
+        (void)snprintf(start, sizeof start, "%.*s", (int)(at + 2 - name), name);
+
+        const int result = anp_resolve_native(start, lookup, &event);
+        anp_event_free(event);
+        return result == 0;
+    }
+    return false;
+}
+
+bool anp_take_attribute(const char *text, bool libpfm_letters, struct anp_attributes *attributes)
 {
     static const char letters[] = "CIET";
     static const char *const terms[] = {"cmask", "inv", "edge", "any"};
@@ -90,8 +110,7 @@ bool anp_take_attribute(const char *text, bool beside_mask, struct anp_attribute
     const bool has_value = letter && text[1] == '=';
     uint64_t value = 1;
 
-    /* perf has an e and an I too, which make no sense beside libpfm4's counter mask. */
-    if (!has_value && !(beside_mask && letter && !text[1] && strchr("IE", letter)) &&
+    if (!has_value && !(libpfm_letters && letter && !text[1] && strchr("IE", letter)) &&
         strcmp(text, "i") != 0 && strcmp(text, "t") != 0)
         return anp_apply_modifiers(text, strlen(text), &attributes->lookup);
     if (has_value && !anp_parse_unsigned(text + 2, 0, &value))

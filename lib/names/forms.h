@@ -56,9 +56,12 @@ struct anp_attributes {
     char terms[128]; /* for anp_amend_event() */
 };
 
-/* Takes perf's modifiers, or one of libpfm4's c=, i, e, t, u=, k= and h=. False for other text.
- * `beside_mask` says that the name has a c=. */
-bool anp_take_attribute(const char *text, bool beside_mask, struct anp_attributes *attributes);
+/* To perf, e and I mean exclusive and not idle, and to libpfm4 edges and inverted. True if the name
+ * means the latter: it has libpfm4's c=, or libpfm4 takes the letter after this event. */
+bool anp_has_libpfm_letters(const char *name, const struct anp_lookup *lookup);
+
+/* Takes perf's modifiers, or one of libpfm4's c=, i, e, t, u=, k= and h=. False for other text. */
+bool anp_take_attribute(const char *text, bool libpfm_letters, struct anp_attributes *attributes);
 
 /* modifiers.c */
 

@@ -12,13 +12,13 @@
 static int find_with_attributes(char *base, struct anp_core_sums *sums,
                                 struct anp_attributes *attributes)
 {
-    const bool has_mask = strcasestr(base, ":c=");
+    const bool libpfm_letters = anp_has_libpfm_letters(base, &attributes->lookup);
 
     for (;;) {
         const int found = anp_core_sums_find(sums, base);
         char *colon = strrchr(base, ':');
 
-        if (found || !colon || !anp_take_attribute(colon + 1, has_mask, attributes))
+        if (found || !colon || !anp_take_attribute(colon + 1, libpfm_letters, attributes))
             return found;
         *colon = '\0';
     }
@@ -77,14 +77,16 @@ static int describe(const char *name, const struct anp_lookup *lookup, struct an
     return anp_is_shortage(result) ? result : 0;
 }
 
-/* The name as it was typed may be libpfm4's, and PAPI then takes it. */
-static int keep_spelling(const char *name, struct anp_event *event)
+/* The name as it was typed may be libpfm4's, and PAPI then takes it. In a name that has changed the
+ * event, an e or an I at the end may be part of that change. */
+static int keep_spelling(const char *name, bool amended, struct anp_event *event)
 {
     struct anp_lookup unused = {0};
     anp_name_buffer typed;
 
     (void)snprintf(typed, sizeof typed, "%.*s", (int)anp_strip_modifiers(name, &unused), name);
-    return anp_copy_string(&event->terms[0].name, typed);
+    return anp_copy_string(&event->terms[0].name,
+                           amended && strpbrk(name + strlen(typed), "eI") ? name : typed);
 }
 
 int anp_resolve_table_event(const char *name, const struct anp_lookup *lookup,
@@ -112,7 +114,7 @@ int anp_resolve_table_event(const char *name, const struct anp_lookup *lookup,
     if (result == 0 && attributes.terms[0])
         result = anp_amend_event(*event, attributes.terms);
     if (result == 0 && !sums.all[0].core->kind)
-        result = keep_spelling(name, *event);
+        result = keep_spelling(name, attributes.terms[0], *event);
     if (result == 0 && (size_t)found < sums.count)
         result = note_other_kinds(&sums, *event);
     if (result == 0)

@@ -226,7 +226,6 @@ static int resolve_defined(const char *name, const struct anp_attributes *attrib
 int anp_resolve_user_event(const char *name, const struct anp_lookup *lookup,
                            struct anp_event **event)
 {
-    const bool has_mask = strcasestr(name, ":c=");
     struct anp_attributes attributes = {*lookup, ""};
     anp_name_buffer base;
     const int result = lookup->in_definition ? 0 : follow_environment();
@@ -234,12 +233,14 @@ int anp_resolve_user_event(const char *name, const struct anp_lookup *lookup,
     /* A missing file must not keep other names from counting: an unknown name reports it. */
     if (result < 0 || in_force.count == 0)
         return anp_is_shortage(result) ? result : ANP_OTHER_FORM;
+
+    const bool libpfm_letters = anp_has_libpfm_letters(name, lookup);
     (void)snprintf(base, sizeof base, "%s", name);
     attributes.lookup.has_modifiers = false;
     while (!anp_user_events_find(&in_force, visible_to(lookup), base, ANP_EVERY_KIND)) {
         char *colon = strrchr(base, ':');
 
-        if (!colon || (colon[1] && !anp_take_attribute(colon + 1, has_mask, &attributes)))
+        if (!colon || (colon[1] && !anp_take_attribute(colon + 1, libpfm_letters, &attributes)))
             return ANP_OTHER_FORM;
         *colon = '\0';
     }
