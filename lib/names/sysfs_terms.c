@@ -1,4 +1,5 @@
 #include "lib/names/sysfs_terms.h"
+#include "lib/base/cpu.h"
 #include "lib/base/pmus.h"
 #include "lib/base/sysfile.h"
 #include "lib/base/text.h"
@@ -108,21 +109,19 @@ static int place_bits(const char *term, char *format, uint64_t value, struct anp
 }
 
 /* Every x86 core has these filters in the same place, so they need no PMU's files. */
-static bool find_fixed_format(const char *name, char *format)
+static int find_fixed_format(const char *name, char *format)
 {
-#if defined(__x86_64__) || defined(__i386__)
     static const char *const formats[][2] = {{"edge", "config:18"},
                                              {"any", "config:21"},
                                              {"inv", "config:23"},
                                              {"cmask", "config:24-31"}};
+    const struct anp_core_kinds *kinds = NULL;
+    const int result = anp_core_kinds(&kinds);
 
-    for (size_t i = 0; i < ANP_LENGTH(formats); i++)
+    for (size_t i = 0; result == 0 && kinds->all[0].id.vendor[0] && i < ANP_LENGTH(formats); i++)
         if (anp_same_letters(name, formats[i][0]))
             return snprintf(format, TEXT_BYTES, "%s", formats[i][1]) > 0;
-#endif
-    (void)name;
-    (void)format;
-    return false;
+    return result;
 }
 
 /* perf's terms for every event. Most shape samples or label the output, and change no count. */
@@ -197,7 +196,8 @@ static int set_term(const char *pmu, bool raw, char *name, const char *value_tex
     const int index = config_index(name);
     const int found = index >= 0 ? 1
                       : pmu      ? find_file(pmu, "format", name, format)
-                                 : raw && find_fixed_format(name, format);
+                      : raw      ? find_fixed_format(name, format)
+                                 : 0;
 
     if (found < 0)
         return found;
