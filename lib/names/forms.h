@@ -97,7 +97,8 @@ int anp_describe_as(struct anp_event *event, const struct anp_lookup *lookup,
 int anp_list_presets(anypapi_visitor visit, void *data);
 int anp_list_generic(anypapi_visitor visit, void *data);
 int anp_list_native(anypapi_visitor visit, void *data);
-int anp_list_table_events(anypapi_visitor visit, void *data);
+int anp_list_table_events(anypapi_visitor visit, void *data); /* unless libpfm4 knows the CPU */
+int anp_list_all_table_events(anypapi_visitor visit, void *data);
 int anp_list_sysfs(anypapi_visitor visit, void *data);
 int anp_list_tracepoints(anypapi_visitor visit, void *data);
 int anp_list_user_events(anypapi_visitor visit, void *data);

@@ -149,18 +149,14 @@ static int list_last(const struct anp_preset_table *const *tables, size_t count,
     return result;
 }
 
-int anp_list_table_events(anypapi_visitor visit, void *data)
+int anp_list_all_table_events(anypapi_visitor visit, void *data)
 {
     const struct anp_preset_table *listed[ANP_MAX_CORE_KINDS + 1];
     const struct anp_core_tables *tables = NULL;
-    struct anp_libpfm_core core;
     size_t count = 0;
     int result = anp_core_tables(&tables);
 
-    if (result == 0)
-        result = anp_libpfm_core(&core);
-    /* Where libpfm4 knows the CPU, it has listed these events among all the others. */
-    if (result != 0 || (core.name[0] && strcmp(core.name, "ix86arch") != 0))
+    if (result != 0)
         return result;
     for (size_t i = 0; i < tables->count; i++)
         if (tables->all[i].own)
@@ -169,4 +165,15 @@ int anp_list_table_events(anypapi_visitor visit, void *data)
     for (size_t i = 1; result == 0 && i <= count; i++)
         result = list_last(listed, i, visit, data);
     return result;
+}
+
+int anp_list_table_events(anypapi_visitor visit, void *data)
+{
+    struct anp_libpfm_core core;
+    const int result = anp_libpfm_core(&core);
+
+    /* Where libpfm4 knows the CPU, it has listed these events among all the others. */
+    if (result != 0 || (core.name[0] && strcmp(core.name, "ix86arch") != 0))
+        return result;
+    return anp_list_all_table_events(visit, data);
 }

@@ -44,7 +44,11 @@ static int search(struct anp_guess *guess, const char *name, size_t length)
     const uint32_t tracepoints = ANYPAPI_KIND_TRACEPOINT;
 
     anp_guess_start(guess, name, length);
-    return anp_list_names(memchr(name, ':', length) ? UINT32_MAX : ~tracepoints, consider, guess);
+
+    const int result =
+        anp_list_names(memchr(name, ':', length) ? UINT32_MAX : ~tracepoints, consider, guess);
+    /* libpfm4 may list a table's event under another name than the vendor's. */
+    return result == 0 && !guess->best[0] ? anp_list_all_table_events(consider, guess) : result;
 }
 
 /* Tries the whole name, and then ever less of it, as its end may be masks or terms. */
