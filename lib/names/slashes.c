@@ -4,7 +4,9 @@
 #include "lib/names/guess.h"
 #include "lib/names/kinds.h"
 #include "lib/names/sysfs.h"
+#include "lib/names/tables.h"
 #include <fnmatch.h>
+#include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -134,6 +136,26 @@ static int resolve_event_with_terms(const struct anp_pmus *pmus, const char *hea
                                                                           : fail_no_pmu(pmus, head);
 }
 
+/* A table's kind of core can be asked about where it has no PMU, as under "anypapi explain --cpu".
+ * Without the PMU's files, that takes the name of an event. */
+static int add_absent_kind(const char *head, const char *terms, const struct anp_lookup *lookup,
+                           struct anp_event **event)
+{
+    const struct anp_core_tables *tables = NULL;
+    int result = anp_core_tables(&tables);
+
+    for (size_t i = 0; result == 0 && i < tables->count; i++) {
+        const char *kind = tables->all[i].kind;
+        const struct anp_pmu absent = {.name = (char *)kind, .type = PERF_TYPE_RAW, .core = true};
+        struct anp_sysfs_event found;
+
+        if (kind && !tables->all[i].pmu && anp_same_letters(kind, head) &&
+            anp_sysfs_encode(kind, terms, &found) == ANP_OTHER_FORM && found.unknown[0])
+            result = add_named_event(&absent, &found, lookup, event);
+    }
+    return result;
+}
+
 static int resolve_parts(const char *head, const char *terms, const struct anp_lookup *lookup,
                          struct anp_event **event)
 {
@@ -144,6 +166,8 @@ static int resolve_parts(const char *head, const char *terms, const struct anp_l
         for (size_t i = 0; result == 0 && i < pmus.count; i++)
             if (goes_by(&pmus.all[i], head, exactly))
                 result = add_pmu(&pmus.all[i], terms, lookup, event);
+    if (result == 0 && !*event)
+        result = add_absent_kind(head, terms, lookup, event);
     if (result == 0)
         result = *event ? anp_sysfs_finish(*event, lookup)
                         : resolve_event_with_terms(&pmus, head, terms, lookup, event);

@@ -43,7 +43,33 @@ if can "libpfm4's names for Intel" x86_64; then
     json "$out" '.events[0].perf.terms[0].attr.config == "0x3f24"'
     run 0 anypapi explain --json --pmu skx PAPI_L3_TCM
     json "$out" '.events[0].papi.defined != false'
+
+    # Where libpfm4 reads e as edges and I as inverted, an event of our table takes them so too.
+    run 0 anypapi explain --json --pmu skx CYCLE_ACTIVITY:STALLS_MEM_ANY:{e,I:k}
+    json "$out" '.events | map(.perf.terms[0].attr.config) == ["0x140414a3", "0x148014a3"]'
+    json "$out" '.events[0].formula == "CYCLE_ACTIVITY:STALLS_MEM_ANY:e"'
+    echo EVENT,CYCLE_ACTIVITY.STALLS_MEM_ANY,NOT_DERIVED,r140014a4 >definitions
+    run 0 env PAPI_USER_EVENTS_FILE=definitions \
+        anypapi explain --json --pmu skx CYCLE_ACTIVITY:STALLS_MEM_ANY:I
+    json "$out" '.events[0].perf.terms[0].attr.config == "0x148014a4"'
+
+    # The vendor's names are suggested also where libpfm4 has other ones for the same events.
+    run 1 anypapi explain --pmu amd64_fam19h_zen3 ex_ret_instrs
+    has "$err" 'Did you mean "ex_ret_instr"'
 fi
+
+# x86's filters go by the CPU that is asked about, and not by this one.
+run 1 anypapi explain --cpu 0x410fd0c0 inst_retired/cmask=1/ INST_RETIRED:c=1
+equal "$(grep -c 'no term "cmask"' <<<"$err")" 2
+run 0 anypapi explain --json --cpu GenuineIntel-6-CF uops_issued.any:c=2
+json "$out" '.events[0].perf.terms[0].attr.config == "0x20001ae"'
+
+# One kind of core can be asked about, though this machine has no PMU of that name.
+run 0 anypapi explain --json --cpu GenuineIntel-6-97 cpu_core/PAPI_DP_OPS/ cpu_atom/uops_issued.any/k
+json "$out" '.events[0].perf.terms | map(.weight) == [1, 2, 4]'
+json "$out" '.events[1].perf_stat == "cpu_atom/config=0xe/k"'
+run 1 anypapi explain --cpu GenuineIntel-6-97 cpu_atom/PAPI_DP_OPS/
+has "$err" 'no event measures it on .* E-core'
 
 run 0 anypapi explain --json --cpu AuthenticAMD-26-2 topdown flops
 json "$out" '.events == [] and (.metrics[0].values | map(.name) ==
