@@ -79,7 +79,7 @@ static bool take_mode(char letter, uint64_t value, struct anp_attributes *attrib
         attributes->lookup.domain &= ANYPAPI_IDLE;
         attributes->lookup.has_modifiers = attributes->lookup.strict_domain = true;
     }
-    return !value || anp_apply_modifiers(&letter, 1, &attributes->lookup);
+    return !value || anp_apply_modifiers((const char[]){letter, 0}, 1, &attributes->lookup);
 }
 
 bool anp_has_libpfm_letters(const char *name, const struct anp_lookup *lookup)
