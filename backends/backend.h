@@ -102,6 +102,8 @@ struct anp_backend {
     /* Whether the counted thread, which asks while they run, reads them without a system call.
      * NULL if the backend cannot tell. */
     bool (*reads_in_user_space)(struct anp_counters *counters);
+    /* The counted thread says, while they run, that it will read them often. May be NULL. */
+    void (*expect_reads)(struct anp_counters *counters);
     /* Around overflow callbacks. NULL if the backend cannot. False on failure. */
     bool (*pause)(struct anp_counters *counters, bool paused);
 };

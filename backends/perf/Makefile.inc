@@ -11,7 +11,10 @@ lib_libcore_la_SOURCES += \
 	backends/perf/hot_path.c \
 	backends/perf/lanes.c \
 	backends/perf/page.h \
+	backends/perf/reading.c \
 	backends/perf/refusal.c backends/perf/refusal.h \
+	backends/perf/rings.c backends/perf/rings.h \
+	backends/perf/software.c backends/perf/software.h \
 	backends/perf/start.c \
 	backends/perf/syscalls.c backends/perf/syscalls.h \
 	backends/perf/topdown.c backends/perf/topdown.h \

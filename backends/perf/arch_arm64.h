@@ -6,12 +6,28 @@
 #include <stdint.h>
 
 #define ANP_ARCH_READS_COUNTERS 1
+/* The kernel supports it only in threads that stay on one kind of core. */
+#define ANP_ARCH_READS_ON_HYBRID 0
 #define ANP_ARCH_USER_ACCESS_CONFIG1 UINT64_C(2)
 
 /* `index` is the mapped page's: 1 to 31 are the general counters, and 32 counts cycles. */
 static inline bool anp_arch_can_read(uint32_t index)
 {
     return index - 1 < 32;
+}
+
+static inline bool anp_arch_is_on_every_kind(uint32_t index)
+{
+    (void)index;
+    return false;
+}
+
+static inline uint64_t anp_arch_ticks(void)
+{
+    uint64_t ticks;
+
+    __asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
 }
 
 #ifdef __ARM_FEATURE_BTI_DEFAULT

@@ -8,13 +8,12 @@ static bool is_generic(const struct anp_term *term)
     return term->type == PERF_TYPE_HARDWARE || term->type == PERF_TYPE_HW_CACHE;
 }
 
-/* Scaling and hybrid CPUs need the current times, which the page does not have. */
+/* A group on another kind of core has no news of the time that passes, which scaling needs. */
 bool anp_wants_user_reads(const struct anp_request *request, const struct anp_term *term,
                           const struct anp_group *group)
 {
-    return ANP_ARCH_READS_COUNTERS && term->source == ANP_CORE && request->counts_caller &&
-           !request->inherit && !request->multiplex && !request->start_on_exec &&
-           !group->core_type && !group->topdown;
+    return anp_may_read_pages(request) && term->source == ANP_CORE && !group->topdown &&
+           (!group->core_type || (ANP_ARCH_READS_ON_HYBRID && !request->multiplex));
 }
 
 /* inherit_thread, of Linux 5.13, by its place: older headers do not name it. */

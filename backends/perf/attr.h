@@ -21,6 +21,13 @@ struct perf_event_attr anp_member_attr(const struct anp_request *request,
                                        const struct anp_column *columns,
                                        const struct anp_group *group, uint32_t member);
 
+/* Whether the set counts its owner alone, who may then read the events' pages. */
+static inline bool anp_may_read_pages(const struct anp_request *request)
+{
+    return ANP_ARCH_READS_COUNTERS && request->counts_caller && !request->inherit &&
+           !request->start_on_exec;
+}
+
 /* Whether the set is of a kind whose counters may stay enabled while it is stopped. */
 static inline bool anp_may_park(const struct anp_request *request)
 {
@@ -28,7 +35,7 @@ static inline bool anp_may_park(const struct anp_request *request)
            !request->start_on_exec;
 }
 
-/* Whether the counted thread could read the term in the group without a system call. */
+/* Whether the counted thread could read the term's counter in the group without a system call. */
 bool anp_wants_user_reads(const struct anp_request *request, const struct anp_term *term,
                           const struct anp_group *group);
 

@@ -1,7 +1,7 @@
 /* The direct backend: perf_event, with nothing in between. */
 #include "backends/perf/attr.h"
 #include "backends/perf/counters.h"
-#include "backends/perf/syscalls.h"
+#include "backends/perf/software.h"
 #include "lib/base/array.h"
 #include "lib/base/text.h"
 #include <stdlib.h>
@@ -25,11 +25,11 @@ static void unpark(struct anp_counters *counters)
 {
     struct anp_perf *perf = anp_perf_of(counters);
 
-    if (perf->enabled) {
-        (void)anp_perf_check(perf);
-        (void)anp_perf_switch(perf, false);
-    }
+    if (!perf->enabled)
+        return;
     perf->enabled = false;
+    (void)anp_perf_check(perf);
+    (void)anp_perf_switch(perf, false);
 }
 
 static int add_column(struct anp_counters *counters, const struct anp_column *column, bool crowded)
@@ -41,6 +41,7 @@ static int add_column(struct anp_counters *counters, const struct anp_column *co
         anp_grow(&perf->resting, perf->count, sizeof *perf->resting) < 0)
         return ANYPAPI_ENOMEM;
     unpark(counters);
+    anp_software_release(perf, false);
     perf->columns[perf->count] = *column;
     perf->base[perf->count] = perf->resting[perf->count] = 0;
 
@@ -58,6 +59,7 @@ static void truncate_columns(struct anp_counters *counters, size_t count)
 {
     struct anp_perf *perf = anp_perf_of(counters);
 
+    anp_software_release(perf, false);
     anp_lanes_truncate(perf, count);
     perf->count = count;
     if (perf->parkable_count > count)
@@ -87,6 +89,7 @@ static void commit(struct anp_counters *counters)
     perf->parks = may_park(perf);
     perf->settled = !perf->has_run;
     counters->parks_hardware = perf->parks && counters->uses_hardware;
+    anp_software_prepare(perf);
     anp_perf_choose_hot_path(perf);
 }
 
@@ -97,6 +100,7 @@ static void close_counters(struct anp_counters *counters)
     /* Closing alone would not stop them while a child that was made without fork() has copies. */
     if (!perf->parks || counters->uses_hardware)
         unpark(counters);
+    anp_software_release(perf, true);
     anp_lanes_truncate(perf, 0);
     free(perf->lanes);
     free(perf->columns);
@@ -112,6 +116,7 @@ static void abandon(struct anp_counters *counters)
     for (uint32_t i = 0; i < perf->lane_count; i++)
         for (uint32_t k = 0; k < perf->lanes[i].group_count; k++)
             anp_group_forget_pages(&perf->lanes[i].groups[k]);
+    anp_software_forget_pages(perf);
     perf->enabled = false;
     close_counters(counters);
 }
@@ -145,6 +150,7 @@ static bool pause_counters(struct anp_counters *counters, bool paused)
 {
     struct anp_perf *perf = anp_perf_of(counters);
 
+    perf->paused = paused;
     if (!perf->enabled)
         return true;
 
@@ -153,20 +159,18 @@ static bool pause_counters(struct anp_counters *counters, bool paused)
     /* While one kind of core is switched and the other not yet, their times drift apart. */
     for (uint32_t i = 0; i < perf->lane_count; i++)
         if (perf->lanes[i].kinds > 1)
-            perf->lanes[i].base_spread += anp_sys_nanoseconds() - begin;
+            perf->lanes[i].base.spread += anp_sys_nanoseconds() - begin;
     return result == 0;
 }
 
 static bool reads_in_user_space(struct anp_counters *counters)
 {
-    const struct anp_perf *perf = anp_perf_of(counters);
-    uint64_t values[ANP_READ_HEADER + perf->count];
+    return anp_lanes_are_readable(anp_perf_of(counters));
+}
 
-    for (uint32_t i = 0; i < perf->lane_count; i++)
-        if (!anp_group_is_mapped(perf->lanes[i].groups) ||
-            !anp_group_read_pages(perf->lanes[i].groups, values))
-            return false;
-    return true;
+static void expect_reads(struct anp_counters *counters)
+{
+    anp_software_map(anp_perf_of(counters));
 }
 
 const struct anp_backend anp_perf_backend = {
@@ -186,5 +190,6 @@ const struct anp_backend anp_perf_backend = {
     .collect = anp_perf_collect,
     .rewind = rewind_periods,
     .reads_in_user_space = reads_in_user_space,
+    .expect_reads = expect_reads,
     .pause = pause_counters,
 };

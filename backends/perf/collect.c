@@ -1,18 +1,15 @@
 /* Reading and stopping any set on the direct backend. All is async-signal-safe. */
 #include "backends/perf/counters.h"
-#include "backends/perf/syscalls.h"
+#include "backends/perf/software.h"
 #include "lib/base/error.h"
 #include <errno.h>
-#include <string.h>
-
-/* One lane, summed over its groups. */
-struct reading {
-    struct anp_times times;
-    uint64_t spread;
-};
 
 static int fail_lost(const struct anp_lane *lane)
 {
+    if (!lane->hardware)
+        return anp_fail_briefly(ANYPAPI_ELOST, lane->first_term->name,
+                                "the kernel's mapped pages missed some of its set's events. Start "
+                                "or reset the set, which is read by system call from now on.");
     return anp_fail_briefly(ANYPAPI_ELOST, lane->first_term->name,
                             "its set lost the counters for part of the run, to another set or to "
                             "another program. Stop that one, or turn on multiplexing "
@@ -64,87 +61,54 @@ static inline int switch_lanes(const struct anp_perf *perf, bool hardware, bool 
 /* Hardware lanes are enabled last and disabled first, so that they count less of our own work. */
 int anp_perf_switch(struct anp_perf *perf, bool enabled)
 {
+    if (!enabled && perf->software)
+        anp_software_drop_anchor(perf->software);
+
     const int first = enabled ? switch_lanes(perf, false, true) : switch_lanes(perf, true, false);
     const int second = enabled ? switch_lanes(perf, true, true) : switch_lanes(perf, false, false);
 
     return first < 0 ? first : second;
 }
 
-static int add_group(const struct anp_group *group, bool by_pages, uint64_t *totals,
-                     struct anp_times *times)
-{
-    uint64_t values[ANP_READ_HEADER + group->count];
-
-    if (group->count == 0)
-        return 0;
-    if (!by_pages || !anp_group_is_mapped(group) || !anp_group_read_pages(group, values)) {
-        const int result = anp_group_read(group, values);
-
-        if (result < 0)
-            return result;
-    }
-    for (uint32_t i = 0; i < group->count; i++)
-        if (group->members[i].column != ANP_NO_COLUMN)
-            totals[group->members[i].column] += values[ANP_READ_HEADER + i];
-    times->enabled += values[ANP_READ_ENABLED];
-    times->running += values[ANP_READ_RUNNING];
-    return 0;
-}
-
-static int read_lanes(struct anp_perf *perf, bool by_pages, uint64_t *totals,
-                      struct reading *readings)
-{
-    memset(totals, 0, perf->count * sizeof *totals);
-    for (uint32_t i = 0; i < perf->lane_count; i++) {
-        const struct anp_lane *lane = &perf->lanes[i];
-        const uint64_t begin = lane->kinds > 1 ? anp_sys_nanoseconds() : 0;
-
-        readings[i] = (struct reading){0};
-        for (uint32_t k = 0; k < lane->group_count; k++) {
-            const int result = add_group(&lane->groups[k], by_pages, totals, &readings[i].times);
-
-            if (result == ANP_EVICTED)
-                perf->evicted = lane;
-            if (result < 0)
-                return result;
-        }
-        if (lane->kinds > 1)
-            readings[i].spread = anp_sys_nanoseconds() - begin;
-    }
-    return 0;
-}
-
 /* On a hybrid CPU each kind of core is enabled all the time and runs for its share. The shares are
  * not read at one instant, so they may fall short by as long as the reading took, for each thread
  * that ran meanwhile. */
-static struct anp_times times_since_base(const struct anp_lane *lane, const struct reading *now)
+static struct anp_times times_since_base(const struct anp_lane *lane, const struct anp_reading *now)
 {
-    struct anp_times times = {now->times.enabled - lane->base.enabled,
-                              now->times.running - lane->base.running};
+    struct anp_times times = {now->times.enabled - lane->base.times.enabled,
+                              now->times.running - lane->base.times.running};
 
     if (lane->kinds > 1) {
         times.enabled /= lane->kinds;
-        if (times.running + (now->spread + lane->base_spread) * lane->most_running >= times.enabled)
+        if (times.running + (now->spread + lane->base.spread) * lane->most_running >= times.enabled)
             times.running = times.enabled;
     }
     return times;
 }
 
-static void rebase(struct anp_perf *perf, const uint64_t *totals, const struct reading *readings)
+static void rebase(struct anp_perf *perf, const uint64_t *totals,
+                   const struct anp_reading *readings)
 {
     for (size_t i = 0; i < perf->count; i++)
         perf->base[i] = totals[i];
     for (uint32_t i = 0; i < perf->lane_count; i++) {
-        perf->lanes[i].base = readings[i].times;
-        perf->lanes[i].base_spread = readings[i].spread;
+        perf->lanes[i].base = readings[i];
+        if (perf->lanes[i].hardware)
+            perf->lag = readings[i].times.enabled - readings[i].times.running;
     }
-    if (perf->lane_count > 0)
-        perf->lag = readings[0].times.enabled - readings[0].times.running;
+}
+
+/* A page's clock is rounded, so its times may be just short of those that a call gave before. */
+static uint64_t not_negative(uint64_t difference)
+{
+    return (int64_t)difference < 0 ? 0 : difference;
 }
 
 static void spread_times(const struct anp_lane *lane, struct anp_times lane_times,
                          struct anp_times *times)
 {
+    lane_times =
+        (struct anp_times){not_negative(lane_times.enabled), not_negative(lane_times.running)};
     for (uint32_t k = 0; k < lane->group_count; k++) {
         const struct anp_group *group = &lane->groups[k];
 
@@ -155,8 +119,9 @@ static void spread_times(const struct anp_lane *lane, struct anp_times lane_time
 }
 
 /* Returns a lane that lost its counters, or NULL. With `times`, none can. */
-static const struct anp_lane *
-check_coverage(const struct anp_perf *perf, const struct reading *readings, struct anp_times *times)
+static const struct anp_lane *check_coverage(const struct anp_perf *perf,
+                                             const struct anp_reading *readings,
+                                             struct anp_times *times)
 {
     for (uint32_t i = 0; i < perf->lane_count; i++) {
         const struct anp_lane *lane = &perf->lanes[i];
@@ -175,39 +140,38 @@ check_coverage(const struct anp_perf *perf, const struct reading *readings, stru
 
 static int disable(struct anp_perf *perf)
 {
-    const int result = anp_perf_switch(perf, false);
-
     perf->enabled = perf->awaits_exec = false;
-    return result;
+    return anp_perf_switch(perf, false);
 }
 
-static int read_and_stop(struct anp_perf *perf, bool by_owner, uint64_t *totals,
-                         struct reading *readings)
+static int read_and_stop(struct anp_perf *perf, enum anp_reader reader, uint64_t *totals,
+                         struct anp_reading *readings)
 {
-    if (perf->parks && by_owner)
-        return read_lanes(perf, true, totals, readings);
+    const enum anp_reader by_calls = reader == ANP_OTHER_THREAD ? reader : ANP_OWNER_BY_CALLS;
+
+    if (perf->parks && reader != ANP_OTHER_THREAD)
+        return anp_read_lanes(perf, reader, totals, readings);
     if (perf->weighs_times) {
-        const int result = read_lanes(perf, false, totals, readings);
+        const int result = anp_read_lanes(perf, by_calls, totals, readings);
         const int disabled = disable(perf);
 
         return result < 0 ? result : disabled;
     }
 
     const int result = disable(perf);
-    return result < 0 ? result : read_lanes(perf, false, totals, readings);
+    return result < 0 ? result : anp_read_lanes(perf, by_calls, totals, readings);
 }
 
 /* Only an enable gives an evicted group another chance. */
-static int read_afresh(struct anp_perf *perf, bool by_owner, uint64_t *totals,
-                       struct reading *readings)
+static int read_afresh(struct anp_perf *perf, enum anp_reader reader, uint64_t *totals,
+                       struct anp_reading *readings)
 {
-    perf->evicted = NULL;
+    int result = anp_read_lanes(perf, reader, totals, readings);
 
-    int result = read_lanes(perf, by_owner, totals, readings);
-    if (result == ANP_EVICTED && (result = anp_perf_switch(perf, true)) == 0) {
+    if (result == ANP_EVICTED && (result = anp_perf_switch(perf, true)) == 0)
+        result = anp_read_lanes(perf, reader, totals, readings);
+    if (result != ANP_EVICTED)
         perf->evicted = NULL;
-        result = read_lanes(perf, by_owner, totals, readings);
-    }
     return result;
 }
 
@@ -215,12 +179,12 @@ int anp_perf_collect(struct anp_counters *counters, unsigned how, int64_t *count
                      struct anp_times *times)
 {
     struct anp_perf *perf = anp_perf_of(counters);
-    const bool by_owner = how & ANP_BY_OWNER;
+    const enum anp_reader reader = how & ANP_BY_OWNER ? ANP_OWNER_BY_PAGES : ANP_OTHER_THREAD;
     uint64_t totals[perf->count + 1];
-    struct reading readings[perf->lane_count + 1];
-    const int result = how & ANP_STOP          ? read_and_stop(perf, by_owner, totals, readings)
-                       : how & ANP_FORGET_LOSS ? read_afresh(perf, by_owner, totals, readings)
-                                               : read_lanes(perf, by_owner, totals, readings);
+    struct anp_reading readings[perf->lane_count + 1];
+    const int result = how & ANP_STOP          ? read_and_stop(perf, reader, totals, readings)
+                       : how & ANP_FORGET_LOSS ? read_afresh(perf, reader, totals, readings)
+                                               : anp_read_lanes(perf, reader, totals, readings);
 
     if (result < 0) {
         anp_clear_counts(counts, perf->count);
@@ -235,17 +199,19 @@ int anp_perf_collect(struct anp_counters *counters, unsigned how, int64_t *count
         loser = NULL;
     if (!loser && (how & ANP_RESTART))
         rebase(perf, totals, readings);
+    if (reader != ANP_OTHER_THREAD && perf->enabled)
+        anp_software_note_call(perf);
     if (!loser)
         return 0;
     anp_clear_counts(counts, perf->count);
     return fail_lost(loser);
 }
 
-int anp_perf_take_base(struct anp_perf *perf, bool by_pages)
+int anp_perf_take_base(struct anp_perf *perf, enum anp_reader reader)
 {
     uint64_t totals[perf->count + 1];
-    struct reading readings[perf->lane_count + 1];
-    const int result = read_lanes(perf, by_pages, totals, readings);
+    struct anp_reading readings[perf->lane_count + 1];
+    const int result = anp_read_lanes(perf, reader, totals, readings);
 
     if (result == 0)
         rebase(perf, totals, readings);

@@ -4,12 +4,24 @@
 
 #include "backends/perf/group.h"
 
+/* A hybrid CPU with more kinds of core is read by system call. */
+enum { ANP_MOST_MAPPED_KINDS = 3 };
+
+/* A lane's times at one moment. */
+struct anp_reading {
+    struct anp_times times; /* summed over the groups */
+    uint64_t spread; /* how far apart in time the groups gave them */
+    uint64_t enabled[ANP_MOST_MAPPED_KINDS]; /* of the first groups, one by one */
+};
+
+/* Who reads, and how. */
+enum anp_reader { ANP_OTHER_THREAD, ANP_OWNER_BY_CALLS, ANP_OWNER_BY_PAGES };
+
 /* Columns of one PMU that are scheduled together, as a group on each thread or CPU that they count
  * and, on a hybrid CPU, for each kind of core. */
 struct anp_lane {
     struct anp_group *groups;
-    struct anp_times base; /* summed over the groups, when the counts were last zero */
-    uint64_t base_spread; /* how far apart in time the groups gave `base` */
+    struct anp_reading base; /* when the counts were last zero */
     const struct anp_term *first_term;
     uint32_t first_column;
     uint32_t group_count;
@@ -22,17 +34,22 @@ struct anp_lane {
 
 struct anp_perf {
     struct anp_counters head;
-    /* The only group's, on the hot path. */
-    const struct anp_member *members;
+    /* On the hot path: those of the group of hardware events, or else of the only group. */
+    struct anp_member *members, *members_end;
+    struct anp_software *software; /* NULL unless the software events may be mapped */
     uint64_t *base; /* by column: the kernel's total when the count was last zero */
     size_t count; /* of columns */
-    uint64_t lag; /* lanes[0].base.enabled - lanes[0].base.running */
+    uint64_t lag; /* of a hardware lane's base: its enabled time less its running time */
+    uint32_t calls_left; /* until the software events may be mapped; 0 for never */
+    volatile bool takes_notes; /* a signal handler that finds this set leaves the notes alone */
+    bool paused; /* around an overflow callback */
     bool parks;
     bool enabled; /* in the kernel, so also while parked */
     bool settled; /* a start need not read the counters */
     bool has_run; /* in a start or a trial; until then every count and time is 0 */
     bool awaits_exec;
-    const struct anp_lane *evicted; /* a pinned lane that was found off its counters, or NULL */
+    /* A pinned lane that was found off its counters, one whose pages were wrong, or NULL. */
+    const struct anp_lane *evicted;
     /* Groups are switched one by one. Where their times are weighed against each other, a moment in
      * which only some were enabled would distort them, so the set is read while all are. */
     bool weighs_times;
@@ -55,6 +72,15 @@ static inline struct anp_perf *anp_perf_of(struct anp_counters *counters)
 int anp_lanes_add(struct anp_perf *perf, const struct anp_column *column, bool crowded);
 void anp_lanes_truncate(struct anp_perf *perf, size_t count);
 
+/* reading.c */
+
+/* The kernel's total of each column, and each lane's times. A negative errno on failure. */
+int anp_read_lanes(struct anp_perf *perf, enum anp_reader reader, uint64_t *totals,
+                   struct anp_reading *readings);
+
+/* Whether the owner could read every lane now without a system call. */
+bool anp_lanes_are_readable(struct anp_perf *perf);
+
 /* collect.c */
 
 int anp_perf_collect(struct anp_counters *counters, unsigned how, int64_t *counts,
@@ -67,7 +93,7 @@ int anp_perf_switch(struct anp_perf *perf, bool enabled);
 int anp_perf_check(const struct anp_perf *perf);
 
 /* Makes the counts zero as of now. A negative errno on failure. */
-int anp_perf_take_base(struct anp_perf *perf, bool by_pages);
+int anp_perf_take_base(struct anp_perf *perf, enum anp_reader reader);
 
 /* Records the failure for a negative errno. */
 int anp_perf_fail(const struct anp_perf *perf, int error);

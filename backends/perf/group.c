@@ -10,7 +10,7 @@
 
 enum { MISMATCH_RETRIES = 100000 };
 
-static bool is_ours(struct anp_member *member)
+bool anp_member_is_ours(struct anp_member *member)
 {
     if (member->fd >= 0 && anp_sys_id(member->fd) != member->id)
         member->fd = ~member->fd;
@@ -19,17 +19,13 @@ static bool is_ours(struct anp_member *member)
 
 int anp_group_check(const struct anp_group *group)
 {
-    return group->count == 0 || is_ours(group->members) ? 0 : ANP_CLOSED;
+    return group->count == 0 || anp_member_is_ours(group->members) ? 0 : ANP_CLOSED;
 }
 
 static void map_member(struct anp_group *group, struct anp_member *member)
 {
-    member->page = anp_sys_map(member->fd);
-    if (!member->page)
-        return;
-    /* Touches the page now, so that the fault is not counted later. */
-    (void)member->page->lock;
-    group->mapped++;
+    member->page = anp_sys_map(member->fd, 1);
+    group->mapped += member->page != NULL;
 }
 
 int anp_group_add(struct anp_group *group, struct perf_event_attr attr, uint32_t column)
@@ -51,7 +47,7 @@ int anp_group_add(struct anp_group *group, struct perf_event_attr attr, uint32_t
         return fd;
 
     struct anp_member *member = &group->members[group->count++];
-    *member = (struct anp_member){.fd = fd, .column = column};
+    *member = (struct anp_member){.fd = fd, .column = column, .lock = ANP_NO_LOCK};
     if (group->mapping != ANP_UNMAPPED && group->mapped + 1 == group->count)
         map_member(group, member);
     if (member->page && group->mapping == ANP_MAPPED_FOR_GOOD && !leads && !attr.sample_period) {
@@ -67,7 +63,7 @@ static void unmap_member(struct anp_group *group, struct anp_member *member)
 {
     if (!member->page)
         return;
-    anp_sys_unmap(member->page);
+    anp_sys_unmap(member->page, 1);
     member->page = NULL;
     group->mapped--;
 }
@@ -89,7 +85,7 @@ void anp_group_truncate(struct anp_group *group, uint32_t column)
         if (last->column < column || (last->column == ANP_NO_COLUMN && column > 0))
             return;
         unmap_member(group, last);
-        if (!is_ours(last))
+        if (!anp_member_is_ours(last))
             anp_forget_descriptor(~last->fd);
         else if (last->fd != ANP_HELD_BY_PAGE)
             anp_sys_close(last->fd);
@@ -127,17 +123,51 @@ int anp_group_read(const struct anp_group *group, uint64_t *values)
     if (ANP_LIKELY(got == (long)size && values[ANP_READ_COUNT] == group->count))
         return 0;
     for (uint32_t i = 0; i < group->count; i++)
-        if (!is_ours(&group->members[i]))
+        if (!anp_member_is_ours(&group->members[i]))
             return ANP_CLOSED;
     return got < 0 ? (int)got : got == 0 ? ANP_EVICTED : -ENODATA;
 }
 
-bool anp_group_read_pages(const struct anp_group *group, uint64_t *values)
+static bool read_member(const struct anp_group *group, anp_page *page, bool is_on, uint64_t *count)
 {
-    for (uint32_t i = 0; i < group->count; i++)
-        if (!anp_page_read(group->members[i].page, &values[ANP_READ_HEADER + i]))
+    uint32_t lock;
+
+    do {
+        lock = page->lock;
+        ANP_PAGE_FENCE();
+
+        const uint32_t index = page->index;
+        if (!page->cap_user_rdpmc || (index != 0) != is_on ||
+            (is_on &&
+             !(group->core_type ? anp_arch_is_on_every_kind(index) : anp_arch_can_read(index))))
             return false;
-    values[ANP_READ_ENABLED] = anp_page_lag(group->members[0].page);
-    values[ANP_READ_RUNNING] = 0;
+        *count = (uint64_t)page->offset +
+                 (is_on ? anp_read_counter(index, anp_page_spare_bits(page)) : 0);
+        ANP_PAGE_FENCE();
+    } while (page->lock != lock);
     return true;
+}
+
+enum anp_place anp_group_read_pages(const struct anp_group *group, uint64_t *values, uint64_t *age)
+{
+    anp_page *leader = group->members[0].page;
+    uint32_t lock;
+    bool is_on;
+    bool is_readable;
+
+    do {
+        lock = leader->lock;
+        ANP_PAGE_FENCE();
+        is_on = leader->index != 0;
+        is_readable = !age || anp_page_tick_length(leader);
+        for (uint32_t i = 0; is_readable && i < group->count; i++)
+            is_readable =
+                read_member(group, group->members[i].page, is_on, &values[ANP_READ_HEADER + i]);
+        values[ANP_READ_ENABLED] = leader->time_enabled;
+        values[ANP_READ_RUNNING] = leader->time_running;
+        if (age && is_readable)
+            *age = anp_page_age(leader, anp_arch_ticks());
+        ANP_PAGE_FENCE();
+    } while (leader->lock != lock);
+    return !is_readable ? ANP_UNREADABLE : is_on ? ANP_ON_COUNTERS : ANP_OFF_COUNTERS;
 }

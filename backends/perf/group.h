@@ -12,14 +12,20 @@
 /* In place of a descriptor. A mapping keeps its event open, and only the leader is ever called. */
 #define ANP_HELD_BY_PAGE INT32_MIN
 
+/* A page's lock is even whenever its thread can look at it. */
+#define ANP_NO_LOCK 1
+
 /* Whether new members get a page. Without one, for whatever reason, the group is read by system
  * call. Pages that are on trial may be taken away again. */
 enum anp_mapping { ANP_UNMAPPED, ANP_MAPPED_ON_TRIAL, ANP_MAPPED_FOR_GOOD };
 
 struct anp_member {
-    anp_page *page; /* NULL unless it can be read in user space */
-    int fd; /* with its bits inverted once the program has closed it, so that calls on it fail */
+    anp_page *page; /* NULL unless it is a counter that can be read in user space */
+    /* The hot path's notes of the page, which hold while the page has this lock. */
+    uint64_t offset;
+    uint32_t lock, index, spare_bits;
     uint32_t column;
+    int fd; /* with its bits inverted once the program has closed it, so that calls on it fail */
     uint64_t id; /* anp_sys_id() */
 };
 
@@ -47,6 +53,9 @@ enum {
     ANP_EVICTED = -EBUSY /* a pinned group found no counters, and stays off until it is enabled */
 };
 
+/* False once the program has closed its descriptor. */
+bool anp_member_is_ours(struct anp_member *member);
+
 /* Makes sure that the leader's descriptor is still ours: 0, or ANP_CLOSED. */
 int anp_group_check(const struct anp_group *group);
 
@@ -66,8 +75,15 @@ int anp_group_enable(const struct anp_group *group, bool enabled);
 /* Fills ANP_READ_HEADER + count values. */
 int anp_group_read(const struct anp_group *group, uint64_t *values);
 
-/* The same in user space. The times are right only in their difference. */
-bool anp_group_read_pages(const struct anp_group *group, uint64_t *values);
+enum anp_place { ANP_UNREADABLE, ANP_OFF_COUNTERS, ANP_ON_COUNTERS };
+
+/*
+ * The same in user space, for a mapped group. The times are those of when the pages were written.
+ * If `age` is not NULL, it is set to how long ago that was, which takes the page's clock. A group
+ * also seems to be off its counters where the thread may not read any, so believe that only beside
+ * another that is on them.
+ */
+enum anp_place anp_group_read_pages(const struct anp_group *group, uint64_t *values, uint64_t *age);
 
 static inline bool anp_group_is_mapped(const struct anp_group *group)
 {

@@ -1,16 +1,15 @@
 /*
- * The hot path: a thread using its own set of one group. Whatever is out of the ordinary goes to
- * collect.c, which starts over and gives the error.
+ * The hot path: a thread using its own set of one hardware group, one software group, or both.
+ * Whatever is out of the ordinary goes to collect.c, which starts over and gives the error.
  */
 #include "backends/perf/counters.h"
-#include "backends/perf/syscalls.h"
+#include "backends/perf/software.h"
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
-enum way { BY_PAGES, BY_DISABLED_PAGES, BY_SYSCALL };
+/* Notes are of the hardware events' pages, and taps of the software events'. */
+enum way { BY_SYSCALL = 0, BY_NOTES = 1, BY_TAPS = 2 };
 enum use { TO_COUNTS = 1, TO_BASE = 2 };
 
-ALWAYS_INLINE void put(uint64_t *base, int64_t *counts, size_t i, uint64_t total, int use)
+ANP_ALWAYS_INLINE void put(uint64_t *base, int64_t *counts, size_t i, uint64_t total, int use)
 {
     if (use & TO_COUNTS)
         counts[i] = (int64_t)(total - base[i]);
@@ -18,23 +17,105 @@ ALWAYS_INLINE void put(uint64_t *base, int64_t *counts, size_t i, uint64_t total
         base[i] = total;
 }
 
-/* The lag is checked last, so that it vouches for every count. */
-ALWAYS_INLINE bool take_from_pages(struct anp_perf *perf, int64_t *counts, enum way way, int use)
+static bool note_member(struct anp_member *member, uint32_t *lock)
+{
+    anp_page *page = member->page;
+
+    *lock = page->lock;
+    ANP_PAGE_FENCE();
+
+    const uint32_t index = page->index;
+    if (!anp_page_is_readable(page, index))
+        return false;
+    member->index = index;
+    member->offset = (uint64_t)page->offset;
+    member->spare_bits = anp_page_spare_bits(page);
+    return true;
+}
+
+/*
+ * The kernel writes a page whenever its event gets or loses a counter. So what is checked here
+ * holds for as long as the page's lock stays the same. The lag comes last, to vouch for every page,
+ * and the leader's lock after it, as that opens the notes to a signal handler.
+ */
+static bool take_notes(struct anp_perf *perf)
+{
+    struct anp_member *leader = perf->members;
+    uint32_t lock = ANP_NO_LOCK;
+
+    if (perf->takes_notes || !leader->page->index)
+        return false;
+    perf->takes_notes = true;
+    ANP_PAGE_FENCE();
+    leader->lock = ANP_NO_LOCK;
+
+    bool holds = note_member(leader, &lock);
+    for (struct anp_member *member = leader + 1; holds && member < perf->members_end; member++)
+        holds = note_member(member, &member->lock);
+    holds = holds && anp_page_lag(leader->page) == perf->lag;
+    /* This may be a handler, and the read that it has interrupted must not go on with these notes.
+     */
+    for (struct anp_member *member = leader; !holds && member < perf->members_end; member++)
+        member->lock = ANP_NO_LOCK;
+    ANP_PAGE_FENCE();
+    if (holds)
+        leader->lock = lock;
+    ANP_PAGE_FENCE();
+    perf->takes_notes = false;
+    return holds;
+}
+
+/* The first check keeps the instruction from a counter that the thread has long since lost. */
+ANP_ALWAYS_INLINE bool take_from_notes(const struct anp_perf *perf, int64_t *counts, int use)
 {
     const struct anp_member *member = perf->members;
+    const struct anp_member *const end = perf->members_end;
     uint64_t *base = perf->base;
-    const size_t count = perf->count;
-    size_t i = 0;
 
+    if (ANP_UNLIKELY(member->page->lock != member->lock))
+        return false;
     do {
+        const uint32_t lock = member->lock;
+        ANP_PAGE_FENCE();
+
+        const uint64_t total = member->offset + anp_read_counter(member->index, member->spare_bits);
+        ANP_PAGE_FENCE();
+        if (ANP_UNLIKELY(member->page->lock != lock))
+            return false;
+        put(base, counts, member->column, total, use);
+    } while (++member < end);
+    return true;
+}
+
+ANP_ALWAYS_INLINE bool take_from_taps(const struct anp_perf *perf, int64_t *counts, int use)
+{
+    struct anp_software *software = perf->software;
+
+    if (ANP_UNLIKELY(!anp_software_refresh(software)))
+        return false;
+
+    const struct anp_tap *tap = software->taps;
+    const struct anp_tap *const end = software->taps_end;
+    uint64_t *base = perf->base;
+    do
+        put(base, counts, tap->column, anp_tap_total(tap), use);
+    while (++tap < end);
+    return true;
+}
+
+/* The lag is checked last, so that it vouches for every count. */
+static inline bool take_from_disabled_pages(const struct anp_perf *perf, int64_t *counts)
+{
+    const struct anp_member *member = perf->members;
+
+    for (size_t i = 0; i < perf->count; i++) {
         uint64_t total;
 
-        if (ANP_UNLIKELY(!(way == BY_PAGES ? anp_page_read(member[i].page, &total)
-                                           : anp_page_read_disabled(member[i].page, &total))))
+        if (ANP_UNLIKELY(!anp_page_read_disabled(member[i].page, &total)))
             return false;
-        put(base, counts, i, total, use);
-    } while (++i < count);
-    return anp_page_lag(member[0].page) == perf->lag;
+        put(perf->base, counts, i, total, TO_COUNTS);
+    }
+    return anp_page_lag(member->page) == perf->lag;
 }
 
 /* If the descriptor is no longer ours, the slow path must not read it again. */
@@ -44,7 +125,7 @@ __attribute__((cold, noinline)) static bool give_up_reading(const struct anp_per
     return false;
 }
 
-ALWAYS_INLINE bool take_from_syscall(struct anp_perf *perf, int64_t *counts, int use)
+ANP_ALWAYS_INLINE bool take_from_syscall(struct anp_perf *perf, int64_t *counts, int use)
 {
     const size_t count = perf->count;
     uint64_t values[ANP_READ_HEADER + count];
@@ -61,12 +142,12 @@ ALWAYS_INLINE bool take_from_syscall(struct anp_perf *perf, int64_t *counts, int
     return true;
 }
 
-ALWAYS_INLINE bool take(struct anp_counters *counters, int64_t *counts, enum way way, int use)
+ANP_ALWAYS_INLINE bool take(struct anp_perf *perf, int64_t *counts, int way, int use)
 {
-    struct anp_perf *perf = anp_perf_of(counters);
-
-    return ANP_LIKELY(way == BY_SYSCALL ? take_from_syscall(perf, counts, use)
-                                        : take_from_pages(perf, counts, way, use));
+    if (way == BY_SYSCALL)
+        return ANP_LIKELY(take_from_syscall(perf, counts, use));
+    return ANP_LIKELY((!(way & BY_NOTES) || take_from_notes(perf, counts, use)) &&
+                      (!(way & BY_TAPS) || take_from_taps(perf, counts, use)));
 }
 
 static int read_generally(struct anp_counters *counters, int64_t *counts)
@@ -93,68 +174,105 @@ static int accumulate_generally(struct anp_counters *counters, int64_t *scratch,
     return result;
 }
 
-ALWAYS_INLINE int accumulate(struct anp_counters *counters, int64_t *scratch, int64_t *totals,
-                             enum way way)
+/* Most often a context switch has outdated the notes. The general way renews the taps by itself. */
+__attribute__((noinline)) static bool take_afresh(struct anp_perf *perf, int64_t *counts, int way)
 {
-    uint64_t *base = anp_perf_of(counters)->base;
+    return (way & BY_NOTES) && take_notes(perf) &&
+           take(perf, counts, way, counts ? TO_COUNTS : TO_BASE);
+}
 
-    if (!take(counters, scratch, way, TO_COUNTS))
+__attribute__((noinline)) static int read_afresh(struct anp_counters *counters, int64_t *counts,
+                                                 int way)
+{
+    return take_afresh(anp_perf_of(counters), counts, way) ? 0 : read_generally(counters, counts);
+}
+
+__attribute__((noinline)) static int reset_afresh(struct anp_counters *counters, int64_t *scratch,
+                                                  int way)
+{
+    return take_afresh(anp_perf_of(counters), NULL, way) ? 0 : reset_generally(counters, scratch);
+}
+
+ANP_ALWAYS_INLINE int succeed(struct anp_counters *counters, int way)
+{
+    if (way == BY_SYSCALL)
+        anp_software_note_call(anp_perf_of(counters));
+    return 0;
+}
+
+ANP_ALWAYS_INLINE int read_by(int way, struct anp_counters *counters, int64_t *counts)
+{
+    return take(anp_perf_of(counters), counts, way, TO_COUNTS) ? succeed(counters, way)
+                                                               : read_afresh(counters, counts, way);
+}
+
+ANP_ALWAYS_INLINE int reset_by(int way, struct anp_counters *counters, int64_t *scratch)
+{
+    return take(anp_perf_of(counters), NULL, way, TO_BASE) ? succeed(counters, way)
+                                                           : reset_afresh(counters, scratch, way);
+}
+
+ANP_ALWAYS_INLINE int accumulate_by(int way, struct anp_counters *counters, int64_t *scratch,
+                                    int64_t *totals)
+{
+    struct anp_perf *perf = anp_perf_of(counters);
+    uint64_t *base = perf->base;
+
+    if (!take(perf, scratch, way, TO_COUNTS) && !take_afresh(perf, scratch, way))
         return accumulate_generally(counters, scratch, totals);
-    for (size_t i = anp_perf_of(counters)->count; i-- > 0;) {
+    for (size_t i = perf->count; i-- > 0;) {
         const uint64_t count = (uint64_t)scratch[i];
 
         totals[i] = (int64_t)((uint64_t)totals[i] + count);
         base[i] += count;
     }
-    return 0;
+    return succeed(counters, way);
 }
 
-ALWAYS_INLINE int start_parked(struct anp_counters *counters, enum way way)
+ANP_ALWAYS_INLINE int start_parked_by(int way, struct anp_counters *counters)
 {
-    if (ANP_LIKELY(anp_perf_of(counters)->enabled) && take(counters, NULL, way, TO_BASE))
+    struct anp_perf *perf = anp_perf_of(counters);
+
+    if (ANP_LIKELY(perf->enabled) &&
+        (take(perf, NULL, way, TO_BASE) || take_afresh(perf, NULL, way)))
         return 0;
     return anp_perf_start(counters);
 }
 
-static int read_by_pages(struct anp_counters *counters, int64_t *counts)
-{
-    return take(counters, counts, BY_PAGES, TO_COUNTS) ? 0 : read_generally(counters, counts);
-}
+/* Each way has its own copy of the calls, so that none of them has to ask for the way. */
+#define DEFINE_CALLS(name, way)                                                                    \
+    static int read_##name(struct anp_counters *counters, int64_t *counts)                         \
+    {                                                                                              \
+        return read_by(way, counters, counts);                                                     \
+    }                                                                                              \
+    static int reset_##name(struct anp_counters *counters, int64_t *scratch)                       \
+    {                                                                                              \
+        return reset_by(way, counters, scratch);                                                   \
+    }                                                                                              \
+    static int accumulate_##name(struct anp_counters *counters, int64_t *scratch, int64_t *totals) \
+    {                                                                                              \
+        return accumulate_by(way, counters, scratch, totals);                                      \
+    }                                                                                              \
+    static int start_##name(struct anp_counters *counters)                                         \
+    {                                                                                              \
+        return start_parked_by(way, counters);                                                     \
+    }                                                                                              \
+    static const struct anp_counters name = {.read = read_##name,                                  \
+                                             .stop = read_##name,                                  \
+                                             .reset = reset_##name,                                \
+                                             .accumulate = accumulate_##name,                      \
+                                             .start = start_##name}
 
-static int read_by_syscall(struct anp_counters *counters, int64_t *counts)
-{
-    return take(counters, counts, BY_SYSCALL, TO_COUNTS) ? 0 : read_generally(counters, counts);
-}
+DEFINE_CALLS(by_syscall, BY_SYSCALL);
+DEFINE_CALLS(by_notes, BY_NOTES);
+DEFINE_CALLS(by_taps, BY_TAPS);
+DEFINE_CALLS(by_both, BY_NOTES | BY_TAPS);
 
-static int reset_by_pages(struct anp_counters *counters, int64_t *scratch)
-{
-    return take(counters, NULL, BY_PAGES, TO_BASE) ? 0 : reset_generally(counters, scratch);
-}
-
-static int reset_by_syscall(struct anp_counters *counters, int64_t *scratch)
-{
-    return take(counters, NULL, BY_SYSCALL, TO_BASE) ? 0 : reset_generally(counters, scratch);
-}
-
-static int accumulate_by_pages(struct anp_counters *counters, int64_t *scratch, int64_t *totals)
-{
-    return accumulate(counters, scratch, totals, BY_PAGES);
-}
-
-static int accumulate_by_syscall(struct anp_counters *counters, int64_t *scratch, int64_t *totals)
-{
-    return accumulate(counters, scratch, totals, BY_SYSCALL);
-}
-
-static int start_parked_by_pages(struct anp_counters *counters)
-{
-    return start_parked(counters, BY_PAGES);
-}
-
-static int start_parked_by_syscall(struct anp_counters *counters)
-{
-    return start_parked(counters, BY_SYSCALL);
-}
+static const struct anp_counters generally = {.read = read_generally,
+                                              .stop = stop_generally,
+                                              .reset = reset_generally,
+                                              .accumulate = accumulate_generally,
+                                              .start = anp_perf_start};
 
 static int start_by_ioctl(struct anp_counters *counters)
 {
@@ -164,7 +282,8 @@ static int start_by_ioctl(struct anp_counters *counters)
     if (ANP_LIKELY(perf->settled))
         for (size_t i = 0; i < perf->count; i++)
             perf->base[i] = perf->resting[i];
-    else if (perf->evicted || anp_perf_check(perf) < 0 || anp_perf_take_base(perf, false) < 0)
+    else if (perf->evicted || anp_perf_check(perf) < 0 ||
+             anp_perf_take_base(perf, ANP_OWNER_BY_CALLS) < 0)
         return anp_perf_start(counters);
     perf->settled = false;
     perf->enabled = perf->has_run = true;
@@ -185,8 +304,8 @@ static int stop_by_ioctl(struct anp_counters *counters, int64_t *counts)
     if (ANP_UNLIKELY(anp_sys_ioctl(leader->fd, PERF_EVENT_IOC_DISABLE, NULL) < 0))
         return stop_generally(counters, counts);
     if (!(was_on && anp_group_is_mapped(perf->lanes->groups) &&
-          take(counters, counts, BY_DISABLED_PAGES, TO_COUNTS)) &&
-        !take(counters, counts, BY_SYSCALL, TO_COUNTS))
+          take_from_disabled_pages(perf, counts)) &&
+        !take_from_syscall(perf, counts, TO_COUNTS))
         return stop_generally(counters, counts);
     /* The base stays until the next start, for a signal handler that reads meanwhile. */
     for (size_t i = 0; i < perf->count; i++)
@@ -196,35 +315,43 @@ static int stop_by_ioctl(struct anp_counters *counters, int64_t *counts)
     return 0;
 }
 
-static bool is_one_own_group(const struct anp_perf *perf)
+static bool is_plain(const struct anp_lane *lane)
+{
+    return lane->group_count == 1 && lane->groups->cpu < 0 && !lane->topdown;
+}
+
+static const struct anp_counters *choose_calls(struct anp_perf *perf)
 {
     const struct anp_request *request = &perf->request;
 
-    return request->counts_caller && !request->multiplex && !request->inherit &&
-           !request->start_on_exec && perf->lane_count == 1 && perf->lanes->group_count == 1 &&
-           perf->lanes->groups->cpu < 0 && !perf->lanes->topdown;
+    if (!request->counts_caller || request->multiplex || request->inherit ||
+        request->start_on_exec || perf->lane_count == 0 || perf->lane_count > 2 ||
+        (perf->software && !perf->software->is_trusted))
+        return &generally;
+
+    const struct anp_lane *lane = &perf->lanes[perf->lane_count == 2 && !perf->lanes->hardware];
+    const bool has_notes = anp_group_is_mapped(lane->groups);
+    const bool has_taps = anp_software_is_usable(perf->software);
+    if (!is_plain(lane))
+        return &generally;
+    perf->members = lane->groups->members;
+    perf->members_end = perf->members + lane->groups->count;
+    if (perf->lane_count == 2)
+        return has_notes && has_taps ? &by_both : &generally;
+    return has_notes ? &by_notes : has_taps ? &by_taps : &by_syscall;
 }
 
+/* This may run in a signal handler. Each call is right by itself, so a mixture does no harm. */
 void anp_perf_choose_hot_path(struct anp_perf *perf)
 {
+    const struct anp_counters *calls = choose_calls(perf);
+    const struct anp_counters *switching = perf->parks ? calls : &generally;
+    const bool by_ioctl = !perf->parks && (calls == &by_notes || calls == &by_syscall);
     struct anp_counters *head = &perf->head;
 
-    if (!is_one_own_group(perf)) {
-        head->read = read_generally;
-        head->reset = reset_generally;
-        head->accumulate = accumulate_generally;
-        head->start = anp_perf_start;
-        head->stop = stop_generally;
-        return;
-    }
-
-    const bool mapped = anp_group_is_mapped(perf->lanes->groups);
-    perf->members = perf->lanes->groups->members;
-    head->read = mapped ? read_by_pages : read_by_syscall;
-    head->reset = mapped ? reset_by_pages : reset_by_syscall;
-    head->accumulate = mapped ? accumulate_by_pages : accumulate_by_syscall;
-    head->start = !perf->parks ? start_by_ioctl
-                  : mapped     ? start_parked_by_pages
-                               : start_parked_by_syscall;
-    head->stop = perf->parks ? head->read : stop_by_ioctl;
+    head->read = calls->read;
+    head->reset = calls->reset;
+    head->accumulate = calls->accumulate;
+    head->start = by_ioctl ? start_by_ioctl : switching->start;
+    head->stop = by_ioctl ? stop_by_ioctl : switching->stop;
 }

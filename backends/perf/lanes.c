@@ -2,6 +2,7 @@
 #include "backends/perf/attr.h"
 #include "backends/perf/counters.h"
 #include "backends/perf/refusal.h"
+#include "backends/perf/software.h"
 #include "backends/perf/syscalls.h"
 #include "backends/perf/topdown.h"
 #include "backends/perf/trial.h"
@@ -220,6 +221,7 @@ static int join_group(struct anp_perf *perf, const struct anp_lane *lane, struct
         return 0;
     if (!applies)
         attr = anp_timekeeper_attr(&perf->request, group);
+    anp_software_amend(&perf->request, column, &attr);
     group->mapping = anp_wants_user_reads(&perf->request, column->term, group)
                          ? anp_mapping_that_pays()
                          : ANP_UNMAPPED;
@@ -235,7 +237,7 @@ static int join_group(struct anp_perf *perf, const struct anp_lane *lane, struct
     }
     if (error)
         return explain(perf, group, attr, error);
-    if (attr.sample_period)
+    if (applies && column->period)
         error = -anp_sys_signal_caller(group->members[group->count - 1].fd, ANP_OVERFLOW_SIGNAL);
     if (error)
         return anp_fail_system(error, "have a signal sent by", "a counter");

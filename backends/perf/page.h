@@ -20,6 +20,23 @@ typedef const volatile struct perf_event_mmap_page anp_page;
 /* The kernel writes the page on this CPU, between our instructions. */
 #define ANP_PAGE_FENCE() atomic_signal_fence(memory_order_seq_cst)
 
+/* The register is narrower than the count, and signed. */
+static inline uint32_t anp_page_spare_bits(anp_page *page)
+{
+    return (64U - page->pmc_width) & 63U;
+}
+
+static inline uint64_t anp_read_counter(uint32_t index, uint32_t spare_bits)
+{
+    return (uint64_t)((int64_t)(anp_arch_read(index) << spare_bits) >> spare_bits);
+}
+
+/* An index of 0 says that the event is off its counter, or that the thread may not read it. */
+static inline bool anp_page_is_readable(anp_page *page, uint32_t index)
+{
+    return anp_arch_can_read(index) && page->cap_user_rdpmc;
+}
+
 /* False if the event is not on a counter that this thread may read. */
 static inline bool anp_page_read(anp_page *page, uint64_t *count)
 {
@@ -30,13 +47,9 @@ static inline bool anp_page_read(anp_page *page, uint64_t *count)
         ANP_PAGE_FENCE();
 
         const uint32_t index = page->index;
-        if (ANP_UNLIKELY(!anp_arch_can_read(index) || !page->cap_user_rdpmc))
+        if (ANP_UNLIKELY(!anp_page_is_readable(page, index)))
             return false;
-
-        /* The register is narrower than the count, and signed. */
-        const unsigned spare_bits = (64U - page->pmc_width) & 63U;
-        const int64_t counter = (int64_t)(anp_arch_read(index) << spare_bits) >> spare_bits;
-        *count = (uint64_t)page->offset + (uint64_t)counter;
+        *count = (uint64_t)page->offset + anp_read_counter(index, anp_page_spare_bits(page));
         ANP_PAGE_FENCE();
     } while (ANP_UNLIKELY(page->lock != sequence));
     return true;
@@ -63,6 +76,30 @@ static inline uint64_t anp_page_lag(anp_page *page)
         ANP_PAGE_FENCE();
     } while (ANP_UNLIKELY(page->lock != sequence));
     return lag;
+}
+
+/* The nanoseconds in one of anp_arch_ticks(), times 2^32; or 0 if the kernel does not tell. */
+static inline uint64_t anp_page_tick_length(anp_page *page)
+{
+    const uint16_t shift = page->time_shift;
+
+    return page->cap_user_time && shift <= 32 ? (uint64_t)page->time_mult << (32 - shift) : 0;
+}
+
+static inline uint64_t anp_ticks_to_nanoseconds(uint64_t ticks, uint64_t tick_length)
+{
+#if ANP_ARCH_READS_COUNTERS
+    return (uint64_t)((unsigned __int128)ticks * tick_length >> 32);
+#else
+    return ticks * tick_length >> 32;
+#endif
+}
+
+/* How long before `ticks` a page with a tick length was written. arm64's timer may be narrower than
+ * 64 bits, but takes 40 years to wrap. */
+static inline uint64_t anp_page_age(anp_page *page, uint64_t ticks)
+{
+    return page->time_offset + anp_ticks_to_nanoseconds(ticks, anp_page_tick_length(page));
 }
 
 #endif

@@ -13,8 +13,8 @@
 
 static int give_up(struct anp_perf *perf, int result)
 {
-    (void)anp_perf_switch(perf, false);
     perf->enabled = false;
+    (void)anp_perf_switch(perf, false);
     return result;
 }
 
@@ -43,7 +43,7 @@ static bool got_counters(const struct anp_lane *lane)
         times.enabled += values[ANP_READ_ENABLED];
         times.running += values[ANP_READ_RUNNING];
     }
-    return times.enabled - times.running == lane->base.enabled - lane->base.running;
+    return times.enabled - times.running == lane->base.times.enabled - lane->base.times.running;
 }
 
 int anp_perf_confirm_start(struct anp_perf *perf)
@@ -145,13 +145,11 @@ int anp_perf_start(struct anp_counters *counters)
     int result = anp_perf_check(perf);
 
     if (result == 0 && !base_comes_last)
-        result = anp_perf_take_base(perf, false);
+        result = anp_perf_take_base(perf, ANP_OWNER_BY_CALLS);
     /* An evicted group cannot be read until it has been enabled. */
     if (result == ANP_EVICTED && (result = anp_perf_switch(perf, true)) == 0 &&
         (result = anp_perf_switch(perf, false)) == 0)
-        result = anp_perf_take_base(perf, false);
-    if (result == 0)
-        perf->evicted = NULL;
+        result = anp_perf_take_base(perf, ANP_OWNER_BY_CALLS);
     perf->settled = false;
     perf->has_run = true;
     if (result == 0 && !parked) {
@@ -161,10 +159,12 @@ int anp_perf_start(struct anp_counters *counters)
     if (result == 0 && base_comes_last) {
         result = has_latecomers ? enable_latecomers(perf) : 0;
         if (result == 0)
-            result = anp_perf_take_base(perf, true);
+            result = anp_perf_take_base(perf, parked ? ANP_OWNER_BY_PAGES : ANP_OWNER_BY_CALLS);
     }
-    if (ANP_LIKELY(result == 0))
+    if (ANP_LIKELY(result == 0)) {
+        perf->evicted = NULL;
         return perf->head.uses_hardware ? anp_perf_confirm_start(perf) : 0;
+    }
     if (result == ANP_EVICTED && perf->evicted)
         return fail_crowded_out(perf, perf->evicted);
     return give_up(perf, anp_perf_fail(perf, result));

@@ -56,22 +56,23 @@ int anp_sys_signal_caller(int fd, int signal)
     return (int)or_errno(fcntl(fd, F_SETFL, O_ASYNC));
 }
 
-const volatile struct perf_event_mmap_page *anp_sys_map(int fd)
+const volatile struct perf_event_mmap_page *anp_sys_map(int fd, size_t pages)
 {
-    void *page = mmap(NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED, fd, 0);
+    void *page =
+        mmap(NULL, pages * (size_t)getpagesize(), PROT_READ, MAP_SHARED | MAP_POPULATE, fd, 0);
 
     return page == MAP_FAILED ? NULL : page;
 }
 
-void anp_sys_unmap(const volatile struct perf_event_mmap_page *page)
+void anp_sys_unmap(const volatile struct perf_event_mmap_page *page, size_t pages)
 {
-    (void)munmap((void *)page, (size_t)getpagesize());
+    (void)munmap((void *)page, pages * (size_t)getpagesize());
 }
 
 uint64_t anp_sys_nanoseconds(void)
 {
     struct timespec now;
 
-    (void)clock_gettime(CLOCK_MONOTONIC, &now);
+    (void)clock_gettime(CLOCK_MONOTONIC_RAW, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }

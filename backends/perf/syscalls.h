@@ -19,10 +19,12 @@ int anp_sys_ioctl(int fd, unsigned long request, const void *argument);
 /* Has the event's overflows raise `signal` in the calling thread. */
 int anp_sys_signal_caller(int fd, int signal);
 
-/* NULL if the event's page cannot be mapped. */
-const volatile struct perf_event_mmap_page *anp_sys_map(int fd);
-void anp_sys_unmap(const volatile struct perf_event_mmap_page *page);
+/* The event's page, and its ring if `pages` is more than 1. Reading them causes no fault. NULL if
+ * they cannot be mapped. */
+const volatile struct perf_event_mmap_page *anp_sys_map(int fd, size_t pages);
+void anp_sys_unmap(const volatile struct perf_event_mmap_page *page, size_t pages);
 
+/* A clock that is never slewed, as the kernel's own for events is not. */
 uint64_t anp_sys_nanoseconds(void);
 
 #endif

@@ -22,7 +22,7 @@ static void time_both_ways(const struct anp_group *group, uint64_t *values)
     for (int i = 0; i < TIMINGS; i++) {
         const uint64_t begin = anp_sys_nanoseconds();
 
-        if (!anp_group_read_pages(group, values))
+        if (anp_group_read_pages(group, values, NULL) != ANP_ON_COUNTERS)
             return;
 
         const uint64_t middle = anp_sys_nanoseconds();

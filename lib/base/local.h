@@ -8,6 +8,7 @@
 
 #define ANP_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define ANP_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define ANP_ALWAYS_INLINE static inline __attribute__((always_inline))
 #define ANP_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Initial-exec storage is reached without a call that may allocate, so signal handlers can use

@@ -56,7 +56,8 @@ WRAP(long, anp_sys_read, (int fd, void *buffer, size_t size), (fd, buffer, size)
 WRAP(int, anp_sys_ioctl, (int fd, unsigned long request, const void *argument),
      (fd, request, argument), EIO, -EIO)
 WRAP(int, anp_sys_signal_caller, (int fd, int signal), (fd, signal), ENOMEM, -ENOMEM)
-WRAP(const volatile struct perf_event_mmap_page *, anp_sys_map, (int fd), (fd), EPERM, NULL)
+WRAP(const volatile struct perf_event_mmap_page *, anp_sys_map, (int fd, size_t pages), (fd, pages),
+     EPERM, NULL)
 WRAP(int, anp_read_text, (const char *path, char *text, size_t size), (path, text, size), EMFILE,
      (text[0] = '\0', -EMFILE))
 WRAP(int, anp_list_directory, (const char *path, struct dirent ***entries), (path, entries), EMFILE,

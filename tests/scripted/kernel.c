@@ -140,8 +140,8 @@ int __wrap_anp_sys_open(const struct perf_event_attr *attr, pid_t thread, int cp
 void __wrap_anp_sys_close(int fd);
 long __wrap_anp_sys_read(int fd, void *buffer, size_t size);
 int __wrap_anp_sys_ioctl(int fd, unsigned long request, const void *argument);
-const volatile struct perf_event_mmap_page *__wrap_anp_sys_map(int fd);
-void __wrap_anp_sys_unmap(const volatile struct perf_event_mmap_page *page);
+const volatile struct perf_event_mmap_page *__wrap_anp_sys_map(int fd, size_t pages);
+void __wrap_anp_sys_unmap(const volatile struct perf_event_mmap_page *page, size_t pages);
 uint64_t __wrap_anp_sys_nanoseconds(void);
 int __wrap_anp_sys_signal_caller(int fd, int signal);
 
@@ -230,18 +230,19 @@ int __wrap_anp_sys_ioctl(int fd, unsigned long request, const void *argument)
     return 0;
 }
 
-const volatile struct perf_event_mmap_page *__wrap_anp_sys_map(int fd)
+const volatile struct perf_event_mmap_page *__wrap_anp_sys_map(int fd, size_t pages)
 {
     struct event *event = event_of(fd);
 
-    event->mapped = !script.refuses_maps && can_script_rdpmc();
+    event->mapped = pages == 1 && !script.refuses_maps && can_script_rdpmc();
     return event->mapped ? &event->page : NULL;
 }
 
-void __wrap_anp_sys_unmap(const volatile struct perf_event_mmap_page *page)
+void __wrap_anp_sys_unmap(const volatile struct perf_event_mmap_page *page, size_t pages)
 {
     struct event *event = (struct event *)page;
 
+    (void)pages;
     event->mapped = false;
     event->open = event->has_descriptor;
     reschedule();

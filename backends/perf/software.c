@@ -1,0 +1,384 @@
+#include "backends/perf/software.h"
+#include "backends/perf/attr.h"
+#include "backends/perf/rings.h"
+#include <stdlib.h>
+
+/* Mapping takes about as long as this many reads, so a set with fewer is not worth it. */
+enum { CALLS_PER_DECISION = 32, CALLS_AFTER_FAILURE = 1 << 16 };
+
+/* A ring makes a fault dearer by about this part of a read(2). */
+enum { FAULTS_PER_CALL = 16 };
+
+/* Something interrupted a read(2) that took longer, so the time of its count is not known. */
+enum { LONGEST_CALL_NS = 20000 };
+
+enum { MAPPING_ATTEMPTS = 4 };
+
+enum kind { FAULTS, SWITCHES, CLOCK, CHANGED_BY_SWITCHES, UNSUITED };
+
+static enum kind kind_of(const struct anp_column *column)
+{
+    if (column->term->source != ANP_SOFTWARE || column->period)
+        return UNSUITED;
+    switch (column->term->config) {
+    case PERF_COUNT_SW_PAGE_FAULTS:
+    case PERF_COUNT_SW_PAGE_FAULTS_MIN:
+    case PERF_COUNT_SW_PAGE_FAULTS_MAJ:
+    case PERF_COUNT_SW_ALIGNMENT_FAULTS:
+    case PERF_COUNT_SW_EMULATION_FAULTS:
+        return FAULTS;
+    case PERF_COUNT_SW_CONTEXT_SWITCHES:
+        return SWITCHES;
+    case PERF_COUNT_SW_TASK_CLOCK:
+    case PERF_COUNT_SW_CPU_CLOCK:
+        return CLOCK;
+    case PERF_COUNT_SW_CPU_MIGRATIONS:
+    case PERF_COUNT_SW_DUMMY:
+        return CHANGED_BY_SWITCHES;
+    default:
+        return UNSUITED;
+    }
+}
+
+static enum kind kind_of_member(const struct anp_perf *perf, const struct anp_group *group,
+                                uint32_t member)
+{
+    return kind_of(&perf->columns[group->members[member].column]);
+}
+
+void anp_software_amend(const struct anp_request *request, const struct anp_column *column,
+                        struct perf_event_attr *attr)
+{
+    if (anp_may_read_pages(request) && kind_of(column) == FAULTS)
+        anp_ring_allow(attr);
+}
+
+static const struct anp_lane *software_lane(const struct anp_perf *perf)
+{
+    for (uint32_t i = 0; i < perf->lane_count; i++)
+        if (!perf->lanes[i].hardware)
+            return &perf->lanes[i];
+    return NULL;
+}
+
+static struct anp_group *suited_group(const struct anp_perf *perf)
+{
+    const struct anp_lane *lane = anp_may_read_pages(&perf->request) ? software_lane(perf) : NULL;
+    uint32_t clocks = 0;
+
+    for (uint32_t i = 0; lane && i < lane->groups->count; i++) {
+        const enum kind kind = kind_of_member(perf, lane->groups, i);
+
+        if (kind == UNSUITED || (kind == CLOCK && ++clocks > 1))
+            return NULL;
+    }
+    return lane ? lane->groups : NULL;
+}
+
+void anp_software_prepare(struct anp_perf *perf)
+{
+    struct anp_group *group = perf->software ? NULL : suited_group(perf);
+
+    if (!group || !anp_rings_work())
+        return;
+
+    /* Without memory, the set is read by system call. */
+    struct anp_software *software =
+        calloc(1, sizeof *software + group->count * sizeof *software->taps);
+    if (!software)
+        return;
+    software->group = group;
+    software->taps_end = software->taps + group->count;
+    software->is_trusted = true;
+    for (uint32_t i = 0; i < group->count; i++) {
+        const enum kind kind = kind_of_member(perf, group, i);
+        const uint32_t column = group->members[i].column;
+
+        software->taps[i].column = column;
+        software->needs_anchor |= kind == CLOCK || kind == CHANGED_BY_SWITCHES;
+        /* Only task-clock is the same as the time for which the page says that the group ran. */
+        software->anchors_by_call |= kind == CHANGED_BY_SWITCHES ||
+                                     perf->columns[column].term->config == PERF_COUNT_SW_CPU_CLOCK;
+        if (kind == CLOCK) {
+            software->has_clock = true;
+            software->clock_member = i;
+        }
+    }
+    perf->software = software;
+    perf->calls_left = CALLS_PER_DECISION;
+}
+
+static void unmap_taps(struct anp_perf *perf, bool closing)
+{
+    struct anp_software *software = perf->software;
+
+    for (uint32_t i = 0; i < software->group->count; i++) {
+        struct anp_member *member = &software->group->members[i];
+        const bool has_ring = kind_of_member(perf, software->group, i) == FAULTS;
+
+        if (software->taps[i].page && has_ring && !closing && anp_member_is_ours(member))
+            anp_ring_silence(member->fd);
+        if (software->taps[i].page)
+            anp_ring_unmap(software->taps[i].page, has_ring);
+        software->taps[i].page = NULL;
+    }
+}
+
+void anp_software_release(struct anp_perf *perf, bool closing)
+{
+    if (!perf->software)
+        return;
+    unmap_taps(perf, closing);
+    free(perf->software);
+    perf->software = NULL;
+    perf->calls_left = 0;
+}
+
+void anp_software_forget_pages(struct anp_perf *perf)
+{
+    for (uint32_t i = 0; perf->software && i < perf->software->group->count; i++) {
+        if (perf->software->taps[i].page)
+            anp_ring_forget(kind_of_member(perf, perf->software->group, i) == FAULTS);
+        perf->software->taps[i].page = NULL;
+    }
+}
+
+static bool map_tap(struct anp_perf *perf, uint32_t index)
+{
+    static const uint64_t zero;
+    struct anp_software *software = perf->software;
+    struct anp_member *member = &software->group->members[index];
+    struct anp_tap *tap = &software->taps[index];
+    const enum kind kind = kind_of_member(perf, software->group, index);
+
+    tap->word = kind == CLOCK ? (const uint64_t *)&software->clock : &zero;
+    if (index > 0 && kind != FAULTS && kind != SWITCHES)
+        return true;
+    if (!anp_member_is_ours(member) || !(tap->page = anp_ring_map(member->fd, kind == FAULTS)))
+        return false;
+    if (kind == SWITCHES)
+        tap->word = (const volatile uint64_t *)&tap->page->offset;
+    if (kind == FAULTS) {
+        tap->word = (const volatile uint64_t *)&tap->page->data_head;
+        tap->shift = ANP_SAMPLE_SHIFT;
+    }
+    return true;
+}
+
+/* A ring starts at 0, after whatever its event had counted. False if a fault came in between. */
+static bool align_rings(struct anp_software *software)
+{
+    const uint32_t count = software->group->count;
+    uint64_t values[ANP_READ_HEADER + count];
+    uint64_t before[count];
+
+    for (uint32_t i = 0; i < count; i++)
+        before[i] = anp_tap_total(&software->taps[i]);
+    if (anp_group_read(software->group, values) < 0)
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        struct anp_tap *tap = &software->taps[i];
+
+        if (tap->shift && anp_tap_total(tap) != before[i])
+            return false;
+        if (tap->shift)
+            tap->bias += values[ANP_READ_HEADER + i] - before[i];
+    }
+    return true;
+}
+
+static bool map_taps(struct anp_perf *perf)
+{
+    for (uint32_t i = 0; i < perf->software->group->count; i++)
+        if (!map_tap(perf, i))
+            return false;
+    for (int attempt = 0; attempt < MAPPING_ATTEMPTS; attempt++)
+        if (align_rings(perf->software))
+            return true;
+    return false;
+}
+
+static bool begin_change(struct anp_software *software)
+{
+    if (software->is_changing)
+        return false;
+    software->is_changing = true;
+    ANP_PAGE_FENCE();
+    return true;
+}
+
+static void end_change(struct anp_software *software)
+{
+    ANP_PAGE_FENCE();
+    software->is_changing = false;
+}
+
+void anp_software_map(struct anp_perf *perf)
+{
+    struct anp_software *software = perf->software;
+
+    if (!software || software->is_mapped || !begin_change(software))
+        return;
+
+    const int earlier_errno = errno;
+    if (map_taps(perf)) {
+        software->witness = software->taps[0].page;
+        anp_software_drop_anchor(software);
+        software->is_mapped = true;
+        anp_perf_choose_hot_path(perf);
+    } else {
+        unmap_taps(perf, false);
+    }
+    perf->calls_left = software->is_mapped ? 0 : CALLS_AFTER_FAILURE;
+    errno = earlier_errno;
+    end_change(software);
+}
+
+void anp_software_map_if_it_pays(struct anp_perf *perf)
+{
+    struct anp_software *software = perf->software;
+    uint64_t values[ANP_READ_HEADER + software->group->count];
+    uint64_t faults = 0;
+
+    if (software->is_mapped || anp_group_read(software->group, values) < 0)
+        return;
+    for (uint32_t i = 0; i < software->group->count; i++)
+        if (kind_of_member(perf, software->group, i) == FAULTS)
+            faults += values[ANP_READ_HEADER + i];
+
+    const uint64_t recent = faults - software->faults_at_decision;
+    software->faults_at_decision = faults;
+    perf->calls_left = CALLS_PER_DECISION;
+    if (recent < (uint64_t)CALLS_PER_DECISION * FAULTS_PER_CALL)
+        anp_software_map(perf);
+}
+
+static uint64_t raise_clock(struct anp_software *software, uint64_t count)
+{
+    uint64_t highest = atomic_load_explicit(&software->clock, memory_order_relaxed);
+
+    while (highest < count && !atomic_compare_exchange_weak(&software->clock, &highest, count))
+        continue;
+    return highest < count ? count : highest;
+}
+
+static bool is_counting(const struct anp_perf *perf)
+{
+    return perf->enabled && !perf->paused;
+}
+
+static void publish_anchor(struct anp_software *software, uint32_t lock)
+{
+    const uint64_t anchors = atomic_load_explicit(&software->stamp, memory_order_relaxed) >> 32;
+
+    ANP_PAGE_FENCE();
+    atomic_store_explicit(&software->stamp, (anchors + 1) << 32 | lock, memory_order_relaxed);
+}
+
+static void move_anchor_to_now(struct anp_software *software)
+{
+    software->anchor_tick = software->tick_length ? anp_arch_ticks() : anp_sys_nanoseconds();
+}
+
+/* A disabled event's last switch may be missing from its page. */
+static bool pages_agree(const struct anp_perf *perf, const uint64_t *before, const uint64_t *counts)
+{
+    const struct anp_software *software = perf->software;
+
+    for (uint32_t i = 0; i < software->group->count; i++) {
+        const enum kind kind = kind_of_member(perf, software->group, i);
+
+        if ((kind == FAULTS || (kind == SWITCHES && is_counting(perf))) &&
+            (counts[i] < before[i] || counts[i] > anp_tap_total(&software->taps[i])))
+            return false;
+    }
+    return true;
+}
+
+static void anchor_at(struct anp_perf *perf, const uint64_t *values, uint32_t lock)
+{
+    struct anp_software *software = perf->software;
+    const uint64_t *counts = values + ANP_READ_HEADER;
+
+    for (uint32_t i = 0; i < software->group->count; i++)
+        if (kind_of_member(perf, software->group, i) == CHANGED_BY_SWITCHES)
+            software->taps[i].bias = counts[i];
+    software->anchor_count = software->has_clock ? counts[software->clock_member] : 0;
+    software->running_at_call = values[ANP_READ_RUNNING];
+    software->clock_lead = software->anchor_count - software->running_at_call;
+    publish_anchor(software, lock);
+}
+
+static int call_and_compare(struct anp_perf *perf, uint64_t *values)
+{
+    struct anp_software *software = perf->software;
+    const uint32_t lock = software->witness->lock;
+    uint64_t before[software->group->count];
+
+    anp_software_drop_anchor(software);
+    for (uint32_t i = 0; i < software->group->count; i++)
+        before[i] = anp_tap_total(&software->taps[i]);
+    software->tick_length = anp_page_tick_length(software->witness);
+    move_anchor_to_now(software);
+
+    const int result = anp_group_read(software->group, values);
+    const uint64_t begin = software->anchor_tick;
+    move_anchor_to_now(software);
+    if (result < 0)
+        return result;
+
+    const uint64_t ticks = software->anchor_tick - begin;
+    const uint64_t taken =
+        software->tick_length ? anp_ticks_to_nanoseconds(ticks, software->tick_length) : ticks;
+    if (!pages_agree(perf, before, values + ANP_READ_HEADER)) {
+        software->is_trusted = false;
+        perf->evicted = software_lane(perf);
+        anp_perf_choose_hot_path(perf);
+        anp_rings_distrust();
+    } else if (taken < LONGEST_CALL_NS && is_counting(perf)) {
+        anchor_at(perf, values, lock);
+    }
+    return 0;
+}
+
+int anp_software_call(struct anp_perf *perf, bool by_owner, uint64_t *values)
+{
+    struct anp_software *software = perf->software;
+    int result;
+
+    if (by_owner && anp_software_is_usable(software) && begin_change(software)) {
+        result = call_and_compare(perf, values);
+        end_change(software);
+    } else {
+        result = anp_group_read(software->group, values);
+    }
+    if (result == 0 && software->has_clock)
+        values[ANP_READ_HEADER + software->clock_member] =
+            raise_clock(software, values[ANP_READ_HEADER + software->clock_member]);
+    return result;
+}
+
+bool anp_software_anchor_by_page(struct anp_perf *perf)
+{
+    struct anp_software *software = perf->software;
+
+    if (software->anchors_by_call || !software->tick_length || !is_counting(perf) ||
+        !begin_change(software))
+        return false;
+    anp_software_drop_anchor(software);
+
+    anp_page *page = software->witness;
+    const uint32_t lock = page->lock;
+    ANP_PAGE_FENCE();
+    move_anchor_to_now(software);
+
+    const uint64_t running = page->time_running + anp_page_age(page, software->anchor_tick);
+    /* Now and then a call shows that the pages are still right. */
+    const bool anchors = anp_page_tick_length(page) == software->tick_length &&
+                         running - software->running_at_call < ANP_ANCHOR_NS;
+    software->anchor_count = running + software->clock_lead;
+    if (anchors)
+        publish_anchor(software, lock);
+    end_change(software);
+    return anchors;
+}
