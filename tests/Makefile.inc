@@ -102,9 +102,11 @@ tests_scripted_names_test_SOURCES = tests/scripted/names_test.c $(scripted_sourc
 tests_scripted_names_test_LDFLAGS = $(scripted_flags) -Wl,--wrap=anp_cpu_hertz
 tests_scripted_names_test_LDADD = $(inside_libraries)
 
-check_PROGRAMS += tests/faults_test tests/model_test tests/stress_test
-TESTS += tests/faults_test tests/model_test tests/stress_test
-guest_programs += tests/faults_test tests/model_test tests/stress_test
+robustness_tests = tests/faults_test tests/model_test tests/mapped_model_test tests/mapping_test \
+	tests/stress_test
+check_PROGRAMS += $(robustness_tests)
+TESTS += $(robustness_tests)
+guest_programs += $(robustness_tests)
 
 tests_faults_test_SOURCES = tests/robustness/faults_test.c tests/robustness/faults.c \
 	tests/robustness/faults.h
@@ -114,6 +116,10 @@ tests_faults_test_LDFLAGS = $(wrap_kernel) -Wl,--wrap=anp_sys_signal_caller \
 tests_faults_test_LDADD = $(inside_libraries)
 tests_model_test_SOURCES = tests/robustness/model_test.c
 tests_model_test_LDADD = $(test_libraries)
+tests_mapped_model_test_SOURCES = tests/robustness/mapped_model_test.c
+tests_mapped_model_test_LDADD = $(test_libraries)
+tests_mapping_test_SOURCES = tests/robustness/mapping_test.c
+tests_mapping_test_LDADD = $(test_libraries)
 tests_stress_test_SOURCES = tests/robustness/stress_test.c
 tests_stress_test_LDADD = $(test_libraries)
 

@@ -19,12 +19,15 @@ guest "$(has_facts counting kernel-mode whole-cpu pmu user-reads known-cpu papi)
         a_count_past_32_bits_is_right an_evicted_set_gives_an_error \
         a_system_wide_group_does_not_push_a_set_off a_reset_gets_the_counters_back \
         sets_that_fit_together_run_together hot_calls_make_no_system_call \
+        twelve_multiplexed_are_read_without_a_system_call \
+        software_events_beside_counters_make_no_system_call \
         a_stopped_set_leaves_the_counters a_parked_set_makes_way_for_another \
         a_papi_set_that_would_never_run_is_refused the_write_tracepoint_counts_writes || failed=1
     LIBPFM_DISABLED_PMUS=arm_ac57 ./pmu_test a_preset_falls_back || failed=1
     exit $failed'
 guest --no-papi --no-user-read --nobody "$(has_facts counting pmu known-cpu)"' &&
     ANYPAPI_BACKEND=auto ./contract_suite &&
-    ./pmu_test a_loop_counts_directly a_preset_falls_back sets_that_fit_together_run_together'
+    ./pmu_test a_loop_counts_directly a_preset_falls_back sets_that_fit_together_run_together \
+        twelve_multiplexed_are_estimated'
 guest --cpu neoverse-n1 './pmu_test a_preset_falls_back'
 guest --paranoid 3 --nobody "$(has_facts known-cpu)"' && ./pmu_test paranoia_is_explained'

@@ -317,6 +317,62 @@ static void hot_calls_make_no_system_call(void)
     close(syscalls);
 }
 
+/* Steps that straddle many turns, with sleeps between them, which are no time for a counter. */
+static void twelve_multiplexed_are_read_without_a_system_call(void)
+{
+    enum { STEPS = 200, STEP = 1000000 };
+    const int syscalls = open_syscall_counter();
+    anypapi_set *set = must_open(SIX "," SIX, OPTIONS(DIRECT, .flags = ANYPAPI_MULTIPLEX));
+    int64_t counts[2 * COUNTERS] = {0};
+    int64_t stopped[2 * COUNTERS] = {0};
+    int64_t calls = 0;
+    int failed = anypapi_start(set);
+
+    for (int step = 0; step < STEPS; step++) {
+        run_instructions(STEP);
+        if (step % 10 == 0)
+            failed |= usleep(5000);
+
+        const int64_t before = read_raw(syscalls);
+        failed |= anypapi_read(set, counts);
+        calls += read_raw(syscalls) - before - 1;
+    }
+    CHECK_OK(failed | anypapi_stop(set, stopped));
+    CHECK_EQUAL(calls, 0);
+    for (size_t i = 0; i < LENGTH(counts); i++) {
+        CHECK_NEAR(counts[i], STEPS * STEP, STEPS * STEP / 50);
+        CHECK_NEAR(counts[i], stopped[i], 50000);
+    }
+    anypapi_close(set);
+    close(syscalls);
+}
+
+static void software_events_beside_counters_make_no_system_call(void)
+{
+    const int syscalls = open_syscall_counter();
+    anypapi_set *set = must_open("task-clock,instructions,page-faults,cs", OPTIONS(DIRECT));
+    int64_t counts[4] = {0};
+    int failed = anypapi_start(set);
+
+    touch_pages(1);
+    for (int i = 0; i < 100; i++)
+        failed |= anypapi_reset(set);
+    failed |= usleep(1000);
+    touch_pages(10);
+    run_instructions(LOOP);
+
+    const int64_t before = read_raw(syscalls);
+    failed |= anypapi_read(set, counts);
+    CHECK_EQUAL(read_raw(syscalls) - before - 1, 0);
+    CHECK_OK(failed);
+    CHECK_RANGE(counts[0], LOOP, LOOP + 500000);
+    CHECK_RANGE(counts[1], LOOP, LOOP + 5000);
+    CHECK_EQUAL(counts[2], 10);
+    CHECK_RANGE(counts[3], 1, 3);
+    anypapi_close(set);
+    close(syscalls);
+}
+
 static int64_t count_with_own_group(void)
 {
     int fds[COUNTERS];
@@ -425,6 +481,8 @@ int main(int argc, char **argv)
         TEST(a_reset_gets_the_counters_back),
         TEST(sets_that_fit_together_run_together),
         TEST(hot_calls_make_no_system_call),
+        TEST(twelve_multiplexed_are_read_without_a_system_call),
+        TEST(software_events_beside_counters_make_no_system_call),
         TEST(a_stopped_set_leaves_the_counters),
         TEST(a_parked_set_makes_way_for_another),
         TEST(cycles_overflow),

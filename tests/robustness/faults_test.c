@@ -47,7 +47,8 @@ static int run(struct scene *scene)
         (void)anypapi_stop(scene->set, NULL);
 
     int result = anypapi_start(scene->set);
-    if (result == 0)
+    /* Often enough for software events to be mapped. */
+    for (int i = 0; result == 0 && i < 34; i++)
         result = anypapi_reset(scene->set);
     touch_pages(100);
     if (result == 0)

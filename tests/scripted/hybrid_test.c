@@ -73,6 +73,58 @@ static void time_on_the_other_kind_is_no_loss_but_eviction_is(void)
     }
 }
 
+static void a_moving_thread_reads_without_a_system_call(void)
+{
+    SKIP_UNLESS(can_script_rdpmc(), "faulting-rdpmc");
+
+    anypapi_set *set = anypapi_open("instructions,cpu_atom/event=0x3c/", NULL);
+    int64_t counts[2] = {0};
+    int64_t totals[2] = {0};
+
+    CHECK_OK(anypapi_start(set));
+
+    const int reads = script.reads;
+    for (int64_t round = 1; round <= 3; round++) {
+        run_on(BIG_TYPE, 1000000);
+        CHECK_OK(anypapi_accumulate(set, totals));
+        run_on(LITTLE_TYPE, 5000);
+        CHECK_OK(anypapi_read(set, counts));
+        CHECK_EQUAL(totals[0] + counts[0], round * 1005000);
+        CHECK_EQUAL(totals[1] + counts[1], round * 3 * 5000);
+    }
+    CHECK_EQUAL(script.reads, reads);
+    /* The page of the kind that was evicted looks like that of any other that waits. */
+    script.evicted = true;
+    run_on(LITTLE_TYPE, 5000);
+    script.evicted = false;
+    run_on(BIG_TYPE, 1000);
+    CHECK_EQUAL(anypapi_read(set, counts), ANYPAPI_ELOST);
+    anypapi_close(set);
+}
+
+/* After a move to a small core, the instruction would fault. */
+static void a_counter_that_small_cores_lack_is_read_by_system_call(void)
+{
+    SKIP_UNLESS(can_script_rdpmc(), "faulting-rdpmc");
+    script.more_counters = 3;
+    run_on(BIG_TYPE, 0);
+
+    anypapi_set *set = anypapi_open("cpu_core/event=1/,cpu_core/event=2/,cpu_core/event=3/,"
+                                    "cpu_core/event=4/,cpu_core/event=5/,cpu_core/event=6/,"
+                                    "cpu_core/event=7/",
+                                    NULL);
+    int64_t counts[7] = {0};
+    CHECK_OK(anypapi_start(set));
+    run_for(1000);
+
+    const int reads = script.reads;
+    CHECK_OK(anypapi_read(set, counts));
+    CHECK_EQUAL(counts[6], 3000);
+    CHECK(script.reads > reads);
+    anypapi_close(set);
+    script.more_counters = 0;
+}
+
 /* The kinds are read one after the other, while the counted threads run on. */
 static int stop_after_slow_calls(anypapi_set *set, uint64_t evicted_ns)
 {
@@ -159,6 +211,8 @@ int main(int argc, char **argv)
     static const struct test tests[] = {
         TEST(a_moving_thread_gets_the_exact_sum),
         TEST(time_on_the_other_kind_is_no_loss_but_eviction_is),
+        TEST(a_moving_thread_reads_without_a_system_call),
+        TEST(a_counter_that_small_cores_lack_is_read_by_system_call),
         TEST(the_allowance_for_slow_reads_follows_the_running_threads),
         TEST(pauses_for_callbacks_are_no_loss),
         TEST(a_cpu_is_counted_on_its_own_pmu),
