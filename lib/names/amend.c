@@ -8,6 +8,14 @@
 #include <linux/perf_event.h>
 #include <stdio.h>
 
+static bool on_same_cores(const struct anp_term *a, const struct anp_term *b)
+{
+    const size_t kind = anp_kind_in_name(a);
+
+    return a->type == b->type &&
+           (!kind || !anp_kind_in_name(b) || strncmp(a->name, b->name, kind + 1) == 0);
+}
+
 /* A filter on each part of a sum is not the filter on the sum, unless each has its own cores. */
 static bool is_one_counter(const struct anp_event *event)
 {
@@ -17,7 +25,7 @@ static bool is_one_counter(const struct anp_event *event)
         if (term->weight != 1 || (i > 0 && (term->every_core || event->terms[0].every_core)))
             return false;
         for (size_t k = 0; k < i; k++)
-            if (event->terms[k].type == term->type)
+            if (on_same_cores(&event->terms[k], term))
                 return false;
     }
     return !event->formula;
@@ -58,7 +66,12 @@ static int amend_term(struct anp_event *event, struct anp_term *term, const char
     term->config1 = after.config[1];
     term->config2 = after.config[2];
     *changed = true;
-    return anp_name_by_encoding(term, term->every_core || !pmu ? NULL : pmu->name);
+    if (pmu)
+        return anp_name_by_encoding(term, term->every_core ? NULL : pmu->name);
+
+    anp_name_buffer kind;
+    (void)snprintf(kind, sizeof kind, "%.*s", (int)anp_kind_in_name(term), term->name);
+    return anp_name_by_encoding(term, kind[0] ? kind : NULL);
 }
 
 int anp_amend_event(struct anp_event *event, const char *terms)

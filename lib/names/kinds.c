@@ -36,6 +36,13 @@ int anp_name_by_encoding(struct anp_term *term, const char *pmu)
     return 0;
 }
 
+size_t anp_kind_in_name(const struct anp_term *term)
+{
+    const size_t length = strcspn(term->name, "/");
+
+    return anp_starts_with(term->name, "cpu_") && term->name[length] ? length : 0;
+}
+
 int anp_write_out_sum(struct anp_event *event)
 {
     struct anp_text sum = {0};

@@ -19,4 +19,8 @@ int anp_write_out_sum(struct anp_event *event);
  * `kind` is the name of a PMU, and `cpus` is NULL if this machine lacks that PMU. */
 bool anp_asks_for_kind(const struct anp_lookup *lookup, const char *kind, const char *cpus);
 
+/* The length of the kind of core that the term's name starts with, as in cpu_atom/cycles/, or 0.
+ * Where the kinds have no PMUs, as under "anypapi explain --cpu", nothing else tells them apart. */
+size_t anp_kind_in_name(const struct anp_term *term);
+
 #endif

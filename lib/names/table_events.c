@@ -160,11 +160,19 @@ int anp_core_sums_event(const struct anp_core_sums *sums, uint32_t kind,
     return result < 0 ? result : anp_write_out_sum(*event);
 }
 
-int anp_core_sums_find(struct anp_core_sums *sums, const char *name)
+size_t anp_core_sums_find(struct anp_core_sums *sums, const char *name)
 {
-    int found = 0;
+    size_t found = 0;
 
-    for (size_t i = 0; i < sums->count; i++)
+    /* libpfm4's name for an event may stand in only one kind's table. */
+    for (size_t i = 0; i < sums->count; i++) {
+        const struct anp_table_event *event = find_in(sums->all[i].core->own, name);
+
+        name = event ? event->name : name;
+    }
+    for (size_t i = 0; i < sums->count; i++) {
+        sums->all[i].count = 0;
         found += add_to_sum(&sums->all[i], name, 1);
+    }
     return found;
 }

@@ -29,8 +29,8 @@ int anp_core_sums_start(const struct anp_lookup *lookup, struct anp_core_sums *s
 /* Makes the sum from a table's formula. Returns ANP_OTHER_FORM if that has generic events. */
 int anp_core_sum_parse(const char *formula, struct anp_core_sum *sum);
 
-/* Adds the event to the sum of each kind of core that has it, and returns how many do. */
-int anp_core_sums_find(struct anp_core_sums *sums, const char *name);
+/* Makes the event the whole sum of each kind of core that has it, and returns how many do. */
+size_t anp_core_sums_find(struct anp_core_sums *sums, const char *name);
 
 /* A new event of the given anypapi_kind, which adds up the sums. */
 int anp_core_sums_event(const struct anp_core_sums *sums, uint32_t kind,

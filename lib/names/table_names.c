@@ -8,20 +8,25 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Takes attributes off the end of `base` until it is an event. Returns how many kinds have it. */
-static int find_with_attributes(char *base, struct anp_core_sums *sums,
-                                struct anp_attributes *attributes)
+/* Takes attributes off the end of the name until at least `least` kinds of core have an event of
+ * that name, which is left in `base`. */
+static bool find_with_attributes(const char *name, const struct anp_lookup *lookup, size_t least,
+                                 anp_name_buffer base, struct anp_core_sums *sums,
+                                 struct anp_attributes *attributes)
 {
-    const bool libpfm_letters = anp_has_libpfm_letters(base, &attributes->lookup);
+    const bool libpfm_letters = anp_has_libpfm_letters(name, lookup);
 
-    for (;;) {
-        const int found = anp_core_sums_find(sums, base);
+    (void)snprintf(base, sizeof(anp_name_buffer), "%s", name);
+    *attributes = (struct anp_attributes){*lookup, ""};
+    attributes->lookup.has_modifiers = false;
+    while (anp_core_sums_find(sums, base) < least) {
         char *colon = strrchr(base, ':');
 
-        if (found || !colon || !anp_take_attribute(colon + 1, libpfm_letters, attributes))
-            return found;
+        if (!colon || !anp_take_attribute(colon + 1, libpfm_letters, attributes))
+            return false;
         *colon = '\0';
     }
+    return true;
 }
 
 /* Arm's cores share many events, and a core's table has at most those that its presets use. So the
@@ -33,7 +38,7 @@ static int add_listing_kinds(struct anp_core_sums *sums)
     int found = 0;
 
     for (size_t i = 0; !event; i++)
-        event = sums->all[i].terms[0].event;
+        event = sums->all[i].count ? sums->all[i].terms[0].event : NULL;
     for (size_t i = 0; i < sums->count; i++) {
         struct anp_core_sum *sum = &sums->all[i];
         const struct anp_pmu *pmu = sum->core->pmu;
@@ -92,17 +97,16 @@ static int keep_spelling(const char *name, bool amended, struct anp_event *event
 int anp_resolve_table_event(const char *name, const struct anp_lookup *lookup,
                             struct anp_event **event)
 {
-    struct anp_attributes attributes = {*lookup, ""};
+    struct anp_attributes attributes;
     struct anp_core_sums sums;
     anp_name_buffer base;
     int result = anp_core_sums_start(lookup, &sums);
 
     if (result != 0)
         return result;
-    (void)snprintf(base, sizeof base, "%s", name);
-    attributes.lookup.has_modifiers = false;
-
-    if (!find_with_attributes(base, &sums, &attributes))
+    /* One kind's table may have UOPS_ISSUED.ANY:c=6, where every kind has UOPS_ISSUED.ANY. */
+    if (!find_with_attributes(name, lookup, sums.count, base, &sums, &attributes) &&
+        (sums.count == 1 || !find_with_attributes(name, lookup, 1, base, &sums, &attributes)))
         return ANP_OTHER_FORM;
 
     const int found = add_listing_kinds(&sums);

@@ -4,6 +4,7 @@
 #include "lib/base/sized.h"
 #include "lib/base/text.h"
 #include "lib/names/generic.h"
+#include "lib/names/kinds.h"
 #include "lib/names/list.h"
 #include "lib/set/choice.h"
 #include "lib/set/options.h"
@@ -54,7 +55,8 @@ static int spell_for_perf(const struct anp_term *term, const struct anp_pmus *pm
     struct anp_text text = {0};
     anp_generic_name generic;
 
-    if (!term->config1 && !term->config2 && anp_generic_perf_name(term, generic))
+    if (!term->config1 && !term->config2 && !anp_kind_in_name(term) &&
+        anp_generic_perf_name(term, generic))
         anp_text_add(&text, "%s", generic);
     else if (term->type == PERF_TYPE_RAW && !term->config1 && !term->config2 &&
              !strchr(term->name, '/'))

@@ -125,6 +125,17 @@ static void a_vendors_name_counts_on_each_kind_that_has_it(void)
     check_term("uops_issued.any", 1, BIG_TYPE, 0x1ae);
 }
 
+static void a_name_that_both_kinds_have_counts_on_both(void)
+{
+    check_sum("UNHALTED_CORE_CYCLES", 1, 1);
+    check_sum("l2_request.miss", 1, 1);
+    check_term("l2_request.miss", 1, BIG_TYPE, 0x3f24);
+    check_sum("uops_issued.any:c=6", 1, 1);
+    check_term("uops_issued.any:c=6", 0, LITTLE_TYPE, 0x600000e);
+    check_term("uops_issued.any:c=5:k", 1, BIG_TYPE, 0x50001ae);
+    check_sum("uops_retired.slots:c=1:i=1", 1, 0);
+}
+
 /* PAPI programs look up the terms that PAPI_get_event_info() gives them. */
 static int check_terms_resolve(const anypapi_entry *entry, void *data)
 {
@@ -222,10 +233,14 @@ static const char *const alder_lake[] = {
     "cpu_atom/cpus=1-7",
     "cpu_atom/format/event=config:0-7",
     "cpu_atom/format/umask=config:8-15",
+    "cpu_atom/format/cmask=config:24-31",
+    "cpu_atom/format/inv=config:23",
     "cpu_core/type=4",
     "cpu_core/cpus=0",
     "cpu_core/format/event=config:0-7",
     "cpu_core/format/umask=config:8-15",
+    "cpu_core/format/cmask=config:24-31",
+    "cpu_core/format/inv=config:23",
     "cpu_core/format/offcore_rsp=config1:0-63",
     "cpu_core/events/slots=event=0x00,umask=0x4",
     "cpu_core/events/topdown-retiring=event=0x00,umask=0x80",
@@ -268,6 +283,7 @@ int main(int argc, char **argv)
         TEST(a_preset_that_one_kind_lacks_is_refused),
         TEST(one_cpu_is_counted_by_its_own_table),
         TEST(a_vendors_name_counts_on_each_kind_that_has_it),
+        TEST(a_name_that_both_kinds_have_counts_on_both),
         TEST(every_terms_name_resolves_to_that_term),
         TEST(bits_that_the_kernel_would_drop_are_refused),
         TEST(topdown_shares_are_of_both_kinds_slots),
