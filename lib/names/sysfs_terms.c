@@ -107,7 +107,8 @@ static int place_bits(const char *term, char *format, uint64_t value, struct anp
     return 0;
 }
 
-/* Every x86 core has these filters in the same place, so they need no PMU's files. */
+/* Every x86 core has these filters in the same place, so they need no PMU's files. Only Intel's
+ * have "any". */
 static int find_fixed_format(const char *name, char *format)
 {
     static const char *const formats[][2] = {{"edge", "config:18"},
@@ -117,6 +118,8 @@ static int find_fixed_format(const char *name, char *format)
     const struct anp_core_kinds *kinds = NULL;
     const int result = anp_core_kinds(&kinds);
 
+    if (anp_same_letters(name, "any") && strcmp(kinds->all[0].id.vendor, "GenuineIntel") != 0)
+        return result;
     for (size_t i = 0; result == 0 && kinds->all[0].id.vendor[0] && i < ANP_LENGTH(formats); i++)
         if (anp_same_letters(name, formats[i][0]))
             return snprintf(format, TEXT_BYTES, "%s", formats[i][1]) > 0;

@@ -86,16 +86,22 @@ static const char *pointer_to_import(const char *name, const struct anp_libpfm_c
 static int fail_if_of_another_cpu(const char *name, const struct anp_libpfm_core *core)
 {
     struct anp_text pmus = {0};
-    int result = 0;
+    struct anp_guess guess;
 
-    if (anp_libpfm_find_elsewhere(name, &pmus) > 0)
-        result = pmus.failed
-                     ? anp_fail_memory()
-                     : anp_fail(ANYPAPI_EUNAVAILABLE,
-                                "it is an event of %s, and this CPU is %s. \"anypapi "
-                                "list\" shows the events that it has.%s",
-                                pmus.data, knows_model(core) ? core->description : "another",
-                                pointer_to_import(name, core));
+    if (anp_libpfm_find_elsewhere(name, &pmus) == 0)
+        return 0;
+
+    /* Only the event is known elsewhere, so its mask may be a near miss of one that counts here. */
+    int result = pmus.failed ? anp_fail_memory() : 0;
+    anp_guess_start(&guess, name, 0);
+    if (result == 0 && !strstr(name, "::"))
+        result = guess_name(name, 0, &guess);
+    if (result == 0)
+        result = anp_fail(ANYPAPI_EUNAVAILABLE,
+                          "it is an event of %s, and this CPU is %s. %s\"anypapi list\" shows the "
+                          "events that it has.%s",
+                          pmus.data, knows_model(core) ? core->description : "another",
+                          anp_guess_question(&guess), pointer_to_import(name, core));
     free(pmus.data);
     return result;
 }
