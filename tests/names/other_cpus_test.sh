@@ -31,6 +31,11 @@ run 0 anypapi explain --json --cpu GenuineIntel-6-3F PAPI_L2_ICH PAPI_PRF_DM
 json "$out" '.events | map(.perf.terms[0].attr.config) == ["0xc424", "0x3024"]'
 run 0 anypapi explain --json --cpu 0x410fd410 PAPI_BR_MSP PAPI_L1_DCA
 json "$out" '.events[0].approximate and .events[1].formula == "L1-dcache-loads"'
+# The vendors' descriptions of these events differ from the presets' meanings.
+for pair in 0x410fd8e0:{BR_INS,TOT_IIS} 0x410fd050:{TOT_IIS,LD_INS} GenuineIntel-6-{55,CF}:LD_INS; do
+    run 0 anypapi explain --json --cpu "${pair%:*}" "${pair#*:}"
+    json "$out" '.events[0].approximate'
+done
 run 1 anypapi explain --cpu 0x410fd080 RETIRED_INSTRUCTIONS INST_RETIRED.ANY_P
 run 2 anypapi explain --cpu skylake cycles
 has "$err" 'GenuineIntel-6-CF'
@@ -56,11 +61,16 @@ if can "libpfm4's names for Intel" x86_64; then
     # The vendor's names are suggested also where libpfm4 has other ones for the same events.
     run 1 anypapi explain --pmu amd64_fam19h_zen3 ex_ret_instrs
     has "$err" 'Did you mean "ex_ret_instr"'
+    # And where the event before the dot is one that libpfm4 has for other CPUs.
+    run 1 anypapi explain --cpu GenuineIntel-6-CF longest_lat_cache.mis
+    has "$err" 'Did you mean "LONGEST_LAT_CACHE.MISS"'
 fi
 
 # x86's filters go by the CPU that is asked about, and not by this one.
 run 1 anypapi explain --cpu 0x410fd0c0 inst_retired/cmask=1/ INST_RETIRED:c=1
 equal "$(grep -c 'no term "cmask"' <<<"$err")" 2
+run 1 anypapi explain --cpu AuthenticAMD-26-2 ex_ret_ops:t
+has "$err" 'no term "any"'
 run 0 anypapi explain --json --cpu GenuineIntel-6-CF uops_issued.any:c=2
 json "$out" '.events[0].perf.terms[0].attr.config == "0x20001ae"'
 
@@ -68,6 +78,11 @@ json "$out" '.events[0].perf.terms[0].attr.config == "0x20001ae"'
 run 0 anypapi explain --json --cpu GenuineIntel-6-97 cpu_core/PAPI_DP_OPS/ cpu_atom/uops_issued.any/k
 json "$out" '.events[0].perf.terms | map(.weight) == [1, 2, 4]'
 json "$out" '.events[1].perf_stat == "cpu_atom/config=0xe/k"'
+run 0 anypapi explain --json --cpu GenuineIntel-6-97 cpu_atom/cycles/ uops_issued.any:c=2
+json "$out" '.events | map(.perf_stat) ==
+    ["cpu_atom/cycles/u", "cpu_atom/config=0x200000e/u,cpu_core/config=0x20001ae/u"]'
+run 1 anypapi explain --cpu GenuineIntel-6-97 cpu_core/PAPI_L1_TCM,cmask=1/
+has "$err" 'only a single counter'
 run 1 anypapi explain --cpu GenuineIntel-6-97 cpu_atom/PAPI_DP_OPS/
 has "$err" 'no event measures it on .* E-core'
 
