@@ -4,6 +4,7 @@
  */
 #include "tests/support/support.h"
 #include <papi.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #define ON_PAPI OPTIONS(.backend = ANYPAPI_BACKEND_PAPI)
@@ -65,12 +66,13 @@ static void count_in_turn_then_shut_down(void)
 
 static void both_count_in_turn_until_a_shutdown(void)
 {
+    SKIP_UNLESS(have_papi(), "papi");
     IN_OWN_PROCESS(count_in_turn_then_shut_down);
 }
 
 static void open_after_a_shutdown(void)
 {
-    (void)count_with_papi(100);
+    CHECK_EQUAL(PAPI_library_init(PAPI_VER_CURRENT), PAPI_VER_CURRENT);
     PAPI_shutdown();
     CHECK(!anypapi_open("page-faults", ON_PAPI));
     CHECK_EQUAL(anypapi_last_code(), ANYPAPI_EBACKEND);
@@ -99,7 +101,31 @@ static void start_after_a_shutdown(void)
 static void papi_is_never_initialised_after_a_shutdown(void)
 {
     IN_OWN_PROCESS(open_after_a_shutdown);
+    SKIP_UNLESS(have_papi(), "papi");
     IN_OWN_PROCESS(start_after_a_shutdown);
+}
+
+/* With this variable, a further PAPI_library_init shuts PAPI down and initialises it again. */
+static void open_while_papi_may_be_stolen(void)
+{
+    int theirs = PAPI_NULL;
+
+    setenv("PAPI_ALLOW_STOLEN", "1", 1);
+    CHECK_EQUAL(PAPI_library_init(PAPI_VER_CURRENT), PAPI_VER_CURRENT);
+    CHECK_OK(PAPI_create_eventset(&theirs));
+
+    anypapi_set *ours = anypapi_open(PAPIS_PAGE_FAULTS, NULL);
+    CHECK_EQUAL(anypapi_backend_of(ours),
+                have_papi() ? ANYPAPI_BACKEND_PAPI : ANYPAPI_BACKEND_PERF);
+    count_with_ours(ours, 200);
+    anypapi_close(ours);
+    CHECK_TEXT(getenv("PAPI_ALLOW_STOLEN"), "1");
+    CHECK_OK(PAPI_destroy_eventset(&theirs));
+}
+
+static void papi_is_not_taken_from_the_program(void)
+{
+    IN_OWN_PROCESS(open_while_papi_may_be_stolen);
 }
 
 /* Without its uncore component, PAPI is not known to crash here. */
@@ -131,6 +157,7 @@ static void count_after_the_program_initialises_again(void)
 
 static void a_handle_that_the_program_reuses_is_left_alone(void)
 {
+    SKIP_UNLESS(have_papi(), "papi");
     SKIP_UNLESS(in_child(initialise_twice, NULL) == 0, "second-papi-init");
     IN_OWN_PROCESS(count_after_the_program_initialises_again);
 }
@@ -164,6 +191,7 @@ static void count_others_while_papi_reads_by_instruction(void)
 
 static void an_old_papi_is_not_trusted_with_other_targets(void)
 {
+    SKIP_UNLESS(have_papi(), "papi");
     SKIP_UNLESS(PAPI_VERSION < PAPI_VERSION_NUMBER(7, 1, 0, 0), "papi-before-7.1");
     IN_OWN_PROCESS(count_others_while_papi_reads_by_instruction);
 }
@@ -172,6 +200,7 @@ int main(int argc, char **argv)
 {
     static const struct test tests[] = {TEST(both_count_in_turn_until_a_shutdown),
                                         TEST(papi_is_never_initialised_after_a_shutdown),
+                                        TEST(papi_is_not_taken_from_the_program),
                                         TEST(a_handle_that_the_program_reuses_is_left_alone),
                                         TEST(an_old_papi_is_not_trusted_with_other_targets)};
 

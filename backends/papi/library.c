@@ -172,6 +172,14 @@ static bool was_shut_down(void)
            (initialised_in || anp_papi.num_cmp_hwctrs(0) > 0 || (cpu && cpu->disabled_reason[0]));
 }
 
+/* A further PAPI_library_init in one process does nothing, unless this variable is set. Then it
+ * shuts PAPI down, with the program's sets, and initialises it again. */
+static bool would_be_stolen(void)
+{
+    return anp_papi.is_initialized() && getenv("PAPI_ALLOW_STOLEN") &&
+           (anp_papi.shared_with_program || initialised_in == getpid());
+}
+
 static int initialise(void)
 {
     if (was_shut_down())
@@ -182,7 +190,8 @@ static int initialise(void)
     int result = anp_require_descriptors("PAPI");
     if (result < 0)
         return result;
-    result = initialise_as_its_version();
+    result = would_be_stolen() ? anp_papi.get_opt(RP_OPT_LIB_VERSION, NULL) & RP_VERSION(0x7f, 0xff)
+                               : initialise_as_its_version();
     if (result <= 0)
         return anp_fail(ANYPAPI_EBACKEND,
                         "%s does not initialise (%d). Use PAPI 5.7 or later, or the perf backend.",
