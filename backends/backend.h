@@ -93,6 +93,9 @@ struct anp_backend {
     void (*abandon)(struct anp_counters *counters);
     void (*thread_exit)(void); /* may be NULL */
 
+    /* Before a thread reads a running set that is not its own. This may take the lock, which
+     * collect() then must not. May be NULL. */
+    void (*prepare_thread)(void);
     /* The counts since the start, by column. `times` is NULL unless multiplexed. On ANYPAPI_ELOST
      * each count is ANYPAPI_NO_COUNT. Failures are brief ones. */
     int (*collect)(struct anp_counters *counters, unsigned how, int64_t *counts,

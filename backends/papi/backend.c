@@ -124,10 +124,15 @@ static void abandon(struct anp_counters *counters)
     free(papi);
 }
 
-static void close_counters(struct anp_counters *counters)
+static void prepare_thread(void)
 {
     if (anp_papi.is_initialized())
         (void)anp_papi_register_caller();
+}
+
+static void close_counters(struct anp_counters *counters)
+{
+    prepare_thread();
     anp_event_sets_destroy(anp_papi_of(counters));
     abandon(counters);
 }
@@ -161,6 +166,7 @@ const struct anp_backend anp_papi_backend = {
     .define = anp_papi_define,
     .list = anp_papi_list,
     .thread_exit = anp_papi_thread_exit,
+    .prepare_thread = prepare_thread,
     .collect = anp_papi_collect,
     .rewind = rewind_periods,
 };

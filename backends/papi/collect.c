@@ -63,7 +63,7 @@ int anp_papi_collect(struct anp_counters *counters, unsigned how, int64_t *count
                             "thread that it counts. Name that thread with ANYPAPI_TARGET_THREAD, "
                             "or use the perf backend.");
     if (!(how & ANP_BY_OWNER) && papi->count > 0)
-        whole = anp_papi_register_caller() == 0;
+        whole = anp_papi.is_initialized() && anp_papi_register_caller() == 0;
     memset(counts, 0, papi->count * sizeof *counts);
     if (times)
         memset(times, 0, papi->count * sizeof *times);

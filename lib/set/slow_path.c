@@ -112,6 +112,9 @@ int anp_set_read(anypapi_set *set, int64_t *counts)
         anp_defer_overflows();
         return end_change(false, tally_now(set, 0, counts));
     }
+    /* A visitor must not wait for the lock: the owner's exit holds it and waits for visitors. */
+    if (anp_set_runs(set) && set->binding.backend->prepare_thread)
+        set->binding.backend->prepare_thread();
     atomic_fetch_add(&set->visitors, 1);
 
     const int result = tally_now(set, 0, counts);

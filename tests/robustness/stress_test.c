@@ -58,44 +58,41 @@ static void short_threads_leave_nothing_behind(void)
     }
 }
 
-static int do_nothing(const anypapi_papi_info *papi, void *data)
+struct watch {
+    struct job job;
+    int64_t lowest, last;
+};
+
+static void *read_until_it_stops(void *data)
 {
-    (void)papi;
-    (void)data;
-    return 0;
+    struct watch *watch = data;
+
+    while (!watch->job.set)
+        sched_yield();
+    for (bool runs = true; runs; sched_yield()) {
+        runs = anypapi_is_running(watch->job.set);
+        watch->job.wrong += anypapi_read(watch->job.set, &watch->last) < 0;
+        watch->lowest = watch->last < watch->lowest ? watch->last : watch->lowest;
+    }
+    return NULL;
 }
 
+/* The reader is new each time, as a thread's first use of PAPI takes the library's lock. */
 static void a_set_can_be_read_while_its_thread_exits(void)
 {
-    struct job job = {.events = "page-faults"};
-
-    /*
-     * Known fault: a thread's first use of PAPI takes the library's lock. If that use is this read,
-     * it deadlocks with the exiting thread, which holds the lock and waits for the read to end.
-     */
-    if (have_papi())
-        CHECK_OK(anypapi_with_papi(do_nothing, NULL));
     for (int round = rounds(400); round > 0; round--) {
-        pthread_t thread;
-        int64_t count = 0;
-        int64_t lowest = INT64_MAX;
+        struct watch watch = {.job.events = "page-faults", .lowest = INT64_MAX};
+        pthread_t reader;
 
-        job.backend = round % 2 ? first_backend() : ANYPAPI_BACKEND_PERF;
-        job.set = NULL;
-        REQUIRE(pthread_create(&thread, NULL, start_and_leave, &job) == 0);
-        while (!job.set)
-            sched_yield();
-        for (bool runs = true; runs; sched_yield()) {
-            runs = anypapi_is_running(job.set);
-            job.wrong += anypapi_read(job.set, &count) < 0;
-            lowest = count < lowest ? count : lowest;
-        }
-        pthread_join(thread, NULL);
-        CHECK_RANGE(lowest, 20, count);
-        CHECK_RANGE(count, 20, 20 + STRAY_FAULTS);
-        anypapi_close(job.set);
+        watch.job.backend = round % 2 ? first_backend() : ANYPAPI_BACKEND_PERF;
+        REQUIRE(pthread_create(&reader, NULL, read_until_it_stops, &watch) == 0);
+        in_thread(start_and_leave, &watch.job);
+        pthread_join(reader, NULL);
+        CHECK_EQUAL(watch.job.wrong, 0);
+        CHECK_RANGE(watch.lowest, 20, watch.last);
+        CHECK_RANGE(watch.last, 20, 20 + STRAY_FAULTS);
+        anypapi_close(watch.job.set);
     }
-    CHECK_EQUAL(job.wrong, 0);
 }
 
 static bool counts_right(const struct job *job, int64_t slack)
