@@ -67,6 +67,15 @@ static void papis_names_go_to_papi(void)
     anypapi_close(set);
 }
 
+/* PAPI gives up at the first event of the second list, and of the first where it lacks the CPU. */
+static void a_misspelling_is_one_wherever_papi_gives_up(void)
+{
+    CHECK_EQUAL(backend_for("page-faults,no-such-event", NULL), ANYPAPI_ENAME);
+    CHECK_EQUAL(backend_for("mem:0x1000:w,no-such-event", NULL), ANYPAPI_ENAME);
+    CHECK_EQUAL(backend_for(BY_PAPI ",no-such-event", NULL), ANYPAPI_ENAME);
+    CHECK_ERROR_SAYS("cannot count \"no-such-event\"");
+}
+
 static void the_option_beats_the_environment(void)
 {
     setenv("ANYPAPI_BACKEND", "papi", 1);
@@ -216,6 +225,7 @@ int main(int argc, char **argv)
     static const struct test tests[] = {
         TEST(without_papi_auto_falls_back_and_papi_fails),
         TEST(papis_names_go_to_papi),
+        TEST(a_misspelling_is_one_wherever_papi_gives_up),
         TEST(the_option_beats_the_environment),
         TEST(a_second_running_set_leaves_papi),
         TEST(a_breakpoint_counts_writes),

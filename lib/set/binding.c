@@ -157,6 +157,7 @@ static int bind_event(struct anp_binding *binding, const struct anp_plan *plan)
     }
     if (result < 0) {
         anp_event_free(*event);
+        binding->failed_at = (uint32_t)index;
         return anp_fail(result, "cannot count \"%s\": %s", name, anypapi_last_error());
     }
     binding->skipped += (*event)->error != 0;
@@ -240,9 +241,10 @@ int anp_binding_build(struct anp_binding *binding, const struct anp_backend *bac
         if (result == 0 && !again)
             return 0;
 
-        const bool met_unknown_name = binding->met_unknown_name;
+        const struct anp_binding emptied = {.met_unknown_name = binding->met_unknown_name,
+                                            .failed_at = binding->failed_at};
         anp_binding_destroy(binding);
-        binding->met_unknown_name = met_unknown_name;
+        *binding = emptied;
         if (result < 0)
             return result;
     }

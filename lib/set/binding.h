@@ -31,12 +31,13 @@ struct anp_binding {
     struct anp_exec_watch *exec_watch; /* on a target in another process; else NULL */
     uint64_t target_born; /* for anp_check_target() */
     uint32_t event_count, column_count, skipped;
+    uint32_t failed_at; /* the index of the event that it last refused */
     bool counts_caller;
     bool direct_mapping; /* event i is column i */
     bool met_unknown_name; /* one that it skipped or failed on is unknown to this backend */
 };
 
-/* On failure the binding is left empty, but for `met_unknown_name`. */
+/* On failure the binding is left empty, but for `met_unknown_name` and `failed_at`. */
 int anp_binding_build(struct anp_binding *binding, const struct anp_backend *backend,
                       const struct anp_plan *plan);
 

@@ -132,6 +132,8 @@ int anp_try_backends(const struct anp_plan *plan, const struct anp_backend *curr
 struct contest {
     const struct anp_plan *plan;
     struct anp_binding *best;
+    uint32_t unknown_at; /* where the general backend met a name that it does not know; or 0 */
+    uint32_t others_reached; /* the last event that another backend looked at */
 };
 
 /* Of two that skip as many events, the preferred backend gives the more exact reasons. */
@@ -145,13 +147,18 @@ static bool beats(const struct anp_binding *rival, const struct anp_binding *bes
 static int build_and_keep_the_better(const struct anp_backend *backend, void *data,
                                      bool *met_unknown_name)
 {
-    const struct anp_plan *plan = ((struct contest *)data)->plan;
-    struct anp_binding *best = ((struct contest *)data)->best;
+    struct contest *contest = data;
+    const struct anp_plan *plan = contest->plan;
+    struct anp_binding *best = contest->best;
     struct anp_binding rival;
     const int result = anp_binding_build(&rival, backend, plan);
 
     *met_unknown_name |= rival.met_unknown_name;
     if (result < 0) {
+        if (backend == GENERAL_BACKEND && result == ANYPAPI_ENAME)
+            contest->unknown_at = rival.failed_at;
+        else if (backend != GENERAL_BACKEND && rival.failed_at > contest->others_reached)
+            contest->others_reached = rival.failed_at;
         anp_log("%s refuses the set: %s", backend->name, anypapi_last_error());
         return result;
     }
@@ -173,9 +180,15 @@ static int build_and_keep_the_better(const struct anp_backend *backend, void *da
 int anp_choose(struct anp_binding *binding, const struct anp_plan *plan,
                const struct anp_backend *current)
 {
+    struct contest contest = {.plan = plan, .best = binding};
+
     *binding = (struct anp_binding){0};
-    return anp_try_backends(plan, current, build_and_keep_the_better,
-                            &(struct contest){plan, binding});
+
+    const int result = anp_try_backends(plan, current, build_and_keep_the_better, &contest);
+    /* A backend that gave up at an earlier event has not shown that it knows the name. */
+    if (result < 0 && contest.others_reached < contest.unknown_at)
+        return anp_fail(ANYPAPI_ENAME, "%s", anypapi_last_error());
+    return result;
 }
 
 int anp_choose_to_extend(struct anp_binding *binding, const struct anp_plan *plan, bool *done)
