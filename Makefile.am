@@ -57,7 +57,7 @@ product-objects:
 	@for object in $(lib_base_libbase_la_OBJECTS) $(lib_report_libreport_la_OBJECTS) \
 	    $(lib_libcore_la_OBJECTS) $(lib_dropin_libdropin_la_OBJECTS) $(tools_anypapi_OBJECTS); do \
 	    case $$object in \
-	    *.lo) sed -n "s|^pic_object='\(.*\)'|$${object%/*}/\1|p" $$object ;; \
+	    *.lo) sed -n "s|^pic_object='\(.*\)'|$${object%/*}/\1|p" $$object || exit ;; \
 	    *) echo $$object ;; \
 	    esac; \
 	done
