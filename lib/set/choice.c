@@ -165,15 +165,18 @@ static int build_and_keep_the_better(const struct anp_backend *backend, void *da
     anp_log("%s can count %u of the %zu events in the set of \"%s\"", backend->name,
             rival.event_count - rival.skipped, plan->count, plan->slots[0].name);
 
+    if (!best->backend) {
+        *best = rival;
+        return (int)best->skipped;
+    }
+
     struct anp_binding loser = rival;
-    if (!best->backend || beats(&rival, best)) {
+    if (beats(&rival, best)) {
         loser = *best;
         *best = rival;
     }
-    if (loser.backend) {
-        anp_binding_destroy(&loser);
-        anp_log("the set goes to %s", best->backend->name);
-    }
+    anp_binding_destroy(&loser);
+    anp_log("the set goes to %s", best->backend->name);
     return (int)best->skipped;
 }
 
