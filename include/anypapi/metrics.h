@@ -62,7 +62,7 @@ typedef struct anypapi_metric_inputs {
     uint32_t size;
     uint32_t count; /* the length of each array */
     const char *const *names;
-    const int64_t *counts; /* ANYPAPI_NO_COUNT where there is none */
+    const int64_t *counts; /* without `statuses`, ANYPAPI_NO_COUNT stands for none */
     const double *scales; /* what each count is multiplied by; NULL for 1 */
     const uint32_t *statuses; /* an anypapi_status each; NULL for ANYPAPI_COUNTED */
     int64_t elapsed_ns; /* 0 if unknown */

@@ -68,10 +68,11 @@ typedef struct anypapi_call {
     uint32_t depth; /* 1 for an outermost region; 0 if there was no call to measure */
     int64_t elapsed_ns;
     const char *name; /* the library's copy, which lasts as long as the process */
-    /* The next two have an entry for each event of the results, and last until the thread's next
-     * call on the profile. */
+    /* The next three have an entry for each event of the results, and last until the thread's
+     * next call on the profile. */
     const int64_t *counts;
     const int64_t *readings; /* the counters as they stand, for events that are levels */
+    const uint32_t *statuses; /* an anypapi_status each, which tells a count of -1 from none */
 } anypapi_call;
 
 /* `call` may be NULL. Begin sets its depth and name only. */

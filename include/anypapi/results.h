@@ -41,7 +41,7 @@ ANYPAPI_API int anypapi_results_event(const anypapi_results *results, size_t eve
 typedef struct anypapi_region_info {
     uint32_t size;
     uint32_t thread; /* from 0, in the order in which threads first used regions */
-    int32_t thread_id; /* as gettid(2) gives; 0 for a set */
+    int32_t thread_id; /* as gettid(2) gives; 0 for a set, and for threads folded together */
     int32_t parent; /* the enclosing region's index, or -1 */
     int64_t calls; /* that ended */
     int64_t unfinished; /* calls that are still open or never ended, and are in no total */
@@ -57,13 +57,15 @@ ANYPAPI_API int anypapi_results_find(const anypapi_results *results, const char 
 /* In the place of an event's index: wall time in nanoseconds. */
 #define ANYPAPI_TIME SIZE_MAX
 
-/* Each is ANYPAPI_NO_COUNT unless every call was measured. */
+/* Each is ANYPAPI_NO_COUNT unless every call was measured. A difference can also count -1, so go by
+ * `status` and the last two fields. */
 typedef struct anypapi_totals {
     uint32_t size;
-    uint32_t status; /* the event's anypapi_status */
+    uint32_t status; /* the anypapi_status of `inclusive` */
     int64_t inclusive;
     int64_t self; /* less what the regions inside it took */
     int64_t minimum, maximum; /* of one call, inclusive */
+    uint32_t has_self, has_extremes; /* 1 if `self`, or `minimum` and `maximum`, are counts */
 } anypapi_totals;
 
 ANYPAPI_API int anypapi_results_totals(const anypapi_results *results, size_t region, size_t event,

@@ -93,9 +93,10 @@ struct anp_thread *anp_thread_self(void)
     if (thread || !installed)
         return thread;
     thread = calloc(1, sizeof *thread);
-    if (!thread || pthread_setspecific(exit_key, thread) != 0) {
+    /* The program's calloc may have called us, and so made the record. */
+    if (!thread || anp_local.thread || pthread_setspecific(exit_key, thread) != 0) {
         free(thread);
-        return NULL;
+        return anp_local.thread;
     }
     thread->id = anp_caller_id();
     anp_local.thread = thread;

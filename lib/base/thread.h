@@ -43,6 +43,10 @@ struct anp_thread_hooks {
     struct anp_thread_hooks *below;
 };
 
+/* A call after the exit hooks makes them run again. Only this many runs are sure to happen, so what
+ * a thread takes after them would never be given back. */
+enum { ANP_EXIT_HOOK_RUNS = 2 };
+
 /* Marks a function that runs at load: after those of lower layers, and before the constructors of
  * a statically linked program. */
 #define ANP_AT_LOAD(layer) __attribute__((constructor(101 + (layer))))

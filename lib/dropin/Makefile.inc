@@ -36,6 +36,8 @@ dropin_sources = \
 	lib/dropin/hl/environment.c \
 	lib/dropin/hl/hl.h \
 	lib/dropin/hl/spool.c lib/dropin/hl/spool.h \
+	lib/dropin/hl/spool_file.c lib/dropin/hl/spool_file.h \
+	lib/dropin/hl/threads.c \
 	lib/dropin/hl/write.c \
 	lib/dropin/machine/caches.c \
 	lib/dropin/machine/hardware.c \

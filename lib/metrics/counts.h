@@ -12,6 +12,15 @@ static inline bool anp_status_has_count(uint32_t status)
            status == ANYPAPI_COVERAGE_UNKNOWN;
 }
 
+/* The status decides, but a caller may also put ANYPAPI_NO_COUNT where -1 cannot be a count. */
+static inline bool anp_is_count(const anypapi_count_info *info, int64_t count)
+{
+    const bool may_be_negative = info->terms > 1 || info->formula[0] == '-' ||
+                                 strchr(info->formula, ' ') || strstr(info->formula, ":::");
+
+    return anp_status_has_count(info->status) && (count != ANYPAPI_NO_COUNT || may_be_negative);
+}
+
 /* A count's value is count * scale. One that holds a double becomes 1, and *scale takes it in. */
 static inline void anp_unpack_double(const anypapi_count_info *info, int64_t *count, double *scale)
 {

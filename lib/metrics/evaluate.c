@@ -23,8 +23,10 @@ static uint32_t status_of(const anypapi_metric_inputs *inputs, size_t index)
 /* Without counts, as when adding events, any event of the name will do. */
 static bool is_usable(const anypapi_metric_inputs *inputs, size_t index)
 {
-    return !inputs->counts || (inputs->counts[index] != ANYPAPI_NO_COUNT &&
-                               anp_status_has_count(status_of(inputs, index)));
+    if (!inputs->counts)
+        return true;
+    return inputs->statuses ? anp_status_has_count(inputs->statuses[index])
+                            : inputs->counts[index] != ANYPAPI_NO_COUNT;
 }
 
 /* The exact spelling wins over a synonym, whose definition may differ a little. -1 if absent. */
@@ -154,8 +156,10 @@ static int gather(anypapi_set *set, const int64_t *counts, struct events **resul
         events->statuses[i] = info.status;
         events->scales[i] = info.scale;
         events->counts[i] = counts ? counts[i] : ANYPAPI_NO_COUNT;
-        if (events->counts[i] != ANYPAPI_NO_COUNT)
+        if (anp_is_count(&info, events->counts[i]))
             anp_unpack_double(&info, &events->counts[i], &events->scales[i]);
+        else
+            events->statuses[i] = ANYPAPI_UNAVAILABLE;
     }
     return 0;
 }

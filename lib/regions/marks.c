@@ -2,6 +2,7 @@
 #include "lib/base/error.h"
 #include "lib/base/sized.h"
 #include "lib/regions/recorder.h"
+#include "lib/set/backend_names.h"
 #include <string.h>
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
@@ -20,20 +21,24 @@ ALWAYS_INLINE struct anp_path *recent_path(const struct anp_recorder *recorder, 
     return path && path->parent == recorder->current && strcmp(path->name, name) == 0 ? path : NULL;
 }
 
-/* The counters are read last here and first at the end, so that they see little of this file. */
+/* Only after its reading, so that a begin that a signal handler leaves by longjmp opens nothing. */
 ALWAYS_INLINE void open_call(struct anp_recorder *recorder, struct anp_path *path)
 {
-    ANP_SET(path->begun, ANP_GET(path->begun) + 1);
+    atomic_signal_fence(memory_order_seq_cst);
     recorder->current = path;
-    if (ANP_UNLIKELY(!recorder->hot_path)) {
-        anp_take_reading(recorder, path->start);
-        return;
-    }
-    path->start[0] = anp_now();
+}
 
-    const int result = anypapi_read(recorder->set, path->start + 1);
-    if (ANP_UNLIKELY(result < 0))
-        anp_reading_failed(recorder, result, path->start);
+/* Begin and end both read the clock first, so that the time and the counts cover equal spans. */
+ALWAYS_INLINE int read_hot(const struct anp_recorder *recorder, int64_t *values)
+{
+    values[0] = anp_now();
+    return anypapi_read(recorder->set, values + 1);
+}
+
+/* A fork handler of the program's may mark in the child before we know of the fork. */
+static bool is_the_parents(const struct anp_recorder *recorder)
+{
+    return anp_find_recorder(anp_recorders, recorder->key) != recorder;
 }
 
 ALWAYS_INLINE int64_t plus(int64_t a, int64_t b, bool may_be_missing)
@@ -46,7 +51,7 @@ ALWAYS_INLINE int64_t minus(int64_t a, int64_t b, bool may_be_missing)
     return may_be_missing ? anp_minus(a, b) : (int64_t)((uint64_t)a - (uint64_t)b);
 }
 
-/* A missing reading leaves the path's totals missing for good. */
+/* A missing reading leaves the path's totals missing for good, as does a longjmp out of here. */
 ALWAYS_INLINE void close_call(struct anp_recorder *recorder, struct anp_path *path,
                               bool may_be_missing)
 {
@@ -58,7 +63,7 @@ ALWAYS_INLINE void close_call(struct anp_recorder *recorder, struct anp_path *pa
     struct anp_path_column *outer = path->parent->columns;
 
     recorder->current = path->parent;
-    ANP_SET(path->version, version + 1);
+    ANP_SET(path->version, version | 1);
     atomic_thread_fence(memory_order_release);
     do {
         const int64_t taken = minus(*now, *start++, may_be_missing);
@@ -134,8 +139,10 @@ static struct anp_recorder *prepare(anypapi_profile *profile, const char *name, 
 
 static int begin_slow_path(anypapi_profile *profile, const char *name, anypapi_call *call)
 {
-    struct anp_recorder *recorder = prepare(profile, name, call);
+    if (anp_ignores_mark(ANP_BEGIN, profile))
+        return export_call(call, &(anypapi_call){0});
 
+    struct anp_recorder *recorder = prepare(profile, name, call);
     if (!recorder)
         return anypapi_last_code();
     if (recorder->unrecorded) {
@@ -148,9 +155,22 @@ static int begin_slow_path(anypapi_profile *profile, const char *name, anypapi_c
         path = *recent_slot(recorder, name) = anp_path_inside(recorder, name);
     if (!path)
         return refuse(recorder, name);
-    if (!recorder->started)
+    if (!recorder->set)
         anp_recorder_start(recorder);
     (void)export_call(call, &(anypapi_call){.depth = path->depth, .name = path->name});
+    ANP_SET(path->begun, ANP_GET(path->begun) + 1);
+    anp_take_first_reading(recorder, path->start);
+    open_call(recorder, path);
+    return 0;
+}
+
+__attribute__((cold)) static int begin_after_failure(struct anp_recorder *recorder,
+                                                     struct anp_path *path, anypapi_call *call,
+                                                     int error)
+{
+    if (is_the_parents(recorder))
+        return begin_slow_path(recorder->key, path->name, call);
+    anp_first_reading_failed(recorder, error, path->start);
     open_call(recorder, path);
     return 0;
 }
@@ -159,7 +179,7 @@ static int begin_slow_path(anypapi_profile *profile, const char *name, anypapi_c
 ALWAYS_INLINE struct anp_recorder *hot_recorder(const anypapi_profile *profile, const char *name,
                                                 const anypapi_call *call)
 {
-    struct anp_recorder *recorder = anp_find_recorder(anp_recorders, profile);
+    struct anp_recorder *recorder = anp_find_recorder(anp_hot_recorders, profile);
 
     return recorder && recorder->hot_path && name && (!call || call->size == sizeof *call)
                ? recorder
@@ -175,6 +195,11 @@ ALWAYS_INLINE int begin(anypapi_profile *profile, const char *name, anypapi_call
         return begin_slow_path(profile, name, call);
     if (call)
         *call = (anypapi_call){sizeof *call, path->depth, .name = path->name};
+    ANP_SET(path->begun, ANP_GET(path->begun) + 1);
+
+    const int result = read_hot(recorder, path->start);
+    if (ANP_UNLIKELY(result < 0))
+        return begin_after_failure(recorder, path, call, result);
     open_call(recorder, path);
     return 0;
 }
@@ -189,32 +214,59 @@ int anypapi_region_begin(const char *name)
     return begin(NULL, name, NULL);
 }
 
+/* What the call has taken of an event's column, or ANP_MISSING. */
+static int64_t count_with_status(const struct anp_recorder *recorder, const struct anp_path *path,
+                                 size_t column, uint32_t *status)
+{
+    const int64_t *now = recorder->now;
+    const int64_t taken = anp_minus(now[column], path->start[column]);
+
+    if (taken == ANP_MISSING) {
+        *status = recorder->status == ANYPAPI_UNAVAILABLE ? ANYPAPI_UNAVAILABLE : ANYPAPI_LOST;
+        return taken;
+    }
+    *status = ANYPAPI_COUNTED;
+    if (!anp_profile_multiplexes(recorder->profile))
+        return taken;
+
+    const size_t gap = column + recorder->profile->countable_count;
+    const size_t enabled = anp_enabled_column(recorder);
+    const int64_t filled = anp_fill_gap(taken, anp_minus(now[enabled], path->start[enabled]),
+                                        anp_minus(now[gap], path->start[gap]));
+    if (filled == ANP_MISSING)
+        *status = ANYPAPI_NEVER_SCHEDULED;
+    else if (anp_backend_with_id((int)recorder->backend)->hides_coverage)
+        *status = ANYPAPI_COVERAGE_UNKNOWN;
+    else
+        *status = ANYPAPI_SCALED;
+    return filled;
+}
+
 ALWAYS_INLINE void describe_call(const struct anp_recorder *recorder, const struct anp_path *path,
                                  anypapi_call *call, bool may_be_missing)
 {
-    const anypapi_profile *profile = recorder->profile;
-    const size_t count = profile->about.event_count;
+    const size_t count = recorder->profile->about.event_count;
     const int64_t *now = recorder->now;
-    const int64_t elapsed = now[0] - path->start[0];
     int64_t *counts = recorder->reported;
+    uint32_t *statuses = recorder->statuses + (may_be_missing ? count : 0);
 
     for (size_t i = 0, column = 1; i < count; i++) {
-        const size_t gap = column + profile->countable_count;
-
-        if (profile->about.events[i].status == ANYPAPI_UNAVAILABLE) {
+        if (ANP_UNLIKELY(recorder->statuses[i] == ANYPAPI_UNAVAILABLE)) {
             counts[i] = counts[count + i] = ANYPAPI_NO_COUNT;
+            statuses[i] = ANYPAPI_UNAVAILABLE;
             continue;
         }
 
-        int64_t taken = minus(now[column], path->start[column], may_be_missing);
-        if (may_be_missing && anp_profile_multiplexes(profile))
-            taken = anp_fill_gap(taken, elapsed, anp_minus(now[gap], path->start[gap]));
-        counts[i] = anp_public_count(taken);
-        counts[count + i] = taken == ANP_MISSING ? ANYPAPI_NO_COUNT : now[column];
+        const int64_t taken = may_be_missing
+                                  ? count_with_status(recorder, path, column, &statuses[i])
+                                  : minus(now[column], path->start[column], false);
+        const bool is_missing = may_be_missing && taken == ANP_MISSING;
+        counts[i] = is_missing ? ANYPAPI_NO_COUNT : taken;
+        counts[count + i] = is_missing ? ANYPAPI_NO_COUNT : now[column];
         column++;
     }
-    (void)export_call(call,
-                      &(anypapi_call){0, path->depth, elapsed, path->name, counts, counts + count});
+    (void)export_call(call, &(anypapi_call){0, path->depth, now[0] - path->start[0], path->name,
+                                            counts, counts + count, statuses});
 }
 
 static int check_counts(const struct anp_recorder *recorder, const struct anp_path *path)
@@ -228,13 +280,18 @@ static int check_counts(const struct anp_recorder *recorder, const struct anp_pa
 
 static int fail_not_open(const struct anp_recorder *recorder, const char *name)
 {
+    sigset_t mask;
+
+    anp_pause_marks(&mask);
     if (!recorder->current->parent)
-        return anp_fail(ANYPAPI_EINVAL,
-                        "no region \"%.*s\" is open in this thread. Begin it first.",
-                        ANYPAPI_MAX_NAME, name);
-    return anp_fail(ANYPAPI_EINVAL,
-                    "no region \"%.*s\" is open in this thread. The innermost one is \"%s\".",
-                    ANYPAPI_MAX_NAME, name, recorder->current->name);
+        (void)anp_fail(ANYPAPI_EINVAL, "no region \"%.*s\" is open in this thread. Begin it first.",
+                       ANYPAPI_MAX_NAME, name);
+    else
+        (void)anp_fail(ANYPAPI_EINVAL,
+                       "no region \"%.*s\" is open in this thread. The innermost one is \"%s\".",
+                       ANYPAPI_MAX_NAME, name, recorder->current->name);
+    anp_resume_marks(&mask);
+    return ANYPAPI_EINVAL;
 }
 
 /* A forked child may end what its parent began. The call is the parent's to report. */
@@ -274,10 +331,23 @@ static bool ends_unrecorded(struct anp_recorder *recorder, const char *name, boo
     recorder->unrecorded = swallowed ? recorder->unrecorded - 1 : 0;
     if (recorder->unrecorded == 0) {
         recorder->unrecorded_names = 0;
-        recorder->hot_path =
-            recorder->set && !recorder->error && !anp_profile_multiplexes(recorder->profile);
+        anp_choose_hot_path(recorder);
     }
     return swallowed;
+}
+
+/* The message allocates, and a mark in there would overwrite the arrays of the caller's call. */
+static int fail_unfinished(const char *inner, const char *outer)
+{
+    sigset_t mask;
+
+    anp_pause_marks(&mask);
+    (void)anp_fail(ANYPAPI_EINVAL,
+                   "the region \"%s\" had no end when \"%s\" around it ended, so that call is not "
+                   "counted.",
+                   inner, outer);
+    anp_resume_marks(&mask);
+    return ANYPAPI_EINVAL;
 }
 
 /* `recorder->now` holds the reading. */
@@ -294,21 +364,31 @@ static int end_slow_path(struct anp_recorder *recorder, const char *name, anypap
     if (call)
         describe_call(recorder, path, call, true);
     close_call(recorder, path, true);
-    if (innermost != path)
-        return anp_fail(ANYPAPI_EINVAL,
-                        "the region \"%s\" had no end when \"%s\" around it ended, so that call "
-                        "is not counted.",
-                        innermost->name, name);
-    return check_counts(recorder, path);
+    return innermost == path ? check_counts(recorder, path)
+                             : fail_unfinished(innermost->name, name);
 }
 
 static int read_and_end(anypapi_profile *profile, const char *name, anypapi_call *call)
 {
-    struct anp_recorder *recorder = prepare(profile, name, call);
+    if (anp_ignores_mark(ANP_END, profile))
+        return export_call(call, &(anypapi_call){0});
 
+    struct anp_recorder *recorder = prepare(profile, name, call);
     if (!recorder)
         return anypapi_last_code();
     anp_take_reading(recorder, recorder->now);
+    return end_slow_path(recorder, name, call);
+}
+
+/* The hot path's read gave `result`, and either that or the name is not as expected. */
+static int end_after_surprise(struct anp_recorder *recorder, const char *name, anypapi_call *call,
+                              int result)
+{
+    if (is_the_parents(recorder))
+        return read_and_end(recorder->key, name, call);
+    if (result < 0)
+        anp_reading_failed(recorder, result, recorder->now);
+    (void)export_call(call, &(anypapi_call){0});
     return end_slow_path(recorder, name, call);
 }
 
@@ -319,16 +399,11 @@ ALWAYS_INLINE int end(anypapi_profile *profile, const char *name, anypapi_call *
     if (ANP_UNLIKELY(!recorder))
         return read_and_end(profile, name, call);
 
-    const int result = anypapi_read(recorder->set, recorder->now + 1);
+    const int result = read_hot(recorder, recorder->now);
     struct anp_path *path = recorder->current;
 
-    recorder->now[0] = anp_now();
-    if (ANP_UNLIKELY(result < 0))
-        anp_reading_failed(recorder, result, recorder->now);
-    if (ANP_UNLIKELY(result < 0 || !path->parent || strcmp(path->name, name) != 0)) {
-        (void)export_call(call, &(anypapi_call){0});
-        return end_slow_path(recorder, name, call);
-    }
+    if (ANP_UNLIKELY(result < 0 || !path->parent || strcmp(path->name, name) != 0))
+        return end_after_surprise(recorder, name, call, result);
     if (call)
         describe_call(recorder, path, call, false);
     close_call(recorder, path, false);
@@ -349,6 +424,8 @@ int anypapi_profile_read(anypapi_profile *profile, const char *name, anypapi_cal
 {
     if (!call)
         return anp_fail_null("the anypapi_call");
+    if (anp_ignores_mark(ANP_OTHER_MARK, profile))
+        return export_call(call, &(anypapi_call){0});
 
     struct anp_recorder *recorder = prepare(profile, name, call);
     if (!recorder)

@@ -4,7 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_BUCKETS = 16 };
+enum { FIRST_BUCKETS = 16, NAME_BUCKETS = 1024 };
+
+/* Callers may keep a name for good, while the paths of exited threads are freed. */
+struct name {
+    struct name *next;
+    char text[];
+};
+
+static _Atomic(struct name *) names[NAME_BUCKETS];
 
 /* FNV-1a. */
 uint32_t anp_hash_name(const char *name)
@@ -16,14 +24,34 @@ uint32_t anp_hash_name(const char *name)
     return hash;
 }
 
+/* Two threads may add the same name at once, which does no harm. */
+static const char *keep_name(const char *text)
+{
+    _Atomic(struct name *) *bucket = &names[anp_hash_name(text) % NAME_BUCKETS];
+    const size_t size = strlen(text) + 1;
+
+    for (const struct name *known = atomic_load(bucket); known; known = known->next)
+        if (strcmp(known->text, text) == 0)
+            return known->text;
+
+    struct name *name = malloc(sizeof *name + size);
+    if (!name)
+        return NULL;
+    memcpy(name->text, text, size);
+    name->next = atomic_load(bucket);
+    while (!atomic_compare_exchange_weak(bucket, &name->next, name))
+        continue;
+    return name->text;
+}
+
 struct anp_path *anp_path_new(const struct anp_recorder *recorder, struct anp_path *parent,
                               const char *name)
 {
     const size_t count = recorder->column_count;
-    const size_t name_size = strlen(name) + 1;
-    const size_t size = sizeof(struct anp_path) +
-                        count * (sizeof(struct anp_path_column) + sizeof(int64_t)) + name_size;
-    struct anp_path *path = malloc(size);
+    const char *kept = keep_name(name);
+    const size_t size =
+        sizeof(struct anp_path) + count * (sizeof(struct anp_path_column) + sizeof(int64_t));
+    struct anp_path *path = kept ? malloc(size) : NULL;
 
     if (!path)
         return NULL;
@@ -32,7 +60,7 @@ struct anp_path *anp_path_new(const struct anp_recorder *recorder, struct anp_pa
     path->depth = parent ? parent->depth + 1 : 0;
     path->number = parent ? recorder->newest->number + 1 : -1;
     path->start = (int64_t *)&path->columns[count];
-    path->name = memcpy(&path->start[count], name, name_size);
+    path->name = kept;
     for (size_t i = 0; i < count; i++) {
         ANP_SET(path->columns[i].minimum, INT64_MAX);
         ANP_SET(path->columns[i].maximum, ANP_MISSING);
@@ -86,19 +114,13 @@ static int check_limits(const struct anp_recorder *recorder, const char *name)
     return 0;
 }
 
-struct anp_path *anp_path_inside(struct anp_recorder *recorder, const char *name)
+static struct anp_path *add_path(struct anp_recorder *recorder, const char *name, uint32_t hash)
 {
-    struct anp_path *parent = recorder->current;
-    const uint32_t hash = anp_hash_name(name) + (uint32_t)parent->number * 2654435761U;
-    struct anp_path *path =
-        recorder->buckets ? recorder->buckets[hash & (recorder->bucket_count - 1)] : NULL;
-
-    for (; path; path = path->same_bucket)
-        if (path->hash == hash && path->parent == parent && strcmp(path->name, name) == 0)
-            return path;
     if (check_limits(recorder, name) < 0)
         return NULL;
-    path = make_room(recorder) ? anp_path_new(recorder, parent, name) : NULL;
+
+    struct anp_path *path =
+        make_room(recorder) ? anp_path_new(recorder, recorder->current, name) : NULL;
     if (!path) {
         (void)anp_fail_memory();
         return NULL;
@@ -107,5 +129,22 @@ struct anp_path *anp_path_inside(struct anp_recorder *recorder, const char *name
     add_to_bucket(recorder, path);
     atomic_store_explicit(&recorder->newest->next, path, memory_order_release);
     recorder->newest = path;
+    return path;
+}
+
+struct anp_path *anp_path_inside(struct anp_recorder *recorder, const char *name)
+{
+    const struct anp_path *parent = recorder->current;
+    const uint32_t hash = anp_hash_name(name) + (uint32_t)parent->number * 2654435761U;
+    struct anp_path *path =
+        recorder->buckets ? recorder->buckets[hash & (recorder->bucket_count - 1)] : NULL;
+    sigset_t mask;
+
+    for (; path; path = path->same_bucket)
+        if (path->hash == hash && path->parent == parent && strcmp(path->name, name) == 0)
+            return path;
+    anp_pause_marks(&mask);
+    path = add_path(recorder, name, hash);
+    anp_resume_marks(&mask);
     return path;
 }

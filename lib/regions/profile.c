@@ -6,6 +6,7 @@
 #include "lib/report/output.h"
 #include "lib/report/results.h"
 #include "lib/report/results_json.h"
+#include "lib/report/sigterm.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
@@ -47,6 +48,7 @@ static int create(const anypapi_region_options *options, anypapi_profile **creat
     if (!profile)
         return anp_fail_memory();
     anp_model_init(&profile->about);
+    anp_summary_init(&profile->folded);
     anp_describe_origin(&profile->about);
     profile->report = -1;
     profile->last_recorder = &profile->recorders;
@@ -200,7 +202,7 @@ anypapi_profile *anp_profile_or_default(anypapi_profile *profile)
     return profile;
 }
 
-static int save(const anypapi_results *results, const char *directory)
+static int save(const anypapi_results *results, anypapi_profile *profile)
 {
     char rank[32] = "";
     char stem[NAME_MAX];
@@ -210,10 +212,10 @@ static int save(const anypapi_results *results, const char *directory)
     (void)snprintf(stem, sizeof stem, "%s%.64s-%d", rank, results->host, results->process);
     for (char *slash = stem; (slash = strchr(slash, '/'));)
         *slash = '_';
-    return anp_write_new_json(directory, stem, anp_write_json, results);
+    return anp_write_new_json(profile->directory, stem, anp_write_json, results, profile->written);
 }
 
-static void write_profile(const anypapi_profile *profile)
+static void write_profile(anypapi_profile *profile)
 {
     anypapi_results results;
 
@@ -224,7 +226,7 @@ static void write_profile(const anypapi_profile *profile)
         if (profile->ignored_setting)
             anp_say("regions ignored a setting: %s", profile->ignored_setting);
         if (!error && profile->directory)
-            error = save(&results, profile->directory);
+            error = save(&results, profile);
         if (error)
             anp_say("cannot write the regions' results to %s: %s. Set ANYPAPI_OUTPUT to another "
                     "directory.",
@@ -235,14 +237,32 @@ static void write_profile(const anypapi_profile *profile)
     anp_model_clear(&results);
 }
 
+static bool has_output(const anypapi_profile *profile)
+{
+    return profile->directory || profile->report >= 0 || profile->ignored_setting;
+}
+
+static void write_profiles(void)
+{
+    anp_lock();
+    for (anypapi_profile *profile = anp_profiles; profile; profile = profile->next)
+        if (profile->recorders && has_output(profile))
+            write_profile(profile);
+    anp_unlock();
+}
+
+void anp_profile_prepare_output(const anypapi_profile *profile)
+{
+    static struct anp_sigterm_writer writer = {.write = write_profiles};
+
+    if (has_output(profile))
+        anp_write_on_sigterm(&writer);
+}
+
 /* A destructor runs after the program's atexit handlers and static objects, which may end regions.
  */
 __attribute__((destructor(102))) static void write_at_exit(void)
 {
-    anp_lock();
-    for (const anypapi_profile *profile = anp_profiles; profile; profile = profile->next)
-        if (profile->recorders &&
-            (profile->directory || profile->report >= 0 || profile->ignored_setting))
-            write_profile(profile);
-    anp_unlock();
+    write_profiles();
+    anp_await_sigterm();
 }

@@ -2,7 +2,8 @@
 #ifndef ANP_PROFILE_H
 #define ANP_PROFILE_H
 
-#include "lib/report/model.h"
+#include "lib/report/summary.h"
+#include <limits.h>
 
 struct anypapi_profile {
     anypapi_results about; /* every event and metric that was asked for, and no rows */
@@ -13,13 +14,19 @@ struct anypapi_profile {
     char *ignored_setting; /* what was wrong in the environment, to print at exit */
     int report; /* the anypapi_format that ANYPAPI_REPORT asks for, or -1 */
     struct anp_recorder *recorders, **last_recorder;
+    size_t exited; /* how many of the recorders are of threads that have exited */
+    struct anp_summary folded; /* the threads that exited after ANP_EXITED_THREADS_KEPT others */
     anypapi_profile *next;
+    char written[PATH_MAX]; /* this process's file, once there is one */
 };
 
 extern anypapi_profile *anp_profiles;
 
 /* Under the lock: `profile`, or for NULL the default one, made on first use. NULL on failure. */
 anypapi_profile *anp_profile_or_default(anypapi_profile *profile);
+
+/* Under the lock, before a thread's first region. */
+void anp_profile_prepare_output(const anypapi_profile *profile);
 
 /* Tries the events and metrics of `options`, and fills in the profile's first four fields. */
 int anp_choose_events(anypapi_profile *profile, const anypapi_region_options *options);
@@ -30,6 +37,9 @@ static inline bool anp_profile_multiplexes(const anypapi_profile *profile)
 }
 
 /* Under the lock: initialises `results` with the profile's events, metrics, threads and rows. */
-void anp_snapshot(const anypapi_profile *profile, anypapi_results *results);
+void anp_snapshot(anypapi_profile *profile, anypapi_results *results);
+
+/* Under the lock: adds the totals of a thread that is exiting to `folded`. False without memory. */
+bool anp_fold_thread(anypapi_profile *profile, const struct anp_recorder *recorder);
 
 #endif

@@ -1,11 +1,13 @@
 /* A recorder's set, and reading it off the hot path: when it is multiplexed, failed or absent. */
 #include "lib/base/error.h"
 #include "lib/base/lock.h"
+#include "lib/metrics/counts.h"
 #include "lib/regions/recorder.h"
+#include "lib/set/tally.h"
 #include <string.h>
 
-/* Below this, the kernel's shortest time slice, an event ran for all of an interval or for none. */
-enum { SHORTEST_SLICE_NS = 1000000 };
+/* A thread without counters tries again after this many times as long as its last try took. */
+enum { RETRY_FACTOR = 100 };
 
 static void clear_counts(const struct anp_recorder *recorder, int64_t *values)
 {
@@ -13,6 +15,7 @@ static void clear_counts(const struct anp_recorder *recorder, int64_t *values)
         values[i] = ANP_MISSING;
 }
 
+/* With the marks paused. */
 static void invalidate_open_calls(struct anp_recorder *recorder, int error, uint32_t status,
                                   const char *reason)
 {
@@ -28,73 +31,6 @@ static void invalidate_open_calls(struct anp_recorder *recorder, int error, uint
     anp_unlock();
 }
 
-void anp_recorder_start(struct anp_recorder *recorder)
-{
-    const anypapi_profile *profile = recorder->profile;
-
-    recorder->started = true;
-    if (profile->countable_count == 0)
-        return;
-
-    const struct anp_failure earlier = anp_enter();
-    anypapi_set *set = anypapi_open(profile->countable, &profile->options);
-    if (set && anypapi_start(set) == 0) {
-        recorder->set = set;
-        recorder->backend = (uint32_t)anypapi_backend_of(set);
-        recorder->hot_path = !recorder->error && !anp_profile_multiplexes(profile);
-        if (recorder->status == ANYPAPI_NOT_STARTED)
-            recorder->status = ANYPAPI_COUNTED;
-    } else {
-        invalidate_open_calls(recorder, anypapi_last_code(), ANYPAPI_UNAVAILABLE,
-                              anypapi_last_error());
-        anypapi_close(set);
-    }
-    (void)anp_leave(earlier, 0);
-    /* The first reading pages in code and data, which no region should pay for. */
-    recorder->sums[0] = anp_now();
-    anp_take_reading(recorder, recorder->now);
-}
-
-void anp_recorder_stop(struct anp_recorder *recorder)
-{
-    anypapi_close(recorder->set);
-    recorder->set = NULL;
-    recorder->hot_path = recorder->started = false;
-}
-
-int anypapi_profile_release(anypapi_profile *profile)
-{
-    struct anp_recorder *recorder = anp_find_recorder(anp_recorders, profile);
-
-    if (!recorder || !recorder->started)
-        return anp_fail_briefly(ANYPAPI_ESTOPPED, NULL,
-                                "this thread's regions hold no counters. Begin a region first.");
-    if (recorder->set && recorder->current->parent)
-        invalidate_open_calls(recorder, ANYPAPI_ELOST, ANYPAPI_LOST,
-                              "the counters were released while a region was open.");
-    anp_recorder_stop(recorder);
-    return 0;
-}
-
-void anp_reading_failed(struct anp_recorder *recorder, int error, int64_t *values)
-{
-    invalidate_open_calls(recorder, error, ANYPAPI_LOST,
-                          recorder->reason ? "" : anypapi_last_error());
-    clear_counts(recorder, values);
-    /* This forgets the loss, so that later calls count if the counters are back. */
-    (void)anypapi_reset(recorder->set);
-}
-
-static double coverage_of(anypapi_set *set, size_t event, int64_t interval)
-{
-    anypapi_count_info info = {.size = sizeof info};
-
-    if (interval < SHORTEST_SLICE_NS || anypapi_describe(set, event, &info) < 0 ||
-        info.coverage < 0)
-        return 1;
-    return info.coverage;
-}
-
 /*
  * The difference of two estimates since the start would give a region the rate of what ran before
  * it. So each interval between two readings is estimated by itself.
@@ -103,49 +39,184 @@ static int read_multiplexed(struct anp_recorder *recorder, int64_t *values)
 {
     const size_t events = recorder->profile->countable_count;
     int64_t *sums = recorder->sums;
-    const int64_t interval = values[0] - sums[0];
-    const int result = anypapi_read(recorder->set, values + 1);
+    int64_t *counts = memset(values + 1, 0, events * sizeof *values);
 
-    sums[0] = values[0];
+    if (recorder->summing)
+        return anp_fail_briefly(ANYPAPI_ELOST, NULL,
+                                "a signal handler left a begin or an end by longjmp.");
+    recorder->summing = true;
+
+    const int result = anypapi_accumulate(recorder->set, counts);
     if (result < 0)
         return result;
-    ANP_SET(recorder->span, ANP_GET(recorder->span) + interval);
+
+    /* PAPI gives no times, and an estimate for every interval. */
+    const int64_t enabled = recorder->set->binding.backend->hides_coverage
+                                ? values[0] - sums[0]
+                                : (int64_t)anp_tally_time_enabled(recorder->set);
     for (size_t i = 0; i < events; i++) {
-        if (values[1 + i] == ANYPAPI_NO_COUNT) {
-            sums[1 + events + i] += interval;
+        double coverage;
+
+        if (!anp_status_has_count((uint32_t)anp_tally_status(recorder->set, i, &coverage))) {
+            sums[1 + events + i] += enabled;
             continue;
         }
-        sums[1 + i] += values[1 + i];
+        sums[1 + i] += counts[i];
         ANP_SET(recorder->covered[i],
-                ANP_GET(recorder->covered[i]) +
-                    (int64_t)((double)interval * coverage_of(recorder->set, i, interval)));
+                ANP_GET(recorder->covered[i]) + (int64_t)((double)enabled * coverage));
     }
+    /* Time without a turn is a gap of this interval, and must not be owed to the next. */
+    anp_tally_clear(recorder->set);
+    sums[0] = values[0];
+    sums[anp_enabled_column(recorder)] += enabled;
+    ANP_SET(recorder->span, sums[anp_enabled_column(recorder)]);
     memcpy(values, sums, recorder->column_count * sizeof *values);
-    return anypapi_reset(recorder->set);
+    atomic_signal_fence(memory_order_seq_cst);
+    recorder->summing = false;
+    return 0;
 }
 
-void anp_take_reading(struct anp_recorder *recorder, int64_t *values)
+static int read_columns(struct anp_recorder *recorder, int64_t *values)
 {
     values[0] = anp_now();
     if (!recorder->set) {
         clear_counts(recorder, values);
-        return;
+        return 0;
     }
+    return anp_profile_multiplexes(recorder->profile) ? read_multiplexed(recorder, values)
+                                                      : anypapi_read(recorder->set, values + 1);
+}
 
-    const int result = anp_profile_multiplexes(recorder->profile)
-                           ? read_multiplexed(recorder, values)
-                           : anypapi_read(recorder->set, values + 1);
+/* With the marks paused. */
+static void open_counters(struct anp_recorder *recorder)
+{
+    const anypapi_profile *profile = recorder->profile;
+    const int64_t began = anp_now();
+    const struct anp_failure earlier = anp_enter();
+    anypapi_set *set = anypapi_open(profile->countable, &profile->options);
+
+    if (set && anypapi_start(set) == 0) {
+        recorder->set = set;
+        recorder->backend = (uint32_t)anypapi_backend_of(set);
+        if (recorder->status == ANYPAPI_NOT_STARTED)
+            recorder->status = ANYPAPI_COUNTED;
+    } else {
+        invalidate_open_calls(recorder, anypapi_last_code(), ANYPAPI_UNAVAILABLE,
+                              anypapi_last_error());
+        anypapi_close(set);
+    }
+    (void)anp_leave(earlier, 0);
+    recorder->summing = false;
+    recorder->sums[0] = anp_now();
+    recorder->next_try = recorder->sums[0] + RETRY_FACTOR * (recorder->sums[0] - began);
+    anp_choose_hot_path(recorder);
+}
+
+void anp_recorder_start(struct anp_recorder *recorder)
+{
+    const bool is_due = !recorder->started || (!recorder->set && anp_now() >= recorder->next_try);
+    sigset_t mask;
+
+    recorder->started = true;
+    if (!is_due || recorder->profile->countable_count == 0)
+        return;
+    anp_pause_marks(&mask);
+    open_counters(recorder);
+    anp_resume_marks(&mask);
+    /* The first reading pages in code and data, which no region should pay for. */
+    anp_take_reading(recorder, recorder->now);
+}
+
+static void close_counters(struct anp_recorder *recorder)
+{
+    anypapi_close(recorder->set);
+    recorder->set = NULL;
+    recorder->hot_path = false;
+}
+
+void anp_recorder_stop(struct anp_recorder *recorder)
+{
+    close_counters(recorder);
+    recorder->started = false;
+}
+
+int anypapi_profile_release(anypapi_profile *profile)
+{
+    sigset_t mask;
+
+    if (anp_ignores_mark(ANP_OTHER_MARK, profile))
+        return 0;
+
+    struct anp_recorder *recorder = anp_find_recorder(anp_recorders, profile);
+    if (!recorder || !recorder->started)
+        return anp_fail_briefly(ANYPAPI_ESTOPPED, NULL,
+                                "this thread's regions hold no counters. Begin a region first.");
+    anp_pause_marks(&mask);
+    if (recorder->set && recorder->current->parent)
+        invalidate_open_calls(recorder, ANYPAPI_ELOST, ANYPAPI_LOST,
+                              "the counters were released while a region was open.");
+    anp_recorder_stop(recorder);
+    anp_resume_marks(&mask);
+    return 0;
+}
+
+/* A reset brings back counters that were taken away. Those that were closed must be replaced. */
+static void recover(struct anp_recorder *recorder, int error, bool a_call_suffers)
+{
+    sigset_t mask;
+
+    anp_pause_marks(&mask);
+    if (a_call_suffers)
+        invalidate_open_calls(recorder, error, ANYPAPI_LOST,
+                              recorder->reason ? "" : anypapi_last_error());
+    recorder->summing = false;
+    if (anypapi_reset(recorder->set) < 0) {
+        close_counters(recorder);
+        open_counters(recorder);
+    }
+    anp_resume_marks(&mask);
+}
+
+void anp_reading_failed(struct anp_recorder *recorder, int error, int64_t *values)
+{
+    recover(recorder, error, recorder->current->parent != NULL);
+    clear_counts(recorder, values);
+}
+
+void anp_take_reading(struct anp_recorder *recorder, int64_t *values)
+{
+    const int result = read_columns(recorder, values);
+
     if (result < 0)
         anp_reading_failed(recorder, result, values);
 }
 
-int64_t anp_fill_gap(int64_t count, int64_t time, int64_t gap)
+void anp_first_reading_failed(struct anp_recorder *recorder, int error, int64_t *values)
+{
+    anp_reading_failed(recorder, error, values);
+
+    const int result = read_columns(recorder, values);
+    if (result < 0) {
+        recover(recorder, result, true);
+        clear_counts(recorder, values);
+    }
+}
+
+void anp_take_first_reading(struct anp_recorder *recorder, int64_t *values)
+{
+    const int result = read_columns(recorder, values);
+
+    if (result < 0)
+        anp_first_reading_failed(recorder, result, values);
+}
+
+int64_t anp_fill_gap(int64_t count, int64_t enabled, int64_t gap)
 {
     if (gap == 0 || count == ANP_MISSING)
         return count;
-    if (gap == ANP_MISSING || gap >= time)
+    if (gap == ANP_MISSING || gap >= enabled)
         return ANP_MISSING;
 
-    const double whole = (double)count * ((double)time / (double)(time - gap));
+    const double whole = (double)count * ((double)enabled / (double)(enabled - gap));
     return whole > -0x1p63 && whole < 0x1p63 ? (int64_t)whole : ANP_MISSING;
 }

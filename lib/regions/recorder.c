@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-ANP_THREAD_LOCAL struct anp_recorder *anp_recorders;
+static ANP_THREAD_LOCAL int exits; /* how often the exit hook has run */
 
 /* In a forked child: the recorders of the thread that forked, and those of every parent thread. */
 static struct anp_recorder *forking_thread_recorders, *inherited_recorders;
@@ -19,17 +19,59 @@ static void free_lookups(struct anp_recorder *recorder)
     recorder->recent = recorder->buckets = NULL;
 }
 
+static void free_recorder(struct anp_recorder *recorder)
+{
+    for (struct anp_path *path = recorder->root, *next; path; path = next) {
+        next = ANP_GET(path->next);
+        free(path);
+    }
+    free_lookups(recorder);
+    free(recorder->now);
+    free(recorder->covered);
+    free(recorder->statuses);
+    free(recorder->reason);
+    free(recorder);
+}
+
+static void retire(struct anp_recorder *recorder)
+{
+    anypapi_profile *profile = recorder->profile;
+
+    anp_recorder_stop(recorder);
+    free_lookups(recorder);
+    recorder->exited = true;
+    if (profile->exited < ANP_EXITED_THREADS_KEPT || !anp_fold_thread(profile, recorder)) {
+        profile->exited++;
+        return;
+    }
+    *recorder->link = recorder->next;
+    if (recorder->next)
+        recorder->next->link = recorder->link;
+    else
+        profile->last_recorder = recorder->link;
+    free_recorder(recorder);
+}
+
 /* The totals stay. A region in a later destructor of this thread gets a new recorder. */
 static void at_thread_exit(void)
 {
-    for (struct anp_recorder *each = anp_recorders; each; each = each->next_in_thread) {
-        anp_recorder_stop(each);
-        free_lookups(each);
+    sigset_t mask;
+
+    exits++;
+    if (!anp_recorders)
+        return;
+    anp_pause_marks(&mask);
+    anp_failure_drop(anp_failure_take()); /* it may point to a recorder's reason */
+    anp_lock();
+    for (struct anp_recorder *each; (each = anp_recorders);) {
+        anp_recorders = each->next_in_thread;
+        retire(each);
     }
-    anp_recorders = NULL;
+    anp_unlock();
+    anp_resume_marks(&mask);
 }
 
-/* Nothing is freed, as other threads may have been halfway through a change. */
+/* No recorder is freed, as other threads may have been halfway through a change. */
 static void in_forked_child(void)
 {
     for (anypapi_profile *profile = anp_profiles; profile; profile = profile->next) {
@@ -37,10 +79,13 @@ static void in_forked_child(void)
         inherited_recorders = profile->recorders;
         profile->recorders = NULL;
         profile->last_recorder = &profile->recorders;
+        profile->exited = 0;
+        profile->written[0] = '\0';
+        anp_summary_clear(&profile->folded);
     }
     if (anp_recorders)
         forking_thread_recorders = anp_recorders;
-    anp_recorders = NULL;
+    anp_recorders = anp_hot_recorders = NULL;
 }
 
 ANP_AT_LOAD(2) static void add_hooks(void)
@@ -60,10 +105,10 @@ static void *allocate(size_t count, size_t size)
     return memory;
 }
 
-static struct anp_recorder *new_recorder(const anypapi_profile *profile)
+static struct anp_recorder *new_recorder(anypapi_profile *profile)
 {
     const size_t events = profile->countable_count;
-    const size_t columns = 1 + events * (anp_profile_multiplexes(profile) ? 2 : 1);
+    const size_t columns = (1 + events) * (anp_profile_multiplexes(profile) ? 2 : 1);
     struct anp_recorder *recorder = anp_thread_self() ? allocate(1, sizeof *recorder) : NULL;
 
     if (!recorder)
@@ -74,18 +119,20 @@ static struct anp_recorder *new_recorder(const anypapi_profile *profile)
     recorder->recent = allocate(ANP_RECENT_PATHS, sizeof(void *));
     recorder->now = allocate(2 * (columns + profile->about.event_count), sizeof(int64_t));
     recorder->covered = allocate(events + 1, sizeof *recorder->covered);
+    recorder->statuses = allocate(2 * profile->about.event_count + 1, sizeof(uint32_t));
     recorder->root = recorder->current = recorder->newest = anp_path_new(recorder, NULL, "");
-    if (recorder->recent && recorder->now && recorder->covered && recorder->root) {
-        recorder->sums = recorder->now + columns;
-        recorder->reported = recorder->sums + columns;
-        return recorder;
+    if (!recorder->recent || !recorder->now || !recorder->covered || !recorder->statuses ||
+        !recorder->root) {
+        free_recorder(recorder);
+        return NULL;
     }
-    free_lookups(recorder);
-    free(recorder->now);
-    free(recorder->covered);
-    free(recorder->root);
-    free(recorder);
-    return NULL;
+    recorder->sums = recorder->now + columns;
+    recorder->reported = recorder->sums + columns;
+    for (size_t i = 0; i < profile->about.event_count; i++)
+        recorder->statuses[i] = profile->about.events[i].status == ANYPAPI_UNAVAILABLE
+                                    ? ANYPAPI_UNAVAILABLE
+                                    : ANYPAPI_COUNTED;
+    return recorder;
 }
 
 static int add_recorder(anypapi_profile *key)
@@ -99,12 +146,14 @@ static int add_recorder(anypapi_profile *key)
     if (!recorder)
         return anp_fail_memory();
     anp_clock_prepare();
+    anp_profile_prepare_output(profile);
 
     const struct anp_recorder *parents = anp_find_recorder(forking_thread_recorders, key);
     if (parents && recorder->thread_id == getpid())
         recorder->inherited = parents->current;
     recorder->key = key;
     recorder->next_in_thread = anp_recorders;
+    recorder->link = profile->last_recorder;
     anp_recorders = *profile->last_recorder = recorder;
     profile->last_recorder = &recorder->next;
     return 0;
@@ -113,10 +162,19 @@ static int add_recorder(anypapi_profile *key)
 struct anp_recorder *anp_recorder_for(anypapi_profile *key)
 {
     struct anp_recorder *recorder = anp_find_recorder(anp_recorders, key);
+    sigset_t mask;
 
     if (recorder)
         return recorder;
+    if (exits >= ANP_EXIT_HOOK_RUNS) {
+        (void)anp_fail_briefly(ANYPAPI_ESTOPPED, NULL,
+                               "the thread has exited, so its regions are not recorded.");
+        return NULL;
+    }
+    anp_pause_marks(&mask);
 
     const struct anp_failure earlier = anp_enter();
-    return anp_leave(earlier, add_recorder(key)) < 0 ? NULL : anp_recorders;
+    recorder = anp_leave(earlier, add_recorder(key)) < 0 ? NULL : anp_recorders;
+    anp_resume_marks(&mask);
+    return recorder;
 }

@@ -17,7 +17,8 @@ enum { ANP_RECENT_PATHS = 256 };
 
 /*
  * A path's totals of one column. The columns are time, then the countable events and then, if they
- * are multiplexed, each event's gap: the time that went by while it was not scheduled.
+ * are multiplexed, each event's gap and last the enabled time. That is the time for which the
+ * thread ran, and a gap is the part of it that went by in intervals in which the event had no turn.
  */
 struct anp_path_column {
     _Atomic int64_t inclusive, self, minimum, maximum;
@@ -27,10 +28,11 @@ struct anp_path_column {
 /* A region under one parent. Recursion makes new paths, so each has at most one open call. */
 struct anp_path {
     struct anp_path *parent;
-    const char *name;
+    const char *name; /* shared by all threads, and never freed */
     int64_t *start; /* the open call's first reading of each column */
     _Atomic int64_t begun;
-    _Atomic int64_t version; /* twice the calls that have ended, and odd during an end */
+    _Atomic int64_t
+        version; /* twice the calls that have ended, plus 1 in or after a half-done end */
     _Atomic(struct anp_path *) next; /* in order of creation */
     struct anp_path *same_bucket;
     uint32_t hash, depth;
@@ -39,7 +41,7 @@ struct anp_path {
 };
 
 struct anp_recorder {
-    const anypapi_profile *key; /* NULL for the default profile */
+    anypapi_profile *key; /* NULL for the default profile */
     struct anp_recorder *next_in_thread;
     struct anp_path *current;
     struct anp_path **recent; /* by the address of the name: a guess that saves hashing it */
@@ -48,6 +50,9 @@ struct anp_recorder {
     size_t column_count;
     bool hot_path; /* the set runs, is not multiplexed, and nothing has gone wrong */
     bool started;
+    bool exited; /* under the lock */
+    bool summing; /* a multiplexed reading is under way, or was broken off */
+    int64_t next_try; /* when to ask for counters again, if there are none */
     int error; /* why there are counts missing */
 
     struct anp_path *root, *newest, **buckets;
@@ -58,18 +63,20 @@ struct anp_recorder {
 
     int64_t *sums; /* if multiplexed: the columns so far */
     _Atomic int64_t *covered; /* if multiplexed: the time for which each event was counted */
-    _Atomic int64_t span; /* if multiplexed: the time in all */
+    _Atomic int64_t span; /* if multiplexed: the enabled time in all */
     int64_t *reported; /* the arrays of an anypapi_call */
+    uint32_t *statuses; /* likewise: first those of the hot path, and then room for others */
 
     _Atomic int64_t stray_ends, refused;
-    const anypapi_profile *profile;
-    struct anp_recorder *next;
+    anypapi_profile *profile;
+    struct anp_recorder *next, **link;
     int32_t thread_id;
     uint32_t backend, status;
     char *reason;
 };
 
-extern ANP_THREAD_LOCAL struct anp_recorder *anp_recorders;
+/* This thread's. The second is the same list, or NULL while marks must keep off the hot path. */
+extern ANP_THREAD_LOCAL struct anp_recorder *anp_recorders, *anp_hot_recorders;
 
 static inline struct anp_recorder *anp_find_recorder(struct anp_recorder *first,
                                                      const anypapi_profile *key)
@@ -79,8 +86,30 @@ static inline struct anp_recorder *anp_find_recorder(struct anp_recorder *first,
     return first;
 }
 
+static inline size_t anp_enabled_column(const struct anp_recorder *recorder)
+{
+    return recorder->column_count - 1;
+}
+
+static inline void anp_choose_hot_path(struct anp_recorder *recorder)
+{
+    recorder->hot_path = recorder->set && !recorder->error && !recorder->unrecorded &&
+                         !anp_profile_multiplexes(recorder->profile);
+}
+
 /* Finds or makes this thread's recorder. NULL on failure. */
 struct anp_recorder *anp_recorder_for(anypapi_profile *key);
+
+/* nesting.c */
+
+enum anp_mark { ANP_BEGIN, ANP_END, ANP_OTHER_MARK };
+
+/* The first thing that a mark does off the hot path. */
+bool anp_ignores_mark(enum anp_mark mark, const anypapi_profile *key);
+
+/* Around whatever allocates or locks: a shelter, in which this thread's marks are ignored. */
+void anp_pause_marks(sigset_t *programs_mask);
+void anp_resume_marks(const sigset_t *programs_mask);
 
 /* paths.c */
 
@@ -93,17 +122,21 @@ struct anp_path *anp_path_inside(struct anp_recorder *recorder, const char *name
 
 /* readings.c */
 
-/* Opens and starts the set. If that fails, the thread's regions have time and no counts. */
+/* Before a begin: opens a set, unless there is one. Without it, calls have time and no counts. */
 void anp_recorder_start(struct anp_recorder *recorder);
 void anp_recorder_stop(struct anp_recorder *recorder);
 
 /* Reads every column, with ANP_MISSING where it cannot. */
 void anp_take_reading(struct anp_recorder *recorder, int64_t *values);
 
-/* After a read that failed with `error`: no open call can have counts. */
+/* After a read that failed with `error`: no open call can have counts, but later ones may. */
 void anp_reading_failed(struct anp_recorder *recorder, int error, int64_t *values);
 
-/* Scales a count up to all of `time`, for `gap` of which its event was not scheduled. */
-int64_t anp_fill_gap(int64_t count, int64_t time, int64_t gap);
+/* The same two for a call that is about to open, and so can still be counted after a failure. */
+void anp_take_first_reading(struct anp_recorder *recorder, int64_t *values);
+void anp_first_reading_failed(struct anp_recorder *recorder, int error, int64_t *values);
+
+/* Scales a count up to all of the enabled time, for `gap` of which its event was not scheduled. */
+int64_t anp_fill_gap(int64_t count, int64_t enabled, int64_t gap);
 
 #endif

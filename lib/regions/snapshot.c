@@ -1,18 +1,22 @@
 /* Copies the threads' totals while they go on counting. */
 #include "lib/base/error.h"
 #include "lib/base/lock.h"
+#include "lib/base/tasks.h"
 #include "lib/regions/recorder.h"
 #include "lib/report/results.h"
 #include "lib/set/backend_names.h"
 #include <sched.h>
 #include <unistd.h>
 
-/* A thread that called exit from a signal handler may never finish updating its totals. */
+/* A thread that a signal handler has taken out of an end may never finish updating its totals. */
 static const int64_t patience_ns = 2000000000;
 
 /* Returns the number of calls, or -1 if an update stays half done. */
-static int64_t copy_columns(const struct anp_path *path, size_t count, struct anp_totals *totals)
+static int64_t copy_columns(const struct anp_recorder *recorder, const struct anp_path *path,
+                            struct anp_totals *totals)
 {
+    const size_t count = recorder->column_count;
+
     for (int64_t deadline = 0; !deadline || anp_now() < deadline; sched_yield()) {
         const int64_t version = atomic_load_explicit(&path->version, memory_order_acquire);
 
@@ -25,6 +29,8 @@ static int64_t copy_columns(const struct anp_path *path, size_t count, struct an
         atomic_thread_fence(memory_order_acquire);
         if (version % 2 == 0 && version == ANP_GET(path->version))
             return version / 2;
+        if (recorder->exited || recorder->thread_id == anp_caller_id())
+            break;
         if (!deadline)
             deadline = anp_now() + patience_ns;
     }
@@ -32,13 +38,13 @@ static int64_t copy_columns(const struct anp_path *path, size_t count, struct an
 }
 
 /* Calls in which the event was never scheduled have no count, so the extremes are not known. */
-static struct anp_totals fill_gaps(struct anp_totals counts, const struct anp_totals *time,
+static struct anp_totals fill_gaps(struct anp_totals counts, const struct anp_totals *enabled,
                                    const struct anp_totals *gaps)
 {
     if (gaps->inclusive == 0)
         return counts;
-    return (struct anp_totals){anp_fill_gap(counts.inclusive, time->inclusive, gaps->inclusive),
-                               anp_fill_gap(counts.self, time->self, gaps->self), ANP_MISSING,
+    return (struct anp_totals){anp_fill_gap(counts.inclusive, enabled->inclusive, gaps->inclusive),
+                               anp_fill_gap(counts.self, enabled->self, gaps->self), ANP_MISSING,
                                ANP_MISSING};
 }
 
@@ -48,7 +54,7 @@ static void fill_row(const struct anp_recorder *recorder, const struct anp_path 
     const anypapi_profile *profile = recorder->profile;
     struct anp_totals columns[recorder->column_count];
     const int64_t begun = atomic_load(&path->begun);
-    const int64_t calls = copy_columns(path, recorder->column_count, columns);
+    const int64_t calls = copy_columns(recorder, path, columns);
 
     row->calls = calls < 0 ? ANP_GET(path->version) / 2 : calls;
     row->unfinished = begun > row->calls ? begun - row->calls : 0;
@@ -59,10 +65,11 @@ static void fill_row(const struct anp_recorder *recorder, const struct anp_path 
         if (profile->about.events[i].status == ANYPAPI_UNAVAILABLE ||
             columns[++column].inclusive == ANP_MISSING)
             continue;
-        row->totals[i + 1] = anp_profile_multiplexes(profile)
-                                 ? fill_gaps(columns[column], &columns[0],
-                                             &columns[column + profile->countable_count])
-                                 : columns[column];
+        row->totals[i + 1] =
+            anp_profile_multiplexes(profile)
+                ? fill_gaps(columns[column], &columns[anp_enabled_column(recorder)],
+                            &columns[column + profile->countable_count])
+                : columns[column];
     }
 }
 
@@ -101,7 +108,8 @@ static void add_thread(const struct anp_recorder *recorder, anypapi_results *res
     if (!thread)
         return;
     *thread = (struct anp_thread_row){recorder->thread_id, recorder->backend,
-                                      ANP_GET(recorder->stray_ends), ANP_GET(recorder->refused)};
+                                      ANP_GET(recorder->stray_ends),
+                                      .refused = ANP_GET(recorder->refused)};
     while ((path = atomic_load_explicit(&path->next, memory_order_acquire))) {
         const int32_t parent = path->parent->number;
         struct anp_row *row =
@@ -114,24 +122,51 @@ static void add_thread(const struct anp_recorder *recorder, anypapi_results *res
     add_statuses(recorder, results);
 }
 
-void anp_snapshot(const anypapi_profile *profile, anypapi_results *results)
+static void start_with_events(const anypapi_profile *profile, anypapi_results *results)
+{
+    anp_model_init(results);
+    for (size_t i = 0; i < profile->about.event_count; i++)
+        anp_model_add_event(results, &profile->about.events[i]);
+}
+
+bool anp_fold_thread(anypapi_profile *profile, const struct anp_recorder *recorder)
+{
+    struct anp_summary *folded = &profile->folded;
+    anypapi_results results;
+
+    start_with_events(profile, &results);
+    if (!results.failed)
+        add_thread(recorder, &results);
+    if (!results.failed)
+        anp_summary_add(folded, &results);
+
+    const bool done = !results.failed && !folded->about.failed;
+    anp_model_clear(&results);
+    folded->about.failed = false;
+    /* The first thread brings the events, which may now be incomplete. */
+    if (folded->members[ANP_THREADS] == 0)
+        anp_summary_clear(folded);
+    return done;
+}
+
+void anp_snapshot(anypapi_profile *profile, anypapi_results *results)
 {
     const anypapi_results *about = &profile->about;
 
-    anp_model_init(results);
+    start_with_events(profile, results);
     results->host = anp_model_keep(results, about->host);
     results->cpu = anp_model_keep(results, about->cpu);
     results->program = anp_model_keep(results, about->program);
     results->started = anp_model_keep(results, about->started);
     results->rank = about->rank;
     results->process = getpid();
-    for (size_t i = 0; i < about->event_count; i++)
-        anp_model_add_event(results, &about->events[i]);
     for (size_t i = 0; i < about->metric_count; i++)
         anp_model_add_metrics(results, about->metrics[i]);
     for (const struct anp_recorder *each = profile->recorders; each && !results->failed;
          each = each->next)
         add_thread(each, results);
+    if (profile->folded.members[ANP_THREADS] > 0)
+        anp_summary_export(&profile->folded, results);
 }
 
 anypapi_results *anypapi_results_of_regions(anypapi_profile *profile)

@@ -9,6 +9,7 @@ lib_report_libreport_la_SOURCES = \
 	lib/report/model.c lib/report/model.h \
 	lib/report/output.c lib/report/output.h \
 	lib/report/results_json.c lib/report/results_json.h \
+	lib/report/sigterm.c lib/report/sigterm.h \
 	lib/report/summary.c lib/report/summary.h \
 	lib/report/table.c
 

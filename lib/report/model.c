@@ -1,5 +1,6 @@
 #include "lib/report/model.h"
 #include "lib/base/array.h"
+#include "lib/metrics/counts.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -80,6 +81,12 @@ struct anp_row *anp_model_add_row(anypapi_results *results, const char *name, in
     return noting_failure(results, row);
 }
 
+struct anp_range *anp_model_add_ranges(anypapi_results *results, struct anp_row *row)
+{
+    row->ranges = allocate(results, (results->event_count + 1) * sizeof *row->ranges);
+    return row->ranges;
+}
+
 void anp_model_add_call(anypapi_results *results, const char *name, int backend,
                         const int64_t *values)
 {
@@ -102,11 +109,21 @@ int anp_model_find_event(const anypapi_results *results, const char *name)
     return -1;
 }
 
+uint32_t anp_status_of_total(const anypapi_count_info *event, int64_t total)
+{
+    const bool is_count = total != ANP_MISSING;
+
+    if (is_count == anp_status_has_count(event->status))
+        return event->status;
+    if (is_count)
+        return anp_is_estimate(event) ? ANYPAPI_SCALED : ANYPAPI_COUNTED;
+    return anp_is_estimate(event) && !*event->reason ? ANYPAPI_NEVER_SCHEDULED : ANYPAPI_LOST;
+}
+
 /* Estimates rank worst: a missing count is plain to see, but an estimate looks like any number. */
 static uint32_t severity(uint32_t status)
 {
-    return anp_is_estimate(&(anypapi_count_info){.status = status}) ? ANYPAPI_LOST + status
-                                                                    : status;
+    return anp_is_estimate(&(anypapi_count_info){.status = status}) ? UINT8_MAX + status : status;
 }
 
 void anp_model_worsen(anypapi_results *results, size_t event, uint32_t status, double coverage,
@@ -190,7 +207,7 @@ int anp_model_evaluate(const anypapi_results *results, const anypapi_metrics *me
         names[i] = results->events[i].name;
         counts[i] = anp_public_count(totals[i + 1].inclusive);
         scales[i] = results->events[i].scale;
-        statuses[i] = anp_is_estimate(&results->events[i]) ? ANYPAPI_SCALED : ANYPAPI_COUNTED;
+        statuses[i] = anp_status_of_total(&results->events[i], totals[i + 1].inclusive);
     }
 
     const anypapi_metric_inputs inputs = {sizeof inputs, (uint32_t)count,    names, counts, scales,

@@ -13,6 +13,9 @@
 #define ANP_FORMAT_NAME "anypapi-results"
 #define ANP_FORMAT_VERSION 1
 
+/* So many exited threads stay in memory one by one. */
+enum { ANP_EXITED_THREADS_KEPT = 256 };
+
 /* Arrays of these have wall time first, and then the events. */
 struct anp_totals {
     int64_t inclusive, self, minimum, maximum;
@@ -20,18 +23,27 @@ struct anp_totals {
 
 #define ANP_NO_TOTALS ((struct anp_totals){ANP_MISSING, ANP_MISSING, ANP_MISSING, ANP_MISSING})
 
+/* The lowest and the highest inclusive total that one thread had. */
+struct anp_range {
+    int64_t lowest, highest;
+};
+
 struct anp_row {
     const char *name;
     struct anp_totals *totals;
     int64_t calls, unfinished;
     int32_t parent; /* an earlier row of the same thread, or -1 */
     uint32_t thread;
+    /* Only in a row of folded threads: how many of them finished a call, and a range by column. */
+    int64_t members;
+    struct anp_range *ranges;
 };
 
 struct anp_thread_row {
     int32_t id;
     uint32_t backend;
     int64_t stray_ends, refused;
+    int64_t folded; /* how many exited threads it adds up; 0 for one thread */
 };
 
 struct anypapi_results {
@@ -98,12 +110,18 @@ struct anp_thread_row *anp_model_add_thread(anypapi_results *results);
 /* A row of the latest thread, with every total missing. */
 struct anp_row *anp_model_add_row(anypapi_results *results, const char *name, int32_t parent);
 
+/* Makes it a row of folded threads. NULL without memory. */
+struct anp_range *anp_model_add_ranges(anypapi_results *results, struct anp_row *row);
+
 /* Adds a thread whose one region has one call. `values` has the time, and then each count. */
 void anp_model_add_call(anypapi_results *results, const char *name, int backend,
                         const int64_t *values);
 
 /* The index of the event with exactly this name, or -1. */
 int anp_model_find_event(const anypapi_results *results, const char *name);
+
+/* The anypapi_status of one total. The event's own is the worst of all its totals. */
+uint32_t anp_status_of_total(const anypapi_count_info *event, int64_t total);
 
 /* Keeps the less trustworthy status and the lower coverage. */
 void anp_model_worsen(anypapi_results *results, size_t event, uint32_t status, double coverage,

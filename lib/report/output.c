@@ -127,7 +127,7 @@ int anp_write_file(const char *path, anp_writer *writer, const void *data)
 }
 
 int anp_write_new_json(const char *directory, const char *stem, anp_writer *writer,
-                       const void *data)
+                       const void *data, char written[PATH_MAX])
 {
     char path[PATH_MAX];
     char draft[PATH_MAX];
@@ -141,6 +141,8 @@ int anp_write_new_json(const char *directory, const char *stem, anp_writer *writ
         error = write_draft(path, draft, writer, data);
     if (error)
         return error;
+    if (*written && rename(draft, written) == 0)
+        return 0;
 
     const size_t ending = (size_t)length - strlen(".json");
     error = publish(draft, path);
@@ -150,6 +152,8 @@ int anp_write_new_json(const char *directory, const char *stem, anp_writer *writ
     }
     if (error)
         unlink(draft);
+    else
+        memcpy(written, path, strlen(path) + 1);
     return error;
 }
 

@@ -1,6 +1,6 @@
 /*
  * Writing from inside somebody else's program. It must raise no signal, leave no half-written file
- * and replace no file. Functions return 0 or an errno value.
+ * and replace no file but its own. Functions return 0 or an errno value.
  */
 #ifndef ANP_OUTPUT_H
 #define ANP_OUTPUT_H
@@ -27,9 +27,12 @@ int anp_write_stream(FILE *stream, anp_writer *writer, const void *data);
 /* Makes `path`, whole or not at all, unless it exists. */
 int anp_write_file(const char *path, anp_writer *writer, const void *data);
 
-/* The same for DIRECTORY/STEM.json, or STEM_N.json if that exists. Makes the directory. */
+/*
+ * The same for DIRECTORY/STEM.json, or STEM_N.json if that exists. Makes the directory. `written`
+ * starts empty and is given the path. A later call replaces that file, as its results include it.
+ */
 int anp_write_new_json(const char *directory, const char *stem, anp_writer *writer,
-                       const void *data);
+                       const void *data, char written[PATH_MAX]);
 
 int anp_make_directories(const char *path);
 

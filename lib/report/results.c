@@ -64,12 +64,12 @@ static int add_set_event(anypapi_results *results, anypapi_set *set, size_t inde
 {
     anypapi_count_info info = {.size = sizeof info};
     const int result = anypapi_describe(set, index, &info);
-    const bool has_count =
-        *count != ANYPAPI_NO_COUNT && (info.status == ANYPAPI_COUNTED || anp_is_estimate(&info));
     double scale = info.scale;
 
     if (result < 0)
         return result;
+
+    const bool has_count = anp_is_count(&info, *count);
     anp_unpack_double(&info, count, &scale);
     if (has_count && __builtin_isfinite(scale)) {
         info.scale = scale;
@@ -209,10 +209,18 @@ int anypapi_results_totals(const anypapi_results *results, size_t region, size_t
     if (result < 0)
         return result;
 
-    const struct anp_totals *sums =
-        &results->rows[region].totals[event == ANYPAPI_TIME ? 0 : event + 1];
+    const struct anp_row *row = &results->rows[region];
+    const struct anp_totals *sums = &row->totals[event == ANYPAPI_TIME ? 0 : event + 1];
+    const anypapi_count_info time = {.status = sums->inclusive == ANP_MISSING && row->calls
+                                                   ? ANYPAPI_UNAVAILABLE
+                                                   : ANYPAPI_COUNTED};
+    const anypapi_count_info *info = event == ANYPAPI_TIME ? &time : &results->events[event];
     const anypapi_totals ours = {
-        .status = event == ANYPAPI_TIME ? ANYPAPI_COUNTED : results->events[event].status,
+        .status = row->calls == 0 && info->status != ANYPAPI_UNAVAILABLE
+                      ? ANYPAPI_NOT_STARTED
+                      : anp_status_of_total(info, sums->inclusive),
+        .has_self = sums->self != ANP_MISSING,
+        .has_extremes = sums->minimum != ANP_MISSING && sums->maximum != ANP_MISSING,
         .inclusive = anp_public_count(sums->inclusive),
         .self = anp_public_count(sums->self),
         .minimum = anp_public_count(sums->minimum),

@@ -68,10 +68,15 @@ void anp_json_definitions(struct anp_json *json, const anypapi_results *results)
     anp_json_end(json);
 }
 
-static void put_totals(struct anp_json *json, const char *key, const struct anp_totals *totals)
+static void put_totals(struct anp_json *json, const char *key, const struct anp_row *row,
+                       size_t column)
 {
     anp_json_object(json, key);
-    anp_json_totals(json, totals);
+    anp_json_totals(json, &row->totals[column]);
+    if (row->ranges) {
+        anp_json_integer(json, "thread_min", row->ranges[column].lowest);
+        anp_json_integer(json, "thread_max", row->ranges[column].highest);
+    }
     anp_json_end(json);
 }
 
@@ -84,12 +89,14 @@ static void put_row(struct anp_json *json, const anypapi_results *results,
                      row->parent < 0 ? ANP_MISSING : row->parent - (int64_t)first_of_thread);
     anp_json_integer(json, "calls", row->calls);
     anp_json_integer(json, "unfinished", row->unfinished);
+    if (row->ranges)
+        anp_json_integer(json, "threads", row->members);
     anp_json_wrap(json);
-    put_totals(json, "time", &row->totals[0]);
+    put_totals(json, "time", row, 0);
     anp_json_wrap(json);
     anp_json_array(json, "counts");
     for (size_t i = 0; i < results->event_count; i++)
-        put_totals(json, NULL, &row->totals[i + 1]);
+        put_totals(json, NULL, row, i + 1);
     anp_json_end(json);
     anp_json_array(json, "metrics");
     for (size_t i = 0; i < results->metric_count; i++) {
@@ -110,6 +117,8 @@ static void put_threads(struct anp_json *json, const anypapi_results *results)
 
         anp_json_object(json, NULL);
         anp_json_integer(json, "id", thread->id);
+        if (thread->folded)
+            anp_json_integer(json, "folded", thread->folded);
         anp_json_text(json, "backend", backend_name(thread->backend));
         anp_json_integer(json, "stray_ends", thread->stray_ends);
         anp_json_integer(json, "refused", thread->refused);

@@ -76,15 +76,19 @@ static int64_t higher(int64_t a, int64_t b)
     return a == ANP_MISSING || b == ANP_MISSING ? ANP_MISSING : a > b ? a : b;
 }
 
+static void widen(struct anp_spread *spread, struct anp_range range)
+{
+    spread->lowest = spread->members ? lower(spread->lowest, range.lowest) : range.lowest;
+    spread->highest = spread->members ? higher(spread->highest, range.highest) : range.highest;
+    spread->members++;
+}
+
 static void add_pending_to_spread(struct anp_node *node, enum anp_level level)
 {
     for (size_t i = 0; node->latest[level] && i < node->cell_count; i++) {
         struct anp_spread *spread = &node->cells[i].spread[level];
-        const int64_t sum = spread->pending;
 
-        spread->lowest = spread->members ? lower(spread->lowest, sum) : sum;
-        spread->highest = spread->members ? higher(spread->highest, sum) : sum;
-        spread->members++;
+        widen(spread, (struct anp_range){spread->pending, spread->pending});
         spread->pending = 0;
     }
     node->latest[level] = 0;
@@ -100,8 +104,6 @@ static void add_to_cell(struct anp_cell *cell, const struct anp_totals *totals, 
                                                       lower(sum->minimum, totals->minimum),
                                                       higher(sum->maximum, totals->maximum)};
     cell->calls = anp_plus(cell->calls, calls);
-    for (int level = 0; level < ANP_LEVELS; level++)
-        cell->spread[level].pending = anp_plus(cell->spread[level].pending, totals->inclusive);
 }
 
 static bool ensure_cells(struct anp_node *node, size_t count)
@@ -118,26 +120,45 @@ static bool ensure_cells(struct anp_node *node, size_t count)
     return true;
 }
 
-static void add_row(struct anp_summary *summary, struct anp_node *node, const struct anp_row *row,
-                    const size_t *columns, size_t column_count)
+static void add_row(const struct anp_summary *summary, struct anp_node *node,
+                    const struct anp_row *row, const size_t *columns, size_t column_count)
 {
-    const int64_t source[ANP_LEVELS] = {summary->members[ANP_THREADS] + row->thread + 1,
+    const int64_t source[ANP_LEVELS] = {anp_plus(summary->members[ANP_THREADS], row->thread + 1LL),
                                         summary->members[ANP_PROCESSES] + 1};
+    const enum anp_level first_level = row->ranges ? ANP_PROCESSES : ANP_THREADS;
 
     node->unfinished = anp_plus(node->unfinished, row->unfinished);
     if (row->calls == 0)
         return;
-    for (enum anp_level level = 0; level < ANP_LEVELS; level++) {
+    for (enum anp_level level = first_level; level < ANP_LEVELS; level++) {
         if (node->latest[level] != source[level]) {
             add_pending_to_spread(node, level);
             node->latest[level] = source[level];
-            node->members[level]++;
+            node->members[level] = anp_plus(node->members[level], 1);
         }
     }
-    summary->about.failed |= !ensure_cells(node, summary->about.event_count + 1);
+    node->members[ANP_THREADS] = anp_plus(node->members[ANP_THREADS], row->members);
     node->calls = anp_plus(node->calls, row->calls);
-    for (size_t i = 0; !summary->about.failed && i < column_count; i++)
+    for (size_t i = 0; i < column_count; i++) {
+        struct anp_spread *spread = node->cells[columns[i]].spread;
+
         add_to_cell(&node->cells[columns[i]], &row->totals[i], row->calls);
+        for (enum anp_level level = first_level; level < ANP_LEVELS; level++)
+            spread[level].pending = anp_plus(spread[level].pending, row->totals[i].inclusive);
+        if (row->ranges)
+            widen(&spread[ANP_THREADS], row->ranges[i]);
+    }
+}
+
+static void merge_event(anypapi_results *about, size_t index, const anypapi_count_info *event)
+{
+    anypapi_count_info *known = &about->events[index];
+
+    anp_model_worsen(about, index, event->status, event->coverage, event->reason);
+    if (event->approximate && !known->approximate) {
+        known->approximate = 1;
+        known->note = anp_model_keep(about, event->note);
+    }
 }
 
 /* A set may hold one name twice. The second then gets a column of its own. */
@@ -145,18 +166,13 @@ static size_t column_for(anypapi_results *about, const anypapi_count_info *event
                          const size_t *taken, size_t taken_count)
 {
     for (size_t i = 0; i < about->event_count; i++) {
-        anypapi_count_info *known = &about->events[i];
-        bool usable = strcmp(known->name, event->name) == 0;
+        bool usable = strcmp(about->events[i].name, event->name) == 0;
 
         for (size_t k = 0; usable && k < taken_count; k++)
             usable = taken[k] != i + 1;
         if (!usable)
             continue;
-        anp_model_worsen(about, i, event->status, event->coverage, event->reason);
-        if (event->approximate && !known->approximate) {
-            known->approximate = 1;
-            known->note = anp_model_keep(about, event->note);
-        }
+        merge_event(about, i, event);
         return i + 1;
     }
     anp_model_add_event(about, event);
@@ -180,7 +196,15 @@ static void add_origin(struct anp_summary *summary, const anypapi_results *resul
         summary->last_started = anp_model_keep(about, results->started);
     for (size_t i = 0; i < results->metric_count; i++)
         anp_model_add_metrics(about, results->metrics[i]);
+}
+
+static void add_threads(struct anp_summary *summary, const anypapi_results *results)
+{
     for (size_t i = 0; i < results->thread_count; i++) {
+        const int64_t folded = results->threads[i].folded;
+
+        summary->members[ANP_THREADS] =
+            anp_plus(summary->members[ANP_THREADS], folded ? folded : 1);
         summary->stray_ends = anp_plus(summary->stray_ends, results->threads[i].stray_ends);
         summary->refused = anp_plus(summary->refused, results->threads[i].refused);
     }
@@ -201,11 +225,15 @@ void anp_summary_add(struct anp_summary *summary, const anypapi_results *results
         struct anp_node *parent = row->parent < 0 ? &summary->root : nodes[row->parent];
 
         nodes[i] = parent ? anp_summary_child(summary, parent, row->name) : NULL;
-        if (nodes[i])
-            add_row(summary, nodes[i], row, columns, results->event_count + 1);
+        summary->about.failed |=
+            !nodes[i] || (row->calls && !ensure_cells(nodes[i], summary->about.event_count + 1));
     }
-    summary->members[ANP_THREADS] += (int64_t)results->thread_count;
-    summary->members[ANP_PROCESSES]++;
+    if (nodes && !summary->about.failed) {
+        for (size_t i = 0; i < results->row_count; i++)
+            add_row(summary, nodes[i], &results->rows[i], columns, results->event_count + 1);
+        add_threads(summary, results);
+        summary->members[ANP_PROCESSES]++;
+    }
     free(nodes);
 }
 
@@ -216,6 +244,43 @@ struct anp_cell anp_node_cell(const struct anp_node *node, size_t column)
     if (node->calls > 0 && column < node->cell_count && node->cells[column].calls == node->calls)
         return node->cells[column];
     return (struct anp_cell){ANP_NO_TOTALS, {none, none}, 0};
+}
+
+static void export_node(struct anp_node *node, anypapi_results *results)
+{
+    const int32_t parent = node->depth > 1 ? (int32_t)node->parent->number : -1;
+
+    node->number = results->row_count;
+    add_pending_to_spread(node, ANP_THREADS);
+
+    struct anp_row *row = anp_model_add_row(results, node->name, parent);
+    if (!row || !anp_model_add_ranges(results, row))
+        return;
+    row->calls = node->calls;
+    row->unfinished = node->unfinished;
+    row->members = node->members[ANP_THREADS];
+    for (size_t i = 0; i <= results->event_count; i++) {
+        const struct anp_cell cell = anp_node_cell(node, i);
+
+        row->totals[i] = cell.totals;
+        row->ranges[i] =
+            (struct anp_range){cell.spread[ANP_THREADS].lowest, cell.spread[ANP_THREADS].highest};
+    }
+}
+
+void anp_summary_export(struct anp_summary *summary, anypapi_results *results)
+{
+    struct anp_thread_row *thread = anp_model_add_thread(results);
+
+    if (!thread || results->failed)
+        return;
+    *thread = (struct anp_thread_row){.stray_ends = summary->stray_ends,
+                                      .refused = summary->refused,
+                                      .folded = summary->members[ANP_THREADS]};
+    for (size_t i = 0; i < results->event_count; i++)
+        merge_event(results, i, &summary->about.events[i]);
+    for (struct anp_node *node = &summary->root; !results->failed && (node = anp_node_next(node));)
+        export_node(node, results);
 }
 
 static int evaluate(const struct anp_summary *summary, const struct anp_node *node,

@@ -44,8 +44,12 @@ struct anp_summary {
 void anp_summary_init(struct anp_summary *summary);
 void anp_summary_clear(struct anp_summary *summary);
 
-/* A thread may have several rows for one path. Failure shows in `about.failed`. */
+/* A thread may have several rows for one path. Failure shows in `about.failed`, and leaves
+ * the totals as they were. */
 void anp_summary_add(struct anp_summary *summary, const anypapi_results *results);
+
+/* Adds the summary to `results`, which has the same events, as one thread row of folded threads. */
+void anp_summary_export(struct anp_summary *summary, anypapi_results *results);
 
 /* After the last add. It brings in the built-in metrics that the events allow. */
 void anp_summary_finish(struct anp_summary *summary);

@@ -226,6 +226,16 @@ double anp_tally_value(const anypapi_set *set, size_t index, int64_t count)
     return (double)count + (set->binding.events[index]->formula ? set->slots[index].fraction : 0);
 }
 
+uint64_t anp_tally_time_enabled(const anypapi_set *set)
+{
+    uint64_t longest = 0;
+
+    for (size_t i = 0; set->binding.turns && i < set->binding.column_count; i++)
+        if (set->binding.turns[i].latest.enabled > longest)
+            longest = set->binding.turns[i].latest.enabled;
+    return longest;
+}
+
 int anp_tally_status(const anypapi_set *set, size_t index, double *coverage)
 {
     const struct anp_event *event = set->binding.events[index];

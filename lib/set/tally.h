@@ -28,6 +28,9 @@ void anp_tally_fold(anypapi_set *set);
 /* A count of the latest tally with its fraction, or NaN if it stands for no count. */
 double anp_tally_value(const anypapi_set *set, size_t index, int64_t count);
 
+/* For how long a multiplexed set's target ran with it enabled, as of the latest tally. */
+uint64_t anp_tally_time_enabled(const anypapi_set *set);
+
 /* An anypapi_status, as of the latest tally. */
 int anp_tally_status(const anypapi_set *set, size_t index, double *coverage);
 

@@ -11,6 +11,18 @@ static uint32_t backend_of(const json_t *object)
     return cli_is_backend(backend) ? (uint32_t)backend : 0;
 }
 
+static bool read_status(const char *name, uint32_t *status)
+{
+    const char *const unknown = anypapi_status_name(-1);
+
+    for (int each = 0; strcmp(anypapi_status_name(each), unknown) != 0; each++) {
+        *status = (uint32_t)each;
+        if (strcmp(anypapi_status_name(each), name) == 0)
+            return true;
+    }
+    return false;
+}
+
 static bool read_event(const json_t *event, anypapi_results *results)
 {
     const json_t *coverage = json_object_get(event, "coverage");
@@ -30,10 +42,7 @@ static bool read_event(const json_t *event, anypapi_results *results)
         .reason = report_text(event, "reason"),
     };
 
-    while (info.status <= ANYPAPI_LOST &&
-           strcmp(report_text(event, "status"), anypapi_status_name((int)info.status)) != 0)
-        info.status++;
-    if (!*info.name || info.status > ANYPAPI_LOST ||
+    if (!*info.name || !read_status(report_text(event, "status"), &info.status) ||
         !json_is_number(json_object_get(event, "scale")) ||
         results->event_count == ANYPAPI_MAX_EVENTS)
         return false;
@@ -71,6 +80,21 @@ static bool read_totals(const json_t *object, struct anp_totals *totals)
            read_count(object, "max", &totals->maximum);
 }
 
+static bool read_ranges(const json_t *region, anypapi_results *results, struct anp_row *row)
+{
+    struct anp_range *ranges = cli_need(anp_model_add_ranges(results, row));
+    bool valid = read_tally(region, "threads", &row->members);
+
+    for (size_t i = 0; valid && i <= results->event_count; i++) {
+        const json_t *totals = i ? json_array_get(json_object_get(region, "counts"), i - 1)
+                                 : json_object_get(region, "time");
+
+        valid = read_count(totals, "thread_min", &ranges[i].lowest) &&
+                read_count(totals, "thread_max", &ranges[i].highest);
+    }
+    return valid;
+}
+
 static bool read_region(const json_t *region, size_t first, anypapi_results *results)
 {
     const json_t *counts = json_object_get(region, "counts");
@@ -89,7 +113,7 @@ static bool read_region(const json_t *region, size_t first, anypapi_results *res
                  read_totals(json_object_get(region, "time"), &row->totals[0]);
     for (size_t i = 0; valid && i < results->event_count; i++)
         valid = read_totals(json_array_get(counts, i), &row->totals[i + 1]);
-    return valid;
+    return valid && (!results->threads[row->thread].folded || read_ranges(region, results, row));
 }
 
 static bool read_thread(const json_t *thread, anypapi_results *results)
@@ -98,7 +122,8 @@ static bool read_thread(const json_t *thread, anypapi_results *results)
     const size_t first = results->row_count;
     struct anp_thread_row *row = cli_need(anp_model_add_thread(results));
     bool valid = json_is_array(regions) && read_tally(thread, "stray_ends", &row->stray_ends) &&
-                 read_tally(thread, "refused", &row->refused);
+                 read_tally(thread, "refused", &row->refused) &&
+                 (!json_object_get(thread, "folded") || read_tally(thread, "folded", &row->folded));
 
     for (size_t i = 0; valid && i < json_array_size(regions); i++)
         valid = read_region(json_array_get(regions, i), first, results);

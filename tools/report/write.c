@@ -79,6 +79,7 @@ bool report_write_folded(const struct anp_summary *summary, const char *event)
     const int found = anp_model_find_event(&summary->about, event);
     const size_t column = found < 0 ? 0 : (size_t)found + 1;
     size_t missing = 0;
+    size_t negative = 0;
 
     if (found < 0 && strcmp(event, "time") != 0)
         return fail_no_column(summary, event);
@@ -87,6 +88,7 @@ bool report_write_folded(const struct anp_summary *summary, const char *event)
         const size_t depth = anp_node_path(node, names);
 
         missing += self == ANP_MISSING && node->calls > 0;
+        negative += self != ANP_MISSING && self < 0;
         for (size_t i = 0; self > 0 && i < depth; i++) {
             anp_put_frame(stdout, names[i]);
             printf(i + 1 < depth ? ";" : " %" PRId64 "\n", self);
@@ -94,6 +96,9 @@ bool report_write_folded(const struct anp_summary *summary, const char *event)
     }
     if (anp_is_estimate(anp_summary_column(summary, column)))
         cli_fail("the counts of \"%s\" are estimates.", event);
+    if (negative)
+        cli_fail("left out %zu of the regions, whose own count of \"%s\" is below 0.", negative,
+                 event);
     return !missing ||
            cli_fail("left out %zu of the regions, which have no count of \"%s\".", missing, event);
 }

@@ -1,219 +1,254 @@
-/* PAPI_hl_*. */
+/* PAPI_hl_*. While a thread's records are in memory, a call takes no lock. */
 #include "hl.h"
+#include "lib/base/shelter.h"
 #include "lib/base/thread.h"
+#include "lib/metrics/counts.h"
+#include "lib/report/model.h"
 #include "lib/report/output.h"
-#include <stdlib.h>
+#include <errno.h>
 
-/* A region that is open. A thread has one for each depth. */
-struct anpd_hl_frame {
-    int64_t record, last_read; /* indexes in the spool */
-    int64_t number, cycles;
-};
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
-static struct anpd_hl_settings settings;
-static int configured;
-static atomic_bool in_use;
-static ANP_THREAD_LOCAL struct anpd_hl_thread *own;
-static _Atomic(struct anpd_hl_thread *) newest;
-
-/* In a forked child, the parent's threads. One may be half changed, so they are never freed. */
-static struct anpd_hl_thread *inherited;
-
-static void at_thread_exit(void)
-{
-    struct anpd_hl_thread *thread = own;
-
-    if (!thread)
-        return;
-    own = NULL;
-    pthread_mutex_lock(&thread->mutex);
-    anpd_spool_shrink(&thread->spool);
-    pthread_mutex_unlock(&thread->mutex);
-    free(thread->frames);
-    thread->frames = NULL;
-}
-
-static void in_forked_child(void)
-{
-    struct anpd_hl_thread *first = atomic_exchange(&newest, NULL);
-    struct anpd_hl_thread **link = &first;
-
-    for (; *link; link = &(*link)->older)
-        anpd_spool_disown(&(*link)->spool);
-    *link = inherited;
-    inherited = first;
-    own = NULL;
-}
-
-ANP_AT_LOAD(4) static void add_hooks(void)
-{
-    static struct anp_thread_hooks hooks = {at_thread_exit, in_forked_child, NULL};
-
-    anp_add_thread_hooks(&hooks);
-}
-
-static void configure(void)
-{
-    configured = anpd_init_implicitly();
-    if (configured == PAPI_OK)
-        configured = anpd_hl_configure(&settings);
-    if (configured == PAPI_OK)
-        anpd_hl_move_aside(&settings);
-    atomic_store(&in_use, configured == PAPI_OK);
-}
-
-__attribute__((destructor(103))) static void write_at_exit(void)
-{
-    struct anpd_hl_thread *threads = atomic_load(&newest);
-
-    if (threads)
-        anpd_hl_write(&settings, threads);
-}
-
-static struct anpd_hl_thread *add_thread(void)
-{
-    const size_t frames_size = (ANYPAPI_MAX_REGION_DEPTH + 1) * sizeof(struct anpd_hl_frame);
-    struct anpd_hl_thread *thread = calloc(1, sizeof *thread);
-
-    if (!thread)
-        return NULL;
-    thread->frames = malloc(frames_size);
-    if (!thread->frames ||
-        !anpd_spool_init(&thread->spool, ANPD_HL_WORDS(&settings) * sizeof(int64_t),
-                         settings.base)) {
-        free(thread->spool.window);
-        free(thread->frames);
-        free(thread);
-        return NULL;
-    }
-    explicit_bzero(thread->frames, frames_size);
-    thread->frames[0].number = -1;
-    pthread_mutex_init(&thread->mutex, NULL);
-    thread->older = atomic_load(&newest);
-    while (!atomic_compare_exchange_weak(&newest, &thread->older, thread))
-        continue;
-    (void)anp_thread_self(); /* for its exit hook */
-    own = thread;
-    return thread;
-}
+static const struct anpd_hl_settings *const settings = &anpd_hl_settings;
 
 /* PAPI's code for a region that does not match is PAPI_EMISC. */
-static int translate(int result)
+__attribute__((cold)) static int report_failure(int result)
 {
-    if (result >= 0)
-        return PAPI_OK;
-    if (settings.verbose)
+    sigset_t mask;
+
+    anp_shelter_begin(&mask);
+    if (settings->verbose)
         anp_say("%s", anypapi_last_error());
-    return result == ANYPAPI_EINVAL ? anpd_fail(PAPI_EMISC, "%s", anypapi_last_error())
-                                    : anpd_translate(result);
+
+    const int code = result == ANYPAPI_EINVAL ? anpd_fail(PAPI_EMISC, "%s", anypapi_last_error())
+                                              : anpd_translate(result);
+    anp_shelter_end(&mask);
+    return code;
+}
+
+/* The program's malloc may mark regions. Those for the drop-in's own allocations are ignored. */
+ALWAYS_INLINE bool is_ignored(void)
+{
+    anp_notice_fork();
+    return ANP_UNLIKELY(anp_call_is_nested());
+}
+
+/* The unified API ignores such marks too, and before it looks at their arguments. */
+static bool is_nested_in_unified_call(void)
+{
+    return anypapi_profile_read(NULL, NULL, &(anypapi_call){.size = sizeof(anypapi_call)}) == 0;
+}
+
+struct file_access {
+    sigset_t mask;
+    int programs_errno;
+};
+
+static void begin_file_access(struct file_access *access)
+{
+    access->programs_errno = errno;
+    anp_shelter_begin(&access->mask);
+    anp_lock();
+}
+
+static void end_file_access(const struct file_access *access)
+{
+    anp_unlock();
+    anp_shelter_end(&access->mask);
+    errno = access->programs_errno;
+}
+
+__attribute__((cold)) static void make_room(struct anpd_spool *spool)
+{
+    struct file_access access;
+
+    begin_file_access(&access);
+    anpd_spool_make_room(spool);
+    end_file_access(&access);
+}
+
+/* A longjmp out of a begin can leave a region open that has no record. */
+__attribute__((cold)) static void add_empty_frames(struct anpd_hl_thread *thread, uint32_t depth)
+{
+    for (uint32_t i = thread->depth + 1; i < depth; i++)
+        thread->frames[i] = (struct anpd_hl_frame){-1, .number = thread->frames[i - 1].number};
+}
+
+ALWAYS_INLINE void record_begin(struct anpd_hl_thread *thread, const anypapi_call *call)
+{
+    struct anpd_hl_frame *frame = &thread->frames[call->depth];
+    const int64_t index = anpd_spool_count(&thread->spool);
+    struct anpd_hl_record *record = anpd_spool_in_window(&thread->spool, index);
+
+    if (ANP_UNLIKELY(call->depth > thread->depth + 1))
+        add_empty_frames(thread, call->depth);
+    *record = (struct anpd_hl_record){call->name, ANPD_HL_UNFINISHED, thread->calls++,
+                                      .parent = frame[-1].number};
+    anpd_spool_publish(&thread->spool, index);
+    *frame = (struct anpd_hl_frame){index, index, record->number, PAPI_get_real_cyc()};
+    atomic_signal_fence(memory_order_seq_cst);
+    thread->depth = call->depth;
 }
 
 int PAPI_hl_region_begin(const char *region)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    struct anpd_hl_thread *thread = own;
     anypapi_call call = {.size = sizeof call};
 
     if (!region)
         return anpd_fail_null("the region's name");
-    if (!thread) {
-        pthread_once(&once, configure);
-        if (configured < 0)
-            return configured;
-        thread = add_thread();
-        if (!thread)
-            return anpd_fail_memory();
+    if (is_ignored())
+        return PAPI_OK;
+    if (ANP_UNLIKELY(!anpd_hl_own)) {
+        const int result = is_nested_in_unified_call() ? PAPI_OK : anpd_hl_add_thread();
+
+        if (!anpd_hl_own)
+            return result;
     }
+
+    struct anpd_hl_thread *thread = anpd_hl_own;
     /* The file is written before the counters are read, so that the region does not pay for it. */
-    pthread_mutex_lock(&thread->mutex);
-    anpd_spool_make_room(&thread->spool);
+    if (ANP_UNLIKELY(anpd_spool_is_full(&thread->spool)))
+        make_room(&thread->spool);
 
-    const int result = anypapi_profile_begin(settings.profile, region, &call);
-    if (result == 0) {
-        struct anpd_hl_frame *frame = &thread->frames[call.depth];
-        const int64_t index = thread->spool.count;
-        struct anpd_hl_record *record = anpd_spool_append(&thread->spool);
-
-        *record = (struct anpd_hl_record){call.name, ANPD_HL_UNFINISHED, thread->calls++,
-                                          .parent = frame[-1].number};
-        *frame = (struct anpd_hl_frame){index, index, record->number, PAPI_get_real_cyc()};
-    }
-    pthread_mutex_unlock(&thread->mutex);
-    return translate(result);
+    const int result = anypapi_profile_begin(settings->profile, region, &call);
+    if (ANP_UNLIKELY(result < 0))
+        return report_failure(result);
+    if (ANP_LIKELY(call.depth > 0))
+        record_begin(thread, &call);
+    return PAPI_OK;
 }
 
-static void fill_values(struct anpd_hl_record *record, const anypapi_call *call, int64_t cycles)
+ALWAYS_INLINE void fill_values(struct anpd_hl_record *record, const anypapi_call *call,
+                               int64_t cycles)
 {
+    const struct anpd_hl_event *events = settings->events;
+    const size_t count = settings->event_count;
+
     record->values[ANPD_HL_CYCLES] = cycles;
     record->values[ANPD_HL_TIME] = call->elapsed_ns;
-    for (size_t i = 0; i < settings.event_count; i++) {
-        const struct anpd_hl_event *event = &settings.events[i];
+    for (size_t i = 0; i < count; i++) {
+        const size_t index = events[i].index;
+        int64_t value = (events[i].instant ? call->readings : call->counts)[index];
 
-        record->values[ANPD_HL_EVENTS + i] =
-            (event->instant ? call->readings : call->counts)[event->index];
+        if (ANP_UNLIKELY(value == ANYPAPI_NO_COUNT) && !anp_status_has_count(call->statuses[index]))
+            value = ANP_MISSING;
+        record->values[ANPD_HL_EVENTS + i] = value;
     }
 }
 
-static void record_end(struct anpd_hl_thread *thread, const anypapi_call *call, int64_t cycles)
+ALWAYS_INLINE void finish(struct anpd_hl_record *record, const anypapi_call *call, int64_t cycles)
 {
-    int64_t buffer[ANPD_HL_WORDS(&settings)];
-    const int64_t index = thread->frames[call->depth].record;
-    struct anpd_hl_record *record = anpd_spool_load(&thread->spool, index, buffer);
-
-    record->kind = ANPD_HL_FINISHED;
+    /* Only after a longjmp can the frame be another region's. */
+    if (ANP_UNLIKELY(record->name != call->name))
+        return;
     fill_values(record, call, cycles);
-    anpd_spool_store(&thread->spool, index, record);
+    atomic_store_explicit(&record->kind, ANPD_HL_FINISHED, memory_order_release);
+}
+
+__attribute__((cold)) static void finish_in_file(struct anpd_spool *spool, int64_t index,
+                                                 const anypapi_call *call, int64_t cycles)
+{
+    int64_t buffer[ANPD_HL_WORDS(settings)];
+    struct file_access access;
+
+    begin_file_access(&access);
+
+    struct anpd_hl_record *record = anpd_spool_load(spool, index, buffer);
+    finish(record, call, cycles);
+    anpd_spool_store(spool, index, record);
+    end_file_access(&access);
+}
+
+ALWAYS_INLINE void record_end(struct anpd_hl_thread *thread, const anypapi_call *call,
+                              int64_t cycles)
+{
+    const int64_t index = thread->frames[call->depth].record;
+
+    thread->depth = call->depth - 1;
+    if (ANP_LIKELY(index >= thread->spool.first))
+        finish(anpd_spool_in_window(&thread->spool, index), call, cycles);
+    else if (index >= 0)
+        finish_in_file(&thread->spool, index, call, cycles);
+}
+
+static void link_read(struct anpd_spool *spool, int64_t earlier, int64_t index)
+{
+    int64_t buffer[ANPD_HL_WORDS(settings)];
+    const bool is_in_file = earlier < spool->first;
+    struct file_access access;
+
+    if (is_in_file)
+        begin_file_access(&access);
+
+    struct anpd_hl_record *record = anpd_spool_load(spool, earlier, buffer);
+    record->next_read = index - earlier;
+    anpd_spool_store(spool, earlier, record);
+    if (is_in_file)
+        end_file_access(&access);
 }
 
 static void record_read(struct anpd_hl_thread *thread, const anypapi_call *call, int64_t cycles)
 {
-    int64_t buffer[ANPD_HL_WORDS(&settings)];
     struct anpd_hl_frame *frame = &thread->frames[call->depth];
-    struct anpd_hl_record *record = anpd_spool_load(&thread->spool, frame->last_read, buffer);
+    const int64_t index = anpd_spool_count(&thread->spool);
 
-    record->next_read = thread->spool.count;
-    anpd_spool_store(&thread->spool, frame->last_read, record);
-    frame->last_read = thread->spool.count;
-    anpd_spool_make_room(&thread->spool);
-    record = anpd_spool_append(&thread->spool);
+    if (frame->record < 0)
+        return;
+    if (anpd_spool_is_full(&thread->spool))
+        make_room(&thread->spool);
+
+    struct anpd_hl_record *record = anpd_spool_in_window(&thread->spool, index);
     *record = (struct anpd_hl_record){.kind = ANPD_HL_READ};
     fill_values(record, call, cycles);
+    anpd_spool_publish(&thread->spool, index);
+    link_read(&thread->spool, frame->last_read, index);
+    frame->last_read = index;
 }
 
-static int measure(const char *region, int (*take)(anypapi_profile *, const char *, anypapi_call *),
-                   void (*keep)(struct anpd_hl_thread *, const anypapi_call *, int64_t))
+/* The cycle timer is read after the counters, as at the begin, so that both cover equal spans. */
+ALWAYS_INLINE int measure(const char *region, bool ends)
 {
     anypapi_call call = {.size = sizeof call};
 
     if (!region)
         return anpd_fail_null("the region's name");
-    if (!atomic_load(&in_use))
-        return anpd_fail(PAPI_EMISC, "no region is open. Call PAPI_hl_region_begin first.");
+    if (is_ignored())
+        return PAPI_OK;
 
-    const int64_t cycles = PAPI_get_real_cyc();
-    const int result = take(settings.profile, region, &call);
-    struct anpd_hl_thread *thread = own;
-    if (thread && call.depth > 0) {
-        pthread_mutex_lock(&thread->mutex);
-        keep(thread, &call, cycles - thread->frames[call.depth].cycles);
-        pthread_mutex_unlock(&thread->mutex);
+    struct anpd_hl_thread *thread = anpd_hl_own;
+    if (ANP_UNLIKELY(!thread) && !anpd_hl_is_in_use())
+        return is_nested_in_unified_call()
+                   ? PAPI_OK
+                   : anpd_fail(PAPI_EMISC, "no region is open. Call PAPI_hl_region_begin first.");
+
+    const int result = ends ? anypapi_profile_end(settings->profile, region, &call)
+                            : anypapi_profile_read(settings->profile, region, &call);
+    if (ANP_LIKELY(thread && call.depth > 0 && call.depth <= thread->depth)) {
+        const int64_t cycles = PAPI_get_real_cyc() - thread->frames[call.depth].cycles;
+
+        if (ends)
+            record_end(thread, &call, cycles);
+        else
+            record_read(thread, &call, cycles);
     }
-    return translate(result);
+    return ANP_LIKELY(result >= 0) ? PAPI_OK : report_failure(result);
 }
 
 int PAPI_hl_read(const char *region)
 {
-    return measure(region, anypapi_profile_read, record_read);
+    return measure(region, false);
 }
 
 int PAPI_hl_region_end(const char *region)
 {
-    return measure(region, anypapi_profile_end, record_end);
+    return measure(region, true);
 }
 
 int PAPI_hl_stop(void)
 {
-    if (!own || anypapi_profile_release(settings.profile) < 0)
+    if (is_ignored())
+        return PAPI_OK;
+    if (!anpd_hl_own || anypapi_profile_release(settings->profile) < 0)
         return anpd_fail(PAPI_ENOEVNT, "this thread's regions hold no counters.");
     return PAPI_OK;
 }

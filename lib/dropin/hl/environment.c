@@ -1,5 +1,6 @@
 /* PAPI_EVENTS and the other variables. */
 #include "hl.h"
+#include "lib/base/text.h"
 #include "lib/report/output.h"
 #include <stdlib.h>
 #include <strings.h>
@@ -7,7 +8,7 @@
 
 struct request {
     struct anpd_hl_settings *settings;
-    FILE *list;
+    struct anp_text list;
 };
 
 static bool is_on(const char *variable)
@@ -27,6 +28,28 @@ static bool cut_ending(char *name, const char *ending)
     return found;
 }
 
+/* A space separates events, so those around the "=" of an ending go first. NULL without memory. */
+static char *close_up_endings(const char *list)
+{
+    char *copy = strdup(list);
+    char *to = copy;
+
+    for (const char *from = list; copy && *from;) {
+        const char *equals = from + strspn(from, ANP_SPACES);
+        const char *word = *equals == '=' ? equals + 1 + strspn(equals + 1, ANP_SPACES) : "";
+
+        if (strncasecmp(word, "instant", strlen("instant")) == 0 ||
+            strncasecmp(word, "delta", strlen("delta")) == 0) {
+            *to++ = '=';
+            from = word;
+        }
+        *to++ = *from++;
+    }
+    if (copy)
+        *to = '\0';
+    return copy;
+}
+
 static int request_event(const anypapi_entry *entry, void *data)
 {
     struct request *request = data;
@@ -37,6 +60,10 @@ static int request_event(const anypapi_entry *entry, void *data)
 
     const bool instant = cut_ending(name, "=instant");
     (void)cut_ending(name, "=delta");
+    if (!*name) {
+        anp_say("PAPI_EVENTS: left out \"%s\", which follows no event.", entry->name);
+        return 0;
+    }
     /* In PAPI's files, "cycles" is the elapsed time by the cycle timer. */
     if (strcmp(name, "cycles") == 0)
         ANPD_COPY(name, "cpu-cycles");
@@ -53,7 +80,8 @@ static int request_event(const anypapi_entry *entry, void *data)
     if (!copy)
         return ANYPAPI_ENOMEM;
     settings->events[settings->event_count++] = (struct anpd_hl_event){copy, .instant = instant};
-    return fprintf(request->list, "%s\n", name) < 0 ? ANYPAPI_ENOMEM : 0;
+    anp_text_add(&request->list, "%s\n", name);
+    return 0;
 }
 
 static bool can_count(const char *name)
@@ -86,20 +114,26 @@ static int request_defaults(struct request *request)
     return result;
 }
 
+static int request_wanted(struct request *request, const char *wanted)
+{
+    char *list = close_up_endings(wanted);
+    const int result = list ? anypapi_split(list, request_event, request) : ANYPAPI_ENOMEM;
+
+    free(list);
+    if (result < 0 && result != ANYPAPI_ENOMEM)
+        anp_say("PAPI_EVENTS: %s", anypapi_last_error());
+    return result == ANYPAPI_ENOMEM ? result : 0;
+}
+
 static int create_profile(struct anpd_hl_settings *settings, const char *wanted)
 {
+    struct request request = {.settings = settings};
     char *list = NULL;
-    size_t length = 0;
-    struct request request = {settings, open_memstream(&list, &length)};
+    int result = wanted ? request_wanted(&request, wanted) : 0;
 
-    if (!request.list)
-        return anpd_fail_memory();
-
-    int result = wanted ? anypapi_split(wanted, request_event, &request) : 0;
-    if (result < 0)
-        anp_say("PAPI_EVENTS: %s", anypapi_last_error());
-    result = settings->event_count ? 0 : request_defaults(&request);
-    if (fclose(request.list) != 0 || result < 0) {
+    if (result == 0 && settings->event_count == 0)
+        result = request_defaults(&request);
+    if (anp_text_finish(&request.list, &list) < 0 || result < 0) {
         free(list);
         return anpd_fail_memory();
     }
@@ -114,6 +148,18 @@ static int create_profile(struct anpd_hl_settings *settings, const char *wanted)
     return settings->profile ? PAPI_OK : anpd_translate(anypapi_last_code());
 }
 
+/* By name, so that an event which the profile takes otherwise cannot shift the rest. */
+static bool find_event(const anypapi_results *results, struct anpd_hl_event *event,
+                       anypapi_count_info *info)
+{
+    for (event->index = 0; event->index < anypapi_results_event_count(results); event->index++)
+        if (anypapi_results_event(results, event->index, info) == 0 &&
+            strcmp(info->name, event->name) == 0)
+            return true;
+    info->reason = event->name;
+    return false;
+}
+
 /* PAPI's format has no way to mark an event as unavailable. */
 static int keep_countable(struct anpd_hl_settings *settings, bool asked_for)
 {
@@ -126,15 +172,14 @@ static int keep_countable(struct anpd_hl_settings *settings, bool asked_for)
         anypapi_count_info info = {.size = sizeof info};
         struct anpd_hl_event event = settings->events[i];
 
-        event.index = i;
-        if (anypapi_results_event(results, i, &info) == 0 && info.status != ANYPAPI_UNAVAILABLE) {
+        if (find_event(results, &event, &info) && info.status != ANYPAPI_UNAVAILABLE) {
             settings->events[kept++] = event;
             if (settings->verbose)
                 anp_say("PAPI_hl counts %s.", event.name);
             continue;
         }
         if (asked_for || settings->verbose)
-            anp_say("PAPI_EVENTS: left out an event: %s", info.reason ? info.reason : event.name);
+            anp_say("PAPI_EVENTS: left out an event: %s", info.reason);
         free(event.name);
     }
     settings->event_count = kept;
@@ -142,11 +187,21 @@ static int keep_countable(struct anpd_hl_settings *settings, bool asked_for)
     return PAPI_OK;
 }
 
-int anpd_hl_configure(struct anpd_hl_settings *settings)
+static void clear_settings(struct anpd_hl_settings *settings)
+{
+    for (size_t i = 0; i < settings->event_count; i++)
+        free(settings->events[i].name);
+    free(settings->events);
+    free(settings->base);
+    free(settings->directory);
+}
+
+static int read_settings(struct anpd_hl_settings *settings)
 {
     const char *wanted = secure_getenv("PAPI_EVENTS");
     const char *base = secure_getenv("PAPI_OUTPUT_DIRECTORY");
     const PAPI_hw_info_t *hardware = PAPI_get_hardware_info();
+    char *directory;
 
     if (wanted && strcmp(wanted, "NONE") == 0)
         return PAPI_EMISC;
@@ -164,9 +219,20 @@ int anpd_hl_configure(struct anpd_hl_settings *settings)
     settings->base = anp_absolute_path(base && *base ? base : ".");
     settings->events = calloc(ANYPAPI_MAX_EVENTS, sizeof *settings->events);
     if (!settings->base || !settings->events ||
-        asprintf(&settings->directory, "%s/papi_hl_output", settings->base) < 0)
+        asprintf(&directory, "%s/papi_hl_output", settings->base) < 0)
         return anpd_fail_memory();
+    settings->directory = directory;
 
     const int result = create_profile(settings, wanted);
     return result < 0 ? result : keep_countable(settings, wanted != NULL);
+}
+
+int anpd_hl_configure(struct anpd_hl_settings *settings)
+{
+    *settings = (struct anpd_hl_settings){0};
+
+    const int result = read_settings(settings);
+    if (result < 0)
+        clear_settings(settings);
+    return result;
 }

@@ -4,7 +4,7 @@
 
 #include "lib/dropin/state.h"
 #include "spool.h"
-#include <pthread.h>
+#include <limits.h>
 
 struct anpd_hl_event {
     char *name;
@@ -25,15 +25,16 @@ struct anpd_hl_settings {
     bool verbose, report;
 };
 
-enum anpd_hl_kind { ANPD_HL_UNFINISHED = 1, ANPD_HL_FINISHED, ANPD_HL_READ };
+enum anpd_hl_kind { ANPD_HL_UNFINISHED = 1, ANPD_HL_FINISHED, ANPD_HL_READ, ANPD_HL_THREAD };
 enum { ANPD_HL_CYCLES, ANPD_HL_TIME, ANPD_HL_EVENTS };
 
+/* The thread that writes the file may look at a record at any time, so `kind` changes last. */
 struct anpd_hl_record {
     const char *name;
-    int64_t kind;
+    _Atomic int64_t kind;
     int64_t number, parent; /* PAPI's region ids */
-    int64_t next_read; /* its index in the spool, or 0 */
-    int64_t values[]; /* cycles, time and the events */
+    int64_t next_read; /* how many records later it comes, or 0 */
+    int64_t values[]; /* cycles, time and the events; ANP_MISSING for no count */
 };
 
 /* The length of an array of int64_t that holds a record. */
@@ -41,20 +42,46 @@ struct anpd_hl_record {
     (sizeof(struct anpd_hl_record) / sizeof(int64_t) + 1 + ANPD_HL_EVENTS + (settings)->event_count)
 
 struct anpd_hl_thread {
-    pthread_mutex_t mutex; /* another thread may exit, and write the file, at any time */
     struct anpd_spool spool;
     struct anpd_hl_frame *frames;
-    int64_t calls;
-    struct anpd_hl_thread *older;
+    uint32_t depth; /* of the innermost frame that is in use */
+    int64_t number, calls;
+    struct anpd_hl_thread *next, **link;
 };
 
-/* Reads the variables, and says which events it must leave out. Returns a PAPI code. */
+/* Under the lock. */
+struct anpd_hl_threads {
+    struct anpd_hl_thread *oldest, **end;
+    int64_t count, exited;
+    /* The records of those that exited after ANP_EXITED_THREADS_KEPT others. Each thread's follow
+     * one of kind ANPD_HL_THREAD, which has its number. */
+    struct anpd_spool archive;
+    char written[PATH_MAX]; /* this process's file, once there is one */
+};
+
+/* A region that is open. A thread has one for each depth. */
+struct anpd_hl_frame {
+    int64_t record, last_read; /* indexes in the spool; `record` is -1 if there is none */
+    int64_t number, cycles;
+};
+
+extern struct anpd_hl_settings anpd_hl_settings;
+extern ANP_THREAD_LOCAL struct anpd_hl_thread *anpd_hl_own;
+
+/* True once a begin has read the settings. */
+bool anpd_hl_is_in_use(void);
+
+/* For a thread's first begin: sets anpd_hl_own, and returns a PAPI code. */
+int anpd_hl_add_thread(void);
+
+/* Reads the variables, and says which events it must leave out. Returns a PAPI code, and after
+ * a failure may be called again. */
 int anpd_hl_configure(struct anpd_hl_settings *settings);
 
 /* Renames an earlier run's directory. */
 void anpd_hl_move_aside(const struct anpd_hl_settings *settings);
 
 /* Writes the file, and if asked the report. Says so if it cannot. */
-void anpd_hl_write(const struct anpd_hl_settings *settings, struct anpd_hl_thread *newest);
+void anpd_hl_write(const struct anpd_hl_settings *settings, struct anpd_hl_threads *threads);
 
 #endif

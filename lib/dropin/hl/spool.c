@@ -1,141 +1,89 @@
 #include "spool.h"
-#include "lib/report/output.h"
+#include "lib/base/array.h"
 #include <errno.h>
-#include <fcntl.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-enum { WINDOW_BYTES = 64 << 10 };
 
 bool anpd_spool_init(struct anpd_spool *spool, size_t record_size, const char *directory)
 {
-    *spool = (struct anpd_spool){malloc(WINDOW_BYTES), directory, record_size,
-                                 (int64_t)(WINDOW_BYTES / record_size), .descriptor = -1};
+    *spool = (struct anpd_spool){malloc(ANPD_CHUNK_BYTES), directory, record_size,
+                                 .capacity = (int64_t)(ANPD_CHUNK_BYTES / record_size)};
     /* Touched now, so that its page faults fall in no region. */
     if (spool->window)
-        explicit_bzero(spool->window, WINDOW_BYTES);
+        explicit_bzero(spool->window, ANPD_CHUNK_BYTES);
     return spool->window != NULL;
 }
 
-/* Beside the output, which needs more room still. /tmp is often memory. */
-static int open_file(struct anpd_spool *spool)
+void anpd_spool_free(struct anpd_spool *spool)
 {
-    char path[PATH_MAX];
-    struct stat64 status;
-    const int error = anp_make_directories(spool->directory);
-
-    if (error)
-        return error;
-    if (snprintf(path, sizeof path, "%s/.papi_hl_XXXXXX", spool->directory) >= PATH_MAX)
-        return ENAMETOOLONG;
-    spool->descriptor = mkostemp(path, O_CLOEXEC);
-    if (spool->descriptor < 0 || unlink(path) != 0 || fstat64(spool->descriptor, &status) != 0)
-        return errno;
-    spool->device = status.st_dev;
-    spool->inode = status.st_ino;
-    return 0;
+    free(spool->window);
+    free(spool->chunks);
 }
 
-/* A program that closes every descriptor may since have opened a file of its own in our place. */
-static bool owns_file(const struct anpd_spool *spool)
+/* No file can be written now, and the program may need the room. The first cause is everybody's. */
+static void note_result(struct anpd_spool *spool, int error)
 {
-    struct stat64 status;
+    static int cause;
 
-    return spool->descriptor >= 0 && fstat64(spool->descriptor, &status) == 0 &&
-           status.st_dev == spool->device && status.st_ino == spool->inode &&
-           status.st_size == spool->size;
-}
-
-static void write_records(struct anpd_spool *spool, int64_t index, const char *records,
-                          int64_t count)
-{
-    off64_t offset = index * (off64_t)spool->record_size;
-    size_t left = (size_t)count * spool->record_size;
-    const int programs_errno = errno;
-    struct anp_quiet quiet;
-
-    if (spool->error)
+    if (!error)
         return;
-    anp_quiet_begin(&quiet);
-    if (spool->descriptor < 0)
-        spool->error = open_file(spool);
-    else if (!owns_file(spool))
-        spool->error = EBADF;
-    while (!spool->error && left > 0) {
-        const ssize_t written = pwrite64(spool->descriptor, records, left, offset);
-
-        if (written > 0) {
-            records += written;
-            offset += written;
-            spool->size = offset > spool->size ? offset : spool->size;
-            left -= (size_t)written;
-        } else if (written == 0 || errno != EINTR) {
-            spool->error = written ? errno : ENOSPC;
-        }
-    }
-    /* The records are of no use now, and the program may need the room. */
-    if (spool->error)
-        anpd_spool_disown(spool);
-    anp_quiet_end(&quiet);
-    errno = programs_errno;
+    cause = error == EBADF && cause ? cause : error;
+    spool->error = cause;
+    anpd_spool_file_drop();
 }
 
 void anpd_spool_make_room(struct anpd_spool *spool)
 {
-    if (spool->count - spool->first < spool->capacity)
+    const size_t chunk = (size_t)(spool->first / spool->capacity);
+
+    if (!anpd_spool_is_full(spool))
         return;
-    write_records(spool, spool->first, spool->window, spool->capacity);
-    spool->first = spool->count;
+    if (!spool->error)
+        note_result(spool,
+                    anp_grow(&spool->chunks, chunk, sizeof *spool->chunks) < 0
+                        ? ENOMEM
+                        : anpd_chunk_add(&spool->chunks[chunk], spool->directory, spool->window));
+    spool->first += spool->capacity;
 }
 
-static void *in_window(const struct anpd_spool *spool, int64_t index)
+void anpd_spool_append(struct anpd_spool *spool, const void *record)
 {
-    return spool->window + (size_t)(index - spool->first) * spool->record_size;
+    const int64_t index = anpd_spool_count(spool);
+
+    anpd_spool_make_room(spool);
+    memcpy(anpd_spool_in_window(spool, index), record, spool->record_size);
+    anpd_spool_publish(spool, index);
 }
 
-void *anpd_spool_append(struct anpd_spool *spool)
+static size_t place_in_chunk(const struct anpd_spool *spool, int64_t index)
 {
-    return in_window(spool, spool->count++);
+    return (size_t)(index % spool->capacity) * spool->record_size;
 }
 
 void *anpd_spool_load(struct anpd_spool *spool, int64_t index, void *buffer)
 {
-    int cancel_state;
-
     if (index >= spool->first)
-        return in_window(spool, index);
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    if (!spool->error && !owns_file(spool))
-        spool->error = EBADF;
-    if (!spool->error &&
-        pread64(spool->descriptor, buffer, spool->record_size,
-                index * (off64_t)spool->record_size) != (ssize_t)spool->record_size)
-        spool->error = EIO;
-    pthread_setcancelstate(cancel_state, NULL);
+        return anpd_spool_in_window(spool, index);
+    if (!spool->error)
+        note_result(spool,
+                    anpd_chunk_read(&spool->chunks[index / spool->capacity],
+                                    place_in_chunk(spool, index), buffer, spool->record_size));
     return spool->error ? memset(buffer, 0, spool->record_size) : buffer;
 }
 
 void anpd_spool_store(struct anpd_spool *spool, int64_t index, const void *record)
 {
-    if (index < spool->first)
-        write_records(spool, index, record, 1);
+    if (index < spool->first && !spool->error)
+        note_result(spool,
+                    anpd_chunk_write(&spool->chunks[index / spool->capacity],
+                                     place_in_chunk(spool, index), record, spool->record_size));
 }
 
 void anpd_spool_shrink(struct anpd_spool *spool)
 {
-    char *smaller =
-        realloc(spool->window, (size_t)(spool->count - spool->first) * spool->record_size + 1);
+    const size_t used = (size_t)(anpd_spool_count(spool) - spool->first) * spool->record_size;
+    char *smaller = realloc(spool->window, used + 1);
 
     if (smaller)
         spool->window = smaller;
-}
-
-void anpd_spool_disown(struct anpd_spool *spool)
-{
-    if (owns_file(spool))
-        close(spool->descriptor);
-    spool->descriptor = -1;
 }

@@ -1,28 +1,55 @@
-/* An array of records of which only the latest are in memory. The rest are in a nameless file. */
+/*
+ * An array of records of which only the latest are in memory. The rest are in a nameless file.
+ * One thread adds to it, without the lock while there is room. Others read it under the lock.
+ */
 #ifndef ANPD_SPOOL_H
 #define ANPD_SPOOL_H
 
-#include <stdbool.h>
+#include "spool_file.h"
+#include <stdatomic.h>
 #include <stdint.h>
-#include <sys/types.h>
 
 struct anpd_spool {
     char *window;
     const char *directory;
     size_t record_size;
-    int64_t capacity, first, count; /* the window holds the records from `first` on */
-    int descriptor;
-    dev_t device;
-    ino64_t inode;
-    off64_t size;
+    int64_t capacity, first; /* the window holds the records from `first` on */
+    _Atomic int64_t count;
+    struct anpd_chunk *chunks; /* the earlier windows */
     int error; /* the errno of the first failure, after which records are dropped */
 };
 
 bool anpd_spool_init(struct anpd_spool *spool, size_t record_size, const char *directory);
+void anpd_spool_free(struct anpd_spool *spool);
 
-/* Makes room for the record that the next append returns, which may mean writing to the file. */
+static inline int64_t anpd_spool_count(const struct anpd_spool *spool)
+{
+    return atomic_load_explicit(&spool->count, memory_order_acquire);
+}
+
+static inline bool anpd_spool_is_full(const struct anpd_spool *spool)
+{
+    return anpd_spool_count(spool) - spool->first == spool->capacity;
+}
+
+/* For an index from `first` on. That of the next record is the count, unless the spool is full. */
+static inline void *anpd_spool_in_window(const struct anpd_spool *spool, int64_t index)
+{
+    return spool->window + (size_t)(index - spool->first) * spool->record_size;
+}
+
+/* Adds the next record, once it has been filled in. */
+static inline void anpd_spool_publish(struct anpd_spool *spool, int64_t index)
+{
+    atomic_store_explicit(&spool->count, index + 1, memory_order_release);
+}
+
+/* The rest need the lock. */
+
+/* Moves a full window to the file. */
 void anpd_spool_make_room(struct anpd_spool *spool);
-void *anpd_spool_append(struct anpd_spool *spool);
+
+void anpd_spool_append(struct anpd_spool *spool, const void *record);
 
 /* The record itself or, in `buffer`, a copy, which is all zeros after a failure. */
 void *anpd_spool_load(struct anpd_spool *spool, int64_t index, void *buffer);
@@ -32,8 +59,5 @@ void anpd_spool_store(struct anpd_spool *spool, int64_t index, const void *recor
 
 /* Frees what only an append would need. */
 void anpd_spool_shrink(struct anpd_spool *spool);
-
-/* For a forked child, which shares the file with its parent. */
-void anpd_spool_disown(struct anpd_spool *spool);
 
 #endif

@@ -1,5 +1,6 @@
 /* The file at exit, in PAPI's shape. Members that PAPI lacks are where its tools do not look. */
 #include "hl.h"
+#include "lib/base/array.h"
 #include "lib/report/escape.h"
 #include "lib/report/json.h"
 #include "lib/report/model.h"
@@ -7,16 +8,11 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
-
-/* A thread that called exit from a signal handler may hold its own mutex. */
-enum { PATIENCE_SECONDS = 5 };
 
 struct job {
     const struct anpd_hl_settings *settings;
-    struct anpd_hl_thread **threads; /* oldest first */
-    size_t thread_count;
+    struct anpd_hl_threads *threads;
     anypapi_results *results;
 };
 
@@ -29,12 +25,13 @@ static const char *key_of(const struct anpd_hl_settings *settings, size_t value)
 
 /* A count that is missing is left out, since PAPI's tools take every value for a number. */
 static void put_value(struct anp_json *json, const struct anpd_hl_settings *settings,
-                      struct anpd_spool *spool, const struct anpd_hl_record *record, size_t value)
+                      struct anpd_spool *spool, int64_t index, const struct anpd_hl_record *record,
+                      size_t value)
 {
     int64_t buffer[ANPD_HL_WORDS(settings)];
     char key[32];
 
-    if (record->values[value] == ANYPAPI_NO_COUNT)
+    if (record->values[value] == ANP_MISSING)
         return;
     if (!record->next_read) {
         anp_json_integer(json, key_of(settings, value), record->values[value]);
@@ -42,13 +39,15 @@ static void put_value(struct anp_json *json, const struct anpd_hl_settings *sett
     }
     anp_json_object(json, key_of(settings, value));
     anp_json_integer(json, "region_value", record->values[value]);
-    for (int64_t index = record->next_read, number = 1; index; number++) {
+    for (int64_t step = record->next_read, number = 1; step; number++) {
+        index += step;
+
         const struct anpd_hl_record *read = anpd_spool_load(spool, index, buffer);
 
         (void)snprintf(key, sizeof key, "read_%" PRId64, number);
-        if (read->values[value] != ANYPAPI_NO_COUNT)
+        if (read->values[value] != ANP_MISSING)
             anp_json_integer(json, key, read->values[value]);
-        index = read->next_read;
+        step = read->next_read;
     }
     anp_json_end(json);
 }
@@ -61,51 +60,74 @@ static void open_numbered(struct anp_json *json, int64_t number)
     anp_json_object(json, key);
 }
 
-/* Stops after `wanted` records. Returns how many it wrote. */
-static int64_t put_records(struct anp_json *json, const struct anpd_hl_settings *settings,
-                           struct anpd_spool *spool, int64_t kind, int64_t wanted)
+static void put_record(struct anp_json *json, const struct anpd_hl_settings *settings,
+                       struct anpd_spool *spool, int64_t index, const struct anpd_hl_record *record,
+                       size_t values)
 {
-    int64_t buffer[ANPD_HL_WORDS(settings)];
-    const size_t values = kind == ANPD_HL_FINISHED ? ANPD_HL_EVENTS + settings->event_count : 0;
-    int64_t written = 0;
-
-    anp_json_object(json, kind == ANPD_HL_FINISHED ? "regions" : "unfinished_regions");
-    for (int64_t i = 0; i < spool->count && written < wanted && !ferror(json->stream); i++) {
-        const struct anpd_hl_record *record = anpd_spool_load(spool, i, buffer);
-
-        if (record->kind != kind)
-            continue;
-        open_numbered(json, record->number);
-        anp_json_text(json, "name", record->name);
-        anp_json_integer(json, "parent_region_id", record->parent);
-        for (size_t value = 0; value < values; value++)
-            put_value(json, settings, spool, record, value);
-        anp_json_end(json);
-        written++;
-    }
+    open_numbered(json, record->number);
+    anp_json_text(json, "name", record->name);
+    anp_json_integer(json, "parent_region_id", record->parent);
+    for (size_t value = 0; value < values; value++)
+        put_value(json, settings, spool, index, record, value);
     anp_json_end(json);
-    return written;
 }
 
+/*
+ * Writes the records from *index up to the next thread's, and moves *index there. The thread may
+ * end calls meanwhile, so each record's kind is looked at only once.
+ */
 static int put_thread(struct anp_json *json, const struct anpd_hl_settings *settings,
-                      struct anpd_hl_thread *thread, size_t number)
+                      struct anpd_spool *spool, int64_t *index, int64_t number)
 {
-    struct timespec deadline = {0};
+    int64_t buffer[ANPD_HL_WORDS(settings)];
+    const int64_t end = anpd_spool_count(spool);
+    int64_t *unfinished = NULL;
+    size_t unfinished_count = 0;
+    int error = 0;
 
-    (void)clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += PATIENCE_SECONDS;
-    if (pthread_mutex_timedlock(&thread->mutex, &deadline) != 0)
-        return EDEADLK;
-    open_numbered(json, (int64_t)number);
+    open_numbered(json, number);
+    anp_json_object(json, "regions");
+    for (; *index < end && !error && !ferror(json->stream); ++*index) {
+        const struct anpd_hl_record *record = anpd_spool_load(spool, *index, buffer);
+        const int64_t kind = atomic_load_explicit(&record->kind, memory_order_acquire);
 
-    const int64_t unfinished = thread->calls - put_records(json, settings, &thread->spool,
-                                                           ANPD_HL_FINISHED, thread->calls);
-    if (unfinished > 0)
-        put_records(json, settings, &thread->spool, ANPD_HL_UNFINISHED, unfinished);
+        if (kind == ANPD_HL_THREAD)
+            break;
+        if (kind == ANPD_HL_FINISHED)
+            put_record(json, settings, spool, *index, record,
+                       ANPD_HL_EVENTS + settings->event_count);
+        else if (kind == ANPD_HL_UNFINISHED &&
+                 anp_grow(&unfinished, unfinished_count, sizeof *unfinished) < 0)
+            error = ENOMEM;
+        else if (kind == ANPD_HL_UNFINISHED)
+            unfinished[unfinished_count++] = *index;
+    }
     anp_json_end(json);
+    if (unfinished_count > 0) {
+        anp_json_object(json, "unfinished_regions");
+        for (size_t i = 0; i < unfinished_count; i++)
+            put_record(json, settings, spool, unfinished[i],
+                       anpd_spool_load(spool, unfinished[i], buffer), 0);
+        anp_json_end(json);
+    }
+    anp_json_end(json);
+    free(unfinished);
+    return error ? error : spool->error;
+}
 
-    const int error = thread->spool.error;
-    pthread_mutex_unlock(&thread->mutex);
+static int put_threads(struct anp_json *json, const struct job *job)
+{
+    int64_t buffer[ANPD_HL_WORDS(job->settings)];
+    struct anpd_spool *archive = &job->threads->archive;
+    int error = archive->error;
+
+    for (struct anpd_hl_thread *each = job->threads->oldest; each && !error; each = each->next)
+        error = put_thread(json, job->settings, &each->spool, &(int64_t){0}, each->number);
+    for (int64_t index = 0; index < anpd_spool_count(archive) && !error && !ferror(json->stream);) {
+        const struct anpd_hl_record *heading = anpd_spool_load(archive, index++, buffer);
+
+        error = put_thread(json, job->settings, archive, &index, heading->number);
+    }
     return error;
 }
 
@@ -134,7 +156,6 @@ static int put_file(FILE *stream, const void *data)
     const struct anpd_hl_settings *settings = job->settings;
     struct anp_json json = anp_json_begin(stream, ANP_JSON_PAPI, NULL, 0);
     char version[32];
-    int error = 0;
 
     (void)snprintf(version, sizeof version, "%d.%d.%d.%d", PAPI_VERSION_MAJOR(PAPI_VERSION),
                    PAPI_VERSION_MINOR(PAPI_VERSION), PAPI_VERSION_REVISION(PAPI_VERSION),
@@ -148,8 +169,8 @@ static int put_file(FILE *stream, const void *data)
         put_definition(&json, job, i);
     anp_json_end(&json);
     anp_json_object(&json, "threads");
-    for (size_t i = 0; !error && i < job->thread_count; i++)
-        error = put_thread(&json, settings, job->threads[i], i);
+
+    const int error = put_threads(&json, job);
     anp_json_end(&json);
     anp_json_end(&json);
     return error;
@@ -172,29 +193,24 @@ static int save(const struct job *job)
                    settings->rank >= 0 && process != settings->process ? "rank_%06d_%d"
                                                                        : "rank_%06d",
                    settings->rank < 0 ? process % 1000000 : settings->rank, process);
-    return anp_write_new_json(settings->directory, stem, put_file, job);
+    return anp_write_new_json(settings->directory, stem, put_file, job, job->threads->written);
 }
 
-void anpd_hl_write(const struct anpd_hl_settings *settings, struct anpd_hl_thread *newest)
+void anpd_hl_write(const struct anpd_hl_settings *settings, struct anpd_hl_threads *threads)
 {
-    struct job job = {settings, .results = anypapi_results_of_regions(settings->profile)};
+    const struct job job = {settings, threads, anypapi_results_of_regions(settings->profile)};
 
-    for (const struct anpd_hl_thread *thread = newest; thread; thread = thread->older)
-        job.thread_count++;
-    job.threads = calloc(job.thread_count + 1, sizeof(void *));
-    for (size_t i = job.thread_count; job.threads && newest; newest = newest->older)
-        job.threads[--i] = newest;
+    anp_lock();
 
-    const bool ready = job.threads && job.results;
-    const int error = ready ? save(&job) : ENOMEM;
+    const int error = job.results ? save(&job) : ENOMEM;
     if (error)
         anp_say("cannot write PAPI_hl's results to %s: %s. Set PAPI_OUTPUT_DIRECTORY to another "
                 "directory.",
                 settings->directory, strerror(error));
     else if (settings->verbose)
         anp_say("PAPI_hl wrote its results to %s.", settings->directory);
-    if (ready && settings->report)
+    if (job.results && settings->report)
         (void)anp_write_stream(stdout, put_report, &job);
+    anp_unlock();
     anypapi_results_free(job.results);
-    free(job.threads);
 }

@@ -1,0 +1,187 @@
+/* The threads that use PAPI_hl_*: their first begin, their exit, a fork, and the process's end. */
+#include "hl.h"
+#include "lib/base/shelter.h"
+#include "lib/base/thread.h"
+#include "lib/report/model.h"
+#include "lib/report/sigterm.h"
+#include <pthread.h>
+#include <stdlib.h>
+
+struct anpd_hl_settings anpd_hl_settings;
+ANP_THREAD_LOCAL struct anpd_hl_thread *anpd_hl_own;
+
+/* Not the drop-in's lock, as reading the settings calls the unified API. */
+static pthread_mutex_t configuring = PTHREAD_MUTEX_INITIALIZER;
+static atomic_bool in_use;
+static struct anpd_hl_threads threads = {.end = &threads.oldest};
+static ANP_THREAD_LOCAL int exits; /* how often the exit hook has run */
+
+static void free_thread(struct anpd_hl_thread *thread)
+{
+    anpd_spool_free(&thread->spool);
+    free(thread->frames);
+    free(thread);
+}
+
+static bool init_spool(struct anpd_spool *spool)
+{
+    return anpd_spool_init(spool, ANPD_HL_WORDS(&anpd_hl_settings) * sizeof(int64_t),
+                           anpd_hl_settings.base);
+}
+
+/* False without memory. */
+static bool archive(struct anpd_hl_thread *thread)
+{
+    int64_t buffer[ANPD_HL_WORDS(&anpd_hl_settings)];
+    struct anpd_hl_record *heading = memset(buffer, 0, sizeof buffer);
+
+    if (!threads.archive.window && !init_spool(&threads.archive))
+        return false;
+    atomic_init(&heading->kind, ANPD_HL_THREAD);
+    heading->number = thread->number;
+    anpd_spool_append(&threads.archive, heading);
+    for (int64_t i = 0; i < anpd_spool_count(&thread->spool); i++)
+        anpd_spool_append(&threads.archive, anpd_spool_load(&thread->spool, i, buffer));
+    if (thread->spool.error)
+        threads.archive.error = thread->spool.error;
+    return true;
+}
+
+static void retire(struct anpd_hl_thread *thread)
+{
+    if (threads.exited++ < ANP_EXITED_THREADS_KEPT || !archive(thread)) {
+        anpd_spool_shrink(&thread->spool);
+        free(thread->frames);
+        thread->frames = NULL;
+        return;
+    }
+    *thread->link = thread->next;
+    if (thread->next)
+        thread->next->link = thread->link;
+    else
+        threads.end = thread->link;
+    free_thread(thread);
+}
+
+static void at_thread_exit(void)
+{
+    sigset_t mask;
+
+    exits++;
+    if (!anpd_hl_own)
+        return;
+    anp_shelter_begin(&mask);
+    anp_lock();
+    retire(anpd_hl_own);
+    anpd_hl_own = NULL;
+    anp_unlock();
+    anp_shelter_end(&mask);
+}
+
+/* The parent's threads are not freed: the child would only copy their pages for that. */
+static void in_forked_child(void)
+{
+    static struct anpd_hl_thread *inherited;
+
+    pthread_mutex_init(&configuring, NULL);
+    anpd_spool_file_drop();
+    anpd_spool_free(&threads.archive);
+    *threads.end = inherited;
+    inherited = threads.oldest;
+    threads = (struct anpd_hl_threads){.end = &threads.oldest};
+    anpd_hl_own = NULL;
+}
+
+ANP_AT_LOAD(4) static void add_hooks(void)
+{
+    static struct anp_thread_hooks hooks = {at_thread_exit, in_forked_child, NULL};
+
+    anp_add_thread_hooks(&hooks);
+}
+
+static void write_results(void)
+{
+    anp_lock();
+
+    const bool has_threads = threads.count > 0;
+    anp_unlock();
+    if (has_threads)
+        anpd_hl_write(&anpd_hl_settings, &threads);
+}
+
+__attribute__((destructor(103))) static void write_at_exit(void)
+{
+    write_results();
+    anp_await_sigterm();
+}
+
+bool anpd_hl_is_in_use(void)
+{
+    return atomic_load(&in_use);
+}
+
+/* Only a lack of memory is worth another try. */
+static int configure(void)
+{
+    static int result = PAPI_ENOMEM;
+    int cancel_state;
+
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    pthread_mutex_lock(&configuring);
+    if (result == PAPI_ENOMEM) {
+        int outcome = anpd_init_implicitly();
+
+        if (outcome == PAPI_OK)
+            outcome = anpd_hl_configure(&anpd_hl_settings);
+        if (outcome == PAPI_OK)
+            anpd_hl_move_aside(&anpd_hl_settings);
+        atomic_store(&in_use, outcome == PAPI_OK);
+        result = outcome;
+    }
+
+    const int ours = result;
+    pthread_mutex_unlock(&configuring);
+    pthread_setcancelstate(cancel_state, NULL);
+    return ours;
+}
+
+static int add_thread(void)
+{
+    static struct anp_sigterm_writer writer = {.write = write_results};
+    const size_t frames_size = (ANYPAPI_MAX_REGION_DEPTH + 1) * sizeof(struct anpd_hl_frame);
+    /* The thread's own record brings the exit hook. */
+    struct anpd_hl_thread *thread = anp_thread_self() ? calloc(1, sizeof *thread) : NULL;
+
+    if (!thread)
+        return anpd_fail_memory();
+    thread->frames = malloc(frames_size);
+    if (!thread->frames || !init_spool(&thread->spool)) {
+        free_thread(thread);
+        return anpd_fail_memory();
+    }
+    explicit_bzero(thread->frames, frames_size);
+    thread->frames[0].number = -1;
+    anp_lock();
+    thread->number = threads.count++;
+    thread->link = threads.end;
+    anpd_hl_own = *threads.end = thread;
+    threads.end = &thread->next;
+    anp_write_on_sigterm(&writer);
+    anp_unlock();
+    return PAPI_OK;
+}
+
+int anpd_hl_add_thread(void)
+{
+    sigset_t mask;
+
+    if (exits >= ANP_EXIT_HOOK_RUNS)
+        return PAPI_EMISC;
+    anp_shelter_begin(&mask);
+
+    int result = anpd_hl_is_in_use() ? PAPI_OK : configure();
+    if (result == PAPI_OK)
+        result = add_thread();
+    anp_shelter_end(&mask);
+    return result;
+}
