@@ -129,6 +129,7 @@ static int start_thread(void)
 
 static void arm(void)
 {
+    static bool installed;
     struct sigaction ours = {.sa_sigaction = on_sigterm};
     struct sigaction current;
 
@@ -141,9 +142,10 @@ static void arm(void)
         return;
     }
     atomic_store(&state, ARMED);
-    /* A forked child may have inherited our handler. */
-    if (current.sa_sigaction == on_sigterm)
+    /* A forked child has inherited our handler, or a later one that may call it. */
+    if (installed && is_function(&current))
         return;
+    installed = true;
     programs_action = current;
     sigfillset(&ours.sa_mask);
     ours.sa_flags =

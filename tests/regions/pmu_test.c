@@ -1,11 +1,15 @@
 /* Regions on the emulated PMU, which has six counters and counts instructions exactly. */
 #include "tests/regions/profiles.h"
+#include <inttypes.h>
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* Each spelling is an event of its own. */
 #define TWELVE_EVENTS                                                                              \
     "instructions,instructions:u,r8,r08,r008,r0008,r8:u,r08:u,r008:u,r0008:u,r00008,r00008:u"
 
-enum { MARKS = 1000 };
+enum { MARKS = 1000, COUNTERS = 6 };
 
 static int run_in(const char *name, uint64_t instructions)
 {
@@ -26,6 +30,7 @@ static void instructions_are_exact(void)
     CHECK_NEAR(totals_of("long", 0).minimum - totals_of("short", 0).minimum, 200000, 10);
     /* A nanosecond is an instruction here, and the timer ticks every 16. */
     CHECK_RANGE(totals_of("long", ANYPAPI_TIME).minimum, 300000, 300000 + MARKS);
+    CHECK_NEAR(totals_of("long", ANYPAPI_TIME).minimum, totals_of("long", 0).minimum, 32);
     CHECK_RANGE(totals_of("short", 0).minimum, 100000, 100000 + MARKS);
 
     anypapi_results *results = anypapi_results_of_regions(profile);
@@ -60,28 +65,79 @@ static void events_that_take_turns_are_estimated_or_missing(void)
         CHECK_NEAR(totals_of("often", event).inclusive, 200000000, 20000000);
         CHECK_NEAR(totals_of("all", event).inclusive, 400000000, 40000000);
         CHECK(totals_of("brief", event).inclusive != 0);
-        missing += totals_of("brief", event).inclusive == ANYPAPI_NO_COUNT;
+        missing += totals_of("brief", event).status == ANYPAPI_NEVER_SCHEDULED;
     }
     CHECK_EQUAL(missing, 6);
 }
 
-/* PAPI pins its groups, which takes the counters from a set of the direct backend. */
+static void sleep_adds_nothing_to_an_estimate(void)
+{
+    enum { STEPS = 10, WORK = 8000000 };
+
+    use_profile("r8,r08,r008,r0008,r00008,r000008,r0000008,r00000008", NULL,
+                ANYPAPI_REGIONS_MULTIPLEX);
+    for (int i = 0; i < STEPS; i++) {
+        begin("step");
+        run_instructions(WORK);
+        begin("wait");
+        usleep(100000);
+        end("wait");
+        end("step");
+    }
+    printf("80,000,000 instructions between sleeps:");
+    for (size_t event = 0; event < 8; event++) {
+        printf(" %" PRId64, totals_of("step", event).inclusive);
+        CHECK_NEAR(totals_of("step", event).inclusive, STEPS * WORK, STEPS * WORK / 10);
+    }
+    printf("\n");
+}
+
+/* A pinned group that counts the whole CPU comes before a thread's. */
+static void take_every_counter(int fds[COUNTERS])
+{
+    for (size_t i = 0; i < COUNTERS; i++) {
+        struct perf_event_attr attr = {
+            .size = sizeof attr, .config = PERF_COUNT_HW_INSTRUCTIONS, .pinned = i == 0};
+
+        fds[i] = (int)syscall(SYS_perf_event_open, &attr, -1, 0, i ? fds[0] : -1, 0);
+        CHECK(fds[i] >= 0);
+    }
+}
+
+static void give_counters_back(const int fds[COUNTERS])
+{
+    for (size_t i = 0; i < COUNTERS; i++)
+        close(fds[i]);
+}
+
+static void counters_are_asked_for_until_they_are_back(void)
+{
+    int rival[COUNTERS];
+    int tries = 0;
+
+    use_profile("instructions,r8,r08,r008", NULL, 0);
+    run_in("before", 100000);
+    take_every_counter(rival);
+    CHECK_EQUAL(run_in("without", 100000), ANYPAPI_ECONFLICT);
+    give_counters_back(rival);
+    while (run_in("waiting", 2) < 0 && tries++ < 1000)
+        usleep(10000);
+    CHECK_OK(run_in("after", 100000));
+    CHECK_EQUAL(totals_of("without", 0).status, ANYPAPI_LOST);
+    CHECK_RANGE(totals_of("after", 0).inclusive, 100000, 100000 + MARKS);
+}
+
 static void lost_counters_leave_no_count(void)
 {
-    const anypapi_options options = {sizeof options, .backend = ANYPAPI_BACKEND_PAPI};
+    int rival[COUNTERS];
 
-    SKIP_UNLESS(have_papi(), "papi");
     use_profile("instructions,r8,r08,r008", NULL, 0);
-
-    anypapi_set *rival = anypapi_open("r1,r3,r4,r5,r8", &options);
-    REQUIRE(rival);
     run_in("before", 100000);
     begin("evicted");
-    CHECK_OK(anypapi_start(rival));
-    run_instructions(20000000);
-    CHECK_OK(anypapi_stop(rival, NULL));
-    anypapi_close(rival);
-    run_instructions(20000000);
+    take_every_counter(rival);
+    run_instructions(2000000);
+    give_counters_back(rival);
+    run_instructions(2000000);
     CHECK_EQUAL(end("evicted"), ANYPAPI_ELOST);
     CHECK_OK(run_in("after", 100000));
     CHECK_EQUAL(totals_of("evicted", 0).inclusive, ANYPAPI_NO_COUNT);
@@ -96,6 +152,8 @@ int main(int argc, char **argv)
         TEST(instructions_are_exact),
         TEST(events_that_do_not_fit_are_unavailable),
         TEST(events_that_take_turns_are_estimated_or_missing),
+        TEST(sleep_adds_nothing_to_an_estimate),
+        TEST(counters_are_asked_for_until_they_are_back),
         TEST(lost_counters_leave_no_count),
     };
 
