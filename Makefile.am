@@ -34,6 +34,7 @@ include lib/base/Makefile.inc
 include lib/names/Makefile.inc
 include backends/perf/Makefile.inc
 include backends/papi/Makefile.inc
+include backends/sim/Makefile.inc
 include lib/set/Makefile.inc
 include lib/query/Makefile.inc
 include lib/metrics/Makefile.inc

@@ -69,6 +69,11 @@ struct anp_backend {
     uint32_t weak_flags; /* and those with which it is not tried first */
     bool hides_coverage; /* it scales multiplexed counts itself, and gives no times */
     bool rejects_duplicates;
+    bool simulates; /* its counts are ANYPAPI_SIMULATED, and it has no overflow callbacks */
+
+    /* True if the process runs inside this backend, so that another would count the backend's work
+     * for the program's. May be NULL. */
+    bool (*surrounds_process)(void);
 
     /* anp_resolve(), into terms that add() takes. This and the next three need the lock. */
     int (*resolve)(const char *name, const struct anp_lookup *lookup, struct anp_event **event);
@@ -108,12 +113,14 @@ struct anp_backend {
 
 extern const struct anp_backend anp_perf_backend;
 extern const struct anp_backend anp_papi_backend;
+extern const struct anp_backend anp_sim_backend;
 
 /* The table, which ends with NULL. The first is the general backend: it takes the sets that no
  * other claims or accepts. Of two that serve a set equally well, the earlier is preferred. */
 static inline const struct anp_backend *anp_backend_at(size_t rank)
 {
-    static const struct anp_backend *const table[] = {&anp_perf_backend, &anp_papi_backend, NULL};
+    static const struct anp_backend *const table[] = {&anp_perf_backend, &anp_papi_backend,
+ &anp_sim_backend, NULL};
 
     return table[rank];
 }

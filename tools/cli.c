@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <string.h>
+#include <unistd.h>
 
 static char program[32] = "anypapi";
 
@@ -140,6 +141,24 @@ void cli_append(char **text, const char *separator, const char *more)
 
     free(*text);
     *text = longer;
+}
+
+char *cli_locate(const char *program)
+{
+    char *found = NULL;
+
+    if (strchr(program, '/'))
+        return realpath(program, NULL);
+    for (const char *at = getenv("PATH"); at && !found; at = at[0] ? at + 1 : NULL) {
+        const size_t length = strcspn(at, ":");
+        char *candidate = cli_format("%.*s%s%s", (int)length, at, length ? "/" : "", program);
+
+        if (access(candidate, X_OK) == 0)
+            found = realpath(candidate, NULL);
+        free(candidate);
+        at += length;
+    }
+    return found;
 }
 
 const char *cli_kind_name(uint32_t kind)

@@ -2,6 +2,7 @@
 #include "tools/cli.h"
 #include "tools/commands.h"
 #include "tools/prefix.h"
+#include "tools/sim/simulation.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
@@ -11,16 +12,19 @@
 #include <unistd.h>
 
 static const char help[] =
-    "Usage: anypapi run [-b BACKEND] [--] PROGRAM [ARGUMENT]...\n"
+    "Usage: anypapi run [-b BACKEND] [--caches LIST] [--] PROGRAM [ARGUMENT]...\n"
     "Runs a program that is dynamically linked against PAPI 5.7 to 7.2 on the drop-in libpapi.\n"
-    "Its children run on the drop-in too.\n\n"
+    "Its children run on the drop-in too. With -b sim, it runs any program that uses PAPI or\n"
+    "anypapi on a simulated CPU, which needs Valgrind and no hardware counters.\n\n"
     "Options:\n"
     "  -b, --backend BACKEND  " CLI_BACKENDS "; the default is ANYPAPI_BACKEND, or else auto\n"
+    "      --caches LIST      the simulated caches, such as D1=48K:12:64,LL=32M:16:64\n"
     "  -h, --help             show this help\n\n"
     "The exit status is the program's; or 125 if anypapi fails, 126 if the program cannot be\n"
     "executed, and 127 if it is not found.\n\n"
     "Examples:\n"
     "  anypapi run -- ./solver input.dat\n"
+    "  anypapi run -b sim -- ./solver small.dat\n"
     "  anypapi run -b perf -- mpirun -n 4 ./solver\n";
 
 /* What the program would load if it ran by itself. Each is NULL if it would load none. */
@@ -36,25 +40,6 @@ static int find_interpreter(struct dl_phdr_info *command, size_t size, void *pat
         if (command->dlpi_phdr[i].p_type == PT_INTERP)
             *(char **)path = (char *)(command->dlpi_addr + command->dlpi_phdr[i].p_vaddr);
     return 1;
-}
-
-/* The file that execvp() would run, with links followed as for $ORIGIN; or NULL. */
-static char *locate(const char *program)
-{
-    char *found = NULL;
-
-    if (strchr(program, '/'))
-        return realpath(program, NULL);
-    for (const char *at = getenv("PATH"); at && !found; at = at[0] ? at + 1 : NULL) {
-        const size_t length = strcspn(at, ":");
-        char *candidate = cli_format("%.*s%s%s", (int)length, at, length ? "/" : "", program);
-
-        if (access(candidate, X_OK) == 0)
-            found = realpath(candidate, NULL);
-        free(candidate);
-        at += length;
-    }
-    return found;
 }
 
 /* Takes the path from a line such as "\tlibpfm.so.4 => /usr/lib/libpfm.so.4 (0x7f...)". */
@@ -143,7 +128,7 @@ static void keep_own_papi(const char *program)
 {
     const char *chosen = getenv("ANYPAPI_PAPI_LIBRARY");
     struct own_libraries own = {NULL, NULL};
-    char *file = chosen && chosen[0] ? NULL : locate(program);
+    char *file = chosen && chosen[0] ? NULL : cli_locate(program);
     char *loader = NULL;
 
     (void)dl_iterate_phdr(find_interpreter, &loader);
@@ -191,18 +176,24 @@ static bool use_dropin(const char *prefix, const char *program)
 int command_run(int argc, char **argv)
 {
     static const struct option options[] = {{"backend", required_argument, NULL, 'b'},
+                                            {"caches", required_argument, NULL, CLI_OPTION_OWN},
                                             {"help", no_argument, NULL, 'h'},
                                             {NULL, 0, NULL, 0}};
     uint32_t backend = ANYPAPI_BACKEND_DEFAULT;
+    const char *caches = NULL;
 
     for (int option; (option = cli_next_option(argc, argv, "+b:h", options)) != -1;) {
         if (option == 'h')
             return cli_help(help);
-        if (option != 'b' || !cli_parse_backend(optarg, &backend))
+        if (option == CLI_OPTION_OWN)
+            caches = optarg;
+        else if (option != 'b' || !cli_parse_backend(optarg, &backend))
             return CLI_EXIT_USAGE;
     }
     if (optind == argc)
         return cli_usage_error("name the program to run.");
+    if (caches && !sim_choose_caches(caches, backend))
+        return CLI_EXIT_USAGE;
     if (backend != ANYPAPI_BACKEND_DEFAULT) {
         (void)unsetenv("ANYPAPI_BACKEND");
         prepend("ANYPAPI_BACKEND", anypapi_backend_name((int)backend));
@@ -213,6 +204,8 @@ int command_run(int argc, char **argv)
     free(prefix);
     if (!ready)
         return CLI_EXIT_NOT_RUN;
+    if (sim_is_wanted(backend) && !sim_is_inside())
+        return sim_run(&argv[optind]);
     execvp(argv[optind], &argv[optind]);
 
     const int cause = errno;

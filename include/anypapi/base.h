@@ -40,7 +40,7 @@ enum anypapi_error {
     ANYPAPI_ESTOPPED = -10, /* the set is not running */
     ANYPAPI_ETARGET = -11, /* no such thread, process or CPU */
     ANYPAPI_ELIMIT = -12, /* past one of the ANYPAPI_MAX_* limits */
-    ANYPAPI_EBACKEND = -13, /* PAPI is absent, or failed */
+    ANYPAPI_EBACKEND = -13, /* PAPI or the simulator is absent, or failed */
     ANYPAPI_ENOTSUP = -14 /* these options do not work together, or not on this backend */
 };
 

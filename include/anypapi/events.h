@@ -29,7 +29,7 @@ enum anypapi_kind {
 typedef struct anypapi_event_info {
     uint32_t size;
     uint32_t kind; /* one anypapi_kind */
-    uint32_t backend; /* whose definition this is: ANYPAPI_BACKEND_PAPI or _PERF */
+    uint32_t backend; /* whose definition this is: ANYPAPI_BACKEND_PAPI, _PERF or _SIM */
     uint32_t approximate; /* 1 if the definition is not quite what the name means; see `note` */
     uint32_t terms; /* how many native events it takes */
     uint32_t linear; /* 1 if the count is the sum of each term's count times its weight */

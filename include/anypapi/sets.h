@@ -23,7 +23,8 @@ enum anypapi_backend {
     ANYPAPI_BACKEND_DEFAULT = 0, /* what ANYPAPI_BACKEND says, or else auto */
     ANYPAPI_BACKEND_AUTO = 1,
     ANYPAPI_BACKEND_PAPI = 2,
-    ANYPAPI_BACKEND_PERF = 3
+    ANYPAPI_BACKEND_PERF = 3,
+    ANYPAPI_BACKEND_SIM = 4 /* a simulation, in a program that "anypapi run -b sim" started */
 };
 
 /* The processor modes to count. An event's own :u, :k or :h overrides them. */
@@ -107,10 +108,10 @@ ANYPAPI_API int anypapi_find(const anypapi_set *set, const char *name);
 /* 1 from start or resume until stop, and otherwise 0. */
 ANYPAPI_API int anypapi_is_running(const anypapi_set *set);
 
-/* ANYPAPI_BACKEND_PAPI or _PERF; ANYPAPI_BACKEND_DEFAULT while the set has no events. */
+/* ANYPAPI_BACKEND_PAPI, _PERF or _SIM; ANYPAPI_BACKEND_DEFAULT while the set has no events. */
 ANYPAPI_API int anypapi_backend_of(const anypapi_set *set);
 
-/* "papi", "perf" or "auto". Never NULL. */
+/* "papi", "perf", "sim" or "auto". Never NULL. */
 ANYPAPI_API const char *anypapi_backend_name(int backend);
 
 /*
@@ -157,7 +158,8 @@ enum anypapi_status {
     ANYPAPI_UNAVAILABLE = 5, /* skipped, for the `reason` given: no count */
     ANYPAPI_LOST = 6, /* the set lost its counters: no count */
     ANYPAPI_PARTIAL = 7, /* added before a resume, so it lacks the earlier runs that others hold */
-    ANYPAPI_UNDEFINED = 8 /* its formula has no value, as when a divisor is 0: no count */
+    ANYPAPI_UNDEFINED = 8, /* its formula has no value, as when a divisor is 0: no count */
+    ANYPAPI_SIMULATED = 9 /* whole, but counted on a model of a CPU; `note` says how that differs */
 };
 
 /*
@@ -172,7 +174,7 @@ ANYPAPI_API int anypapi_read_values(anypapi_set *set, int64_t *counts, uint32_t 
 typedef struct anypapi_count_info {
     uint32_t size;
     uint32_t status; /* an anypapi_status */
-    uint32_t backend; /* ANYPAPI_BACKEND_PAPI or _PERF */
+    uint32_t backend; /* ANYPAPI_BACKEND_PAPI, _PERF or _SIM */
     uint32_t domain; /* the anypapi_domain bits that it counts */
     uint32_t approximate; /* 1 if the definition is not quite what the name means; see `note` */
     int32_t error; /* for ANYPAPI_UNAVAILABLE, the code that adding it gave */

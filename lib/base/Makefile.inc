@@ -12,6 +12,7 @@ lib_base_libbase_la_SOURCES = \
 	lib/base/lock.c lib/base/lock.h \
 	lib/base/platform.c lib/base/platform.h \
 	lib/base/pmus.c lib/base/pmus.h \
+	lib/base/simulator.c lib/base/simulator.h \
 	lib/base/sized.c lib/base/sized.h \
 	lib/base/sysfile.c lib/base/sysfile.h \
 	lib/base/tasks.c lib/base/tasks.h \

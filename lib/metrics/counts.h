@@ -8,7 +8,7 @@
 
 static inline bool anp_status_has_count(uint32_t status)
 {
-    return status == ANYPAPI_COUNTED || status == ANYPAPI_SCALED ||
+    return status == ANYPAPI_COUNTED || status == ANYPAPI_SIMULATED || status == ANYPAPI_SCALED ||
            status == ANYPAPI_COVERAGE_UNKNOWN;
 }
 

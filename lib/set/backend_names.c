@@ -16,6 +16,28 @@ const char *anypapi_backend_name(int backend)
     return anp_backend_with_id(backend) ? anp_backend_with_id(backend)->name : "auto";
 }
 
+static const struct anp_backend *surrounding_backend(void)
+{
+    const struct anp_backend *backend;
+
+    for (size_t rank = 0; (backend = anp_backend_at(rank)); rank++)
+        if (backend->surrounds_process && backend->surrounds_process())
+            break;
+    return backend;
+}
+
+int anp_require_unsurrounded(const struct anp_backend *backend)
+{
+    const struct anp_backend *around = surrounding_backend();
+
+    if (!around || around == backend)
+        return 0;
+    return anp_fail(ANYPAPI_EUNAVAILABLE,
+                    "this program runs inside %s, whose work the %s backend would count. Use the "
+                    "%s backend, or run the program by itself.",
+                    around->title, backend->name, around->name);
+}
+
 static int fail_unknown(const char *source, const char *name)
 {
     struct anp_text others = {0};
@@ -34,7 +56,9 @@ int anypapi_backend_named(const char *name)
     const char *text = name ? name : anp_or_empty(secure_getenv("ANYPAPI_BACKEND"));
     const struct anp_backend *backend;
 
-    if ((!name && !text[0]) || anp_same_letters(text, "auto"))
+    if (!name && !text[0])
+        return (backend = surrounding_backend()) ? backend->id : ANYPAPI_BACKEND_AUTO;
+    if (anp_same_letters(text, "auto"))
         return ANYPAPI_BACKEND_AUTO;
     for (size_t rank = 0; (backend = anp_backend_at(rank)); rank++)
         if (anp_same_letters(text, backend->name))

@@ -13,4 +13,7 @@ static inline int anp_wanted_backend(const anypapi_options *options)
     return options->backend ? (int)options->backend : anypapi_backend_named(NULL);
 }
 
+/* Fails if the process runs inside another backend than this one. */
+int anp_require_unsurrounded(const struct anp_backend *backend);
+
 #endif

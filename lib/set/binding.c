@@ -2,6 +2,7 @@
 #include "lib/base/array.h"
 #include "lib/base/text.h"
 #include "lib/names/resolve.h"
+#include "lib/set/backend_names.h"
 #include "lib/set/exec_watch.h"
 #include "lib/set/options.h"
 #include "lib/set/target.h"
@@ -103,6 +104,9 @@ static int place_event(struct anp_binding *binding, const struct anp_plan *plan,
     struct anp_event *event = binding->events[index];
     const uint32_t columns = binding->column_count;
 
+    if (plan->slots[index].watch && binding->backend->simulates)
+        return anp_fail(ANYPAPI_ENOTSUP, "a simulated count cannot call back on overflow. Read it "
+                                         "at points of your own.");
     if (interrupt_period(&plan->slots[index]) && !anp_event_is_simple(event))
         return anp_fail(ANYPAPI_ENOTSUP,
                         "it is the formula %s, and only a single counter can interrupt. "
@@ -211,6 +215,8 @@ static int build_once(struct anp_binding *binding, const struct anp_plan *plan, 
     for (size_t i = 0; i < plan->count; i++)
         if (plan->slots[i].watch)
             request.parking = ANP_PARK_NOTHING;
+    if (result == 0)
+        result = anp_require_unsurrounded(binding->backend);
     if (result == 0)
         result = binding->backend->open(&request, &binding->counters);
     if (result < 0) {

@@ -202,6 +202,8 @@ static int status_of_columns(const anypapi_set *set, const struct anp_event *eve
     const struct anp_binding *binding = &set->binding;
 
     *coverage = 1;
+    if (binding->backend->simulates)
+        return ANYPAPI_SIMULATED;
     if (!binding->turns)
         return ANYPAPI_COUNTED;
     if (binding->backend->hides_coverage) {
@@ -290,6 +292,7 @@ const char *anypapi_status_name(int status)
         [ANYPAPI_LOST] = "lost",
         [ANYPAPI_PARTIAL] = "partial",
         [ANYPAPI_UNDEFINED] = "undefined",
+        [ANYPAPI_SIMULATED] = "simulated",
     };
 
     return status >= 0 && status < (int)ANP_LENGTH(names) ? names[status] : "unknown status";

@@ -79,6 +79,20 @@ bool workload_prepare(struct workload *workload, char **command)
     return true;
 }
 
+void workload_forward_more_signals(struct workload *workload)
+{
+    static const int more[] = {SIGUSR1, SIGUSR2, SIGALRM, SIGABRT, SIGURG, SIGWINCH};
+    sigset_t taken;
+
+    sigprocmask(SIG_BLOCK, NULL, &taken);
+    for (size_t i = 0; i < ANP_LENGTH(more); i++)
+        sigaddset(&taken, more[i]);
+    for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+        sigaddset(&taken, number);
+    sigprocmask(SIG_BLOCK, &taken, NULL);
+    (void)signalfd(workload->signals, &taken, 0);
+}
+
 int workload_release(struct workload *workload)
 {
     int error;

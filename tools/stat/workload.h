@@ -17,6 +17,9 @@ struct workload {
 /* Takes over the signals that end a run, and forks the command if there is one. */
 bool workload_prepare(struct workload *workload, char **command);
 
+/* Also passes on the signals that programs give meanings of their own, such as SIGUSR1. */
+void workload_forward_more_signals(struct workload *workload);
+
 /* Lets the command exec. Returns 0, or the exit status for a command that cannot be run. */
 int workload_release(struct workload *workload);
 

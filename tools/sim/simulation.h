@@ -1,0 +1,42 @@
+/* Running a command under Callgrind, for the simulated backend. */
+#ifndef TOOLS_SIM_SIMULATION_H
+#define TOOLS_SIM_SIMULATION_H
+
+#include "lib/base/simulator.h"
+#include <stddef.h>
+
+/* Whether an anypapi_backend from the options, or else ANYPAPI_BACKEND, asks for the simulator. */
+bool sim_is_wanted(uint32_t backend);
+
+/* Takes the value of --caches. This and the others report their own failures. */
+bool sim_choose_caches(const char *list, uint32_t backend);
+
+/* The caches that a simulation has, both before it starts and inside it. */
+bool sim_geometry(struct anp_sim_geometry *geometry);
+
+/* True in a process that sim_run() started. */
+bool sim_is_inside(void);
+
+/*
+ * Runs a command that may read its own simulated counts, and returns its exit status. If a signal
+ * ends the command, it ends the caller too.
+ */
+int sim_run(char **command);
+
+/* Runs this program again by sim_run(), with a subcommand's arguments, its name first. */
+int sim_run_self(char **arguments);
+
+enum sim_purpose { SIM_FOR_READS, SIM_FOR_TOTALS };
+
+struct simulation {
+    char *directory;
+    char **command; /* Valgrind, its options, and the user's command */
+    size_t word_count;
+};
+
+bool sim_prepare(struct simulation *simulation, char **command, enum sim_purpose purpose);
+
+/* Passes on Valgrind's messages, and removes its files. Also after sim_prepare() has failed. */
+void sim_finish(struct simulation *simulation);
+
+#endif
