@@ -50,7 +50,7 @@ tests_pmu_test_LDADD = $(test_libraries)
 check_PROGRAMS += tests/names_test tests/definitions_test tests/encode_presets
 TESTS += tests/names_test tests/definitions_test tests/names/presets_test.sh
 guest_programs += tests/encode_presets
-guest_files += tests/names lib/names/presets
+guest_files += tests/names lib/names/presets lib/names/flatten-presets.awk
 
 tests_names_test_SOURCES = tests/names/names_test.c
 tests_names_test_LDADD = $(test_libraries)
@@ -59,14 +59,14 @@ tests_definitions_test_LDADD = $(test_libraries)
 tests_encode_presets_SOURCES = tests/names/encode_presets.c
 tests_encode_presets_LDADD = lib/libcore.la
 
-check_PROGRAMS += tests/x86_test tests/hybrid_test
-TESTS += tests/x86_test tests/hybrid_test
+check_PROGRAMS += tests/x86_test tests/hybrid_test tests/slots_test tests/big_little_test
+TESTS += tests/x86_test tests/hybrid_test tests/slots_test tests/big_little_test
 
 scripted_sources = tests/scripted/kernel.c tests/scripted/kernel.h tests/scripted/sysfs.c
 wrap_kernel = -Wl,--wrap=anp_sys_open,--wrap=anp_sys_read,--wrap=anp_sys_ioctl,--wrap=anp_sys_map \
 	-Wl,--wrap=anp_read_text,--wrap=anp_list_directory
 scripted_flags = $(wrap_kernel) -Wl,--wrap=anp_sys_close,--wrap=anp_sys_unmap \
-	-Wl,--wrap=anp_sys_nanoseconds,--wrap=anp_sys_signal_caller
+	-Wl,--wrap=anp_sys_nanoseconds,--wrap=anp_sys_signal_caller,--wrap=anp_identify_cpu
 inside_libraries = tests/libsupport.la lib/libcore.la -lcunit
 
 tests_x86_test_SOURCES = tests/scripted/x86_test.c $(scripted_sources)
@@ -75,6 +75,26 @@ tests_x86_test_LDADD = $(inside_libraries)
 tests_hybrid_test_SOURCES = tests/scripted/hybrid_test.c $(scripted_sources)
 tests_hybrid_test_LDFLAGS = $(scripted_flags)
 tests_hybrid_test_LDADD = $(inside_libraries)
+tests_slots_test_SOURCES = tests/scripted/slots_test.c $(scripted_sources)
+tests_slots_test_LDFLAGS = $(scripted_flags)
+tests_slots_test_LDADD = $(inside_libraries)
+tests_big_little_test_SOURCES = tests/scripted/big_little_test.c $(scripted_sources)
+tests_big_little_test_LDFLAGS = $(scripted_flags)
+tests_big_little_test_LDADD = $(inside_libraries)
+
+check_PROGRAMS += tests/tables_test
+TESTS += tests/tables_test tests/names/identity_test.sh tests/names/other_cpus_test.sh
+EXTRA_DIST += tests/names/identity_test.sh tests/names/other_cpus_test.sh
+
+tests_tables_test_SOURCES = tests/scripted/tables_test.c $(scripted_sources)
+tests_tables_test_LDFLAGS = $(scripted_flags) -Wl,--wrap=pfm_initialize
+tests_tables_test_LDADD = $(inside_libraries)
+
+check_PROGRAMS += tests/scripted_names_test
+TESTS += tests/scripted_names_test
+tests_scripted_names_test_SOURCES = tests/scripted/names_test.c $(scripted_sources)
+tests_scripted_names_test_LDFLAGS = $(scripted_flags) -Wl,--wrap=anp_cpu_hertz
+tests_scripted_names_test_LDADD = $(inside_libraries)
 
 check_PROGRAMS += tests/faults_test tests/model_test tests/stress_test
 TESTS += tests/faults_test tests/model_test tests/stress_test

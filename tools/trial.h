@@ -14,6 +14,9 @@ struct trial {
 
 struct trial trial_run(const char *event, uint32_t backend);
 
+/* The same for all the events of a built-in metric. */
+struct trial trial_run_metric(const char *metric, uint32_t backend);
+
 /* The library's latest explanation, without the event's name in front. The caller frees it. */
 char *trial_last_reason(const char *event);
 

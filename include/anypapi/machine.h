@@ -29,7 +29,7 @@ typedef struct anypapi_machine_info {
     char kernel_pmus[128]; /* the kernel's names for the core PMUs, with commas between */
     char libpfm_pmu[64]; /* libpfm4's name for the core PMU */
     char libpfm_path[512];
-    char preset_table[128]; /* the family whose presets apply */
+    char preset_table[128]; /* the family whose presets apply; on a hybrid CPU, "A; B" */
 } anypapi_machine_info;
 
 /* Does not load PAPI. */

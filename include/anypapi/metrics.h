@@ -15,11 +15,12 @@ typedef struct anypapi_metrics anypapi_metrics;
  * Parses a list such as "ipc, faults-per-second = page-faults / elapsed". Commas separate built-in
  * names and NAME=FORMULA items. A formula has events, numbers, `elapsed` (in seconds), parentheses
  * and + - * / with spaces around them. Events are not looked up until they are added to a set.
- * The caller frees the result; NULL on failure.
+ * "topdown" adds four metrics with this CPU's formulas, and fails with ANYPAPI_EUNAVAILABLE if it
+ * has none. The caller frees the result; NULL on failure.
  */
 ANYPAPI_API anypapi_metrics *anypapi_metrics_parse(const char *list);
 
-/* Every built-in metric. The caller frees the result; NULL on failure. */
+/* Every built-in metric but "topdown". The caller frees the result; NULL on failure. */
 ANYPAPI_API anypapi_metrics *anypapi_metrics_builtin(void);
 
 /* NULL does nothing. */

@@ -5,7 +5,7 @@
 #include "lib/base/pmus.h"
 #include "lib/base/sized.h"
 #include "lib/names/libpfm.h"
-#include "lib/names/presets.h"
+#include "lib/names/tables.h"
 #include "lib/set/set.h"
 #include <limits.h>
 #include <stdio.h>
@@ -80,13 +80,13 @@ static int describe(anypapi_machine_info *info)
 {
     const struct anp_pmus *cores = NULL;
     struct anp_libpfm_core core = {"", "", 0};
-    const char *family = NULL;
+    char families[sizeof info->preset_table];
     int result = anp_core_pmus(&cores);
 
     if (result == 0)
         result = anp_libpfm_core(&core);
     if (result == 0)
-        result = anp_preset_family(&family);
+        result = anp_table_families(families, sizeof families);
     if (result != 0)
         return result;
     *info = (anypapi_machine_info){
@@ -109,7 +109,7 @@ static int describe(anypapi_machine_info *info)
     }
     (void)snprintf(info->libpfm_pmu, sizeof info->libpfm_pmu, "%s", core.name);
     (void)snprintf(info->libpfm_path, sizeof info->libpfm_path, "%s", anp_libpfm_path());
-    (void)snprintf(info->preset_table, sizeof info->preset_table, "%s", family);
+    (void)snprintf(info->preset_table, sizeof info->preset_table, "%s", families);
     add_trials(info);
     return 0;
 }

@@ -132,18 +132,31 @@ anypapi_metric_info anp_metric_info(const anypapi_metrics *metrics, size_t index
     return info;
 }
 
-bool anp_model_add_metric(anypapi_results *results, const anypapi_metric_info *metric)
+/* A built-in metric keeps its recorded formula where ours differs, as another CPU's may. */
+static anypapi_metrics *parse_recorded(anypapi_results *results, const anypapi_metric_info *metric)
 {
+    anypapi_metrics *parsed = metric->builtin ? anypapi_metrics_parse(metric->name) : NULL;
     char *item = NULL;
 
+    if (parsed && strcmp(anp_metric_info(parsed, 0).formula, metric->formula) == 0)
+        return parsed;
+    anypapi_metrics_free(parsed);
+    if (asprintf(&item, "%s=%s", metric->name, metric->formula) < 0) {
+        (void)noting_failure(results, NULL);
+        return NULL;
+    }
+    parsed = anypapi_metrics_parse(item);
+    free(item);
+    return parsed;
+}
+
+bool anp_model_add_metric(anypapi_results *results, const anypapi_metric_info *metric)
+{
     for (size_t i = 0; i < results->metric_count; i++)
         if (strcmp(anp_metric_info(results->metrics[i], 0).name, metric->name) == 0)
             return true;
-    if (!metric->builtin && asprintf(&item, "%s=%s", metric->name, metric->formula) < 0)
-        return noting_failure(results, NULL);
 
-    anypapi_metrics *parsed = anypapi_metrics_parse(item ? item : metric->name);
-    free(item);
+    anypapi_metrics *parsed = parse_recorded(results, metric);
     if (!parsed)
         return false;
 

@@ -6,6 +6,7 @@
 #include <ucontext.h>
 
 enum { MOST_EVENTS = 64, FIRST_FD = 1000, WIDTH = 48, READ_COST = 100, FIRST_PACKAGE_TYPE = 20 };
+enum { SLOTS = 0x400 };
 
 #define REGISTER_MASK ((UINT64_C(1) << WIDTH) - 1)
 
@@ -19,6 +20,7 @@ struct event {
     uint64_t count, enabled_time, running_time, hardware_register;
     int cpu;
     bool open, enabled, running;
+    bool has_descriptor, mapped; /* either keeps it open */
     bool in_error; /* pinned, and found no counters: its clock stands, and a read gives nothing */
 };
 
@@ -99,10 +101,11 @@ void run_for(uint64_t nanoseconds)
             continue;
 
         const uint32_t config = (uint32_t)event->attr.config;
-        const uint64_t rate = event->attr.type != PERF_TYPE_HARDWARE ? 3
-                              : config == 1                          ? 1
-                              : config == 0                          ? 2
-                                                                     : 3;
+        const uint64_t rate = config >= SLOTS && script.has_slots      ? config >> 8
+                              : event->attr.type != PERF_TYPE_HARDWARE ? 3
+                              : config == 1                            ? 1
+                              : config == 0                            ? 2
+                                                                       : 3;
         event->enabled_time += nanoseconds;
         if (!event->leader->running)
             continue;
@@ -123,7 +126,7 @@ int open_events(void)
 
 static struct event *event_of(int fd)
 {
-    if (fd < FIRST_FD || fd >= FIRST_FD + MOST_EVENTS || !events[fd - FIRST_FD].open)
+    if (fd < FIRST_FD || fd >= FIRST_FD + MOST_EVENTS || !events[fd - FIRST_FD].has_descriptor)
         abort();
     return &events[fd - FIRST_FD];
 }
@@ -152,6 +155,13 @@ int __wrap_anp_sys_open(const struct perf_event_attr *attr, pid_t thread, int cp
     if (leader &&
         (pmu_of(attr) != pmu_of(&leader->attr) || group_size(leader) == SCRIPTED_COUNTERS))
         return -EINVAL;
+    if (script.refuses_hybrid_form && pmu_of(attr) != attr->type && attr->config >> 32)
+        return -ENOENT;
+    if (script.has_slots && attr->type == BIG_TYPE && attr->config >> 8 >= 0x80 &&
+        (!leader || leader->attr.config != SLOTS))
+        return -EINVAL;
+    if (script.has_slots && attr->config == SLOTS && leader && leader->attr.config == SLOTS)
+        return -EINVAL;
     /* After every open one, so that a group reads in the order of opening. */
     FOR_EACH (event)
         free_index = event->open ? (int)(event - events) + 1 : free_index;
@@ -161,6 +171,7 @@ int __wrap_anp_sys_open(const struct perf_event_attr *attr, pid_t thread, int cp
     struct event *event = &events[free_index];
     *event =
         (struct event){.attr = *attr, .leader = leader ? leader : event, .cpu = cpu, .open = true};
+    event->has_descriptor = true;
     event->enabled = !attr->disabled;
     event->page.cap_user_rdpmc = 1;
     event->page.pmc_width = WIDTH;
@@ -169,7 +180,10 @@ int __wrap_anp_sys_open(const struct perf_event_attr *attr, pid_t thread, int cp
 
 void __wrap_anp_sys_close(int fd)
 {
-    event_of(fd)->open = false;
+    struct event *event = event_of(fd);
+
+    event->has_descriptor = false;
+    event->open = event->mapped;
     reschedule();
 }
 
@@ -214,12 +228,19 @@ int __wrap_anp_sys_ioctl(int fd, unsigned long request, const void *argument)
 
 const volatile struct perf_event_mmap_page *__wrap_anp_sys_map(int fd)
 {
-    return script.refuses_maps || !can_script_rdpmc() ? NULL : &event_of(fd)->page;
+    struct event *event = event_of(fd);
+
+    event->mapped = !script.refuses_maps && can_script_rdpmc();
+    return event->mapped ? &event->page : NULL;
 }
 
 void __wrap_anp_sys_unmap(const volatile struct perf_event_mmap_page *page)
 {
-    (void)page;
+    struct event *event = (struct event *)page;
+
+    event->mapped = false;
+    event->open = event->has_descriptor;
+    reschedule();
 }
 
 int __wrap_anp_sys_signal_caller(int fd, int signal)

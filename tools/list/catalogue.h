@@ -18,10 +18,14 @@ struct catalogue {
     const char *pattern; /* NULL matches every name */
     struct listed *events;
     size_t count;
+    struct listed *metrics; /* these have no kind or PMU */
+    size_t metric_count;
 };
 
 /* Finds the names of these anypapi_kind bits, unit masks included. Reports its own failure. */
 bool catalogue_fill(struct catalogue *catalogue, uint32_t kinds);
+
+void catalogue_add_metrics(struct catalogue *catalogue);
 
 void catalogue_try(struct catalogue *catalogue, uint32_t backend);
 void catalogue_free(struct catalogue *catalogue);
