@@ -32,6 +32,7 @@ tools/completion/anypapi: tools/anypapi.bash
 	$(AM_V_GEN)$(MKDIR_P) tools/completion && cp $(srcdir)/tools/anypapi.bash $@
 
 include tools/report/Makefile.inc
+include tools/validate/Makefile.inc
 
 tools/prefix.$(OBJEXT): Makefile
 tools/prefix.$(OBJEXT): DEFS += -DINSTALLED_BINDIR='"$(bindir)"' -DINSTALLED_DROPIN='"$(papidir)"'

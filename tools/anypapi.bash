@@ -66,7 +66,7 @@ _anypapi_argument() {
             sed -nE 's/^ +(-., )?(--[a-z-]+).*/\2/p')" -- "$word"
     else
         case $command in
-        list | explain) _anypapi_events "$program" "$word" ;;
+        list | explain | validate) _anypapi_events "$program" "$word" ;;
         stat | run) compopt -o filenames 2>/dev/null; _anypapi_offer '' -c -- "$word" ;;
         report) _anypapi_files '' "$word" ;;
         esac

@@ -7,6 +7,7 @@ int command_list(int argc, char **argv);
 int command_explain(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 int command_report(int argc, char **argv);
+int command_validate(int argc, char **argv);
 int command_prefix(int argc, char **argv);
 int command_run(int argc, char **argv);
 

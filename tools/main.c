@@ -12,6 +12,7 @@ static const struct command {
     {"list", "show the events that can be counted here", command_list},
     {"explain", "show what an event's name stands for", command_explain},
     {"doctor", "check this machine, and say how to mend what is wrong", command_doctor},
+    {"validate", "check events against workloads whose counts are known", command_validate},
     {"prefix", "show where the drop-in libpapi is, to build against it", command_prefix},
     {"run", "run a program that was linked against PAPI on the drop-in", command_run},
     {"report", "merge and show the results of regions", command_report},
@@ -24,7 +25,7 @@ static void print_help(FILE *out)
                 "Commands:\n",
                 out);
     for (size_t i = 0; i < ANP_LENGTH(commands); i++)
-        (void)fprintf(out, "  %-9s%s\n", commands[i].name, commands[i].summary);
+        (void)fprintf(out, "  %-10s%s\n", commands[i].name, commands[i].summary);
     (void)fputs("\nOptions:\n"
                 "  -h, --help     show this help; \"anypapi COMMAND --help\" shows a command's\n"
                 "  -V, --version  show the version\n\n"

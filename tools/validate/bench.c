@@ -1,0 +1,67 @@
+#include "tools/validate/bench.h"
+#include "lib/base/sysfile.h"
+#include "tools/cli.h"
+#include <sched.h>
+#include <string.h>
+
+enum { USUAL_LINE = 64, VALUE_BYTES = 32 };
+
+static const char *cache_fact(int cpu, int index, const char *name, char value[VALUE_BYTES])
+{
+    char *path = cli_format("/sys/devices/system/cpu/cpu%d/cache/index%d/%s", cpu, index, name);
+
+    if (anp_read_text(path, value, VALUE_BYTES) < 0)
+        value[0] = '\0';
+    free(path);
+    return value;
+}
+
+static size_t cache_number(int cpu, int index, const char *name)
+{
+    char value[VALUE_BYTES];
+
+    return strtoul(cache_fact(cpu, index, name, value), NULL, 10);
+}
+
+static void read_caches(struct bench *bench)
+{
+    size_t level;
+
+    for (int index = 0; (level = cache_number(bench->cpu, index, "level")) > 0; index++) {
+        const size_t bytes = cache_number(bench->cpu, index, "size") << 10;
+        const size_t line = cache_number(bench->cpu, index, "coherency_line_size");
+        char type[VALUE_BYTES];
+
+        if (strcmp(cache_fact(bench->cpu, index, "type", type), "Instruction") == 0) {
+            if (level == 1)
+                bench->code_cache = bytes;
+        } else if (level <= CACHE_LEVELS) {
+            bench->data_cache[level - 1] = bytes;
+        }
+        if (line > bench->line)
+            bench->line = line;
+    }
+}
+
+static bool stay_on(int cpu)
+{
+    const size_t count = (size_t)cpu + 1;
+    const size_t size = CPU_ALLOC_SIZE(count);
+    cpu_set_t *cpus = cli_need(CPU_ALLOC(count));
+
+    CPU_ZERO_S(size, cpus);
+    CPU_SET_S((size_t)cpu, size, cpus);
+
+    const bool pinned = sched_setaffinity(0, size, cpus) == 0;
+    CPU_FREE(cpus);
+    return pinned;
+}
+
+bool bench_set_up(struct bench *bench, uint32_t backend)
+{
+    *bench = (struct bench){.backend = backend, .cpu = sched_getcpu(), .line = USUAL_LINE};
+    if (bench->cpu < 0 || !stay_on(bench->cpu))
+        return cli_fail("cannot keep the workloads on one CPU: %s.", strerror(errno));
+    read_caches(bench);
+    return true;
+}
