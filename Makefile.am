@@ -48,6 +48,7 @@ include tests/dropin/Makefile.inc
 include tests/regions/Makefile.inc
 include tests/fuzz/Makefile.inc
 include tests/trust/Makefile.inc
+include tests/hardware/Makefile.inc
 include bench/Makefile.inc
 include packaging/Makefile.inc
 

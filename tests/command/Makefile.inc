@@ -5,7 +5,8 @@ command_scripts = \
 	tests/command/names_test.sh \
 	tests/command/perf_agreement_test.sh \
 	tests/command/stat_status_test.sh \
-	tests/command/stat_test.sh
+	tests/command/stat_test.sh \
+	tests/command/validate_test.sh
 EXTRA_DIST += $(command_scripts) tests/command/checks.bash tests/command/examples.bash
 guest_programs += $(example_programs)
 

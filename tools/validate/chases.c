@@ -200,7 +200,7 @@ static void answer_level(struct workload *workload, const struct bench *bench, i
         answer(workload, cache + (stores ? READS : WRITES), 0);
     } else {
         /* CPUs differ in whether a retry, a fill or an eviction is a request. */
-        if (stores || level == 0 || level < home - 1 + (home == CACHE_LEVELS))
+        if (stores || level == 0)
             return;
         requests.high *= 2;
         answer_range(workload, cache + WRITES, (struct range){0, 0, 0});

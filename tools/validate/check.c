@@ -124,7 +124,7 @@ static char *count_workloads(struct check *check, anypapi_set *set, struct workl
         return NULL;
     return cli_format("no workload has a known answer for it %s.",
                       bench->simulated ? "in the simulator"
-                                       : "with the caches that the kernel lists");
+                                       : "with this CPU's caches");
 }
 
 void check_run(struct check *check, struct workloads *workloads)
