@@ -97,6 +97,11 @@ static const struct {
     {"dTLB-load-misses", "PAPI_TLB_DM"},
 };
 
+static const char *without_prefix(const char *name)
+{
+    return anp_starts_with_letters(name, "PAPI_") ? name + strlen("PAPI_") : name;
+}
+
 const struct meaning *meaning_of(const char *event, bool *generic)
 {
     char *bare = cli_format("%.*s", (int)strcspn(event, ":"), event);
@@ -108,7 +113,7 @@ const struct meaning *meaning_of(const char *event, bool *generic)
             name = generic_names[i].preset;
     *generic = name != bare;
     for (size_t i = 0; i < ANP_LENGTH(meanings); i++)
-        if (anp_same_letters(name, meanings[i].name))
+        if (anp_same_letters(without_prefix(name), without_prefix(meanings[i].name)))
             found = &meanings[i];
     free(bare);
     return found;
