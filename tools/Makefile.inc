@@ -35,6 +35,7 @@ tools/completion/anypapi: tools/anypapi.bash
 include tools/import/Makefile.inc
 include tools/report/Makefile.inc
 include tools/sim/Makefile.inc
+include tools/validate/Makefile.inc
 
 tools/prefix.$(OBJEXT): Makefile
 tools/prefix.$(OBJEXT): DEFS += -DINSTALLED_BINDIR='"$(bindir)"' -DINSTALLED_DROPIN='"$(papidir)"'
