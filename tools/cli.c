@@ -143,15 +143,15 @@ void cli_append(char **text, const char *separator, const char *more)
     *text = longer;
 }
 
-char *cli_locate(const char *program)
+char *cli_locate(const char *name)
 {
     char *found = NULL;
 
-    if (strchr(program, '/'))
-        return realpath(program, NULL);
+    if (strchr(name, '/'))
+        return realpath(name, NULL);
     for (const char *at = getenv("PATH"); at && !found; at = at[0] ? at + 1 : NULL) {
         const size_t length = strcspn(at, ":");
-        char *candidate = cli_format("%.*s%s%s", (int)length, at, length ? "/" : "", program);
+        char *candidate = cli_format("%.*s%s%s", (int)length, at, length ? "/" : "", name);
 
         if (access(candidate, X_OK) == 0)
             found = realpath(candidate, NULL);

@@ -62,7 +62,7 @@ CLI_PRINTF char *cli_format(const char *format, ...);
 void cli_append(char **text, const char *separator, const char *more);
 
 /* The file that execvp() would run, with links followed as for $ORIGIN; or NULL. The caller frees it. */
-char *cli_locate(const char *program);
+char *cli_locate(const char *name);
 
 /* A word for one anypapi_kind. */
 const char *cli_kind_name(uint32_t kind);

@@ -204,7 +204,7 @@ int command_run(int argc, char **argv)
     free(prefix);
     if (!ready)
         return CLI_EXIT_NOT_RUN;
-    if (sim_is_wanted(backend) && !sim_is_inside())
+    if (sim_is_wanted(backend) && (caches || !sim_is_inside()))
         return sim_run(&argv[optind]);
     execvp(argv[optind], &argv[optind]);
 

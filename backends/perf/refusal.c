@@ -7,6 +7,8 @@
 
 #define SOFTWARE_WORKS                                                                             \
     " Software events such as task-clock and page-faults work; see \"anypapi doctor\"."
+#define SIMULATION_WORKS                                                                           \
+    " \"anypapi run -b sim\" and \"anypapi stat -b sim\" simulate caches and branches."
 
 static int explain_permission(const struct perf_event_attr *attr, const struct anp_group *group)
 {
@@ -49,7 +51,7 @@ static int explain_unsupported(int error, const struct anp_term *term,
     const struct anp_pmus *cores = NULL;
 
     if (term->source == ANP_CORE && anp_core_pmus(&cores) == 0 && cores->count == 0)
-        return anp_fail(ANYPAPI_EUNAVAILABLE, "%s" SOFTWARE_WORKS,
+        return anp_fail(ANYPAPI_EUNAVAILABLE, "%s" SOFTWARE_WORKS SIMULATION_WORKS,
                         anp_in_virtual_machine()
                             ? "this virtual machine exposes no CPU counters."
                             : "the kernel has no driver for this CPU's counters.");

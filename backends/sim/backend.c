@@ -1,6 +1,7 @@
 /* The simulated backend: counts from the Callgrind under which the anypapi command runs a program. */
 #include "backends/backend.h"
 #include "backends/sim/callgrind.h"
+#include "backends/sim/log.h"
 #include "backends/sim/measures.h"
 #include "backends/sim/request.h"
 #include "lib/base/array.h"
@@ -12,6 +13,7 @@
 
 struct sim_counters {
     struct anp_counters head;
+    struct anp_sim_thread thread;
     struct anp_sim_reading base; /* at the start */
     char *totals_file; /* for a whole command; NULL for a thread of this process */
     uint64_t *configs; /* by column */
@@ -40,7 +42,7 @@ static int read_totals(const char *path, struct anp_sim_reading *reading)
         return 0;
     return anp_fail_briefly(ANYPAPI_ELOST, NULL,
                             "the simulator's totals are incomplete, as when SIGKILL ends the "
-                            "command or TMPDIR is full.");
+                            "command, TMPDIR is full, or it cannot follow a fork.");
 }
 
 static int count_since_base(const struct sim_counters *sim, const struct anp_sim_reading *now,
@@ -68,7 +70,7 @@ __attribute__((noinline)) static int take_counts(struct sim_counters *sim, unsig
 {
     struct anp_sim_reading now = {0};
     int result = sim->totals_file ? read_totals(sim->totals_file, &now)
-                                  : anp_callgrind_read(sim->base.thread, &now);
+                                  : anp_callgrind_read(&sim->thread, &now);
     const bool was_read = result == 0;
 
     if (was_read)
@@ -125,19 +127,22 @@ static int start(struct anp_counters *counters)
 
     toggle_counting();
 
-    const int result = sim->totals_file ? 0 : anp_callgrind_read(0, &sim->base);
+    const int result = sim->totals_file ? 0 : anp_callgrind_find(&sim->thread, &sim->base);
     toggle_counting();
     return result;
 }
 
 static int check_request(const struct anp_request *request)
 {
+    const bool is_one_of_ours =
+        request->counts_caller || (request->by_id && request->process == getpid());
     const int result = anp_callgrind_require();
 
-    if (result == 0 && (!request->counts_caller || request->inherit || request->start_on_exec))
+    if (result == 0 && (!is_one_of_ours || request->inherit || request->start_on_exec))
         return anp_fail(ANYPAPI_ENOTSUP,
-                        "the simulator counts only the thread that starts a set. Give each thread "
-                        "a set of its own, or count a whole command with \"anypapi stat -b sim\".");
+                        "a simulated set counts one thread of its own process, and no children. "
+                        "Give each thread a set, or count a whole command with \"anypapi stat -b "
+                        "sim\".");
     return result;
 }
 
@@ -160,6 +165,7 @@ static int open_counters(const struct anp_request *request, struct anp_counters 
                                       .reset = reset,
                                       .accumulate = accumulate,
                                       .start = start};
+    sim->thread.id = request->counts_caller || totals_file ? 0 : request->threads[0];
     *counters = &sim->head;
     return 0;
 }
@@ -197,7 +203,7 @@ const struct anp_backend anp_sim_backend = {
     .name = "sim",
     .title = "the simulator",
     .simulates = true,
-    .surrounds_process = anp_callgrind_surrounds,
+    .surrounds_process = anp_sim_locate_log,
     .resolve = anp_sim_resolve,
     .define = anp_sim_define,
     .open = open_counters,

@@ -8,7 +8,7 @@ enum { KIB = 1024, MIB = KIB * KIB, LARGEST = KIB * MIB };
 /* Callgrind refuses a line that is shorter than the widest register, which is AVX's. */
 enum { SHORTEST_LINE = 32 };
 
-static uint64_t take_digits(const char **text)
+uint64_t anp_sim_take_number(const char **text)
 {
     uint64_t number = 0;
 
@@ -22,7 +22,7 @@ void anp_sim_parse_costs(const char *line, uint64_t costs[ANP_SIM_COSTS])
     for (size_t i = 0; i < ANP_SIM_COSTS; i++) {
         while (*line == ' ')
             line++;
-        costs[i] = take_digits(&line);
+        costs[i] = anp_sim_take_number(&line);
     }
 }
 
@@ -30,7 +30,7 @@ void anp_sim_parse_costs(const char *line, uint64_t costs[ANP_SIM_COSTS])
 static uint32_t take_size(const char **text)
 {
     const char *start = *text;
-    const uint64_t number = take_digits(text);
+    const uint64_t number = anp_sim_take_number(text);
     const bool is_short = *text - start <= 10;
     const char unit = anp_upper(**text);
     const uint64_t factor = unit == 'K' ? KIB : unit == 'M' ? MIB : 1;

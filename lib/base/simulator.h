@@ -8,6 +8,8 @@
 /* A run has a private directory, whose name starts with this. */
 #define ANP_SIM_DIRECTORY "anypapi-sim-"
 
+enum { ANP_SIM_LONGEST_DIRECTORY = 800 }; /* of its whole path, in bytes */
+
 /* In it, each process has Valgrind's log under this name and its id. */
 #define ANP_SIM_LOG "log."
 
@@ -41,6 +43,9 @@ enum anp_sim_cost {
     ANP_BIM,
     ANP_SIM_COSTS
 };
+
+/* Reads digits, and moves past them. Async-signal-safe, unlike strtoull(). */
+uint64_t anp_sim_take_number(const char **text);
 
 /* Reads a line of costs, from which Callgrind drops the zeros at the end. Async-signal-safe. */
 void anp_sim_parse_costs(const char *line, uint64_t costs[ANP_SIM_COSTS]);

@@ -64,6 +64,8 @@ static void check_pmu(struct diagnosis *diagnosis)
                        "\"vpmc.enable = TRUE\" in VMware), or use a bare-metal instance."
                      : "The kernel has no driver for this CPU's counters. Use a newer kernel; "
                        "\"sudo dmesg | grep -iE 'pmu|performance events'\" shows what it found.");
+    if (pmu->remedy)
+        cli_append(&pmu->remedy, " ", "Or simulate: \"anypapi run -b sim -- PROGRAM\".");
     add(diagnosis, "hybrid", "hybrid CPU",
         copy(machine->core_pmus > 1 ? "yes: events are summed over the kinds of core" : "no"));
     add(diagnosis, "counters", "general counters", number_text(machine->counters));
@@ -71,6 +73,20 @@ static void check_pmu(struct diagnosis *diagnosis)
     if (machine->core_pmus)
         add_trial(diagnosis, "hardware_events", "hardware events", "cycles");
     add_trial(diagnosis, "tracepoints", "tracepoints", "sched:sched_switch");
+}
+
+/* Where nothing else counts hardware events, this is the way out. */
+static void check_simulator(struct diagnosis *diagnosis)
+{
+    char *valgrind = cli_locate("valgrind");
+    struct finding *finding = add(
+        diagnosis, "simulator", "simulator",
+        cli_format("%s: \"anypapi run -b sim\" and \"anypapi stat -b sim\" %s caches and branches",
+                   valgrind ? valgrind : "none", valgrind ? "simulate" : "need Valgrind to simulate"));
+
+    if (!valgrind && diagnosis->machine.hardware_error)
+        finding->remedy = copy("Install Valgrind, for example with \"sudo apt install valgrind\".");
+    free(valgrind);
 }
 
 static void check_paranoid(struct diagnosis *diagnosis)
@@ -218,6 +234,7 @@ bool doctor_examine(struct diagnosis *diagnosis)
         return cli_fail_library();
     check_host(diagnosis);
     check_pmu(diagnosis);
+    check_simulator(diagnosis);
     check_paranoid(diagnosis);
     check_watchdog(diagnosis);
     check_user_reads(diagnosis);

@@ -3,6 +3,7 @@
 #include "tools/commands.h"
 #include "tools/json.h"
 #include "tools/list/catalogue.h"
+#include "tools/sim/simulation.h"
 #include <string.h>
 
 static const char help[] =
@@ -222,6 +223,8 @@ int command_list(int argc, char **argv)
     if (request.names && request.json)
         return cli_usage_error("choose one of --names and --json.");
     request.pattern = argv[optind];
+    if (!request.names && sim_is_wanted(request.backend) && !sim_is_inside())
+        return sim_run_self(argv);
     if (!request.names && !check_backend(&request))
         return EXIT_FAILURE;
     return run(&request);

@@ -9,6 +9,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+pid_t sim_process_of_log(const char *name)
+{
+    if (!anp_starts_with(name, ANP_SIM_LOG))
+        return 0;
+    name += strlen(ANP_SIM_LOG);
+
+    /* Valgrind names a core file after the log. */
+    const pid_t process = (pid_t)anp_sim_take_number(&name);
+    return *name ? 0 : process;
+}
+
 size_t sim_directory_each_log(const char *path, void (*visit)(const char *log, void *data),
                               void *data)
 {
@@ -17,7 +28,7 @@ size_t sim_directory_each_log(const char *path, void (*visit)(const char *log, v
     size_t logs = 0;
 
     for (int i = 0; i < count; i++) {
-        if (!anp_starts_with(entries[i]->d_name, ANP_SIM_LOG))
+        if (!sim_process_of_log(entries[i]->d_name))
             continue;
 
         char *log = cli_format("%s/%s", path, entries[i]->d_name);
@@ -34,7 +45,7 @@ size_t sim_directory_each_log(const char *path, void (*visit)(const char *log, v
 static void note_if_running(const char *log, void *running)
 {
     struct anp_task task;
-    const pid_t process = (pid_t)strtol(strrchr(log, '.') + 1, NULL, 10);
+    const pid_t process = sim_process_of_log(strrchr(log, '/') + 1);
 
     if (anp_read_task(process, &task) == 0 && (task.state != 'Z' || task.threads > 1))
         *(bool *)running = true;
@@ -114,11 +125,12 @@ char *sim_directory_create(void)
     const char *parent = chosen[0] ? chosen : "/tmp";
     char *absolute = realpath(parent, NULL);
     char *path = absolute ? cli_format("%s/" ANP_SIM_DIRECTORY "XXXXXX", absolute) : NULL;
-    const bool made = path && mkdtemp(path);
+    const bool is_too_long = path && strlen(path) > ANP_SIM_LONGEST_DIRECTORY;
+    const bool made = path && !is_too_long && mkdtemp(path);
 
     if (!made || !start_cleaner(path)) {
         (void)cli_fail("cannot make the simulator's directory in %s: %s. Set TMPDIR to another.",
-                       parent, strerror(errno));
+                       parent, strerror(is_too_long ? ENAMETOOLONG : errno));
         if (made)
             (void)rmdir(path);
         free(path);

@@ -6,6 +6,8 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static const char *const common_options[] = {
     "--tool=callgrind",
@@ -67,6 +69,23 @@ bool sim_is_inside(void)
     return opened;
 }
 
+/* Valgrind would report this too, but then it could not be told from the command's own failure. */
+static int check_runnable(const char *name)
+{
+    char *file = cli_locate(name);
+    struct stat status;
+    int error = ENOENT;
+
+    /* Valgrind has to read it as well. */
+    if (file && stat(file, &status) == 0)
+        error = S_ISREG(status.st_mode) && access(file, R_OK | X_OK) == 0 ? 0 : EACCES;
+    free(file);
+    if (!error)
+        return 0;
+    (void)cli_fail("cannot run \"%s\": %s.", name, strerror(error));
+    return error == ENOENT ? CLI_EXIT_NOT_FOUND : CLI_EXIT_CANNOT_EXECUTE;
+}
+
 static void add_word(struct simulation *simulation, char *word)
 {
     *(char **)cli_need(anp_append(&simulation->command, &simulation->word_count, sizeof word)) =
@@ -120,11 +139,12 @@ static bool write_geometry(const char *directory, const struct anp_sim_geometry 
     return written;
 }
 
-bool sim_prepare(struct simulation *simulation, char **command, enum sim_purpose purpose)
+static bool set_up(struct simulation *simulation, char **command, enum sim_purpose purpose)
 {
     struct anp_sim_geometry geometry;
 
-    *simulation = (struct simulation){0};
+    if (sim_is_inside())
+        return cli_fail("one simulation cannot run inside another. Run this command by itself.");
     if (!sim_geometry(&geometry))
         return false;
 
@@ -142,6 +162,12 @@ bool sim_prepare(struct simulation *simulation, char **command, enum sim_purpose
         add_word(simulation, cli_format("%s", *command));
     add_word(simulation, NULL);
     return purpose != SIM_FOR_READS || write_geometry(simulation->directory, &geometry);
+}
+
+int sim_prepare(struct simulation *simulation, char **command, enum sim_purpose purpose)
+{
+    *simulation = (struct simulation){0};
+    return set_up(simulation, command, purpose) ? check_runnable(command[0]) : CLI_EXIT_NOT_RUN;
 }
 
 void sim_finish(struct simulation *simulation)
@@ -168,21 +194,28 @@ static void die_of(int number)
     (void)raise(number);
 }
 
+static int run_and_wait(struct workload *workload, char **command)
+{
+    int status = CLI_EXIT_NOT_RUN;
+
+    if (workload_prepare(workload, command)) {
+        workload_forward_more_signals(workload);
+        status = workload_release(workload);
+        status = status ? status : workload_wait(workload, 0);
+    }
+    workload_finish(workload);
+    return status;
+}
+
 int sim_run(char **command)
 {
     struct simulation simulation;
     struct workload workload = {0};
-    int status = CLI_EXIT_NOT_RUN;
+    int status = sim_prepare(&simulation, command, SIM_FOR_READS);
 
     set_variable("ANYPAPI_BACKEND", "sim");
-    if (sim_prepare(&simulation, command, SIM_FOR_READS)) {
-        if (workload_prepare(&workload, simulation.command)) {
-            workload_forward_more_signals(&workload);
-            status = workload_release(&workload);
-            status = status ? status : workload_wait(&workload, 0);
-        }
-        workload_finish(&workload);
-    }
+    if (status == 0)
+        status = run_and_wait(&workload, simulation.command);
     sim_finish(&simulation);
     if (workload.fatal_signal)
         die_of(workload.fatal_signal);

@@ -34,7 +34,8 @@ struct simulation {
     size_t word_count;
 };
 
-bool sim_prepare(struct simulation *simulation, char **command, enum sim_purpose purpose);
+/* Returns 0, or the exit status for a command that cannot be run. */
+int sim_prepare(struct simulation *simulation, char **command, enum sim_purpose purpose);
 
 /* Passes on Valgrind's messages, and removes its files. Also after sim_prepare() has failed. */
 void sim_finish(struct simulation *simulation);

@@ -28,6 +28,26 @@ static bool read_dump(const char *path, uint64_t costs[ANP_SIM_COSTS])
     return line != NULL;
 }
 
+/* Callgrind numbers the blocks of code that it runs. A forked child goes on from its parent's last
+ * dump, and a new program starts from 0. */
+static bool begins_a_program(const char *path)
+{
+    static const char key[] = "desc: Timerange: Basic block ";
+    FILE *file = fopen(path, "re");
+    char *line = NULL;
+    size_t room = 0;
+    bool found = false;
+
+    while (file && !found && getline(&line, &room, file) > 0)
+        found = anp_starts_with(line, key);
+
+    const bool begins = found && line[strlen(key)] == '0';
+    free(line);
+    if (file)
+        (void)fclose(file);
+    return begins;
+}
+
 static void take_dump(struct sim_totals *totals, const char *name)
 {
     char *path = cli_format("%s/%s", totals->directory, name);
@@ -39,6 +59,7 @@ static void take_dump(struct sim_totals *totals, const char *name)
     if (read_dump(path, costs)) {
         for (size_t i = 0; i < ANP_SIM_COSTS; i++)
             totals->costs[i] += costs[i];
+        totals->programs += begins_a_program(path);
         totals->ended += is_last;
         totals->has_command |= is_last && process == totals->command;
         (void)unlink(path);
@@ -61,6 +82,8 @@ static void *take_dumps(void *data)
             if (event->mask & IN_IGNORED)
                 return NULL;
             totals->has_gap |= (event->mask & IN_Q_OVERFLOW) != 0;
+            if (event->mask & IN_OPEN && event->len && sim_process_of_log(event->name))
+                totals->log_openings++;
             if ((event->mask & IN_CLOSE_WRITE) && anp_starts_with(event->name, SIM_DUMP))
                 take_dump(totals, event->name);
             at += sizeof *event + event->len;
@@ -86,23 +109,43 @@ bool sim_totals_begin(struct sim_totals *totals, const char *directory, pid_t co
            cli_fail("cannot watch %s with inotify: %s.", directory, strerror(errno));
 }
 
-size_t sim_totals_end(struct sim_totals *totals)
+/* The backend takes a file that is missing or short as lost counts. */
+static void hand_to_backend(const struct sim_totals *totals)
+{
+    FILE *file = fopen(anp_or_empty(getenv(ANP_SIM_TOTALS_VARIABLE)), "we");
+
+    if (file) {
+        (void)fwrite(totals->costs, sizeof totals->costs, 1, file);
+        (void)fclose(file);
+    }
+}
+
+/* Each fork opens a new log, and each exec opens an old one again. Without a dump before them, a
+ * fork makes a dump too many begin a program, and an exec one too few. */
+static bool missed_a_fork_or_exec(const struct sim_totals *totals, size_t processes)
+{
+    const size_t execs = totals->log_openings - processes;
+
+    return totals->programs > 1 + execs || totals->programs + totals->unfinished < 1 + execs;
+}
+
+void sim_totals_end(struct sim_totals *totals)
 {
     if (!totals->is_reading)
-        return 0;
+        return;
     totals->is_reading = false;
     (void)inotify_rm_watch(totals->watch, totals->watched);
     (void)pthread_join(totals->reader, NULL);
     close(totals->watch);
 
-    /* The backend takes a file that is missing or short as lost counts. */
-    const char *path = anp_or_empty(getenv(ANP_SIM_TOTALS_VARIABLE));
-    FILE *file = totals->has_command && !totals->has_gap ? fopen(path, "we") : NULL;
-    if (file) {
-        (void)fwrite(totals->costs, sizeof totals->costs, 1, file);
-        (void)fclose(file);
-    }
-
-    const size_t started = sim_directory_each_log(totals->directory, NULL, NULL);
-    return started > totals->ended ? started - totals->ended : 0;
+    const size_t processes = sim_directory_each_log(totals->directory, NULL, NULL);
+    totals->unfinished = processes > totals->ended ? processes - totals->ended : 0;
+    if (!totals->has_command || totals->has_gap)
+        return;
+    /* A process that still runs may have made its log since the watch ended. */
+    if (totals->log_openings >= processes && missed_a_fork_or_exec(totals, processes))
+        (void)cli_fail("a program forked or replaced itself without calling the C library by name, "
+                       "as a stripped static program does. The simulator cannot follow that.");
+    else
+        hand_to_backend(totals);
 }

@@ -17,14 +17,15 @@ struct sim_totals {
     bool is_reading;
     uint64_t costs[ANP_SIM_COSTS];
     size_t ended; /* processes whose last dump has been added */
+    size_t unfinished; /* those that left none, because they were killed or still run */
+    size_t programs, log_openings; /* dumps that are a program's first, and what checks that */
     bool has_command, has_gap;
 };
 
 /* Begins to watch, and tells the backend where the totals will be. Reports its own failure. */
 bool sim_totals_begin(struct sim_totals *totals, const char *directory, pid_t command);
 
-/* Hands the totals to the backend, if they are whole. Returns how many processes left no last dump,
- * because they were killed or still run. Does nothing unless it is watching. */
-size_t sim_totals_end(struct sim_totals *totals);
+/* Hands the totals to the backend, if they are whole. Does nothing unless it is watching. */
+void sim_totals_end(struct sim_totals *totals);
 
 #endif

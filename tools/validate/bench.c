@@ -1,6 +1,7 @@
 #include "tools/validate/bench.h"
 #include "lib/base/sysfile.h"
 #include "tools/cli.h"
+#include "tools/sim/simulation.h"
 #include <sched.h>
 #include <string.h>
 
@@ -57,9 +58,29 @@ static bool stay_on(int cpu)
     return pinned;
 }
 
+static bool take_simulated_caches(struct bench *bench)
+{
+    struct anp_sim_geometry geometry;
+
+    if (!sim_geometry(&geometry))
+        return false;
+    bench->simulated = true;
+    bench->backend = ANYPAPI_BACKEND_SIM;
+    bench->code_cache = geometry.caches[ANP_SIM_I1].bytes;
+    bench->data_cache[0] = geometry.caches[ANP_SIM_D1].bytes;
+    bench->data_cache[CACHE_LEVELS - 1] = geometry.caches[ANP_SIM_LL].bytes;
+    bench->line = geometry.caches[ANP_SIM_D1].line_bytes;
+    for (size_t i = 0; i < ANP_SIM_LEVELS; i++)
+        if (geometry.caches[i].line_bytes != bench->line)
+            return cli_fail("the workloads need simulated caches whose lines have one size.");
+    return true;
+}
+
 bool bench_set_up(struct bench *bench, uint32_t backend)
 {
     *bench = (struct bench){.backend = backend, .cpu = sched_getcpu(), .line = USUAL_LINE};
+    if (sim_is_wanted(backend))
+        return take_simulated_caches(bench);
     if (bench->cpu < 0 || !stay_on(bench->cpu))
         return cli_fail("cannot keep the workloads on one CPU: %s.", strerror(errno));
     read_caches(bench);

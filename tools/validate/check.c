@@ -62,8 +62,7 @@ static char *count_once(struct check *check, anypapi_set *set, struct workload *
     workload->run(&workload->loop);
     if (anypapi_stop(set, NULL) < 0 || anypapi_read_values(set, count, &check->status, NULL) < 0)
         return trial_last_reason(check->event);
-    if (check->status != ANYPAPI_COUNTED &&
-        !(bench->simulated && check->status != ANYPAPI_UNDEFINED))
+    if (check->status != ANYPAPI_COUNTED && check->status != ANYPAPI_SIMULATED)
         return cli_format("its count in the workload \"%s\" has the status \"%s\".", workload->name,
                           anypapi_status_name((int)check->status));
     return NULL;

@@ -2,6 +2,7 @@
 #include "tools/cli.h"
 #include "tools/commands.h"
 #include "tools/event_list.h"
+#include "tools/sim/simulation.h"
 #include "tools/validate/check.h"
 
 static const char help[] =
@@ -108,5 +109,10 @@ int command_validate(int argc, char **argv)
     }
     if (!cli_parse_backend(backend_name, &backend))
         return CLI_EXIT_USAGE;
+    if (sim_is_wanted(backend) && !sim_is_inside()) {
+        const int status = sim_run_self(argv);
+
+        return status > EXIT_FAILURE ? CLI_EXIT_USAGE : status;
+    }
     return validate(argv + optind, backend, json);
 }

@@ -1,0 +1,165 @@
+/* Each conversation opens the log anew, so it does not matter what the program does with its
+ * descriptors, nor whether it has forked. */
+#include "backends/sim/log.h"
+#include "backends/sim/request.h"
+#include "lib/base/lock.h"
+#include "lib/base/simulator.h"
+#include "lib/base/sysfile.h"
+#include "lib/base/text.h"
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { VALGRINDS_DESCRIPTORS = 16, MOST_KEPT_BYTES = 1 << 18, NAME_ROOM = 32 };
+
+/* The run's directory with its last slash, or "". Written once, under the lock. */
+static char directory[ANP_SIM_LONGEST_DIRECTORY + NAME_ROOM];
+
+/* The latest stretch of the log that holds nothing but replies. Under the log's file lock. */
+static off_t replies_start, replies_end;
+
+/* Valgrind keeps its descriptors just above the limit that it shows to the program. Unlike a
+ * variable, its log is still there after the program has replaced its environment. */
+static void find_directory(void)
+{
+    struct rlimit files = {0, 0};
+
+    (void)getrlimit(RLIMIT_NOFILE, &files);
+    for (rlim_t fd = files.rlim_max; fd < files.rlim_max + VALGRINDS_DESCRIPTORS; fd++) {
+        char link[64];
+        char path[sizeof directory] = "";
+
+        (void)snprintf(link, sizeof link, "/proc/self/fd/%llu", (unsigned long long)fd);
+
+        char *name = readlink(link, path, sizeof path - 1) > 0 ? strrchr(path, '/') : NULL;
+        if (name && anp_starts_with(name, "/" ANP_SIM_LOG) && strstr(path, "/" ANP_SIM_DIRECTORY)) {
+            name[1] = '\0';
+            memcpy(directory, path, sizeof directory);
+            return;
+        }
+    }
+}
+
+bool anp_sim_locate_log(void)
+{
+    if (!anp_ask_valgrind(ANP_IS_VALGRIND_THERE, NULL))
+        return false;
+    anp_lock();
+    if (!directory[0])
+        find_directory();
+
+    const bool found = directory[0];
+    anp_unlock();
+    return found;
+}
+
+int anp_sim_read_file(const char *name, char *text, size_t size)
+{
+    char path[sizeof directory + NAME_ROOM];
+
+    (void)snprintf(path, sizeof path, "%s%s", directory, name);
+    return anp_read_text(path, text, size);
+}
+
+char *anp_append_number(char *text, uint64_t number)
+{
+    char *end = text + 1;
+
+    for (uint64_t rest = number; rest >= 10; rest /= 10)
+        end++;
+    for (char *at = end; at > text; number /= 10)
+        *--at = (char)('0' + number % 10);
+    *end = '\0';
+    return end;
+}
+
+/* Valgrind goes on writing at its own offset, so old replies become a hole that takes no room. */
+static void discard_replies(int log)
+{
+    if (replies_end - replies_start > MOST_KEPT_BYTES && lseek(log, 0, SEEK_END) == replies_end &&
+        ftruncate(log, replies_start) == 0 && ftruncate(log, replies_end) == 0)
+        replies_start = replies_end;
+}
+
+void anp_reply_ask(struct anp_reply *reply, const char *command)
+{
+    reply->position = lseek(reply->log, 0, SEEK_END);
+    (void)anp_ask_valgrind(ANP_MONITOR_COMMAND, command);
+    reply->end = lseek(reply->log, 0, SEEK_END);
+    reply->length = reply->searched = 0;
+    reply->text[0] = '\0';
+    if (reply->position != replies_end)
+        replies_start = reply->position;
+    replies_end = reply->end;
+}
+
+/* System calls are made directly where the C library's would let the thread be cancelled. */
+const char *anp_reply_find(struct anp_reply *reply, const char *key)
+{
+    for (;;) {
+        const char *found = strstr(reply->text + reply->searched, key);
+
+        if (found && strchr(found + 1, '\n')) {
+            reply->searched = (size_t)(found + 1 - reply->text);
+            return found + strlen(key);
+        }
+        if (reply->position + (off_t)reply->length >= reply->end)
+            return NULL;
+
+        /* Chunks overlap by half, so that a line of costs is whole in one of them. */
+        const size_t half = reply->length / 2;
+        reply->position += (off_t)(reply->searched > half ? reply->searched : half);
+
+        const long length =
+            syscall(SYS_pread64, reply->log, reply->text, ANP_REPLY_CHUNK, reply->position);
+        if (length <= 0)
+            return NULL;
+        reply->length = (size_t)length;
+        reply->searched = 0;
+        reply->text[length] = '\0';
+    }
+}
+
+static int converse_under_file_lock(int (*talk)(struct anp_reply *, void *), void *data)
+{
+    char path[sizeof directory + NAME_ROOM];
+    struct anp_reply reply;
+    int result;
+
+    (void)anp_append_number(stpcpy(stpcpy(path, directory), ANP_SIM_LOG), (uint64_t)getpid());
+    reply.log = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC);
+    if (reply.log >= 0 && flock(reply.log, LOCK_EX) == 0) {
+        result = talk(&reply, data);
+        discard_replies(reply.log);
+        /* Closing would not unlock it if another thread has forked meanwhile. */
+        (void)flock(reply.log, LOCK_UN);
+    } else {
+        result = anp_fail_briefly(ANYPAPI_ELOST, NULL,
+                                  "the simulator's log cannot be opened and locked. The program "
+                                  "must keep a descriptor free, and keep its user and its root "
+                                  "directory. TMPDIR must allow locks.");
+    }
+    if (reply.log >= 0)
+        (void)syscall(SYS_close, reply.log);
+    return result;
+}
+
+int anp_sim_converse(int (*talk)(struct anp_reply *reply, void *data), void *data)
+{
+    const int earlier_errno = errno;
+    sigset_t all;
+    sigset_t earlier;
+
+    /* A handler that reads a set would wait for the lock that its own thread holds. */
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &earlier);
+
+    const int result = converse_under_file_lock(talk, data);
+    pthread_sigmask(SIG_SETMASK, &earlier, NULL);
+    errno = earlier_errno;
+    return result;
+}
