@@ -50,6 +50,7 @@ include tests/regions/Makefile.inc
 include tests/fuzz/Makefile.inc
 include tests/trust/Makefile.inc
 include tests/hardware/Makefile.inc
+include tests/sim/Makefile.inc
 include bench/Makefile.inc
 include packaging/Makefile.inc
 

@@ -30,9 +30,16 @@ CLEANFILES += bench/definitions
 bench_definitions_SOURCES = bench/definitions.c bench/measure.h
 bench_definitions_LDADD = lib/libanypapi.la lib/base/libbase.la
 
-.PHONY: bench bench-here bench-definitions
+EXTRA_PROGRAMS += bench/sim
+CLEANFILES += bench/sim
+EXTRA_DIST += bench/sim.sh
+bench_sim_LDADD = lib/libanypapi.la
+bench_sim_LDFLAGS = -no-install
+
+.PHONY: bench bench-here bench-definitions bench-sim
 bench: bench-here bench-definitions
 	$(MAKE) bench-regions
+	$(MAKE) bench-sim
 	$(srcdir)/tests/guest/run cost_bench.sh
 
 bench-here: $(bench_programs)
@@ -42,3 +49,6 @@ bench-here: $(bench_programs)
 
 bench-definitions: bench/definitions
 	@bench/definitions
+
+bench-sim: all bench/sim
+	@$(srcdir)/bench/sim.sh

@@ -26,7 +26,8 @@ int main(void)
         return fail();
     for (size_t i = 0; i < BYTES; i += STRIDE)
         memory[i] = 1;
-    for (size_t i = 0; i < BYTES; i += STRIDE)
+    /* These are other lines, so the stores have not brought them in. */
+    for (size_t i = STRIDE / 2; i < BYTES; i += STRIDE)
         (void)memory[i];
     if (anypapi_stop(set, counts) < 0)
         return fail();

@@ -33,7 +33,7 @@ _anypapi_value() {
         sed -nE '/--backend/{s/.*NAME +//; s/,| or / /g; p}')" -- "$value" ;;
     -o | --output) _anypapi_files '' "$value" ;;
     -p | --pid) _anypapi_offer '' -W "$(cd /proc && compgen -G '[0-9]*')" -- "$value" ;;
-    -x | --field-separator | -M | --metrics | --pmu | --cpu) ;;
+    -x | --field-separator | -M | --metrics | --pmu | --cpu | --caches) ;;
     *) return 1 ;;
     esac
 }
@@ -43,7 +43,7 @@ _anypapi_in_command() {
     while (($#)); do
         case $1 in
         --) (($# > 1)); return ;;
-        -[ebopxM] | --event | --backend | --output | --pid | --field-separator | --metrics) shift ;;
+        -[ebopxM] | --event | --backend | --output | --pid | --field-separator | --metrics | --caches) shift ;;
         -*) ;;
         *) return 0 ;;
         esac

@@ -50,7 +50,8 @@ ANYPAPI_API int anypapi_metrics_add_events(const anypapi_metrics *metrics, anypa
 enum anypapi_metric_result {
     ANYPAPI_METRIC_MEASURED = 0,
     ANYPAPI_METRIC_ESTIMATED = 1, /* an input was multiplexed */
-    ANYPAPI_METRIC_NOT_AVAILABLE = 2 /* an input is missing or a divisor is 0: `value` untouched */
+    ANYPAPI_METRIC_NOT_AVAILABLE = 2, /* an input is missing or a divisor is 0: `value` untouched */
+    ANYPAPI_METRIC_SIMULATED = 3 /* an input was simulated */
 };
 
 /*

@@ -26,7 +26,9 @@ int PAPI_is_initialized(void)
 
 int anpd_with_papi(int (*work)(const anypapi_papi_info *papi, void *data), void *data)
 {
-    if (anypapi_backend_named(NULL) == ANYPAPI_BACKEND_PERF)
+    const int backend = anypapi_backend_named(NULL);
+
+    if (backend > ANYPAPI_BACKEND_AUTO && backend != ANYPAPI_BACKEND_PAPI)
         return ANYPAPI_EBACKEND;
     return anypapi_with_papi(work, data);
 }

@@ -103,7 +103,10 @@ static int evaluate(const struct anp_metric *metric, const anypapi_metric_inputs
             continue;
         }
         values[i] = (double)inputs->counts[place] * (inputs->scales ? inputs->scales[place] : 1);
-        if (status_of(inputs, (size_t)place) != ANYPAPI_COUNTED)
+        if (status_of(inputs, (size_t)place) == ANYPAPI_SIMULATED)
+            result = ANYPAPI_METRIC_SIMULATED;
+        else if (status_of(inputs, (size_t)place) != ANYPAPI_COUNTED &&
+                 result == ANYPAPI_METRIC_MEASURED)
             result = ANYPAPI_METRIC_ESTIMATED;
     }
     return anp_formula_evaluate(formula, values, value) ? result : ANYPAPI_METRIC_NOT_AVAILABLE;

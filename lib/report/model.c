@@ -190,7 +190,7 @@ int anp_model_evaluate(const anypapi_results *results, const anypapi_metrics *me
         names[i] = results->events[i].name;
         counts[i] = anp_public_count(totals[i + 1].inclusive);
         scales[i] = results->events[i].scale;
-        statuses[i] = anp_is_estimate(&results->events[i]) ? ANYPAPI_SCALED : ANYPAPI_COUNTED;
+        statuses[i] = results->events[i].status == ANYPAPI_SIMULATED ? ANYPAPI_SIMULATED : anp_is_estimate(&results->events[i]) ? ANYPAPI_SCALED : ANYPAPI_COUNTED;
     }
 
     const anypapi_metric_inputs inputs = {sizeof inputs, (uint32_t)count,    names, counts, scales,

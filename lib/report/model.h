@@ -80,7 +80,7 @@ static inline int anp_result_of_count(int64_t count, const anypapi_count_info *e
 
 static inline const char *anp_result_name(int result)
 {
-    static const char *const names[] = {"measured", "estimated", "not available"};
+    static const char *const names[] = {"measured", "estimated", "not available", "simulated"};
 
     return names[result];
 }

@@ -3,6 +3,7 @@
 #include "tools/commands.h"
 #include "tools/event_list.h"
 #include "tools/explain/explain.h"
+#include "tools/sim/simulation.h"
 #include <string.h>
 #include <strings.h>
 
@@ -125,17 +126,15 @@ static struct definition *definition_on(const struct explanation *explanation, i
     return &explanation->definitions[backend - CLI_FIRST_BACKEND];
 }
 
-/* A trial shows which backend would count it. Without one that worked, the direct one says more. */
+/* A trial shows which backend would count it. Without one that worked, the direct one says more.
+ * A simulation is chosen only by those who ask for it. */
 static const struct definition *choose(const struct explanation *explanation)
 {
-    const int preferred[] = {explanation->trial.backend, ANYPAPI_BACKEND_PERF};
+    const int preferred[] = {explanation->trial.backend, sim_is_wanted(ANYPAPI_BACKEND_DEFAULT) ? ANYPAPI_BACKEND_SIM : 0, ANYPAPI_BACKEND_PERF, ANYPAPI_BACKEND_PAPI};
 
     for (size_t i = 0; i < ANP_LENGTH(preferred); i++)
         if (preferred[i] && definition_on(explanation, preferred[i])->event)
             return definition_on(explanation, preferred[i]);
-    for (size_t i = 0; i < explanation->definition_count; i++)
-        if (explanation->definitions[i].event)
-            return &explanation->definitions[i];
     return NULL;
 }
 

@@ -42,6 +42,8 @@ static void print_backend(const struct definition *definition)
         return;
     }
     print_line(label, "", definition->info.formula);
+    if (definition->backend == ANYPAPI_BACKEND_SIM)
+        print_line("", "", definition->info.note);
     for (size_t i = 0; i < definition->info.terms && definition->terms[i].attr; i++) {
         const anypapi_term_info *term = &definition->terms[i];
 
@@ -56,7 +58,9 @@ static void print_backend(const struct definition *definition)
 /* Only our own tables are marked: PAPI does not say whether its presets are exact. */
 static void print_accuracy(const anypapi_event_info *info)
 {
-    if (info->approximate)
+    if (info->backend == ANYPAPI_BACKEND_SIM)
+        print_line("accuracy", "", info->approximate ? "simulated, and approximate" : "simulated");
+    else if (info->approximate)
         print_line("accuracy", "approximate: ", info->note);
     else if (info->backend == ANYPAPI_BACKEND_PAPI && info->kind == ANYPAPI_KIND_PRESET)
         print_line("accuracy", info->note[0] ? "as PAPI defines it: " : "as PAPI defines it",

@@ -17,6 +17,8 @@ static const char *const common_options[] = {
     "--vgdb=no", /* or it leaves pipes in /tmp after SIGKILL */
     "--trace-children=yes",
     "--fair-sched=try", /* or a thread that spins can starve the one that it waits for */
+    "--px-default=allregs-at-each-insn", /* or a load whose value goes unused is dropped */
+    "--px-file-backed=allregs-at-each-insn",
     "--cache-sim=yes",
     "--branch-sim=yes",
 };
@@ -104,13 +106,12 @@ static void add_file_option(struct simulation *simulation, const char *option, c
     add_word(simulation, cli_need(text.failed ? NULL : text.data));
 }
 
-static void add_options(struct simulation *simulation, const struct anp_sim_geometry *geometry,
-                        enum sim_purpose purpose)
+static void add_options(struct simulation *simulation, enum sim_purpose purpose)
 {
     for (size_t i = 0; i < ANP_LENGTH(common_options); i++)
         add_word(simulation, cli_format("%s", common_options[i]));
     for (size_t i = 0; i < ANP_SIM_LEVELS; i++) {
-        const struct anp_sim_cache *cache = &geometry->caches[i];
+        const struct anp_sim_cache *cache = &simulation->geometry.caches[i];
 
         add_word(simulation, cli_format("--%s=%u,%u,%u", cache->name, cache->bytes, cache->ways,
                                         cache->line_bytes));
@@ -141,11 +142,9 @@ static bool write_geometry(const char *directory, const struct anp_sim_geometry 
 
 static bool set_up(struct simulation *simulation, char **command, enum sim_purpose purpose)
 {
-    struct anp_sim_geometry geometry;
-
     if (sim_is_inside())
         return cli_fail("one simulation cannot run inside another. Run this command by itself.");
-    if (!sim_geometry(&geometry))
+    if (!sim_geometry(&simulation->geometry))
         return false;
 
     char *valgrind = cli_locate("valgrind");
@@ -156,12 +155,12 @@ static bool set_up(struct simulation *simulation, char **command, enum sim_purpo
     simulation->directory = sim_directory_create();
     if (!simulation->directory)
         return false;
-    add_options(simulation, &geometry, purpose);
+    add_options(simulation, purpose);
     add_word(simulation, cli_format("--"));
     for (; *command; command++)
         add_word(simulation, cli_format("%s", *command));
     add_word(simulation, NULL);
-    return purpose != SIM_FOR_READS || write_geometry(simulation->directory, &geometry);
+    return purpose != SIM_FOR_READS || write_geometry(simulation->directory, &simulation->geometry);
 }
 
 int sim_prepare(struct simulation *simulation, char **command, enum sim_purpose purpose)

@@ -29,6 +29,7 @@ int sim_run_self(char **arguments);
 enum sim_purpose { SIM_FOR_READS, SIM_FOR_TOTALS };
 
 struct simulation {
+    struct anp_sim_geometry geometry;
     char *directory;
     char **command; /* Valgrind, its options, and the user's command */
     size_t word_count;

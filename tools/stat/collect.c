@@ -53,8 +53,21 @@ static bool started_before_exec(const struct stat_result *result)
            !(options.flags & ANYPAPI_START_ON_EXEC);
 }
 
+static void note_simulation(struct stat_result *result)
+{
+    add_note(result, cli_format("Simulated, in user mode, with the caches %s. \"anypapi explain "
+                                "EVENT\" says how that differs from hardware.",
+                                result->simulation->geometry.text));
+    if (result->totals.unfinished)
+        add_note(result, cli_format("The counts leave out processes that SIGKILL ended, or that "
+                                    "still run: %zu.",
+                                    result->totals.unfinished));
+}
+
 static void add_notes(struct stat_result *result)
 {
+    if (result->simulation)
+        note_simulation(result);
     for (size_t i = 0; i < result->model.event_count; i++) {
         const anypapi_count_info *event = &result->model.events[i];
 
@@ -82,6 +95,10 @@ static void take_time_of_run(const struct stat_result *result, anypapi_count_inf
     if (!time || info->error != ANYPAPI_EUNAVAILABLE)
         return;
     info->unit = "ns";
+    if (result->simulation) {
+        info->reason = "in a simulation it would measure Valgrind, and not the program.";
+        return;
+    }
     info->reason = times[time] < 0 ? "it is known only for a command that anypapi starts." : "";
     if (times[time] < 0)
         return;

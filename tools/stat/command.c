@@ -18,6 +18,7 @@ static const char help[] =
     "  -M, --metrics LIST         metrics to show, such as ipc, llc-miss-rate or\n"
     "                             NAME=FORMULA; their events are added\n"
     "  -b, --backend NAME         " CLI_BACKENDS "\n"
+    "      --caches LIST          with -b sim, caches such as D1=48K:12:64,LL=32M:16:64\n"
     "  -p, --pid PID              count this process until it ends, until Ctrl-C,\n"
     "                             or for as long as COMMAND runs\n"
     "  -o, --output FILE          write the report to FILE\n"
@@ -31,12 +32,14 @@ static const char help[] =
     "  anypapi stat -- make -j4\n"
     "  anypapi stat -e PAPI_L3_TCM,cycles:u -e @more-events.txt -- ./solver\n"
     "  anypapi stat -M 'ipc, faults-per-second = page-faults / elapsed' -- ./solver\n"
+    "  anypapi stat -b sim -e instructions,cache-misses -- ./solver\n"
     "  anypapi stat --json -o counts.json -p 4242 -- sleep 10\n";
 
 static const struct option options[] = {
     {"event", required_argument, NULL, 'e'},
     {"metrics", required_argument, NULL, 'M'},
     {"backend", required_argument, NULL, 'b'},
+    {"caches", required_argument, NULL, CLI_OPTION_OWN},
     {"pid", required_argument, NULL, 'p'},
     {"output", required_argument, NULL, 'o'},
     {"field-separator", required_argument, NULL, 'x'},
@@ -82,6 +85,9 @@ static bool take_option(struct stat_request *request, int option)
         return append_metrics(request, optarg);
     case 'b':
         return cli_parse_backend(optarg, &request->backend);
+    case CLI_OPTION_OWN:
+        request->caches = optarg;
+        return true;
     case 'p':
         return parse_pid(optarg, &request->pid);
     case 'o':
@@ -103,8 +109,11 @@ static bool check_request(const struct stat_request *request)
         (void)cli_usage_error("give a command to run, or -p PID.");
     else if (request->json && request->separator)
         (void)cli_usage_error("choose one of -x and --json.");
+    else if (request->pid && sim_is_wanted(request->backend))
+        (void)cli_usage_error("the simulator cannot attach to a process. Give it the command.");
     else
-        return cli_check_definitions();
+        return (!request->caches || sim_choose_caches(request->caches, request->backend)) &&
+               cli_check_definitions();
     return false;
 }
 
@@ -137,6 +146,10 @@ static int measure(struct stat_result *result, struct workload *workload, FILE *
     result->user_ns = result->request->pid ? -1 : workload->user_ns;
     result->system_ns = result->request->pid ? -1 : workload->system_ns;
     result->fatal_signal = workload->fatal_signal;
+    if (result->simulation) {
+        sim_totals_end(&result->totals);
+        result->elapsed_ns = ANP_MISSING;
+    }
     if (stat_collect(result) && report(out, result))
         return result->exit_status;
     return result->exit_status ? result->exit_status : CLI_EXIT_NOT_RUN;
@@ -159,17 +172,32 @@ static int measure_into_output(struct stat_result *result, struct workload *work
     return status;
 }
 
-static int run(const struct stat_request *request)
+static int run_workload(const struct stat_request *request, const struct simulation *simulation,
+                        struct workload *workload)
 {
-    struct stat_result result = {.request = request};
-    struct workload workload;
+    struct stat_result result = {.request = request, .simulation = simulation};
     int status = CLI_EXIT_NOT_RUN;
 
-    if (workload_prepare(&workload, request->command) &&
-        stat_open(&result, request->pid ? request->pid : workload.child))
-        status = measure_into_output(&result, &workload);
+    if (workload_prepare(workload, simulation ? simulation->command : request->command) &&
+        (!simulation || sim_totals_begin(&result.totals, simulation->directory, workload->child)) &&
+        stat_open(&result, request->pid ? request->pid : workload->child))
+        status = measure_into_output(&result, workload);
+    sim_totals_end(&result.totals);
     stat_free_result(&result);
-    workload_finish(&workload);
+    workload_finish(workload);
+    return status;
+}
+
+static int run(const struct stat_request *request)
+{
+    const bool simulates = sim_is_wanted(request->backend);
+    struct simulation simulation = {0};
+    struct workload workload = {0};
+    int status = simulates ? sim_prepare(&simulation, request->command, SIM_FOR_TOTALS) : 0;
+
+    if (status == 0)
+        status = run_workload(request, simulates ? &simulation : NULL, &workload);
+    sim_finish(&simulation);
     workload_pass_on_interruption(&workload, status);
     return status;
 }

@@ -111,9 +111,9 @@ bool stat_open(struct stat_result *result, pid_t target)
     const struct stat_request *request = result->request;
 
     allow_more_descriptors();
-    result->user_only = !may_count_kernel();
+    result->user_only = !result->simulation && !may_count_kernel();
 
-    const anypapi_options options = {
+    anypapi_options options = {
         .size = sizeof options,
         .backend = request->backend,
         .domain = ANYPAPI_USER | (result->user_only ? 0 : ANYPAPI_KERNEL),
@@ -122,7 +122,10 @@ bool stat_open(struct stat_result *result, pid_t target)
         .target_id = target,
     };
     const int chosen = request->backend ? (int)request->backend : anypapi_backend_named(NULL);
-    if (chosen == ANYPAPI_BACKEND_PAPI) {
+    if (result->simulation) {
+        options.flags |= ANYPAPI_START_ON_EXEC;
+        result->set = open_set(result, &options);
+    } else if (chosen == ANYPAPI_BACKEND_PAPI) {
         result->set = open_set(result, &options);
         multiplex_if_needed(result->set, options);
     } else {

@@ -4,6 +4,8 @@
 
 #include "lib/report/model.h"
 #include "tools/cli.h"
+#include "tools/sim/simulation.h"
+#include "tools/sim/totals.h"
 #include <sys/types.h>
 
 struct stat_request {
@@ -11,6 +13,7 @@ struct stat_request {
     char *metric_list;
     anypapi_metrics *metrics; /* NULL if none were named */
     uint32_t backend;
+    const char *caches; /* the simulated ones, or NULL */
     const char *separator;
     const char *output;
     bool json;
@@ -21,13 +24,15 @@ struct stat_request {
 struct stat_result {
     const struct stat_request *request;
     anypapi_set *set;
+    const struct simulation *simulation; /* NULL unless the command runs under the simulator */
+    struct sim_totals totals; /* of that simulation */
     bool default_events;
     bool user_only; /* kernel mode is not permitted */
     anypapi_results model; /* the events and metrics, and one row with their counts */
     const char *labels[ANYPAPI_MAX_EVENTS]; /* the names, with :u if kernel mode was left out */
     char **notes;
     size_t note_count;
-    int64_t elapsed_ns;
+    int64_t elapsed_ns; /* ANP_MISSING in a simulation, where it would be Valgrind's */
     int64_t user_ns, system_ns; /* the command's CPU time, with its children's; -1 if unknown */
     int exit_status;
     int fatal_signal; /* that ended the command, or 0 */

@@ -78,7 +78,9 @@ static void print_metric_row(FILE *out, const struct stat_result *result, size_t
     if (outcome != ANYPAPI_METRIC_NOT_AVAILABLE)
         format_real(text, value);
     print_row(out, text, metric.unit, unit_width, metric.name);
-    (void)fputs(outcome == ANYPAPI_METRIC_ESTIMATED ? "  (estimated)\n" : "\n", out);
+    if (outcome == ANYPAPI_METRIC_ESTIMATED || outcome == ANYPAPI_METRIC_SIMULATED)
+        (void)fprintf(out, "  (%s)", anp_result_name(outcome));
+    (void)fputc('\n', out);
 }
 
 static int widest_unit(const struct stat_result *result)
@@ -113,8 +115,11 @@ void stat_print_table(FILE *out, const struct stat_result *result)
     for (size_t i = 0; i < result->model.metric_count; i++)
         print_metric_row(out, result, i, unit_width);
     (void)snprintf(value, sizeof value, "%.6f", (double)result->elapsed_ns / 1e9);
-    print_row(out, value, "s", unit_width, "elapsed");
-    (void)fputs("\n\n", out);
+    if (result->elapsed_ns != ANP_MISSING) {
+        print_row(out, value, "s", unit_width, "elapsed");
+        (void)fputc('\n', out);
+    }
+    (void)fputc('\n', out);
     print_notes(out, result, " ");
 }
 
@@ -171,7 +176,7 @@ void stat_print_fields(FILE *out, const struct stat_result *result)
         const anypapi_metric_info metric = anp_metric_info(result->model.metrics[i], 0);
         double value = 0;
         const int outcome = stat_metric(result, i, &value);
-        const char *status = outcome == ANYPAPI_METRIC_ESTIMATED ? "estimated metric" : "metric";
+        const char *status = outcome == ANYPAPI_METRIC_ESTIMATED ? "estimated metric" : outcome == ANYPAPI_METRIC_SIMULATED ? "simulated metric" : "metric";
         struct record record = {NOT_AVAILABLE, metric.unit, metric.name, status, "", ""};
 
         if (outcome != ANYPAPI_METRIC_NOT_AVAILABLE)

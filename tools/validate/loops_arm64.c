@@ -33,7 +33,6 @@
 LOOP(loop_empty, "", "")
 LOOP(loop_adds, "", LOOP_REPEAT(LOOP_ADDS, "add %[random], %[random], %[multiplier]"))
 LOOP(loop_multiplies, "", LOOP_REPEAT(LOOP_MULTIPLIES, MULTIPLY))
-/* The values are used, because the simulator drops a load whose value is not. */
 LOOP(loop_loads, "", EACH_LINE(LOOP_LOADS, "ldr %[t], [%[memory], .Lat]" USE_VALUE))
 LOOP(loop_stores, "", EACH_LINE(LOOP_STORES, "str xzr, [%[memory], .Lat]"))
 LOOP(loop_taken, CLEAR_ZERO_FLAG, LOOP_REPEAT(LOOP_TAKEN, SKIP("b.ne")))

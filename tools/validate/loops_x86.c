@@ -30,7 +30,6 @@ LOOP(loop_empty, "", "", "")
 /* Some cores add a constant in no time, so these add a register. */
 LOOP(loop_adds, "", LOOP_REPEAT(LOOP_ADDS, "add %[multiplier], %[random]"), "")
 LOOP(loop_multiplies, "", LOOP_REPEAT(LOOP_MULTIPLIES, "imul %[multiplier], %[random]"), "")
-/* The values are used, because the simulator drops a load whose value is not. */
 LOOP(loop_loads, "", EACH_LINE(LOOP_LOADS, "add .Lat(%[memory]), %[random]"), "")
 LOOP(loop_stores, "", EACH_LINE(LOOP_STORES, "mov %[t], .Lat(%[memory])"), "")
 LOOP(loop_taken, CLEAR_ZERO_FLAG, LOOP_REPEAT(LOOP_TAKEN, SKIP("jnz")), "")

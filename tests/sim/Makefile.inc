@@ -1,0 +1,8 @@
+sim_scripts = tests/sim/run_test.sh tests/sim/stat_test.sh tests/sim/results_test.sh
+TESTS += $(sim_scripts)
+EXTRA_DIST += $(sim_scripts) tests/sim/common.bash tests/sim/papi_program.c tests/sim/workload.c
+
+# Without -no-install, libtool's wrapper script would be simulated too.
+check_PROGRAMS += tests/sim/suite
+tests_sim_suite_LDADD = $(test_libraries)
+tests_sim_suite_LDFLAGS = -no-install

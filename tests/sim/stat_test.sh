@@ -1,0 +1,68 @@
+#!/bin/bash
+# anypapi stat -b sim: whole commands, with their threads and children.
+# shellcheck source=tests/sim/common.bash
+. "$SOURCE_DIR/tests/sim/common.bash"
+build workload workload.c
+
+# count STEP...: leaves the workload's counts in $instructions and $misses.
+count() {
+    run 0 anypapi stat -b sim -x, -e instructions,cache-misses -- ./workload "$@"
+    instructions=$(value_of "$err" instructions) misses=$(value_of "$err" cache-misses)
+}
+within_a_percent() { between "$1" $(($2 * 99 / 100)) $(($2 * 101 / 100)); }
+
+count
+start=$instructions
+count loop
+loop=$((instructions - start))
+between $loop 2000000 10000000
+count loop
+equal "$instructions" $((start + loop))
+has "$err" '^[0-9]+,,instructions,simulated,100.00,sim,$'
+
+# Callgrind by itself would count the first two loops twice, and forget the third.
+count loop thread fork loop exec loop
+within_a_percent "$instructions" $((2 * start + 4 * loop))
+
+count loop stream
+run 0 valgrind --tool=cachegrind --cache-sim=yes --cachegrind-out-file=cachegrind \
+    --I1=32768,8,64 --D1=32768,8,64 --LL=8388608,16,64 --vgdb=no ./workload loop stream
+read -r _ fetches _ fetch_misses _ _ read_misses _ _ write_misses < <(grep '^summary:' cachegrind)
+within_a_percent "$instructions" "$fetches"
+within_a_percent "$misses" $((fetch_misses + read_misses + write_misses))
+
+# The second pass misses only in the smaller cache.
+run 0 anypapi stat -b sim --json -o counts --caches ll=1m:16:64 \
+    -e cache-misses,task-clock,duration_time -M 'ipc,rate=cycles / elapsed' -- ./workload stream stream
+counts=$(<counts)
+json "$counts" ".events[0] | .status == \"simulated\" and .value > $misses + 65000"
+json "$counts" '.simulated_caches == "I1=32K:8:64,D1=32K:8:64,LL=1M:16:64" and .elapsed_seconds == null'
+json "$counts" '.events[1:3] | all(.value == null and (.reason | test("measure Valgrind")))'
+json "$counts" '.metrics[0].simulated and .metrics[1].value == null'
+
+run 134 anypapi stat -b sim -- ./workload loop crash
+has "$err" '[0-9] +instructions +\(simulated\)$'
+has "$err" '[0-9] +cycles +\(simulated\) +\(approximate\)$'
+has "$err" '[0-9] +ipc +\(simulated\)$'
+lacks "$err" 'elapsed'
+holds left_nothing
+
+# A count that would be wrong is not given.
+build stripped workload.c -static -s
+for step in fork exec; do
+    run 0 anypapi stat -b sim -x, -e instructions -- ./stripped loop $step
+    has "$err" '^<not counted>,,instructions,lost'
+done
+
+mkfifo release
+run 0 anypapi stat -b sim -e instructions -- sh -c '(echo >started; read -r line <release) &
+    until [ -e started ]; do :; done'
+has "$err" 'leave out processes .* still run: 1'
+echo >release
+eventually left_nothing
+
+run 125 anypapi stat -b sim -p $$
+has "$err" 'cannot attach'
+run 127 anypapi stat -b sim ./absent
+
+finish

@@ -1,0 +1,322 @@
+/* The unified API on the simulated CPU. run_test.sh starts this with "anypapi run -b sim". */
+#include "tests/support/support.h"
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { LOOP = 2000000, LINE = 64, STREAM = 64 << 20, THREADS = 8 };
+
+/* What start and stop add, in instructions: with optimisation, and at most. */
+enum { CALLS = 200, SLOW_CALLS = 5000 };
+
+static anypapi_set *must_open(const char *events, const anypapi_options *options)
+{
+    anypapi_set *set = anypapi_open(events, options);
+
+    REQUIRE(set);
+    return set;
+}
+
+static anypapi_count_info described(anypapi_set *set, size_t index)
+{
+    anypapi_count_info info = {.size = sizeof info};
+
+    CHECK_OK(anypapi_describe(set, index, &info));
+    return info;
+}
+
+static int64_t count_loop(anypapi_set *set, uint64_t instructions)
+{
+    int64_t count = ANYPAPI_NO_COUNT;
+
+    if (anypapi_start(set) == 0) {
+        run_instructions(instructions);
+        (void)anypapi_stop(set, &count);
+    }
+    return count;
+}
+
+static int64_t count_in_a_new_set(uint64_t instructions)
+{
+    anypapi_set *set = anypapi_open("instructions", NULL);
+    const int64_t count = set ? count_loop(set, instructions) : ANYPAPI_NO_COUNT;
+
+    anypapi_close(set);
+    return count;
+}
+
+static void a_loop_counts_and_is_simulated(void)
+{
+    anypapi_set *set = must_open("PAPI_TOT_INS", NULL);
+
+    CHECK_RANGE(count_loop(set, LOOP), LOOP, LOOP + CALLS);
+    CHECK_RANGE(count_loop(set, LOOP), LOOP, LOOP + CALLS);
+    CHECK_TEXT(anypapi_status_name((int)described(set, 0).status), "simulated");
+    CHECK_EQUAL(anypapi_backend_of(set), ANYPAPI_BACKEND_SIM);
+    anypapi_close(set);
+}
+
+/* The values go unused, and Valgrind drops such loads unless it is told not to. */
+static void each_line_of_a_stream_misses_once(void)
+{
+    anypapi_set *set = must_open("PAPI_L3_TCM,LLC-load-misses,PAPI_L1_DCM,PAPI_L3_STM", NULL);
+    const size_t pages = STREAM / (size_t)getpagesize();
+    char *area = map_pages(pages);
+    int64_t counts[4];
+
+    CHECK_OK(anypapi_start(set));
+    for (const volatile char *at = area; at < area + STREAM; at += (ptrdiff_t)2 * LINE) {
+        (void)at[0];
+        (void)at[LINE];
+    }
+    CHECK_OK(anypapi_stop(set, counts));
+    for (size_t i = 0; i < 3; i++)
+        CHECK_NEAR(counts[i], STREAM / LINE, 1000);
+    CHECK_RANGE(counts[3], 0, 100);
+    CHECK_CONTAINS(described(set, 0).note, "I1=32K:8:64,D1=32K:8:64,LL=8M:16:64");
+    unmap_pages(area, pages);
+    anypapi_close(set);
+}
+
+static void cycles_follow_their_formula(void)
+{
+    anypapi_set *set = must_open("cycles,instructions,PAPI_L1_TCM,branch-misses,PAPI_L3_TCM", NULL);
+    int64_t counts[5];
+
+    CHECK_OK(anypapi_start(set));
+    touch_pages(100);
+    CHECK_OK(anypapi_stop(set, counts));
+    CHECK(counts[3] > 0 && counts[4] > 0);
+    CHECK_EQUAL(counts[0], counts[1] + 10 * (counts[2] + counts[3]) + 100 * counts[4]);
+    CHECK(described(set, 0).approximate && !described(set, 1).approximate);
+    anypapi_close(set);
+}
+
+static void reset_accumulate_and_resume_keep_their_meanings(void)
+{
+    anypapi_set *set = must_open("instructions", OPTIONS(.flags = ANYPAPI_MULTIPLEX));
+    int64_t total = 0;
+    int64_t count;
+
+    CHECK_OK(anypapi_start(set));
+    run_instructions(LOOP);
+    CHECK_OK(anypapi_reset(set));
+    run_instructions(LOOP / 2);
+    CHECK_OK(anypapi_accumulate(set, &total));
+    run_instructions(LOOP / 4);
+    CHECK_OK(anypapi_stop(set, &count));
+    run_instructions(LOOP);
+    CHECK_OK(anypapi_resume(set));
+    run_instructions(LOOP / 8);
+    CHECK_OK(anypapi_read(set, &count));
+    CHECK_NEAR(total, LOOP / 2, SLOW_CALLS);
+    CHECK_NEAR(count, LOOP / 4 + LOOP / 8, 2 * SLOW_CALLS);
+    CHECK_EQUAL(described(set, 0).status, ANYPAPI_SIMULATED);
+    anypapi_close(set);
+}
+
+static pthread_barrier_t step;
+
+/* Replaces a number of instructions with what running them counted. */
+static void *count_own_loop(void *instructions)
+{
+    int64_t *count = instructions;
+
+    pthread_barrier_wait(&step);
+    *count = count_in_a_new_set((uint64_t)*count);
+    pthread_barrier_wait(&step);
+    return NULL;
+}
+
+/* The second round's threads take over the numbers that Valgrind gave to the first's. */
+static void threads_count_their_own(void)
+{
+    pthread_t threads[THREADS];
+    int64_t counts[THREADS];
+
+    REQUIRE(pthread_barrier_init(&step, NULL, THREADS) == 0);
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < THREADS; i++) {
+            counts[i] = LOOP / 4 * (int64_t)(i + 1);
+            REQUIRE(pthread_create(&threads[i], NULL, count_own_loop, &counts[i]) == 0);
+        }
+        for (int i = 0; i < THREADS; i++) {
+            CHECK_OK(pthread_join(threads[i], NULL));
+            CHECK_NEAR(counts[i], LOOP / 4 * (i + 1), CALLS);
+        }
+    }
+    CHECK_OK(pthread_barrier_destroy(&step));
+}
+
+static void *run_when_counted(void *id)
+{
+    *(int32_t *)id = (int32_t)syscall(SYS_gettid);
+    pthread_barrier_wait(&step);
+    pthread_barrier_wait(&step);
+    run_instructions(LOOP);
+    return NULL;
+}
+
+static void *run_a_loop(void *unused)
+{
+    run_instructions(LOOP);
+    return unused;
+}
+
+static void an_attached_thread_never_gets_its_successors_counts(void)
+{
+    pthread_t thread;
+    int32_t id;
+    int64_t count;
+
+    REQUIRE(pthread_barrier_init(&step, NULL, 2) == 0);
+    REQUIRE(pthread_create(&thread, NULL, run_when_counted, &id) == 0);
+    pthread_barrier_wait(&step);
+
+    anypapi_set *set =
+        must_open("instructions", OPTIONS(.target = ANYPAPI_TARGET_THREAD, .target_id = id));
+    CHECK_OK(anypapi_start(set));
+    run_instructions(LOOP);
+    CHECK_OK(anypapi_read(set, &count));
+    CHECK_RANGE(count, 0, SLOW_CALLS);
+    pthread_barrier_wait(&step);
+    CHECK_OK(pthread_join(thread, NULL));
+    CHECK_OK(anypapi_read(set, &count));
+    CHECK_NEAR(count, LOOP, SLOW_CALLS);
+
+    in_thread(run_a_loop, NULL);
+    CHECK_EQUAL(anypapi_read(set, &count), ANYPAPI_ELOST);
+    CHECK_ERROR_SAYS("Stop the set before its thread exits");
+    CHECK_EQUAL(count, ANYPAPI_NO_COUNT);
+    anypapi_close(set);
+    CHECK_OK(pthread_barrier_destroy(&step));
+}
+
+static int loop_is_counted(void *set)
+{
+    const int64_t count = count_loop(set, LOOP);
+
+    return llabs(count - LOOP) > SLOW_CALLS;
+}
+
+static int count_without_descriptors_or_environment(void *set)
+{
+    for (int fd = STDERR_FILENO + 1; fd < 1024; fd++)
+        close(fd);
+    return clearenv() != 0 || loop_is_counted(set);
+}
+
+static void a_forked_child_counts_itself_alone(void)
+{
+    anypapi_set *set = must_open("instructions", NULL);
+    int64_t count;
+
+    CHECK_OK(anypapi_start(set));
+    CHECK_OK(in_child(loop_is_counted, set));
+    CHECK_OK(in_child(count_without_descriptors_or_environment, set));
+    CHECK_OK(anypapi_stop(set, &count));
+    CHECK_RANGE(count, 1, LOOP / 10);
+    anypapi_close(set);
+}
+
+static anypapi_set *interrupted;
+static volatile sig_atomic_t good_reads, bad_reads;
+
+static void read_in_handler(int number)
+{
+    int64_t count;
+
+    (void)number;
+    /* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): reading is async-signal-safe */
+    if (anypapi_read(interrupted, &count) == 0)
+        good_reads++;
+    else
+        bad_reads++;
+}
+
+/* These are also enough reads to have the log's old replies discarded. */
+static void a_handler_may_interrupt_a_read(void)
+{
+    int64_t earlier = 0;
+    int64_t count = 0;
+
+    interrupted = must_open("instructions", NULL);
+    CHECK_OK(anypapi_start(interrupted));
+    REQUIRE(signal(SIGALRM, read_in_handler) != SIG_ERR);
+    (void)ualarm(5000, 5000);
+    for (int reads = 0; (reads < 1000 || good_reads < 10) && !bad_reads; reads++) {
+        bad_reads += anypapi_read(interrupted, &count) < 0 || count <= earlier;
+        earlier = count;
+    }
+    (void)ualarm(0, 0);
+    REQUIRE(signal(SIGALRM, SIG_IGN) != SIG_ERR);
+    CHECK_EQUAL(bad_reads, 0);
+    anypapi_close(interrupted);
+}
+
+static void check_refusal(const char *event, const anypapi_options *options, int code,
+                          const char *reason)
+{
+    CHECK(!anypapi_open(event, options));
+    CHECK_EQUAL(anypapi_last_code(), code);
+    CHECK_ERROR_SAYS(reason);
+}
+
+static void ignore_overflow(const anypapi_overflow *overflow, void *data)
+{
+    (void)overflow;
+    (void)data;
+}
+
+static void what_is_not_modelled_is_refused_with_the_reason(void)
+{
+    static const char *const events[][2] = {
+        {"PAPI_TLB_DM", "no TLB"},
+        {"dTLB-load-misses", "no TLB"},
+        {"PAPI_PRF_DM", "no prefetching"},
+        {"PAPI_L2_TCM", "no level 2"},
+        {"PAPI_FP_OPS", "does not model"},
+        {"r412e", "no native events"},
+        {"instructions:k", "user mode"},
+        {"task-clock", "measure Valgrind"},
+        {"page-faults", "measure Valgrind"},
+    };
+    const anypapi_options *const targets[] = {
+        OPTIONS(.flags = ANYPAPI_INHERIT),
+        OPTIONS(.target = ANYPAPI_TARGET_PROCESS, .target_id = getpid()),
+        OPTIONS(.target = ANYPAPI_TARGET_THREAD, .target_id = getppid()),
+        OPTIONS(.target = ANYPAPI_TARGET_CPU),
+    };
+    anypapi_set *set = must_open("instructions", NULL);
+
+    for (size_t i = 0; i < LENGTH(events); i++)
+        check_refusal(events[i][0], NULL, ANYPAPI_EUNAVAILABLE, events[i][1]);
+    for (size_t i = 0; i < LENGTH(targets); i++)
+        check_refusal("instructions", targets[i], ANYPAPI_ENOTSUP, "anypapi stat -b sim");
+    check_refusal("page-faults", OPTIONS(.backend = ANYPAPI_BACKEND_PERF), ANYPAPI_EUNAVAILABLE,
+                  "runs inside the simulator");
+    check_refusal("instructions", OPTIONS(.backend = ANYPAPI_BACKEND_AUTO), ANYPAPI_EUNAVAILABLE,
+                  "runs inside the simulator");
+    CHECK_EQUAL(anypapi_on_overflow(set, 0, LOOP, 0, ignore_overflow, NULL), ANYPAPI_ENOTSUP);
+    CHECK_ERROR_SAYS("overflow");
+    anypapi_close(set);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct test tests[] = {
+        TEST(a_loop_counts_and_is_simulated),
+        TEST(each_line_of_a_stream_misses_once),
+        TEST(cycles_follow_their_formula),
+        TEST(reset_accumulate_and_resume_keep_their_meanings),
+        TEST(threads_count_their_own),
+        TEST(an_attached_thread_never_gets_its_successors_counts),
+        TEST(a_forked_child_counts_itself_alone),
+        TEST(a_handler_may_interrupt_a_read),
+        TEST(what_is_not_modelled_is_refused_with_the_reason),
+    };
+
+    return run_tests(argc, argv, tests, LENGTH(tests));
+}
