@@ -36,8 +36,16 @@ EXTRA_DIST += bench/sim.sh
 bench_sim_LDADD = lib/libanypapi.la
 bench_sim_LDFLAGS = -no-install
 
-.PHONY: bench bench-here bench-definitions bench-sim
-bench: bench-here bench-definitions
+EXTRA_PROGRAMS += bench/growth
+CLEANFILES += bench/growth
+bench_growth_SOURCES = bench/growth.c bench/measure.h
+bench_growth_CPPFLAGS = $(bench_cost_dropin_CPPFLAGS)
+bench_growth_LDADD = $(bench_cost_dropin_LDADD)
+bench_growth_LDFLAGS = $(bench_cost_dropin_LDFLAGS)
+bench_growth_DEPENDENCIES = $(dropin_library)
+
+.PHONY: bench bench-here bench-definitions bench-growth bench-sim
+bench: bench-here bench-definitions bench-growth
 	$(MAKE) bench-regions
 	$(MAKE) bench-sim
 	$(srcdir)/tests/guest/run cost_bench.sh
@@ -52,3 +60,6 @@ bench-definitions: bench/definitions
 
 bench-sim: all bench/sim
 	@$(srcdir)/bench/sim.sh
+
+bench-growth: bench/growth
+	@ANYPAPI_BACKEND=perf bench/growth

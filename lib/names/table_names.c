@@ -1,7 +1,9 @@
 /* The events of our own tables by name, which need no libpfm4 that knows the CPU. */
+#include "lib/base/pmus.h"
 #include "lib/names/forms.h"
 #include "lib/names/kinds.h"
 #include "lib/names/libpfm.h"
+#include "lib/names/sysfs_terms.h"
 #include "lib/names/table_events.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,16 +12,42 @@
 static int find_with_attributes(char *base, struct anp_core_sums *sums,
                                 struct anp_attributes *attributes)
 {
-    const bool has_mask = strcasestr(base, ":c=");
+    const bool libpfm_letters = anp_has_libpfm_letters(base, &attributes->lookup);
 
     for (;;) {
         const int found = anp_core_sums_find(sums, base);
         char *colon = strrchr(base, ':');
 
-        if (found || !colon || !anp_take_attribute(colon + 1, has_mask, attributes))
+        if (found || !colon || !anp_take_attribute(colon + 1, libpfm_letters, attributes))
             return found;
         *colon = '\0';
     }
+}
+
+/* Arm's cores share many events, and a core's table has at most those that its presets use. So the
+ * event also counts on each kind whose PMU lists it with the same code. Returns how many have it.
+ */
+static int add_listing_kinds(struct anp_core_sums *sums)
+{
+    const struct anp_table_event *event = NULL;
+    int found = 0;
+
+    for (size_t i = 0; !event; i++)
+        event = sums->all[i].terms[0].event;
+    for (size_t i = 0; i < sums->count; i++) {
+        struct anp_core_sum *sum = &sums->all[i];
+        const struct anp_pmu *pmu = sum->core->pmu;
+        const int listed = pmu && !sum->count ? anp_sysfs_has_event(pmu->name, event->name) : 0;
+        struct anp_sysfs_event theirs;
+        const int result = listed > 0 ? anp_sysfs_encode(pmu->name, event->name, &theirs) : listed;
+
+        if (anp_is_shortage(result))
+            return result;
+        if (listed > 0 && result == 0 && theirs.config[0] == event->config)
+            sum->terms[sum->count++] = (struct anp_table_term){event, 1};
+        found += sum->count > 0;
+    }
+    return found;
 }
 
 static int note_other_kinds(const struct anp_core_sums *sums, struct anp_event *event)
@@ -49,14 +77,16 @@ static int describe(const char *name, const struct anp_lookup *lookup, struct an
     return anp_is_shortage(result) ? result : 0;
 }
 
-/* The name as it was typed may be libpfm4's, and PAPI then takes it. */
-static int keep_spelling(const char *name, struct anp_event *event)
+/* The name as it was typed may be libpfm4's, and PAPI then takes it. In a name that has changed the
+ * event, an e or an I at the end may be part of that change. */
+static int keep_spelling(const char *name, bool amended, struct anp_event *event)
 {
     struct anp_lookup unused = {0};
     anp_name_buffer typed;
 
     (void)snprintf(typed, sizeof typed, "%.*s", (int)anp_strip_modifiers(name, &unused), name);
-    return anp_copy_string(&event->terms[0].name, typed);
+    return anp_copy_string(&event->terms[0].name,
+                           amended && strpbrk(name + strlen(typed), "eI") ? name : typed);
 }
 
 int anp_resolve_table_event(const char *name, const struct anp_lookup *lookup,
@@ -72,16 +102,19 @@ int anp_resolve_table_event(const char *name, const struct anp_lookup *lookup,
     (void)snprintf(base, sizeof base, "%s", name);
     attributes.lookup.has_modifiers = false;
 
-    const int found = find_with_attributes(base, &sums, &attributes);
-    if (!found)
+    if (!find_with_attributes(base, &sums, &attributes))
         return ANP_OTHER_FORM;
+
+    const int found = add_listing_kinds(&sums);
+    if (found < 0)
+        return found;
     if (!(attributes.lookup.domain & ~ANYPAPI_IDLE))
         return anp_fail(ANYPAPI_EINVAL, "its modifiers leave no mode to count. Add u=1 or k=1.");
     result = anp_core_sums_event(&sums, ANYPAPI_KIND_NATIVE, &attributes.lookup, event);
     if (result == 0 && attributes.terms[0])
         result = anp_amend_event(*event, attributes.terms);
     if (result == 0 && !sums.all[0].core->kind)
-        result = keep_spelling(name, *event);
+        result = keep_spelling(name, attributes.terms[0], *event);
     if (result == 0 && (size_t)found < sums.count)
         result = note_other_kinds(&sums, *event);
     if (result == 0)
@@ -116,18 +149,14 @@ static int list_last(const struct anp_preset_table *const *tables, size_t count,
     return result;
 }
 
-int anp_list_table_events(anypapi_visitor visit, void *data)
+int anp_list_all_table_events(anypapi_visitor visit, void *data)
 {
     const struct anp_preset_table *listed[ANP_MAX_CORE_KINDS + 1];
     const struct anp_core_tables *tables = NULL;
-    struct anp_libpfm_core core;
     size_t count = 0;
     int result = anp_core_tables(&tables);
 
-    if (result == 0)
-        result = anp_libpfm_core(&core);
-    /* Where libpfm4 knows the CPU, it has listed these events among all the others. */
-    if (result != 0 || (core.name[0] && strcmp(core.name, "ix86arch") != 0))
+    if (result != 0)
         return result;
     for (size_t i = 0; i < tables->count; i++)
         if (tables->all[i].own)
@@ -136,4 +165,15 @@ int anp_list_table_events(anypapi_visitor visit, void *data)
     for (size_t i = 1; result == 0 && i <= count; i++)
         result = list_last(listed, i, visit, data);
     return result;
+}
+
+int anp_list_table_events(anypapi_visitor visit, void *data)
+{
+    struct anp_libpfm_core core;
+    const int result = anp_libpfm_core(&core);
+
+    /* Where libpfm4 knows the CPU, it has listed these events among all the others. */
+    if (result != 0 || (core.name[0] && strcmp(core.name, "ix86arch") != 0))
+        return result;
+    return anp_list_all_table_events(visit, data);
 }
