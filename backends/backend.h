@@ -120,7 +120,7 @@ extern const struct anp_backend anp_sim_backend;
 static inline const struct anp_backend *anp_backend_at(size_t rank)
 {
     static const struct anp_backend *const table[] = {&anp_perf_backend, &anp_papi_backend,
- &anp_sim_backend, NULL};
+                                                      &anp_sim_backend, NULL};
 
     return table[rank];
 }

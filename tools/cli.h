@@ -61,7 +61,8 @@ CLI_PRINTF char *cli_format(const char *format, ...);
 /* Appends to an allocated text, or to NULL, with `separator` between if it is not empty. */
 void cli_append(char **text, const char *separator, const char *more);
 
-/* The file that execvp() would run, with links followed as for $ORIGIN; or NULL. The caller frees it. */
+/* The file that execvp() would run, with links followed as for $ORIGIN; or NULL. The caller frees
+ * it. */
 char *cli_locate(const char *name);
 
 /* A word for one anypapi_kind. */

@@ -1,4 +1,5 @@
-/* The simulated backend: counts from the Callgrind under which the anypapi command runs a program. */
+/* The simulated backend: counts from the Callgrind under which the anypapi command runs a program.
+ */
 #include "backends/backend.h"
 #include "backends/sim/callgrind.h"
 #include "backends/sim/log.h"

@@ -1,5 +1,6 @@
 /*
- * The monitor command "status internal", which callgrind_control uses, has these lines among others:
+ * The monitor command "status internal", which callgrind_control uses, has these lines among
+ * others:
  *
  *     part: 0                  the number of dumps
  *     current-tid: 1           Valgrind's number for the thread that asks

@@ -82,7 +82,12 @@ static const struct measure {
     {" PAPI_L3_TCH ",
      "I1mr + D1mr + D1mw - ILmr - DLmr - DLmw",
      LAST_LEVEL,
-     {[ANP_I1MR] = 1, [ANP_D1MR] = 1, [ANP_D1MW] = 1, [ANP_ILMR] = -1, [ANP_DLMR] = -1, [ANP_DLMW] = -1}},
+     {[ANP_I1MR] = 1,
+      [ANP_D1MR] = 1,
+      [ANP_D1MW] = 1,
+      [ANP_ILMR] = -1,
+      [ANP_DLMR] = -1,
+      [ANP_DLMW] = -1}},
     {" PAPI_BR_CN ", "Bc", INSTRUCTIONS, {[ANP_BC] = 1}},
     {" PAPI_BR_INS branches branch-loads ", "Bc + Bi", BRANCHES, {[ANP_BC] = 1, [ANP_BI] = 1}},
     {" PAPI_BR_MSP ", "Bcm", MISSED, {[ANP_BCM] = 1}},
@@ -205,7 +210,7 @@ static int add_note(struct anp_event *event)
         uses_caches |= families[family].uses_caches;
     }
     if (uses_caches)
-        anp_text_add(&text, " Caches: %s.", geometry.text);
+        anp_text_add(&text, ANP_SIM_CACHES_LABEL "%s.", geometry.text);
     event->approximate |= (noted & (1U << CYCLES | 1U << BRANCHES)) != 0;
     result = anp_text_finish(&text, &note);
     if (result == 0)

@@ -1,4 +1,5 @@
-/* The events that the simulation gives. Each is a *measure*: a weighted sum of Callgrind's costs. */
+/* The events that the simulation gives. Each is a *measure*: a weighted sum of Callgrind's costs.
+ */
 #ifndef ANP_SIM_MEASURES_H
 #define ANP_SIM_MEASURES_H
 

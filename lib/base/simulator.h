@@ -22,11 +22,15 @@ enum { ANP_SIM_LONGEST_DIRECTORY = 800 }; /* of its whole path, in bytes */
 
 #define ANP_SIM_CACHES_VARIABLE "ANYPAPI_SIM_CACHES"
 
+/* In the note of an event, the geometry follows this. Result files hold such notes. */
+#define ANP_SIM_CACHES_LABEL " Caches: "
+
 /* What Callgrind counts, which it calls costs, in the order in which it prints them. */
 #define ANP_SIM_COST_NAMES "Ir Dr Dw I1mr D1mr D1mw ILmr DLmr DLmw Bc Bcm Bi Bim"
 
 /* I is for instructions and D for data; 1 is level 1 and L the last level; m is a miss, r a read
- * and w a write. Bc and Bi are conditional and indirect branches, and there m is a misprediction. */
+ * and w a write. Bc and Bi are conditional and indirect branches, and there m is a misprediction.
+ */
 enum anp_sim_cost {
     ANP_IR,
     ANP_DR,

@@ -54,7 +54,8 @@ static void fill_row(const struct anp_recorder *recorder, const struct anp_path 
     row->unfinished = begun > row->calls ? begun - row->calls : 0;
     if (calls <= 0)
         return;
-    row->totals[0] = columns[0];
+    if (!profile->about.untimed)
+        row->totals[0] = columns[0];
     for (size_t i = 0, column = 0; i < profile->about.event_count; i++) {
         if (profile->about.events[i].status == ANYPAPI_UNAVAILABLE ||
             columns[++column].inclusive == ANP_MISSING)
@@ -85,6 +86,8 @@ static void add_statuses(const struct anp_recorder *recorder, anypapi_results *r
                              covered < (double)span ? covered / (double)span : 1, "");
         anp_model_worsen(results, i, recorder->status, recorder->status == ANYPAPI_COUNTED,
                          recorder->reason);
+        if (recorder->backend == ANYPAPI_BACKEND_SIM && recorder->status == ANYPAPI_COUNTED)
+            anp_model_worsen(results, i, ANYPAPI_SIMULATED, 1, "");
         if (recorder->backend && recorder->backend != event->backend && !event->approximate) {
             event->approximate = 1;
             event->note = "Some threads used the other backend, whose definition may differ.";
@@ -124,6 +127,7 @@ void anp_snapshot(const anypapi_profile *profile, anypapi_results *results)
     results->program = anp_model_keep(results, about->program);
     results->started = anp_model_keep(results, about->started);
     results->rank = about->rank;
+    results->untimed = about->untimed;
     results->process = getpid();
     for (size_t i = 0; i < about->event_count; i++)
         anp_model_add_event(results, &about->events[i]);

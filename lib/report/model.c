@@ -102,6 +102,14 @@ int anp_model_find_event(const anypapi_results *results, const char *name)
     return -1;
 }
 
+bool anp_model_is_simulated(const anypapi_results *results)
+{
+    for (size_t i = 0; i < results->event_count; i++)
+        if (anp_is_simulated(&results->events[i]))
+            return true;
+    return false;
+}
+
 /* Estimates rank worst: a missing count is plain to see, but an estimate looks like any number. */
 static uint32_t severity(uint32_t status)
 {
@@ -190,7 +198,9 @@ int anp_model_evaluate(const anypapi_results *results, const anypapi_metrics *me
         names[i] = results->events[i].name;
         counts[i] = anp_public_count(totals[i + 1].inclusive);
         scales[i] = results->events[i].scale;
-        statuses[i] = results->events[i].status == ANYPAPI_SIMULATED ? ANYPAPI_SIMULATED : anp_is_estimate(&results->events[i]) ? ANYPAPI_SCALED : ANYPAPI_COUNTED;
+        statuses[i] = anp_is_estimate(&results->events[i]) ? ANYPAPI_SCALED : ANYPAPI_COUNTED;
+        if (anp_is_simulated(&results->events[i]))
+            statuses[i] = ANYPAPI_SIMULATED;
     }
 
     const anypapi_metric_inputs inputs = {sizeof inputs, (uint32_t)count,    names, counts, scales,

@@ -43,6 +43,7 @@ struct anypapi_results {
     struct anp_row *rows; /* thread by thread */
     void **blocks; /* the strings and totals, which the results own */
     size_t event_count, metric_count, thread_count, row_count, block_count;
+    bool untimed; /* the process runs in the simulator, whose work a clock would measure */
     bool failed;
 };
 
@@ -70,11 +71,19 @@ static inline bool anp_is_estimate(const anypapi_count_info *event)
     return event->status >= ANYPAPI_SCALED && event->status <= ANYPAPI_COVERAGE_UNKNOWN;
 }
 
+/* Also if it lost some of its counts, and so has another status. */
+static inline bool anp_is_simulated(const anypapi_count_info *event)
+{
+    return event->status == ANYPAPI_SIMULATED || event->backend == ANYPAPI_BACKEND_SIM;
+}
+
 /* The anypapi_metric_result that describes a count. */
 static inline int anp_result_of_count(int64_t count, const anypapi_count_info *event)
 {
     if (count == ANP_MISSING)
         return ANYPAPI_METRIC_NOT_AVAILABLE;
+    if (anp_is_simulated(event))
+        return ANYPAPI_METRIC_SIMULATED;
     return anp_is_estimate(event) ? ANYPAPI_METRIC_ESTIMATED : ANYPAPI_METRIC_MEASURED;
 }
 
@@ -104,6 +113,8 @@ void anp_model_add_call(anypapi_results *results, const char *name, int backend,
 
 /* The index of the event with exactly this name, or -1. */
 int anp_model_find_event(const anypapi_results *results, const char *name);
+
+bool anp_model_is_simulated(const anypapi_results *results);
 
 /* Keeps the less trustworthy status and the lower coverage. */
 void anp_model_worsen(anypapi_results *results, size_t event, uint32_t status, double coverage,

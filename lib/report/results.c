@@ -8,6 +8,7 @@
 #include "lib/report/output.h"
 #include "lib/report/results_json.h"
 #include "lib/report/summary.h"
+#include "lib/set/backend_names.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
@@ -47,6 +48,7 @@ void anp_describe_origin(anypapi_results *results)
     results->program = anp_model_keep(results, program_invocation_short_name);
     results->process = getpid();
     results->rank = anp_launcher_rank();
+    results->untimed = anp_surrounding_backend() != NULL;
 }
 
 anypapi_results *anp_results_from(anypapi_results *model)
@@ -65,7 +67,7 @@ static int add_set_event(anypapi_results *results, anypapi_set *set, size_t inde
     anypapi_count_info info = {.size = sizeof info};
     const int result = anypapi_describe(set, index, &info);
     const bool has_count =
-        *count != ANYPAPI_NO_COUNT && (info.status == ANYPAPI_COUNTED || anp_is_estimate(&info));
+        *count != ANYPAPI_NO_COUNT && (anp_status_has_count(info.status) || anp_is_estimate(&info));
     double scale = info.scale;
 
     if (result < 0)
@@ -92,7 +94,7 @@ static int add_set(anypapi_results *results, const char *name, anypapi_set *set,
         return anp_fail(ANYPAPI_EINVAL, "the results need a name of 1 to %d bytes.",
                         ANYPAPI_MAX_NAME);
     anp_describe_origin(results);
-    values[0] = elapsed_ns > 0 ? elapsed_ns : ANP_MISSING;
+    values[0] = elapsed_ns > 0 && !results->untimed ? elapsed_ns : ANP_MISSING;
     memcpy(values + 1, counts, size * sizeof *counts);
     for (size_t i = 0; result == 0 && i < size; i++)
         result = add_set_event(results, set, i, &values[i + 1]);
@@ -211,8 +213,9 @@ int anypapi_results_totals(const anypapi_results *results, size_t region, size_t
 
     const struct anp_totals *sums =
         &results->rows[region].totals[event == ANYPAPI_TIME ? 0 : event + 1];
+    const uint32_t time_status = results->untimed ? ANYPAPI_UNAVAILABLE : ANYPAPI_COUNTED;
     const anypapi_totals ours = {
-        .status = event == ANYPAPI_TIME ? ANYPAPI_COUNTED : results->events[event].status,
+        .status = event == ANYPAPI_TIME ? time_status : results->events[event].status,
         .inclusive = anp_public_count(sums->inclusive),
         .self = anp_public_count(sums->self),
         .minimum = anp_public_count(sums->minimum),

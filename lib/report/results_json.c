@@ -10,6 +10,8 @@ void anp_json_metric(struct anp_json *json, int result, double value)
     anp_json_object(json, NULL);
     anp_json_real(json, "value", value, 15);
     anp_json_bool(json, "estimated", result == ANYPAPI_METRIC_ESTIMATED);
+    if (result == ANYPAPI_METRIC_SIMULATED)
+        anp_json_bool(json, "simulated", true);
     anp_json_end(json);
 }
 

@@ -147,6 +147,9 @@ static void write_origin(FILE *stream, const struct anp_summary *summary)
     if (strcmp(summary->about.started, summary->last_started) != 0)
         put_if_any(stream, " to ", summary->last_started, "");
     anp_print(stream, "\n");
+    if (anp_model_is_simulated(&summary->about))
+        anp_print(stream, "All counts are simulated. There are no times, which would measure the "
+                          "simulator.\n");
 }
 
 static void write_event_notes(FILE *stream, const anypapi_count_info *event)
@@ -157,6 +160,8 @@ static void write_event_notes(FILE *stream, const anypapi_count_info *event)
         if (event->status == ANYPAPI_SCALED && event->coverage >= 0)
             anp_print(stream, " (~) from %.0f%% of the time", 100 * event->coverage);
         put_if_any(stream, ": ", event->reason, "");
+        if (anp_is_simulated(event) && !event->approximate)
+            put_if_any(stream, *event->reason ? " " : ": ", event->note, "");
         anp_print(stream, "\n");
     }
     if (event->approximate) {

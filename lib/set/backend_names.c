@@ -16,7 +16,7 @@ const char *anypapi_backend_name(int backend)
     return anp_backend_with_id(backend) ? anp_backend_with_id(backend)->name : "auto";
 }
 
-static const struct anp_backend *surrounding_backend(void)
+const struct anp_backend *anp_surrounding_backend(void)
 {
     const struct anp_backend *backend;
 
@@ -28,7 +28,7 @@ static const struct anp_backend *surrounding_backend(void)
 
 int anp_require_unsurrounded(const struct anp_backend *backend)
 {
-    const struct anp_backend *around = surrounding_backend();
+    const struct anp_backend *around = anp_surrounding_backend();
 
     if (!around || around == backend)
         return 0;
@@ -57,7 +57,7 @@ int anypapi_backend_named(const char *name)
     const struct anp_backend *backend;
 
     if (!name && !text[0])
-        return (backend = surrounding_backend()) ? backend->id : ANYPAPI_BACKEND_AUTO;
+        return (backend = anp_surrounding_backend()) ? backend->id : ANYPAPI_BACKEND_AUTO;
     if (anp_same_letters(text, "auto"))
         return ANYPAPI_BACKEND_AUTO;
     for (size_t rank = 0; (backend = anp_backend_at(rank)); rank++)

@@ -13,6 +13,9 @@ static inline int anp_wanted_backend(const anypapi_options *options)
     return options->backend ? (int)options->backend : anypapi_backend_named(NULL);
 }
 
+/* The backend inside which this process runs, or NULL. */
+const struct anp_backend *anp_surrounding_backend(void);
+
 /* Fails if the process runs inside another backend than this one. */
 int anp_require_unsurrounded(const struct anp_backend *backend);
 

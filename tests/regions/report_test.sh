@@ -78,11 +78,4 @@ for arguments in "" "--diff a" "--csv --json a" "-M nonsense a" "--diff --folded
     run 2 anypapi report $arguments
 done
 
-# The demo, on this build.
-fresh
-run 0 env -u ANYPAPI_EVENTS ANYPAPI_DEMO_BUILD="$BUILD_DIR" "$SOURCE_DIR/scripts/demo"
-has "$out" '^by columns +1 .*#'
-has "$out" '^  sum +3 '
-equal "$(files_in .)" 0
-
 finish

@@ -1,4 +1,5 @@
-sim_scripts = tests/sim/run_test.sh tests/sim/stat_test.sh tests/sim/results_test.sh
+sim_scripts = tests/sim/run_test.sh tests/sim/stat_test.sh tests/sim/results_test.sh \
+	tests/sim/demo_test.sh
 TESTS += $(sim_scripts)
 EXTRA_DIST += $(sim_scripts) tests/sim/common.bash tests/sim/papi_program.c tests/sim/workload.c
 

@@ -1,4 +1,5 @@
-/* Built against the system's PAPI. Prints the counts of a loop and of a stream, and marks a region. */
+/* Built against the system's PAPI. Prints the counts of a loop and of a stream, and marks a region.
+ */
 #include <papi.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -94,6 +94,27 @@ static void cycles_follow_their_formula(void)
     anypapi_close(set);
 }
 
+static void results_of_a_set_are_simulated_and_have_no_time(void)
+{
+    anypapi_set *set = must_open("instructions", NULL);
+    const int64_t count = count_loop(set, LOOP);
+    anypapi_results *results = anypapi_results_of_set("loop", set, &count, 1000, NULL);
+    anypapi_totals totals = {.size = sizeof totals};
+    double value;
+
+    REQUIRE(results);
+    CHECK_OK(anypapi_results_totals(results, 0, 0, &totals));
+    CHECK_EQUAL(totals.inclusive, count);
+    CHECK_EQUAL(totals.status, ANYPAPI_SIMULATED);
+    CHECK_OK(anypapi_results_totals(results, 0, ANYPAPI_TIME, &totals));
+    CHECK_EQUAL(totals.inclusive, ANYPAPI_NO_COUNT);
+    CHECK_EQUAL(totals.status, ANYPAPI_UNAVAILABLE);
+    CHECK_EQUAL(anypapi_results_metric(results, 0, "half = instructions / 2", &value),
+                ANYPAPI_METRIC_SIMULATED);
+    anypapi_results_free(results);
+    anypapi_close(set);
+}
+
 static void reset_accumulate_and_resume_keep_their_meanings(void)
 {
     anypapi_set *set = must_open("instructions", OPTIONS(.flags = ANYPAPI_MULTIPLEX));
@@ -273,14 +294,10 @@ static void ignore_overflow(const anypapi_overflow *overflow, void *data)
 static void what_is_not_modelled_is_refused_with_the_reason(void)
 {
     static const char *const events[][2] = {
-        {"PAPI_TLB_DM", "no TLB"},
-        {"dTLB-load-misses", "no TLB"},
-        {"PAPI_PRF_DM", "no prefetching"},
-        {"PAPI_L2_TCM", "no level 2"},
-        {"PAPI_FP_OPS", "does not model"},
-        {"r412e", "no native events"},
-        {"instructions:k", "user mode"},
-        {"task-clock", "measure Valgrind"},
+        {"PAPI_TLB_DM", "no TLB"},           {"dTLB-load-misses", "no TLB"},
+        {"PAPI_PRF_DM", "no prefetching"},   {"PAPI_L2_TCM", "no level 2"},
+        {"PAPI_FP_OPS", "does not model"},   {"r412e", "no native events"},
+        {"instructions:k", "user mode"},     {"task-clock", "measure Valgrind"},
         {"page-faults", "measure Valgrind"},
     };
     const anypapi_options *const targets[] = {
@@ -310,6 +327,7 @@ int main(int argc, char **argv)
         TEST(a_loop_counts_and_is_simulated),
         TEST(each_line_of_a_stream_misses_once),
         TEST(cycles_follow_their_formula),
+        TEST(results_of_a_set_are_simulated_and_have_no_time),
         TEST(reset_accumulate_and_resume_keep_their_meanings),
         TEST(threads_count_their_own),
         TEST(an_attached_thread_never_gets_its_successors_counts),

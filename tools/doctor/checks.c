@@ -79,10 +79,11 @@ static void check_pmu(struct diagnosis *diagnosis)
 static void check_simulator(struct diagnosis *diagnosis)
 {
     char *valgrind = cli_locate("valgrind");
-    struct finding *finding = add(
-        diagnosis, "simulator", "simulator",
-        cli_format("%s: \"anypapi run -b sim\" and \"anypapi stat -b sim\" %s caches and branches",
-                   valgrind ? valgrind : "none", valgrind ? "simulate" : "need Valgrind to simulate"));
+    struct finding *finding =
+        add(diagnosis, "simulator", "simulator",
+            cli_format(
+                "%s: \"anypapi run -b sim\" and \"anypapi stat -b sim\" %s caches and branches",
+                valgrind ? valgrind : "none", valgrind ? "simulate" : "need Valgrind to simulate"));
 
     if (!valgrind && diagnosis->machine.hardware_error)
         finding->remedy = copy("Install Valgrind, for example with \"sudo apt install valgrind\".");

@@ -130,7 +130,9 @@ static struct definition *definition_on(const struct explanation *explanation, i
  * A simulation is chosen only by those who ask for it. */
 static const struct definition *choose(const struct explanation *explanation)
 {
-    const int preferred[] = {explanation->trial.backend, sim_is_wanted(ANYPAPI_BACKEND_DEFAULT) ? ANYPAPI_BACKEND_SIM : 0, ANYPAPI_BACKEND_PERF, ANYPAPI_BACKEND_PAPI};
+    const int preferred[] = {explanation->trial.backend,
+                             sim_is_wanted(ANYPAPI_BACKEND_DEFAULT) ? ANYPAPI_BACKEND_SIM : 0,
+                             ANYPAPI_BACKEND_PERF, ANYPAPI_BACKEND_PAPI};
 
     for (size_t i = 0; i < ANP_LENGTH(preferred); i++)
         if (preferred[i] && definition_on(explanation, preferred[i])->event)

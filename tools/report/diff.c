@@ -1,4 +1,5 @@
 /* Two runs side by side: each region's calls, inclusive counts and metrics. */
+#include "lib/base/text.h"
 #include "lib/report/escape.h"
 #include "lib/report/grid.h"
 #include "lib/report/json.h"
@@ -20,6 +21,7 @@ struct diff {
     struct anp_node **partners; /* by number in the first run's tree, which has every region */
     struct measure *measures;
     size_t measure_count;
+    const char *simulated; /* "before", "after" or "both"; NULL if neither run is */
 };
 
 struct figure {
@@ -109,6 +111,9 @@ static struct figure change_of(const struct diff *diff, const struct measure *me
     struct figure change = {before.result > after.result ? before.result : after.result,
                             .count = ANP_MISSING};
 
+    if (before.result == ANYPAPI_METRIC_NOT_AVAILABLE ||
+        after.result == ANYPAPI_METRIC_NOT_AVAILABLE)
+        change.result = ANYPAPI_METRIC_NOT_AVAILABLE;
     if (after.value != before.value && base > 0)
         change.value = 100 * (after.value - before.value) / base;
     if ((after.value != before.value && base == 0) || !__builtin_isfinite(change.value))
@@ -140,6 +145,8 @@ static void fill(const struct anp_grid_column *column, const struct anp_node *no
 
 static void write_tables(const struct diff *diff)
 {
+    if (diff->simulated)
+        printf("Simulated: %s\n", diff->simulated);
     for (size_t i = 0; i < diff->measure_count; i++) {
         struct anp_grid_column columns[] = {{"before", fill, diff, i, .variant = BEFORE},
                                             {"after", fill, diff, i, .variant = AFTER},
@@ -170,12 +177,14 @@ static void put_csv_line(const struct diff *diff, const struct measure *measure,
         else
             printf(",%.15g", figure.value);
     }
-    printf(",%s\n", estimated ? "true" : "false");
+    printf(",%s%s%s\n", estimated ? "true" : "false", diff->simulated ? "," : "",
+           anp_or_empty(diff->simulated));
 }
 
 static void write_csv(const struct diff *diff)
 {
-    printf("path,measure,before,after,change_percent,estimated\n");
+    printf("path,measure,before,after,change_percent,estimated%s\n",
+           diff->simulated ? ",simulated" : "");
     for (const struct anp_node *node = &diff->runs[BEFORE]->root; (node = anp_node_next(node));)
         for (size_t i = 0; i < diff->measure_count; i++)
             put_csv_line(diff, &diff->measures[i], node);
@@ -211,6 +220,8 @@ static void write_json(const struct diff *diff)
 {
     struct anp_json json = anp_json_begin(stdout, ANP_JSON_COMPACT, "anypapi-diff", 1);
 
+    if (diff->simulated)
+        anp_json_text(&json, "simulated", diff->simulated);
     anp_json_rows(&json, "changes");
     for (const struct anp_node *node = &diff->runs[BEFORE]->root; (node = anp_node_next(node));)
         for (size_t i = 0; i < diff->measure_count; i++)
@@ -219,9 +230,25 @@ static void write_json(const struct diff *diff)
     anp_json_end(&json);
 }
 
+/* Warns if the runs' counts do not come from the same source. */
+static const char *which_are_simulated(const anypapi_results *before, const anypapi_results *after)
+{
+    const bool first = anp_model_is_simulated(before);
+    const bool second = anp_model_is_simulated(after);
+
+    if (first != second)
+        cli_fail("this compares simulated counts with measured ones, which differ by nature.");
+    else if (report_caches_differ(before, after))
+        cli_fail("the two runs were simulated with different caches.");
+    if (first && second)
+        return "both";
+    return first ? "before" : second ? "after" : NULL;
+}
+
 void report_write_diff(struct anp_summary *before, struct anp_summary *after, int format)
 {
-    struct diff diff = {.runs = {before, after}};
+    struct diff diff = {.runs = {before, after},
+                        .simulated = which_are_simulated(&before->about, &after->about)};
 
     free(mirror(after, before));
     diff.partners = mirror(before, after);

@@ -1,4 +1,5 @@
 /* Finds the files, and adds them to the summary one at a time. */
+#include "lib/base/simulator.h"
 #include "lib/base/sysfile.h"
 #include "lib/report/escape.h"
 #include "tools/report/report.h"
@@ -70,6 +71,39 @@ static const char *read_any(json_t *root, const char *path, anypapi_results *res
     return "it is neither anypapi's results nor the high-level output of PAPI 7";
 }
 
+/* A simulated event's note ends with the caches, if its count depends on them. */
+static const char *caches_of(const anypapi_count_info *event)
+{
+    return anp_is_simulated(event) ? strstr(event->note, ANP_SIM_CACHES_LABEL) : NULL;
+}
+
+bool report_caches_differ(const anypapi_results *first, const anypapi_results *second)
+{
+    for (size_t i = 0; i < second->event_count; i++) {
+        const char *caches = caches_of(&second->events[i]);
+        const int known = caches ? anp_model_find_event(first, second->events[i].name) : -1;
+        const char *others = known < 0 ? NULL : caches_of(&first->events[known]);
+
+        if (others && strcmp(caches, others) != 0)
+            return true;
+    }
+    return false;
+}
+
+/* Why the sum with the earlier files would mean nothing; or NULL. */
+static const char *find_mismatch(const anypapi_results *earlier, const anypapi_results *results)
+{
+    const bool simulated = anp_model_is_simulated(results);
+
+    if (simulated && !anp_model_is_simulated(earlier))
+        return "it is simulated, and the files before it are measured. Report them apart";
+    if (!simulated && anp_model_is_simulated(earlier))
+        return "it is measured, and the files before it are simulated. Report them apart";
+    if (report_caches_differ(earlier, results))
+        return "the files before it were simulated with other caches. Report them apart";
+    return NULL;
+}
+
 static bool load_file(struct anp_summary *summary, const char *path)
 {
     FILE *file = fopen(path, "re");
@@ -92,6 +126,8 @@ static bool load_file(struct anp_summary *summary, const char *path)
     /* Metrics and the summary keep a value for each event on the stack. */
     if (!problem && summary->about.event_count > (size_t)8 * ANYPAPI_MAX_EVENTS)
         problem = "the files have too many different events";
+    if (!problem && summary->members[ANP_PROCESSES] > 0)
+        problem = find_mismatch(&summary->about, &results);
     if (!problem)
         anp_summary_add(summary, &results);
     anp_model_clear(&results);

@@ -30,10 +30,10 @@ static bool read_event(const json_t *event, anypapi_results *results)
         .reason = report_text(event, "reason"),
     };
 
-    while (info.status <= ANYPAPI_LOST &&
+    while (info.status <= ANYPAPI_SIMULATED &&
            strcmp(report_text(event, "status"), anypapi_status_name((int)info.status)) != 0)
         info.status++;
-    if (!*info.name || info.status > ANYPAPI_LOST ||
+    if (!*info.name || info.status > ANYPAPI_SIMULATED ||
         !json_is_number(json_object_get(event, "scale")) ||
         results->event_count == ANYPAPI_MAX_EVENTS)
         return false;

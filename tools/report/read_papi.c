@@ -22,8 +22,11 @@ static bool read_event(const char *name, const json_t *definition, anypapi_resul
 {
     const bool level = strcmp(report_text(definition, "type"), "instant") == 0;
     const bool estimated = strcmp(report_text(definition, "estimated"), "yes") == 0;
+    const bool simulated = strcmp(report_text(definition, "simulated"), "yes") == 0;
+    const uint32_t whole = simulated ? ANYPAPI_SIMULATED : ANYPAPI_COUNTED;
     const anypapi_count_info info = {
-        .status = estimated ? ANYPAPI_COVERAGE_UNKNOWN : ANYPAPI_COUNTED,
+        .status = estimated ? ANYPAPI_COVERAGE_UNKNOWN : whole,
+        .note = report_text(definition, "note"),
         .coverage = -1,
         .scale = 1,
         .name = name,
@@ -54,10 +57,16 @@ static bool read_value(const json_t *record, const char *key, struct anp_totals 
     return errno == 0 && end != text && !*end;
 }
 
+/* The drop-in writes none in the simulator. */
+static bool has_times(const json_t *record)
+{
+    return strcmp(report_text(record, "cycles"), "-1") != 0;
+}
+
 static bool read_values(const json_t *record, anypapi_results *results, struct anp_row *row)
 {
     bool valid = read_value(record, "real_time_nsec", &row->totals[0]) &&
-                 row->totals[0].inclusive != ANP_MISSING;
+                 (row->totals[0].inclusive != ANP_MISSING || !has_times(record));
 
     for (size_t i = 0; valid && i < results->event_count; i++) {
         valid = read_value(record, results->events[i].name, &row->totals[i + 1]);

@@ -11,6 +11,9 @@ bool report_load(struct anp_summary *summary, const char *path);
 /* Makes the next load take files that an earlier one has, which it otherwise passes over. */
 void report_forget_files(void);
 
+/* Whether an event that both have was simulated with different caches. */
+bool report_caches_differ(const anypapi_results *first, const anypapi_results *second);
+
 /* Each fills empty results from a file's JSON. Returns NULL, or what is wrong with the file. */
 struct json_t;
 const char *report_read_anypapi(struct json_t *root, anypapi_results *results);

@@ -94,6 +94,8 @@ bool report_write_folded(const struct anp_summary *summary, const char *event)
     }
     if (anp_is_estimate(anp_summary_column(summary, column)))
         cli_fail("the counts of \"%s\" are estimates.", event);
+    if (anp_is_simulated(anp_summary_column(summary, column)))
+        cli_fail("the counts of \"%s\" are simulated.", event);
     return !missing ||
            cli_fail("left out %zu of the regions, which have no count of \"%s\".", missing, event);
 }

@@ -1,4 +1,5 @@
-/* Valgrind writes to logs, so that the program's stderr stays its own. This reads them afterwards. */
+/* Valgrind writes to logs, so that the program's stderr stays its own. This reads them afterwards.
+ */
 #include "tools/cli.h"
 #include "tools/sim/directory.h"
 #include <unistd.h>
@@ -12,9 +13,9 @@ struct findings {
 /* Valgrind's own failures, and what it did not let the program do. */
 static bool matters(const char *line)
 {
-    static const char *const signs[] = {"valgrind: ",          "Valgrind: ",
-                                        "Callgrind: ",         "Valgrind's memory management",
-                                        "WARNING: unhandled ", "Can't execute setuid"};
+    static const char *const signs[] = {
+        "valgrind: ",          "Valgrind: ",          "Callgrind: ", "Valgrind's memory management",
+        "WARNING: unhandled ", "Can't execute setuid"};
 
     for (size_t i = 0; i < ANP_LENGTH(signs); i++)
         if (strstr(line, signs[i]))

@@ -1,5 +1,5 @@
-/* The numbers of a process's dumps start again after an exec. So a thread takes each dump as soon as
- * it is written, before another can replace it. That also keeps the directory small. */
+/* The numbers of a process's dumps start again after an exec. So a thread takes each dump as soon
+ * as it is written, before another can replace it. That also keeps the directory small. */
 #include "tools/sim/totals.h"
 #include "tools/cli.h"
 #include "tools/sim/directory.h"
@@ -100,7 +100,8 @@ bool sim_totals_begin(struct sim_totals *totals, const char *directory, pid_t co
     *totals = (struct sim_totals){directory, command, .watch = inotify_init1(IN_CLOEXEC)};
     /* The kernel merges equal events that follow each other. With the openings, none do. */
     if (totals->watch >= 0 && setenv(ANP_SIM_TOTALS_VARIABLE, path, 1) == 0 &&
-        (totals->watched = inotify_add_watch(totals->watch, directory, IN_OPEN | IN_CLOSE_WRITE)) >= 0) {
+        (totals->watched = inotify_add_watch(totals->watch, directory, IN_OPEN | IN_CLOSE_WRITE)) >=
+            0) {
         errno = pthread_create(&totals->reader, NULL, take_dumps, totals);
         totals->is_reading = errno == 0;
     }

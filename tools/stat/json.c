@@ -64,8 +64,11 @@ void stat_print_json(FILE *out, const struct stat_result *result)
     anp_json_integer(&json, "pid", request->pid ? request->pid : INT64_MIN);
     anp_json_integer(&json, "exit_status", result->exit_status);
     anp_json_text(&json, "backend", anypapi_backend_name(anypapi_backend_of(result->set)));
-    anp_json_text(&json, "simulated_caches", result->simulation ? result->simulation->geometry.text : NULL);
-    anp_json_real(&json, "elapsed_seconds", result->elapsed_ns == ANP_MISSING ? NAN : (double)result->elapsed_ns / 1e9, CLI_JSON_DIGITS);
+    anp_json_text(&json, "simulated_caches",
+                  result->simulation ? result->simulation->geometry.text : NULL);
+    anp_json_real(&json, "elapsed_seconds",
+                  result->elapsed_ns == ANP_MISSING ? NAN : (double)result->elapsed_ns / 1e9,
+                  CLI_JSON_DIGITS);
     anp_json_array(&json, "events");
     for (size_t i = 0; i < result->model.event_count; i++)
         put_count(&json, result, i);

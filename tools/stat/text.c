@@ -176,7 +176,9 @@ void stat_print_fields(FILE *out, const struct stat_result *result)
         const anypapi_metric_info metric = anp_metric_info(result->model.metrics[i], 0);
         double value = 0;
         const int outcome = stat_metric(result, i, &value);
-        const char *status = outcome == ANYPAPI_METRIC_ESTIMATED ? "estimated metric" : outcome == ANYPAPI_METRIC_SIMULATED ? "simulated metric" : "metric";
+        const char *status = outcome == ANYPAPI_METRIC_ESTIMATED   ? "estimated metric"
+                             : outcome == ANYPAPI_METRIC_SIMULATED ? "simulated metric"
+                                                                   : "metric";
         struct record record = {NOT_AVAILABLE, metric.unit, metric.name, status, "", ""};
 
         if (outcome != ANYPAPI_METRIC_NOT_AVAILABLE)

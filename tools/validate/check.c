@@ -122,8 +122,7 @@ static char *count_workloads(struct check *check, anypapi_set *set, struct workl
     if (zero_would_fail)
         return NULL;
     return cli_format("no workload has a known answer for it %s.",
-                      bench->simulated ? "in the simulator"
-                                       : "with this CPU's caches");
+                      bench->simulated ? "in the simulator" : "with this CPU's caches");
 }
 
 void check_run(struct check *check, struct workloads *workloads)

@@ -159,6 +159,7 @@ int anpd_hl_configure(struct anpd_hl_settings *settings)
     }
     settings->verbose = is_on("PAPI_HL_VERBOSE");
     settings->report = is_on("PAPI_REPORT");
+    settings->simulated = anypapi_backend_named(NULL) == ANYPAPI_BACKEND_SIM;
     settings->rank = anp_launcher_rank();
     settings->process = getpid();
     settings->base = anp_absolute_path(base && *base ? base : ".");

@@ -22,7 +22,7 @@ struct anpd_hl_settings {
     int highest_mhz, lowest_mhz;
     int rank; /* or -1 */
     pid_t process;
-    bool verbose, report;
+    bool verbose, report, simulated;
 };
 
 enum anpd_hl_kind { ANPD_HL_UNFINISHED = 1, ANPD_HL_FINISHED, ANPD_HL_READ };

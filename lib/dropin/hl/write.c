@@ -34,7 +34,11 @@ static void put_value(struct anp_json *json, const struct anpd_hl_settings *sett
     int64_t buffer[ANPD_HL_WORDS(settings)];
     char key[32];
 
-    if (record->values[value] == ANYPAPI_NO_COUNT)
+    /* A clock would measure the simulator. PAPI's tools discard the cycles, but need their key. */
+    if (settings->simulated && value == ANPD_HL_CYCLES)
+        anp_json_integer(json, key_of(settings, value), ANYPAPI_NO_COUNT);
+    if (record->values[value] == ANYPAPI_NO_COUNT ||
+        (settings->simulated && value < ANPD_HL_EVENTS))
         return;
     if (!record->next_read) {
         anp_json_integer(json, key_of(settings, value), record->values[value]);
@@ -125,6 +129,10 @@ static void put_definition(struct anp_json *json, const struct job *job, size_t 
     anp_json_text(json, "type", event->instant ? "instant" : "delta");
     if (anypapi_results_event(job->results, event->index, &info) == 0 && anp_is_estimate(&info))
         anp_json_text(json, "estimated", "yes");
+    if (anp_is_simulated(&info)) {
+        anp_json_text(json, "simulated", "yes");
+        anp_json_text(json, "note", info.note);
+    }
     anp_json_end(json);
 }
 
