@@ -43,7 +43,7 @@ int anp_callgrind_require(void)
         return anp_fail(ANYPAPI_EBACKEND,
                         "a program cannot read its own counts under \"anypapi stat -b sim\". "
                         "Start it with \"anypapi run -b sim -- PROGRAM\".");
-    return 0;
+    return anp_sim_claim_log();
 }
 
 static bool find_number(struct anp_reply *reply, const char *key, uint64_t *number)

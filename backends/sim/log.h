@@ -25,7 +25,11 @@ bool anp_sim_locate_log(void);
 /* Reads another file of the run's directory, as anp_read_text() does. */
 int anp_sim_read_file(const char *name, char *text, size_t size);
 
-/* The rest are async-signal-safe, and need anp_sim_locate_log() to have succeeded. */
+/* Fixes where the replies go, for this process and the children that it will fork. Takes the lock.
+ */
+int anp_sim_claim_log(void);
+
+/* The rest are async-signal-safe, and need anp_sim_claim_log() to have succeeded. */
 
 /* Calls `talk` while no other thread or handler does, and returns its result. */
 int anp_sim_converse(int (*talk)(struct anp_reply *reply, void *data), void *data);

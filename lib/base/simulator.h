@@ -13,6 +13,9 @@ enum { ANP_SIM_LONGEST_DIRECTORY = 800 }; /* of its whole path, in bytes */
 /* In it, each process has Valgrind's log under this name and its id. */
 #define ANP_SIM_LOG "log."
 
+/* A process that reads its counts adds this and a number to its log's name. */
+#define ANP_SIM_LOG_RENAMED "-"
+
 /* This file in it holds the geometry as text, if the program may read its own counts. */
 #define ANP_SIM_GEOMETRY "caches"
 

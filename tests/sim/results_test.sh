@@ -23,9 +23,9 @@ has "$out" '^All counts are simulated'
 has "$out" '^cache-misses: simulated: .*LL=1M:16:64'
 lacks "$out" 'share of time'
 run 0 anypapi report --csv sim
-has "$out" ',instructions,,simulated,'
-has "$out" ',ipc,,simulated,'
-lacks "$out" ',measured,'
+has "$out" ',"instructions","","simulated",'
+has "$out" ',"ipc","","simulated",'
+lacks "$out" 'measured'
 run 0 anypapi report --json -M 'rate = instructions / elapsed' sim
 json "$out" 'all(.regions[].metrics; .[0] == null and .[1].simulated)'
 run 0 anypapi report --folded cache-misses sim
@@ -51,7 +51,7 @@ run 0 anypapi report --diff --json sim real
 json "$out" '.simulated == "before"'
 json "$out" 'all(.changes[] | select(.measure != "calls"); .change_percent == null)'
 run 0 anypapi report --diff --csv sim again
-has "$out" '^by rows,instructions,[0-9]+,[0-9]+,0,false,both$'
+has "$out" '^"by rows","instructions",[0-9]+,[0-9]+,0,false,both$'
 equal "$err" ""
 run 0 anypapi report --diff sim larger
 has "$err" 'different caches'
@@ -66,8 +66,8 @@ if can "a binary of PAPI's" papi-headers; then
     json "$out" '.events[0].status == "simulated"'
     between "$(jq '.regions[0].counts[0].inclusive' <<<"$out")" 2000000 2010000
     run 1 anypapi report real papi_hl_output
-    if can "PAPI's own reader" papi_hl_output_writer python3; then
-        run 0 papi_hl_output_writer --source_dir papi_hl_output
+    if can "PAPI's tool" papi_hl_output_writer; then
+        run 0 papi_hl_output_writer --type=detail --notation=raw
         has "$out" 'PAPI_TOT_INS.*200[0-9]{4}'
     fi
 fi

@@ -242,6 +242,60 @@ static void a_forked_child_counts_itself_alone(void)
     anypapi_close(set);
 }
 
+static void *count_the_main_thread(void *failed)
+{
+    anypapi_set *set = anypapi_open(
+        "instructions", OPTIONS(.target = ANYPAPI_TARGET_THREAD, .target_id = getpid()));
+    const int64_t count = set ? count_loop(set, LOOP) : ANYPAPI_NO_COUNT;
+
+    *(int *)failed = count < 0 || count > SLOW_CALLS;
+    anypapi_close(set);
+    return NULL;
+}
+
+static int count_from_another_thread(void *unused)
+{
+    int failed = 1;
+
+    (void)unused;
+    in_thread(count_the_main_thread, &failed);
+    return failed;
+}
+
+/* The child counts once the parent has become a shell, and tells that shell how it went. */
+static int outlive_an_exec(void *unused)
+{
+    int to_child[2];
+    int to_parent[2];
+    char byte;
+
+    (void)unused;
+    if (count_in_a_new_set(LOOP) < LOOP || pipe(to_child) < 0 || pipe(to_parent) < 0)
+        return 1;
+    if (fork() == 0) {
+        const bool counted =
+            read(to_child[0], &byte, 1) == 1 && llabs(count_in_a_new_set(LOOP) - LOOP) < CALLS;
+
+        _exit(write(to_parent[1], counted ? "0\n" : "1\n", 2) != 2);
+    }
+    dup2(to_parent[0], STDIN_FILENO);
+    dup2(to_child[1], STDOUT_FILENO);
+    close(to_parent[1]);
+    return execl("/bin/sh", "sh", "-c", "echo; read status && exit $status", (char *)NULL);
+}
+
+/* This comes first, so that the process which execs is the one whose log gets the replies. */
+static void a_child_counts_after_its_parent_execs(void)
+{
+    CHECK_OK(in_child(outlive_an_exec, NULL));
+}
+
+static void a_forked_child_finds_threads_by_id(void)
+{
+    CHECK_NEAR(count_in_a_new_set(LOOP), LOOP, CALLS);
+    CHECK_OK(in_child(count_from_another_thread, NULL));
+}
+
 static anypapi_set *interrupted;
 static volatile sig_atomic_t good_reads, bad_reads;
 
@@ -324,6 +378,7 @@ static void what_is_not_modelled_is_refused_with_the_reason(void)
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
+        TEST(a_child_counts_after_its_parent_execs),
         TEST(a_loop_counts_and_is_simulated),
         TEST(each_line_of_a_stream_misses_once),
         TEST(cycles_follow_their_formula),
@@ -332,6 +387,7 @@ int main(int argc, char **argv)
         TEST(threads_count_their_own),
         TEST(an_attached_thread_never_gets_its_successors_counts),
         TEST(a_forked_child_counts_itself_alone),
+        TEST(a_forked_child_finds_threads_by_id),
         TEST(a_handler_may_interrupt_a_read),
         TEST(what_is_not_modelled_is_refused_with_the_reason),
     };

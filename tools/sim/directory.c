@@ -17,7 +17,8 @@ pid_t sim_process_of_log(const char *name)
 
     /* Valgrind names a core file after the log. */
     const pid_t process = (pid_t)anp_sim_take_number(&name);
-    return *name ? 0 : process;
+    return !*name || (anp_starts_with(name, ANP_SIM_LOG_RENAMED) && !strchr(name, '.')) ? process
+                                                                                        : 0;
 }
 
 size_t sim_directory_each_log(const char *path, void (*visit)(const char *log, void *data),

@@ -213,6 +213,9 @@ int sim_run(char **command)
     int status = sim_prepare(&simulation, command, SIM_FOR_READS);
 
     set_variable("ANYPAPI_BACKEND", "sim");
+    /* Or the first count would include the loader's search for the function that stops it. */
+    if (!getenv("LD_BIND_NOW"))
+        set_variable("LD_BIND_NOW", "1");
     if (status == 0)
         status = run_and_wait(&workload, simulation.command);
     sim_finish(&simulation);
