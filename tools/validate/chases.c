@@ -8,6 +8,7 @@
 #if HAVE_LOOPS
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -114,12 +115,11 @@ static int map_zero_pages(struct workload *workload, const struct bench *bench)
 static void call_places(struct loop *loop)
 {
     for (uint64_t round = 0; round < loop->rounds; round++) {
-        const union {
-            char *address;
-            void (*call)(void);
-        } place = {loop->memory + loop_next_offset(loop)};
+        const char *address = loop->memory + loop_next_offset(loop);
+        void (*call)(void);
 
-        place.call();
+        memcpy(&call, &address, sizeof call);
+        call();
     }
 }
 
