@@ -1,4 +1,5 @@
 #include "lib/regions/clock.h"
+#include <stdbool.h>
 
 #ifdef __aarch64__
 enum { TRIAL_NS = 100000, ATTEMPTS = 3 };

@@ -26,7 +26,7 @@ problem() {
 }
 problem papi '/nonexistent.* -> unset ANYPAPI_PAPI_LIBRARY' ANYPAPI_PAPI_LIBRARY=/nonexistent
 json "$out" '.papi == null'
-problem backend 'auto, papi or perf.* -> unset ANYPAPI_BACKEND' ANYPAPI_BACKEND=pappy
+problem backend 'auto, papi, perf or sim.* -> unset ANYPAPI_BACKEND' ANYPAPI_BACKEND=pappy
 printf '\nEVENT,BROKEN,NO_SUCH_TYPE,page-faults\n' >definitions
 problem definitions 'definitions.*2.*NO_SUCH_TYPE' PAPI_USER_EVENTS_FILE=definitions
 if can "a CPU that libpfm4 lacks" known-cpu; then
