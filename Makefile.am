@@ -34,6 +34,7 @@ include lib/base/Makefile.inc
 include lib/names/Makefile.inc
 include backends/perf/Makefile.inc
 include backends/papi/Makefile.inc
+include backends/sim/Makefile.inc
 include lib/set/Makefile.inc
 include lib/query/Makefile.inc
 include lib/metrics/Makefile.inc
@@ -48,6 +49,8 @@ include tests/dropin/Makefile.inc
 include tests/regions/Makefile.inc
 include tests/fuzz/Makefile.inc
 include tests/trust/Makefile.inc
+include tests/hardware/Makefile.inc
+include tests/sim/Makefile.inc
 include bench/Makefile.inc
 include packaging/Makefile.inc
 

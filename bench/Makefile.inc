@@ -30,6 +30,12 @@ CLEANFILES += bench/definitions
 bench_definitions_SOURCES = bench/definitions.c bench/measure.h
 bench_definitions_LDADD = lib/libanypapi.la lib/base/libbase.la
 
+EXTRA_PROGRAMS += bench/sim
+CLEANFILES += bench/sim
+EXTRA_DIST += bench/sim.sh
+bench_sim_LDADD = lib/libanypapi.la
+bench_sim_LDFLAGS = -no-install
+
 EXTRA_PROGRAMS += bench/growth
 CLEANFILES += bench/growth
 bench_growth_SOURCES = bench/growth.c bench/measure.h
@@ -38,9 +44,10 @@ bench_growth_LDADD = $(bench_cost_dropin_LDADD)
 bench_growth_LDFLAGS = $(bench_cost_dropin_LDFLAGS)
 bench_growth_DEPENDENCIES = $(dropin_library)
 
-.PHONY: bench bench-here bench-definitions bench-growth
+.PHONY: bench bench-here bench-definitions bench-growth bench-sim
 bench: bench-here bench-definitions bench-growth
 	$(MAKE) bench-regions
+	$(MAKE) bench-sim
 	$(srcdir)/tests/guest/run cost_bench.sh
 
 bench-here: $(bench_programs)
@@ -50,6 +57,9 @@ bench-here: $(bench_programs)
 
 bench-definitions: bench/definitions
 	@bench/definitions
+
+bench-sim: all bench/sim
+	@$(srcdir)/bench/sim.sh
 
 bench-growth: bench/growth
 	@ANYPAPI_BACKEND=perf bench/growth

@@ -115,9 +115,19 @@ uint32_t anp_status_of_total(const anypapi_count_info *event, int64_t total)
 
     if (is_count == anp_status_has_count(event->status))
         return event->status;
+    if (is_count && anp_is_simulated(event))
+        return ANYPAPI_SIMULATED;
     if (is_count)
         return anp_is_estimate(event) ? ANYPAPI_SCALED : ANYPAPI_COUNTED;
     return anp_is_estimate(event) && !*event->reason ? ANYPAPI_NEVER_SCHEDULED : ANYPAPI_LOST;
+}
+
+bool anp_model_is_simulated(const anypapi_results *results)
+{
+    for (size_t i = 0; i < results->event_count; i++)
+        if (anp_is_simulated(&results->events[i]))
+            return true;
+    return false;
 }
 
 /* Estimates rank worst: a missing count is plain to see, but an estimate looks like any number. */

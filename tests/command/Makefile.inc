@@ -7,7 +7,8 @@ command_scripts = \
 	tests/command/perf_agreement_test.sh \
 	tests/command/stat_grammar_test.sh \
 	tests/command/stat_status_test.sh \
-	tests/command/stat_test.sh
+	tests/command/stat_test.sh \
+	tests/command/validate_test.sh
 EXTRA_DIST += $(command_scripts) tests/command/checks.bash tests/command/examples.bash \
 	tests/command/tables
 guest_programs += $(example_programs)
