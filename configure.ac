@@ -14,6 +14,7 @@ AC_PROG_CXX
 AC_PROG_AWK
 AC_PROG_LN_S
 AM_PROG_AR
+AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])
 LT_INIT([pic-only])
 AM_CONDITIONAL([BUILD_SHARED], [test "$enable_shared" = yes])
 AM_CONDITIONAL([BUILD_STATIC], [test "$enable_static" = yes])
@@ -28,6 +29,12 @@ AC_CHECK_HEADER([perfmon/pfmlib_perf_event.h], [],
     [AC_MSG_ERROR([libpfm4's headers are missing: install libpfm4-dev or libpfm-devel])])
 AC_CHECK_LIB([pfm], [pfm_get_os_event_encoding], [:],
     [AC_MSG_ERROR([libpfm4 is missing: install libpfm4-dev or libpfm-devel])])
+
+dnl libpapi.a holds a copy of libpfm4, as PAPI's does.
+AS_IF([test "$enable_static" = yes],
+    [AC_CHECK_LIB([:libpfm.a], [pfm_initialize], [have_libpfm_archive=yes],
+        [AC_MSG_WARN([libpfm.a is missing, so libpapi.a will need -lpfm: install libpfm-static])])])
+AM_CONDITIONAL([HAVE_LIBPFM_ARCHIVE], [test "$have_libpfm_archive" = yes])
 
 dnl These are part of libc from glibc 2.34 on.
 AC_SEARCH_LIBS([dlopen], [dl])
@@ -58,6 +65,7 @@ AS_IF([test "$have_jansson" = yes], [CONFIGURED_WITH="$CONFIGURED_WITH jansson"]
 AS_IF([test "$have_papi" = yes], [CONFIGURED_WITH="$CONFIGURED_WITH papi-headers"])
 AS_IF([test "$enable_shared" = yes], [CONFIGURED_WITH="$CONFIGURED_WITH shared"])
 AS_IF([test "$enable_static" = yes], [CONFIGURED_WITH="$CONFIGURED_WITH static"])
+AS_IF([test "$have_libpfm_archive" = yes], [CONFIGURED_WITH="$CONFIGURED_WITH libpfm-archive"])
 AC_SUBST([CONFIGURED_WITH])
 
 AC_CONFIG_FILES([Makefile packaging/anypapi.pc])

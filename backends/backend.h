@@ -42,7 +42,8 @@ enum anp_collect {
     ANP_BY_OWNER = 1 << 0, /* the caller is the counted thread */
     ANP_RESTART = 1 << 1, /* go on from zero, unless the counters were lost */
     ANP_FORGET_LOSS = 1 << 2, /* with ANP_RESTART: even then, and succeed */
-    ANP_STOP = 1 << 3 /* also on failure, but for ANYPAPI_ENOTSUP */
+    ANP_STOP = 1 << 3, /* also on failure, but for ANYPAPI_ENOTSUP */
+    ANP_WRITTEN = 1 << 4 /* with ANP_RESTART: leave alone the columns that write() has just taken */
 };
 
 /* The head of each backend's own struct. */
@@ -97,6 +98,10 @@ struct anp_backend {
      * each count is ANYPAPI_NO_COUNT. Failures are brief ones. */
     int (*collect)(struct anp_counters *counters, unsigned how, int64_t *counts,
                    struct anp_times *times);
+    /* Passes values on to running columns whose source keeps its own, as a PAPI component does.
+     * `values` has a pointer for each column, or NULL where there is no value; those that it does
+     * not take it sets to NULL. NULL if the backend has no such columns. */
+    int (*write)(struct anp_counters *counters, const int64_t **values);
     /* Makes the next interrupt come a whole period after the next start. */
     void (*rewind)(struct anp_counters *counters);
     /* Whether the counted thread, which asks while they run, reads them without a system call.

@@ -12,7 +12,7 @@
 
 static const char help[] =
     "Usage: anypapi run [-b BACKEND] [--] PROGRAM [ARGUMENT]...\n"
-    "Runs a program that is dynamically linked against PAPI 5.7 to 7.2 on the drop-in libpapi.\n"
+    "Runs a program that is dynamically linked against PAPI 5.6 to 7.3 on the drop-in libpapi.\n"
     "Its children run on the drop-in too.\n\n"
     "Options:\n"
     "  -b, --backend BACKEND  " CLI_BACKENDS "; the default is ANYPAPI_BACKEND, or else auto\n"

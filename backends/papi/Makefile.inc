@@ -9,4 +9,5 @@ lib_libcore_la_SOURCES += \
 	backends/papi/marker.c backends/papi/marker.h \
 	backends/papi/names.c backends/papi/names.h \
 	backends/papi/rebind.c \
-	backends/papi/spelling.c
+	backends/papi/spelling.c \
+	backends/papi/write.c

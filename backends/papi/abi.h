@@ -1,4 +1,4 @@
-/* What we use of PAPI's binary interface. It is the same from 5.7 to 7.2 unless it says so. */
+/* What we use of PAPI's binary interface. It is the same from 5.6 to 7.3 unless it says so. */
 #ifndef ANP_PAPI_ABI_H
 #define ANP_PAPI_ABI_H
 
@@ -116,6 +116,7 @@ typedef void (*rp_overflow_handler)(int set, void *address, long long vector, vo
     X(int, stop, (int set, long long *counts))                                                     \
     X(const char *, strerror, (int code))                                                          \
     X(int, thread_init, (unsigned long (*thread_id)(void)))                                        \
-    X(int, unregister_thread, (void))
+    X(int, unregister_thread, (void))                                                              \
+    X(int, write, (int set, long long *counts))
 
 #endif

@@ -78,6 +78,12 @@ static int add_column(struct anp_counters *counters, const struct anp_column *as
     column->component = anp_papi.get_event_component(column->code);
     if (column->component < 0)
         return anp_papi_fail_to_add(column->code, RP_ENOEVNT);
+    if (!anp_papi.intercepts_io &&
+        strcmp(anp_papi.get_component_info(column->component)->name, "appio") == 0)
+        return anp_fail(ANYPAPI_EUNAVAILABLE,
+                        "PAPI's appio component replaces read() and its kin, and this program "
+                        "calls the C library's. Put %s last in LD_PRELOAD.",
+                        anp_papi.path);
     if (would_read_the_readers_counter(papi, column))
         return anp_fail(ANYPAPI_ENOTSUP,
                         "before 7.1, PAPI gives the reader's own counter in place of another "
@@ -162,5 +168,6 @@ const struct anp_backend anp_papi_backend = {
     .list = anp_papi_list,
     .thread_exit = anp_papi_thread_exit,
     .collect = anp_papi_collect,
+    .write = anp_papi_write,
     .rewind = rewind_periods,
 };

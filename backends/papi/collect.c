@@ -28,19 +28,34 @@ static bool all_sets_exist(const struct anp_papi_counters *papi)
     return true;
 }
 
-static bool add_counts_of(const struct anp_papi_counters *papi, const struct anp_event_set *set,
-                          unsigned how, int64_t *totals)
+/* For collect(): the caller has no use for the counts. Reading some components changes them. */
+enum { UNREAD = 1 << 16 };
+
+static inline bool read_into(const struct anp_papi_counters *papi, const struct anp_event_set *set,
+                             unsigned how, int64_t *totals)
 {
     long long values[set->count + 1];
     int place = 0;
 
-    if (!anp_event_set_exists(set) ||
-        (how & ANP_STOP ? anp_papi.stop : anp_papi.read)(set->handle, values) < 0)
+    if ((how & ANP_STOP ? anp_papi.stop : anp_papi.read)(set->handle, values) < 0)
         return false;
     for (size_t i = 0; i < papi->count; i++)
         if (papi->columns[i].component == set->component)
             totals[i] += values[place++];
-    return !(how & ANP_RESTART) || set->rises || anp_papi.reset(set->handle) == 0;
+    return true;
+}
+
+static bool add_counts_of(const struct anp_papi_counters *papi, const struct anp_event_set *set,
+                          unsigned how, int64_t *totals)
+{
+    if (!anp_event_set_exists(set))
+        return false;
+    if (set->rises)
+        return read_into(papi, set, how, totals);
+    if (how & ANP_WRITTEN)
+        return true;
+    return ((how & UNREAD) || read_into(papi, set, how, totals)) &&
+           (!(how & ANP_RESTART) || anp_papi.reset(set->handle) == 0);
 }
 
 static bool column_rises(const struct anp_papi_counters *papi, size_t column)
@@ -92,12 +107,12 @@ int anp_papi_collect(struct anp_counters *counters, unsigned how, int64_t *count
 
 static int reset(struct anp_counters *counters, int64_t *scratch)
 {
-    return anp_papi_collect(counters, ANP_BY_OWNER | ANP_RESTART, scratch, NULL);
+    return anp_papi_collect(counters, ANP_BY_OWNER | ANP_RESTART | UNREAD, scratch, NULL);
 }
 
 static int accumulate(struct anp_counters *counters, int64_t *scratch, int64_t *totals)
 {
-    const int result = reset(counters, scratch);
+    const int result = anp_papi_collect(counters, ANP_BY_OWNER | ANP_RESTART, scratch, NULL);
 
     if (result == 0)
         anp_add_counts(totals, scratch, anp_papi_of(counters)->count);

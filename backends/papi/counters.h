@@ -71,4 +71,8 @@ int anp_papi_collect(struct anp_counters *counters, unsigned how, int64_t *count
                      struct anp_times *times);
 void anp_papi_choose_hot_path(struct anp_papi_counters *papi);
 
+/* write.c */
+
+int anp_papi_write(struct anp_counters *counters, const int64_t **values);
+
 #endif

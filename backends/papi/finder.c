@@ -14,9 +14,9 @@
 
 #define WITHOUT_PAPI " Install PAPI, or name its libpapi.so in ANYPAPI_PAPI_LIBRARY."
 
-static const char *const file_names[] = {"libpapi.so",     "libpapi.so.7.2", "libpapi.so.7.1",
-                                         "libpapi.so.7.0", "libpapi.so.6.0", "libpapi.so.5.7",
-                                         "libpapi.so.5"};
+static const char *const file_names[] = {"libpapi.so",     "libpapi.so.7.3", "libpapi.so.7.2",
+                                         "libpapi.so.7.1", "libpapi.so.7.0", "libpapi.so.6.0",
+                                         "libpapi.so.5.7", "libpapi.so.5"};
 
 struct search {
     void *handle;

@@ -71,7 +71,7 @@ static int find_functions(struct anp_papi *papi)
 
         if (!address)
             return anp_fail(ANYPAPI_EBACKEND,
-                            "the library found as PAPI has no %s. Install PAPI 5.7 or later, or "
+                            "the library found as PAPI has no %s. Install PAPI 5.6 or later, or "
                             "correct ANYPAPI_PAPI_LIBRARY.",
                             functions[i].name);
         memcpy((char *)papi + functions[i].offset, &address, sizeof address);
@@ -114,10 +114,12 @@ static int open_library(struct anp_papi *papi, bool *shadowed)
         result = anp_copy_string(&papi->path, file_of(dlsym(papi->handle, "PAPI_library_init")));
     if (result == 0)
         result = find_own_libpfm(papi);
-    if (result == 0)
+    if (result == 0) {
         *shadowed = anp_papi_is_shadowed(papi->handle);
-    else if (papi->handle)
+        papi->intercepts_io = dlsym(RTLD_DEFAULT, "read") == dlsym(papi->handle, "read");
+    } else if (papi->handle) {
         dlclose(papi->handle);
+    }
     return result;
 }
 
@@ -154,7 +156,7 @@ static int initialise_as_its_version(void)
 {
     const int told = anp_papi.get_opt(RP_OPT_LIB_VERSION, NULL);
     const int versions[] = {told > 0 ? told & RP_VERSION(0x7f, 0xff) : RP_VERSION(7, 0),
-                            RP_VERSION(6, 0), RP_VERSION(5, 7)};
+                            RP_VERSION(6, 0), RP_VERSION(5, 7), RP_VERSION(5, 6)};
     int result = RP_EINVAL;
 
     for (size_t i = 0; result == RP_EINVAL && i < ANP_LENGTH(versions); i++)
@@ -185,7 +187,7 @@ static int initialise(void)
     result = initialise_as_its_version();
     if (result <= 0)
         return anp_fail(ANYPAPI_EBACKEND,
-                        "%s does not initialise (%d). Use PAPI 5.7 or later, or the perf backend.",
+                        "%s does not initialise (%d). Use PAPI 5.6 or later, or the perf backend.",
                         anp_papi.path, result);
     anp_papi.version = result;
     /* In a forked child the flag is inherited, but the ids of the threads are not. */
@@ -295,7 +297,7 @@ int anp_papi_reads_in_user_space(void)
                                 : anp_papi.version < RP_VERSION(7, 2) ? 2264
                                                                       : 3288;
 
-    if (!component || anp_papi.version > RP_VERSION(7, 2) || sizeof(void *) != 8 ||
+    if (!component || anp_papi.version > RP_VERSION(7, 3) || sizeof(void *) != 8 ||
         __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
         return -1;
     return component[flags_offset] >> FAST_READ_BIT & 1;

@@ -145,7 +145,8 @@ ANYPAPI_API int anypapi_reset(anypapi_set *set);
  */
 ANYPAPI_API int anypapi_accumulate(anypapi_set *set, int64_t *totals);
 
-/* Sets the counts to the given values, running or not. */
+/* Sets the counts to the given values, running or not. A running event of a PAPI component gets its
+ * value written by that component, which may refuse. */
 ANYPAPI_API int anypapi_write(anypapi_set *set, const int64_t *counts);
 
 enum anypapi_status {
@@ -196,7 +197,7 @@ ANYPAPI_API const char *anypapi_status_name(int status);
 typedef struct anypapi_overflow {
     uint32_t size;
     uint32_t index; /* of the event in the set */
-    uint64_t periods; /* 1, or on a timer all that passed since the last call */
+    uint64_t periods; /* 1, or on a timer or a PAPI component all since the last call */
     anypapi_set *set;
     void *address; /* the instruction that was interrupted */
     void *context; /* its ucontext_t */

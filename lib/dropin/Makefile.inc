@@ -4,6 +4,7 @@ papidir = $(libdir)/anypapi/papi
 
 dropin_sources = \
 	lib/dropin/common.h \
+	lib/dropin/component_events.c \
 	lib/dropin/component_layouts.c \
 	lib/dropin/component_zero.c \
 	lib/dropin/components.c lib/dropin/components.h \
@@ -18,9 +19,11 @@ dropin_sources = \
 	lib/dropin/get_set_opt.c \
 	lib/dropin/init.c \
 	lib/dropin/machine_info.c lib/dropin/machine_info.h \
+	lib/dropin/modes.c \
 	lib/dropin/overflow.c \
 	lib/dropin/postfix.c \
 	lib/dropin/rates.c \
+	lib/dropin/sde_hooks.c \
 	lib/dropin/set_events.c \
 	lib/dropin/set_options.c \
 	lib/dropin/sets.c lib/dropin/sets.h \
@@ -51,7 +54,10 @@ lib_dropin_libdropin_la_CFLAGS = $(library_cflags)
 dropin_c_headers = include/dropin/papi.h include/dropin/papiStdEventDefs.h
 dropin_data = papi/include/papi.h papi/include/papiStdEventDefs.h papi/include/fpapi.h \
 	papi/include/f77papi.h papi/include/f90papi.h papi/lib/pkgconfig/papi.pc
-dropin_programs = papi/bin/papi_avail papi/bin/papi_version
+dropin_utilities = papi/bin/papi_avail papi/bin/papi_command_line papi/bin/papi_component_avail \
+	papi/bin/papi_event_chooser papi/bin/papi_mem_info papi/bin/papi_native_avail \
+	papi/bin/papi_version
+dropin_programs = $(dropin_utilities)
 dropin_links =
 dropin_link = $(CC) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS)
 
@@ -68,22 +74,31 @@ papi/lib/pkgconfig/papi.pc: lib/dropin/papi.pc.in Makefile
 
 if BUILD_STATIC
 noinst_LTLIBRARIES += lib/dropin/libwhole.la
-lib_dropin_libwhole_la_SOURCES =
+lib_dropin_libwhole_la_SOURCES = lib/dropin/libpfm_streams.c
+lib_dropin_libwhole_la_CFLAGS = $(library_cflags)
 lib_dropin_libwhole_la_LIBADD = lib/dropin/libdropin.la lib/libcore.la
 dropin_data += papi/lib/libpapi.a
 
 papi/lib/libpapi.a: lib/dropin/libwhole.la
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cp lib/dropin/.libs/libwhole.a $@
+if HAVE_LIBPFM_ARCHIVE
+	$(AM_V_at)$(dropin_link) -r -nostdlib -o lib/dropin/libpfm4.o \
+	    -Wl,--whole-archive -l:libpfm.a -Wl,--no-whole-archive && \
+	$(OBJCOPY) --redefine-sym stdout=anpd_libpfm_stdout --redefine-sym stderr=anpd_libpfm_stderr \
+	    lib/dropin/libpfm4.o && \
+	$(AR) rs $@ lib/dropin/libpfm4.o || { rm -f $@; exit 1; }
+endif
 endif
 
 if BUILD_SHARED
 dropin_library = papi/lib/libpapi.so.7.2
 dropin_programs += $(dropin_library)
 dropin_links += papi/lib/libpapi.so papi/lib/libpapi.so.5 papi/lib/libpapi.so.5.7 \
-	papi/lib/libpapi.so.6.0 papi/lib/libpapi.so.7.0 papi/lib/libpapi.so.7.1
+	papi/lib/libpapi.so.6.0 papi/lib/libpapi.so.7.0 papi/lib/libpapi.so.7.1 \
+	papi/lib/libpapi.so.7.3
 # A link to libanypapi lies beside it, so that the same file works here and wherever it is put.
 dropin_core_link = papi/lib/libanypapi.so.0
-dropin_ldadd = $(dropin_library) -Wl,-rpath-link,papi/lib -Wl,-rpath,'$$ORIGIN/../lib'
+dropin_ldadd = $(dropin_library) $(dropin_core_link) -Wl,-rpath,'$$ORIGIN/../lib'
 
 papi/lib/libpapi.so.7.2: lib/dropin/libdropin.la lib/libanypapi.la lib/dropin/libpapi.map
 	$(AM_V_CCLD)$(MKDIR_P) $(@D) && rm -f $(dropin_core_link) $(dropin_links) && \
@@ -99,16 +114,20 @@ dropin_library = papi/lib/libpapi.a
 dropin_ldadd = $(dropin_library) -lpfm $(LIBS)
 endif
 
-papi/bin/papi_avail: lib/dropin/bin/papi_avail.c
-papi/bin/papi_version: lib/dropin/bin/papi_version.c
-papi/bin/papi_avail papi/bin/papi_version: $(dropin_library)
+noinst_LTLIBRARIES += lib/dropin/bin/libutility.la
+lib_dropin_bin_libutility_la_SOURCES = lib/dropin/bin/utility.c lib/dropin/bin/utility.h
+lib_dropin_bin_libutility_la_CPPFLAGS = $(lib_dropin_libdropin_la_CPPFLAGS)
+dropin_utility_sources = $(dropin_utilities:papi/bin/%=lib/dropin/bin/%.c)
+
+$(dropin_utilities): $(dropin_utility_sources) lib/dropin/bin/libutility.la $(dropin_library)
 	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(dropin_link) -I$(srcdir)/include/dropin $(CPPFLAGS) -o $@ \
-	    $(srcdir)/lib/dropin/bin/$(@F).c $(dropin_ldadd)
+	    $(srcdir)/lib/dropin/bin/$(@F).c lib/dropin/bin/.libs/libutility.a $(dropin_ldadd)
 
 noinst_DATA = $(dropin_data) $(dropin_programs)
-CLEANFILES += $(dropin_data) $(dropin_programs) $(dropin_links) $(dropin_core_link)
-EXTRA_DIST += lib/dropin/bin/papi_avail.c lib/dropin/bin/papi_version.c \
-	lib/dropin/fortran/fortran-includes lib/dropin/libpapi.map lib/dropin/papi.pc.in
+CLEANFILES += $(dropin_data) $(dropin_programs) $(dropin_links) $(dropin_core_link) \
+	lib/dropin/libpfm4.o
+EXTRA_DIST += $(dropin_utility_sources) lib/dropin/fortran/fortran-includes \
+	lib/dropin/libpapi.map lib/dropin/papi.pc.in
 
 .PHONY: install-dropin uninstall-dropin
 install-exec-local: install-dropin

@@ -204,8 +204,9 @@ int anpd_component_for_counting(const char *event)
     const int component = anpd_component_of(event);
 
     if (atomic_load(&switched_off[component]))
-        return anpd_fail(PAPI_ECMP_DISABLED, "cannot count \"%s\": the program has disabled %s.",
-                         event, anpd_component_name(component));
+        return anpd_fail(anpd_caller_is_before(5, 7) ? PAPI_ENOEVNT : PAPI_ECMP_DISABLED,
+                         "cannot count \"%s\": the program has disabled %s.", event,
+                         anpd_component_name(component));
     return component;
 }
 

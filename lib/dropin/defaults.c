@@ -77,6 +77,8 @@ struct anpd_settings anpd_with_defaults(struct anpd_settings settings, int compo
 
 static void choose_target(const struct anpd_settings *settings, anypapi_options *options)
 {
+    if (settings->attachment == PAPI_ATTACHED && settings->target == 0)
+        return;
     if (settings->attachment) {
         options->target =
             settings->attachment == PAPI_ATTACHED ? ANYPAPI_TARGET_THREAD : ANYPAPI_TARGET_CPU;
@@ -113,7 +115,7 @@ int anpd_try_event(const char *name, anypapi_options *used)
     *used = anpd_unified_options(&(struct anpd_settings){0});
 
     anypapi_set *trial = anypapi_create(used);
-    const int result = trial ? anypapi_add_event(trial, name) : anypapi_last_code();
+    const int result = trial ? anpd_add_in_domain(trial, name) : anypapi_last_code();
     if (result == 0)
         used->backend = (uint32_t)anypapi_backend_of(trial);
     anypapi_close(trial);

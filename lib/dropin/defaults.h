@@ -26,6 +26,16 @@ int anpd_check_granularity(int granularity);
 struct anpd_settings anpd_with_defaults(struct anpd_settings settings, int component);
 anypapi_options anpd_unified_options(const struct anpd_settings *settings);
 
+/*
+ * modes.c. To libpfm4, u= and k= in a name choose all of its modes. In PAPI, a mode that the name
+ * does not mention follows the set's domain. These fail as the unified API does.
+ */
+bool anpd_name_depends_on_domain(const char *name);
+int anpd_add_in_domain(anypapi_set *set, const char *name);
+
+/* For a name that is in no set yet, and so may get any domain. */
+anypapi_event *anpd_resolve(const char *name);
+
 /* Tries to count an event with the defaults. Returns 0 or the unified API's code, unreported. */
 int anpd_try_event(const char *name, anypapi_options *used);
 

@@ -95,13 +95,15 @@ int anpd_report_unified(int result)
         [-ANYPAPI_ELOST] = PAPI_ECNFLCT,
         [-ANYPAPI_ERUNNING] = PAPI_EISRUN,
         [-ANYPAPI_ESTOPPED] = PAPI_ENOTRUN,
-        [-ANYPAPI_ETARGET] = PAPI_EINVAL,
+        [-ANYPAPI_ETARGET] = PAPI_ESYS,
         [-ANYPAPI_ELIMIT] = PAPI_ECOUNT,
         [-ANYPAPI_EBACKEND] = PAPI_ECMP,
         [-ANYPAPI_ENOTSUP] = PAPI_ENOSUPP,
     };
     const int code = result > -(int)ANP_LENGTH(codes) ? codes[-result] : PAPI_EMISC;
 
+    if (result == ANYPAPI_ETARGET)
+        errno = ESRCH;
     /* Spelling the explanation out allocates, which a read in a signal handler must not. */
     return anpd_fail(code, "%s", explanations_are_wanted() ? anypapi_last_error() : "");
 }

@@ -6,10 +6,24 @@
 
 enum { BUCKETS = 1024, CHUNK = 512, CHUNKS = 8192 };
 
+/* PAPI 7.3 added these after the others. Only an installed PAPI that defines them counts them. */
+static const anypapi_entry presets_of_7_3[] = {
+    {.name = "PAPI_HP_OPS",
+     .label = "HP operations",
+     .description = "Floating-point operations in half precision",
+     .categories = "INS,FP"},
+    {.name = "PAPI_VEC_HP",
+     .label = "HP vector instructions",
+     .description = "Vector instructions in half precision",
+     .categories = "INS,FP"},
+};
+
+enum { MOST_PRESETS = PAPI_END_idx + ANP_LENGTH(presets_of_7_3) };
+
 typedef _Atomic(struct anpd_event *) event_pointer;
 
 /* Events are only ever added, so finding one takes no lock, even in an overflow handler. */
-static event_pointer presets[PAPI_END_idx];
+static event_pointer presets[MOST_PRESETS];
 static event_pointer buckets[BUCKETS];
 static _Atomic(event_pointer *) chunks[CHUNKS];
 static int natives;
@@ -68,6 +82,11 @@ static unsigned parse_categories(const char *list)
     return bits;
 }
 
+int anpd_preset_count(void)
+{
+    return atomic_load(&anpd_caller_version) >= ANPD_VERSION(7, 3) ? MOST_PRESETS : PAPI_END_idx;
+}
+
 struct preset_search {
     const char *name; /* or NULL, to find `wanted` */
     int wanted;
@@ -79,7 +98,7 @@ static int consider_preset(const anypapi_entry *entry, void *data)
 {
     struct preset_search *search = data;
 
-    if (++search->index >= PAPI_END_idx ||
+    if (++search->index >= anpd_preset_count() ||
         (search->name ? strcasecmp(entry->name, search->name) != 0
                       : search->index != search->wanted))
         return 0;
@@ -95,8 +114,10 @@ static int consider_preset(const anypapi_entry *entry, void *data)
 static int find_preset(const char *name, int index, struct anpd_event **event)
 {
     struct preset_search search = {name, index, -1, NULL};
-    const int result = anypapi_list(ANYPAPI_KIND_PRESET, consider_preset, &search);
+    int result = anypapi_list(ANYPAPI_KIND_PRESET, consider_preset, &search);
 
+    for (size_t i = 0; result == 0 && i < ANP_LENGTH(presets_of_7_3); i++)
+        result = consider_preset(&presets_of_7_3[i], &search);
     if (!search.found)
         return result > 0 ? anpd_fail_memory() : anpd_translate(result);
     anp_lock();
@@ -115,12 +136,13 @@ static int find_preset(const char *name, int index, struct anpd_event **event)
 int anpd_event_by_code(int code, struct anpd_event **event)
 {
     const int index = code & PAPI_UE_AND_MASK;
-    int result = anpd_require_init();
+    /* Programs name presets in static initialisers, and in reports after the shutdown. */
+    int result = IS_PRESET(code) ? PAPI_OK : anpd_require_init();
 
     *event = NULL;
     if (result < 0)
         return result;
-    if (IS_PRESET(code) && index < PAPI_END_idx) {
+    if (IS_PRESET(code) && index < anpd_preset_count()) {
         *event = atomic_load(&presets[index]);
         if (!*event)
             result = find_preset(NULL, index, event);
@@ -205,11 +227,18 @@ static bool lacks_only_a_mask(const char *name)
 
 static int look_up(const char *name, struct anpd_event **event)
 {
-    const anypapi_options options = anpd_unified_options(&(struct anpd_settings){0});
-    anypapi_event *definition = anypapi_resolve(name, &options);
-    const int result = definition ? 0 : anypapi_last_code();
+    anypapi_event *definition = anpd_resolve(name);
+    anypapi_event_info about = {.size = sizeof about};
+    const int result =
+        definition ? anypapi_event_describe(definition, &about) : anypapi_last_code();
 
     anypapi_event_free(definition);
+    if (about.kind == ANYPAPI_KIND_COMPONENT || (result == ANYPAPI_ENAME && strchr(name, ' '))) {
+        const int found = anpd_find_in_components(name, event);
+
+        if (found < 0 || *event)
+            return found;
+    }
     if (result < 0 && !lacks_only_a_mask(name))
         return anpd_translate(result);
     return anpd_event_enter(name, event);
@@ -254,7 +283,8 @@ int PAPI_get_event_component(int code)
 static int query(const char *name)
 {
     anypapi_options used;
-    const int component = anpd_component_for_counting(name);
+    const int component =
+        PAPI_is_initialized() ? anpd_component_for_counting(name) : anpd_require_init();
 
     return component < 0 ? component : anpd_translate(anpd_try_event(name, &used));
 }

@@ -19,7 +19,8 @@ static bool is_selected(const struct anpd_event *event, int modifier)
     anypapi_options used;
 
     if (modifier == PAPI_PRESET_ENUM_AVAIL || modifier == PAPI_PRESET_ENUM_CPU_AVAIL)
-        return anpd_component_is_enabled(0) && anpd_try_event(event->name, &used) == 0;
+        return PAPI_is_initialized() && anpd_component_is_enabled(0) &&
+               anpd_try_event(event->name, &used) == 0;
     if (modifier >= PAPI_PRESET_ENUM_MSC && modifier <= PAPI_PRESET_ENUM_FP)
         return event->categories & 1U << modifier;
     return true;
@@ -31,7 +32,7 @@ static int step_preset(int *code, int modifier)
     if (modifier == PAPI_PRESET_ENUM_FIRST_COMP)
         return PAPI_ENOEVNT;
     for (int index = modifier == PAPI_ENUM_FIRST ? 0 : (*code & PAPI_UE_AND_MASK) + 1;
-         index < PAPI_END_idx; index++) {
+         index < anpd_preset_count(); index++) {
         struct anpd_event *event;
         const int result = anpd_event_by_code(PAPI_PRESET_MASK | index, &event);
 
@@ -45,17 +46,16 @@ static int step_preset(int *code, int modifier)
     return PAPI_ENOEVNT;
 }
 
-static int first_like(int code, int component, struct anpd_event **first)
+static int first_like(int code, struct anpd_event **first)
 {
-    return IS_USER_DEFINED(code) ? anpd_first_user_event(first)
-                                 : anpd_first_native(component, first);
+    return IS_USER_DEFINED(code) ? anpd_first_user_event(first) : anpd_first_native(first);
 }
 
-static int follow(int code, int modifier, int component, struct anpd_event **next)
+static int follow(int code, int modifier, struct anpd_event **next)
 {
     const bool masks = modifier == PAPI_NTV_ENUM_UMASKS;
     struct anpd_event *event;
-    int result = masks ? PAPI_OK : first_like(code, component, next);
+    int result = masks ? PAPI_OK : first_like(code, next);
 
     if (result < 0 || modifier == PAPI_ENUM_FIRST)
         return result;
@@ -80,8 +80,10 @@ static int step_listed(int *code, int modifier, int component)
     /* PAPI's tools try these for each event, so it is not reported either. */
     if (modifier > PAPI_NTV_ENUM_UMASKS)
         return PAPI_ENOIMPL;
+    if (IS_NATIVE(*code) && anpd_component_lists_itself(component))
+        return anpd_step_in_component(code, modifier, component);
     (void)PAPI_num_components(); /* to learn which PMUs are another component's */
-    for (int at = *code; (result = follow(at, modifier, component, &next)) == PAPI_OK && next;
+    for (int at = *code; (result = follow(at, modifier, &next)) == PAPI_OK && next;
          at = next->code) {
         if (IS_USER_DEFINED(at)
                 ? is_selected(next, modifier)
@@ -97,8 +99,10 @@ static int step_listed(int *code, int modifier, int component)
 
 int PAPI_enum_cmp_event(int *code, int modifier, int component)
 {
-    int result = code ? anpd_require_init() : anpd_fail_null("the pointer to the code");
+    if (!code)
+        return anpd_fail_null("the pointer to the code");
 
+    int result = IS_PRESET(*code) ? PAPI_OK : anpd_require_init();
     if (result == PAPI_OK)
         result = anpd_require_component(component);
     if (result < 0)

@@ -2,7 +2,6 @@
 #include "components.h"
 #include "defaults.h"
 #include "events.h"
-#include <stdlib.h>
 
 /* The part of PAPI_event_info_t that every version has. */
 #define COMMON_SIZE offsetof(PAPI_event_info_t, num_quals)
@@ -57,11 +56,10 @@ static int add_terms(const anypapi_event *definition, const anypapi_event_info *
     return PAPI_OK;
 }
 
-/* An event with no definition here is no failure: it keeps its name and has no terms. */
-static int add_definition(const struct anpd_event *event, const anypapi_options *options,
+/* Frees the definition. An event without one is no failure: it keeps its name, with no terms. */
+static int add_definition(const struct anpd_event *event, anypapi_event *definition,
                           PAPI_event_info_t *info)
 {
-    anypapi_event *definition = anypapi_resolve(event->name, options);
     anypapi_event_info about = {.size = sizeof about};
 
     if (!definition)
@@ -90,30 +88,10 @@ static int describe_derived(const struct anpd_event *event, PAPI_event_info_t *i
     ANPD_COPY(info->short_descr, event->label);
     ANPD_COPY(info->derived, "NOT_DERIVED");
     info->event_type = event->categories >> (anpd_caller_is_before(7, 2) ? 1 : 0);
-    if (!anpd_component_is_enabled(0) || anpd_try_event(event->name, &used) < 0)
+    if (!PAPI_is_initialized() || !anpd_component_is_enabled(0) ||
+        anpd_try_event(event->name, &used) < 0)
         return PAPI_OK;
-    return add_definition(event, &used, info);
-}
-
-/* Only PAPI knows how its components' values are to be read. */
-static int ask_papi(const anypapi_papi_info *papi, void *data)
-{
-    enum { ROOM_FOR_LATER_VERSIONS = 4 };
-    PAPI_event_info_t *info = data;
-    PAPI_event_info_t *theirs = calloc(ROOM_FOR_LATER_VERSIONS, sizeof *theirs);
-    int code = 0;
-
-    if (!theirs)
-        return ANYPAPI_ENOMEM;
-    if (ANPD_REAL(papi, PAPI_event_name_to_code)(info->symbol, &code) == PAPI_OK &&
-        ANPD_REAL(papi, PAPI_get_event_info)(code, theirs) == PAPI_OK) {
-        theirs->event_code = info->event_code;
-        theirs->component_index = info->component_index;
-        ANPD_COPY(theirs->symbol, info->symbol);
-        memcpy(info, theirs, callers_size());
-    }
-    free(theirs);
-    return 0;
+    return add_definition(event, anypapi_resolve(event->name, &used), info);
 }
 
 /* Programs cut a unit mask's own description out from behind "masks:". */
@@ -138,7 +116,7 @@ int PAPI_get_event_info(int code, PAPI_event_info_t *info)
     if (!(code & PAPI_UE_MASK))
         return anpd_fail(PAPI_ENOTPRESET, "%#x is not an event's code.", (unsigned)code);
 
-    const int result = anpd_event_by_code(code, &event);
+    int result = anpd_event_by_code(code, &event);
     const int component = result < 0 ? result : anpd_component_of(event->name);
     if (component < 0)
         return component;
@@ -149,9 +127,10 @@ int PAPI_get_event_info(int code, PAPI_event_info_t *info)
     add_listed_description(event, info);
     if (!IS_NATIVE(code))
         return describe_derived(event, info);
-    if (component > 0)
-        return anpd_translate(anpd_with_papi(ask_papi, info));
 
-    const anypapi_options options = anpd_unified_options(&(struct anpd_settings){0});
-    return info->long_descr[0] ? PAPI_OK : add_definition(event, &options, info);
+    /* Only PAPI knows how its components' values are to be read. Energy counts without it too. */
+    if (component > 0 &&
+        (result = anpd_describe_in_component(event, info, callers_size())) != PAPI_ENOEVNT)
+        return result;
+    return info->long_descr[0] ? PAPI_OK : add_definition(event, anpd_resolve(event->name), info);
 }

@@ -1,5 +1,4 @@
 /* The unified API's listings, kept as chains of events so that a code leads to the next. */
-#include "components.h"
 #include "events.h"
 #include <stdlib.h>
 
@@ -8,7 +7,7 @@ struct listing {
     struct anpd_event *first;
 };
 
-static struct listing natives[ANPD_MAX_COMPONENTS];
+static struct listing natives;
 static struct listing user_events;
 
 /* A visitor must not take the lock, so it copies each entry as a line of a draft. */
@@ -19,17 +18,12 @@ struct line {
 };
 
 struct draft {
-    const char *only_pmu; /* or NULL */
     struct line *latest;
 };
 
 static int copy_line(const anypapi_entry *entry, void *data)
 {
     struct draft *draft = data;
-
-    if (draft->only_pmu && strcmp(entry->pmu, draft->only_pmu) != 0)
-        return 0;
-
     const size_t size = strlen(entry->name) + 1;
     struct line *line = malloc(sizeof *line + size);
     if (!line)
@@ -98,10 +92,9 @@ static bool recall(const struct listing *listing, struct anpd_event **first)
     return is_made;
 }
 
-static int first_of(struct listing *listing, uint32_t kind, const char *only_pmu,
-                    struct anpd_event **first)
+static int first_of(struct listing *listing, uint32_t kind, struct anpd_event **first)
 {
-    struct draft draft = {only_pmu, NULL};
+    struct draft draft = {NULL};
 
     if (recall(listing, first))
         return PAPI_OK;
@@ -110,23 +103,18 @@ static int first_of(struct listing *listing, uint32_t kind, const char *only_pmu
         keep_draft(&draft, anypapi_list(kind, copy_line, &draft),
                    kind == ANYPAPI_KIND_USER ? PAPI_UE_MASK : PAPI_NATIVE_MASK, NULL, listing);
     (void)recall(listing, first);
-    if (kind == ANYPAPI_KIND_COMPONENT && result == 0)
-        anpd_components_notice_start();
     return anpd_translate(result);
 }
 
-int anpd_first_native(int component, struct anpd_event **first)
+/* Components whose events come from libpfm4 share one listing, and each skips the others'. */
+int anpd_first_native(struct anpd_event **first)
 {
-    /* Components whose events come from libpfm4 share one listing, and each skips the others'. */
-    if (component == 0 || anpd_component_facts(component)->pmu_names[0])
-        return first_of(&natives[0], ANYPAPI_KIND_NATIVE, NULL, first);
-    return first_of(&natives[component], ANYPAPI_KIND_COMPONENT, anpd_component_name(component),
-                    first);
+    return first_of(&natives, ANYPAPI_KIND_NATIVE, first);
 }
 
 int anpd_first_user_event(struct anpd_event **first)
 {
-    return first_of(&user_events, ANYPAPI_KIND_USER, NULL, first);
+    return first_of(&user_events, ANYPAPI_KIND_USER, first);
 }
 
 void anpd_forget_user_events(void)
@@ -138,7 +126,7 @@ void anpd_forget_user_events(void)
 
 int anpd_first_mask(struct anpd_event *event, struct anpd_event **first)
 {
-    struct draft draft = {NULL, NULL};
+    struct draft draft = {NULL};
     int result = 0;
 
     anp_lock();

@@ -9,6 +9,7 @@ struct anpd_event {
     unsigned categories; /* a preset's PAPI_PRESET_BIT_* */
     const char *label; /* a preset's, or "" */
     struct anpd_event *same_hash;
+    atomic_int code_in_papi; /* the installed PAPI's, once it has enumerated the event; or 0 */
     /* The rest is filled in when the event is first listed, and needs the lock. */
     const char *description; /* or NULL */
     struct anpd_event *next; /* in its listing */
@@ -31,9 +32,29 @@ int anpd_event_enter(const char *name, struct anpd_event **event);
 struct anpd_event *anpd_event_intern(const char *name, int code_mask);
 
 /* The first of a listing, or NULL if it is empty. Each is made when it is first asked for. */
-int anpd_first_native(int component, struct anpd_event **first);
+int anpd_first_native(struct anpd_event **first);
 int anpd_first_user_event(struct anpd_event **first);
 int anpd_first_mask(struct anpd_event *event, struct anpd_event **first);
+
+/*
+ * component_events.c asks the installed PAPI about its components' events each time, because a
+ * component may gain and lose events while the program runs.
+ */
+
+/* False for component 0 and the others whose events come from libpfm4, which we list ourselves. */
+bool anpd_component_lists_itself(int component);
+
+/* PAPI_enum_cmp_event() for such a component. */
+int anpd_step_in_component(int *code, int modifier, int component);
+
+/* The event that a component has under this name without "component:::"; else NULL. */
+int anpd_find_in_components(const char *name, struct anpd_event **event);
+
+/* Fills the first `size` bytes of `info`. Gives PAPI_ENOEVNT, unreported, if PAPI does not know. */
+int anpd_describe_in_component(struct anpd_event *event, PAPI_event_info_t *info, size_t size);
+
+/* How many presets the caller's version of PAPI has. */
+int anpd_preset_count(void);
 
 /* For when the file of user-defined events has changed. */
 void anpd_forget_user_events(void);

@@ -1,4 +1,4 @@
-/* Initialising and shutting down. Everything that costs time waits until it is asked for. */
+/* Initialising and shutting down. Nearly all that costs time waits until it is asked for. */
 #include "components.h"
 #include "defaults.h"
 #include "sets.h"
@@ -14,9 +14,14 @@ int anpd_init_implicitly(void)
 
 static bool is_served(int version)
 {
-    return version == ANPD_VERSION(5, 7) || version == ANPD_VERSION(6, 0) ||
-           version == ANPD_VERSION(7, 0) || version == ANPD_VERSION(7, 1) ||
-           version == ANPD_VERSION(7, 2);
+    static const int served[] = {ANPD_VERSION(5, 6), ANPD_VERSION(5, 7), ANPD_VERSION(6, 0),
+                                 ANPD_VERSION(7, 0), ANPD_VERSION(7, 1), ANPD_VERSION(7, 2),
+                                 ANPD_VERSION(7, 3)};
+
+    for (size_t i = 0; i < ANP_LENGTH(served); i++)
+        if (version == served[i])
+            return true;
+    return false;
 }
 
 int PAPI_library_init(int version)
@@ -25,8 +30,10 @@ int PAPI_library_init(int version)
 
     if (!is_served(version))
         return anpd_fail(PAPI_EINVAL,
-                         "version %#x is not that of PAPI 5.7, 6.0, 7.0, 7.1 or 7.2. Pass "
-                         "PAPI_VER_CURRENT, and rebuild against the drop-in's papi.h.",
+                         "the program asks for PAPI %d.%d (%#x), and the drop-in serves 5.6, 5.7, "
+                         "6.0, 7.0, 7.1, 7.2 and 7.3. Pass PAPI_VER_CURRENT, and rebuild against "
+                         "the drop-in's papi.h.",
+                         PAPI_VERSION_MAJOR(version), PAPI_VERSION_MINOR(version),
                          (unsigned)version);
     if (!atomic_compare_exchange_strong(&anpd_caller_version, &earlier, version) &&
         earlier != version)
@@ -40,6 +47,8 @@ int PAPI_library_init(int version)
         return result;
     if (!earlier)
         anpd_components_refresh();
+    /* This timer finds the clock rate at its first call, which must not fall into an interval. */
+    (void)PAPI_get_virt_cyc();
     return version;
 }
 

@@ -1,4 +1,5 @@
 /* Overflow handlers, and the histograms of PAPI_profil(). */
+#include "components.h"
 #include "defaults.h"
 #include <stdlib.h>
 
@@ -69,13 +70,15 @@ static void deliver(const anypapi_overflow *overflow, void *data)
             return;
 }
 
-static int arm(struct anpd_set *set, size_t position, int threshold, bool on_timer)
+int anpd_arm_overflow(struct anpd_set *set, size_t position, int threshold, bool on_timer)
 {
     anypapi_count_info about = {.size = sizeof about};
     int result = anypapi_describe(set->counters, position, &about);
 
     if (result < 0)
         return result;
+    if (about.backend == ANYPAPI_BACKEND_PAPI)
+        anpd_connect_sde_hooks();
     if (!on_timer && about.terms <= 1) {
         result = anypapi_on_overflow(set->counters, position, threshold, 0, deliver, set);
         /* These come from a counter that cannot interrupt. */
@@ -96,19 +99,20 @@ static int watch(struct anpd_set *set, int code, int threshold, bool on_timer,
                          (unsigned)code, set->handle);
 
     struct anpd_member *member = &set->members[position];
-    if (threshold < 0 || (threshold == 0 && !member->overflows))
+    if (threshold < 0 || (threshold == 0 && !member->threshold))
         return anpd_fail(PAPI_EINVAL, "the threshold must be above 0, or 0 to end an earlier one.");
     if (!profile && threshold && position >= VECTOR_BITS)
         return anpd_fail(PAPI_ECOUNT, "only the first %d events of a set fit the overflow vector.",
                          VECTOR_BITS);
 
     const int result = anpd_translate(
-        threshold ? arm(set, (size_t)position, threshold, on_timer)
+        threshold ? anpd_arm_overflow(set, (size_t)position, threshold, on_timer)
                   : anypapi_on_overflow(set->counters, (size_t)position, 0, 0, NULL, NULL));
     if (result == PAPI_OK) {
         free(member->profile);
         member->profile = profile;
-        member->overflows = threshold > 0;
+        member->threshold = threshold;
+        member->on_timer = on_timer;
     }
     return result;
 }

@@ -40,10 +40,13 @@ static int begin(struct anpd_implicit *implicit, enum kind kind, const int *code
     int result = PAPI_create_eventset(&implicit->set);
     for (int i = 0; result == PAPI_OK && i < count; i++)
         result = PAPI_add_event(implicit->set, codes[i]);
-    implicit->first_real_ns = implicit->last_real_ns = PAPI_get_real_nsec();
-    implicit->first_cpu_ns = implicit->last_cpu_ns = PAPI_get_virt_nsec();
     if (result == PAPI_OK)
         result = PAPI_start(implicit->set);
+    /* A first start is slow, so the times begin after it, and the counts after them. */
+    implicit->first_real_ns = implicit->last_real_ns = PAPI_get_real_nsec();
+    implicit->first_cpu_ns = implicit->last_cpu_ns = PAPI_get_virt_nsec();
+    if (result == PAPI_OK && kind != COUNTERS)
+        result = PAPI_reset(implicit->set);
     if (result < 0)
         discard(implicit);
     return result;

@@ -1,5 +1,6 @@
 /* Adding, removing and listing the events of a set. */
 #include "components.h"
+#include "defaults.h"
 #include "events.h"
 #include "lib/base/array.h"
 #include "sets.h"
@@ -22,7 +23,7 @@ static int open_counter(struct anpd_set *set, const char *name)
         result = anpd_fail_memory();
     if (result == PAPI_OK && set->component == ANPD_NO_COMPONENT)
         result = anpd_set_assign(set, component);
-    return result < 0 ? result : anpd_translate(anypapi_add_event(set->counters, name));
+    return result < 0 ? result : anpd_translate(anpd_add_in_domain(set->counters, name));
 }
 
 static int record_member(struct anpd_set *set, int code)
@@ -42,11 +43,19 @@ static int add_known(struct anpd_set *set, const struct anpd_event *event)
     return result < 0 ? result : record_member(set, event->code);
 }
 
+static int add_by_code(struct anpd_set *set, const char *name)
+{
+    int code = 0;
+    const int result = PAPI_event_name_to_code(name, &code);
+
+    return result < 0 ? result : PAPI_add_event(set->handle, code);
+}
+
 /* For a name with no code yet. Adding it first proves that it is an event, and saves a look-up. */
 static int add_new_spelling(struct anpd_set *set, const char *name)
 {
     const struct anpd_set before = *set;
-    struct anpd_event *event;
+    struct anpd_event *event = NULL;
     int result = open_counter(set, name);
 
     if (result < 0) {
@@ -54,12 +63,14 @@ static int add_new_spelling(struct anpd_set *set, const char *name)
         set->settings = before.settings;
         return result;
     }
-    result = anpd_event_enter(name, &event);
-    if (result < 0) {
-        (void)anypapi_remove(set->counters, (size_t)set->count);
-        return result;
-    }
-    return record_member(set, event->code);
+    if (anypapi_backend_of(set->counters) == ANYPAPI_BACKEND_PAPI)
+        result = anpd_find_in_components(name, &event);
+    if (result == PAPI_OK && !event && (result = anpd_event_enter(name, &event)) == PAPI_OK)
+        return record_member(set, event->code);
+    (void)anypapi_remove(set->counters, (size_t)set->count);
+    set->component = before.component;
+    set->settings = before.settings;
+    return result < 0 ? result : add_known(set, event);
 }
 
 int PAPI_add_event(int set, int code)
@@ -85,7 +96,10 @@ int PAPI_add_named_event(int set, const char *name)
         result = anpd_event_recall(name, &event);
     if (result != PAPI_OK)
         return result;
-    return event ? add_known(found, event) : add_new_spelling(found, name);
+    if (event)
+        return add_known(found, event);
+    /* Only a look-up finds a component's event that has spaces but no "component:::". */
+    return strchr(name, ' ') ? add_by_code(found, name) : add_new_spelling(found, name);
 }
 
 int PAPI_remove_event(int set, int code)

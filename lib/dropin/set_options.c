@@ -1,10 +1,54 @@
 /* The options of one set: domain, granularity, target, inheritance and multiplexing. */
 #include "defaults.h"
+#include "events.h"
+#include <errno.h>
 #include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 atomic_bool anpd_counts_processes;
+
+static const char *name_of(const struct anpd_member *member)
+{
+    struct anpd_event *event;
+
+    return anpd_event_by_code(member->code, &event) == PAPI_OK ? event->name : "";
+}
+
+static bool names_depend_on_domain(const struct anpd_set *set)
+{
+    for (int i = 0; i < set->count; i++)
+        if (anpd_name_depends_on_domain(name_of(&set->members[i])))
+            return true;
+    return false;
+}
+
+/* Such names were spelled out for the old domain, so the set gets new counters. */
+static int add_all_again(struct anpd_set *set, const anypapi_options *options)
+{
+    anypapi_set *const old = set->counters;
+    int64_t counts[set->count];
+
+    set->counters = anypapi_create(options);
+
+    int result = set->counters ? 0 : anypapi_last_code();
+    for (int i = 0; result == 0 && i < set->count; i++) {
+        const struct anpd_member *member = &set->members[i];
+
+        result = anpd_add_in_domain(set->counters, name_of(member));
+        if (result == 0 && member->threshold)
+            result = anpd_arm_overflow(set, (size_t)i, member->threshold, member->on_timer);
+    }
+    if (result == 0 && anypapi_read(old, counts) == 0)
+        result = anypapi_write(set->counters, counts);
+
+    anypapi_set *const unused = result == 0 ? old : set->counters;
+    if (result < 0)
+        set->counters = old;
+    anpd_set_publish(set);
+    anypapi_close(unused);
+    return result;
+}
 
 int anpd_set_configure(struct anpd_set *set, struct anpd_settings settings)
 {
@@ -17,6 +61,8 @@ int anpd_set_configure(struct anpd_set *set, struct anpd_settings settings)
         result = set->counters ? 0 : anypapi_last_code();
         if (result == 0 && settings.attachment)
             result = anypapi_set_options(set->counters, &options);
+    } else if (settings.domain != set->settings.domain && names_depend_on_domain(set)) {
+        result = add_all_again(set, &options);
     } else {
         result = anypapi_set_options(set->counters, &options);
     }
@@ -24,6 +70,8 @@ int anpd_set_configure(struct anpd_set *set, struct anpd_settings settings)
         set->settings = settings;
     if (options.target == ANYPAPI_TARGET_PROCESS)
         atomic_store(&anpd_counts_processes, true);
+    if (result == ANYPAPI_ETARGET && options.target == ANYPAPI_TARGET_CPU)
+        result = ANYPAPI_EINVAL;
     return anpd_translate(result);
 }
 
@@ -52,12 +100,13 @@ int anpd_set_assign(struct anpd_set *set, int component)
 
 static int attach(struct anpd_settings *settings, int attachment, unsigned long target)
 {
-    if (target > INT_MAX)
-        return anpd_fail(PAPI_EINVAL, "no %s %lu.",
-                         attachment == PAPI_ATTACHED
-                             ? "thread has the kernel's id, which gettid(2) gives,"
-                             : "CPU has the number",
+    if (target > INT_MAX && attachment == PAPI_CPU_ATTACHED)
+        return anpd_fail(PAPI_EINVAL, "no CPU has the number %lu.", target);
+    if (target > INT_MAX) {
+        errno = ESRCH;
+        return anpd_fail(PAPI_ESYS, "no thread has the kernel's id %lu. Use what gettid(2) gives.",
                          target);
+    }
     if (settings->attachment && settings->attachment != attachment)
         return anpd_fail(PAPI_EINVAL, "a set counts a thread or a CPU, not both. Detach it first.");
     settings->attachment = attachment;

@@ -216,7 +216,7 @@ int PAPI_state(int set, int *state)
     *state = (anypapi_is_running(found->counters) ? PAPI_RUNNING : PAPI_STOPPED) |
              (found->settings.multiplex ? PAPI_MULTIPLEXING : 0) | found->settings.attachment;
     for (int i = 0; i < found->count; i++)
-        *state |= (found->members[i].overflows ? PAPI_OVERFLOWING : 0) |
+        *state |= (found->members[i].threshold ? PAPI_OVERFLOWING : 0) |
                   (found->members[i].profile ? PAPI_PROFILING : 0);
     return PAPI_OK;
 }

@@ -11,7 +11,8 @@ struct anpd_profile;
 /* An event in a set. */
 struct anpd_member {
     int code;
-    bool overflows;
+    int threshold; /* of its overflows, or 0 */
+    bool on_timer;
     struct anpd_profile *profile; /* one allocation, or NULL */
 };
 
@@ -20,7 +21,7 @@ struct anpd_settings {
     int domain;
     int granularity;
     int attachment; /* 0, PAPI_ATTACHED or PAPI_CPU_ATTACHED */
-    int target; /* the thread or the CPU */
+    int target; /* the CPU, or the thread, where 0 is the one that starts the set */
     bool inherit;
     bool multiplex;
 };
@@ -51,6 +52,9 @@ int anpd_set_position(const struct anpd_set *set, int code);
 
 /* Gives the set these settings, or leaves it as it was. */
 int anpd_set_configure(struct anpd_set *set, struct anpd_settings settings);
+
+/* Has an event of the set's counters overflow. Returns 0 or the unified API's code, unreported. */
+int anpd_arm_overflow(struct anpd_set *set, size_t position, int threshold, bool on_timer);
 
 /* The options that belong to one set. `value` is not NULL. */
 int anpd_get_set_option(int option, PAPI_option_t *value);

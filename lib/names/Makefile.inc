@@ -2,6 +2,7 @@ lib_libcore_la_SOURCES += \
 	lib/names/amend.c \
 	lib/names/breakpoint.c \
 	lib/names/derived.c lib/names/derived.h \
+	lib/names/energy.c \
 	lib/names/event.c lib/names/event.h \
 	lib/names/forms.h \
 	lib/names/generic.c lib/names/generic.h \

@@ -24,6 +24,7 @@ anp_resolver anp_resolve_preset;
 anp_resolver anp_resolve_user_event; /* with its modifiers, as it takes libpfm4's too */
 anp_resolver anp_resolve_slashes; /* pmu/terms/ and event/terms/ */
 anp_resolver anp_resolve_sysfs_alias; /* a PMU's event without the PMU */
+anp_resolver anp_resolve_energy; /* the names of PAPI's rapl component */
 anp_resolver anp_resolve_tracepoint;
 anp_resolver anp_resolve_breakpoint;
 anp_resolver anp_resolve_plain; /* any form without terms, with its modifiers */

@@ -111,8 +111,24 @@ static int count_name(const char *name, unsigned braces, void *data)
     return 0;
 }
 
+/* What follows "component:::" is that component's to read, and may hold spaces and commas. */
+static bool is_for_a_component(const char *text)
+{
+    const char *colons = strstr(text, ":::");
+
+    return colons && colons < text + strcspn(text, SEPARATORS "{}") && !strstr(colons + 3, ":::") &&
+           !anp_starts_with_letters(text, "perf_event") && strlen(text) <= ANYPAPI_MAX_NAME;
+}
+
 int anp_take_one_name(const char *text, anp_name_visitor visit, void *data)
 {
+    if (is_for_a_component(text)) {
+        anp_name_buffer name;
+
+        memcpy(name, text, strlen(text) + 1);
+        return visit(anp_trim(name), 0, data);
+    }
+
     size_t count = 0;
     const int result = anp_split_list(text, count_name, &count);
 

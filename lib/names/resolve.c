@@ -25,8 +25,10 @@ int anp_ask_backend(uint32_t kind, const char *name, const struct anp_lookup *lo
 static int resolve_component(const char *name, const struct anp_lookup *lookup,
                              struct anp_event **event)
 {
-    const int result = anp_ask_backend(ANYPAPI_KIND_COMPONENT, name, lookup, event);
+    int result = anp_ask_backend(ANYPAPI_KIND_COMPONENT, name, lookup, event);
 
+    if (result == ANP_OTHER_FORM)
+        result = anp_resolve_energy(name, lookup, event);
     if (result != ANP_OTHER_FORM)
         return result;
 

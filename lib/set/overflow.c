@@ -60,7 +60,9 @@ static void run_callbacks(const struct anp_handler_entry *entry, anypapi_set *se
         const struct anp_watch *watch = set->slots[i].watch;
 
         while (periods[i] > 0 && atomic_load(&entry->armed)) {
-            const int64_t share = watch->timer_ns ? periods[i] : 1;
+            const bool at_once =
+                watch->timer_ns || set->binding.events[i]->kind == ANYPAPI_KIND_COMPONENT;
+            const int64_t share = at_once ? periods[i] : 1;
             const anypapi_overflow overflow = {sizeof overflow, i,      (uint64_t)share, set,
                                                address,         context};
 

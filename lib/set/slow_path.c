@@ -6,6 +6,7 @@
 #include "lib/set/overflow.h"
 #include "lib/set/pin.h"
 #include "lib/set/tally.h"
+#include <string.h>
 
 bool anp_set_needs_no_tally(const anypapi_set *set)
 {
@@ -204,7 +205,54 @@ int anp_set_stop(anypapi_set *set, int64_t *counts)
     return end_change(locked, stop_and_tally(set, counts));
 }
 
-static int rebase(anypapi_set *set, int64_t *totals, const int64_t *values)
+/* Offers the values to the backend, and marks the events whose values it has taken. */
+static int write_through(anypapi_set *set, const int64_t *values, bool *taken)
+{
+    const struct anp_binding *binding = &set->binding;
+    const int64_t *by_column[binding->column_count + 1];
+
+    memset(taken, 0, set->count * sizeof *taken);
+    if (!anp_set_runs(set) || !binding->counters || !binding->backend->write)
+        return 0;
+    memset(by_column, 0, sizeof by_column);
+    for (size_t i = 0; i < set->count; i++)
+        if (anp_event_is_simple(binding->events[i]))
+            by_column[binding->events[i]->terms[0].column] = &values[i];
+
+    const int result = binding->backend->write(binding->counters, by_column);
+    for (size_t i = 0; i < set->count; i++)
+        taken[i] = anp_event_is_simple(binding->events[i]) &&
+                   by_column[binding->events[i]->terms[0].column];
+    return result;
+}
+
+static int write_values(anypapi_set *set, const int64_t *values)
+{
+    int64_t counts[set->count + 1];
+    bool taken[set->count + 1];
+
+    if (set->lost == anp_overflow_left_disabled && anp_set_runs(set))
+        return tally_now(set, 0, counts);
+
+    int result = write_through(set, values, taken);
+    if (result == 0)
+        result = tally_now(set, ANP_RESTART | ANP_FORGET_LOSS | ANP_WRITTEN, counts);
+    if (result < 0)
+        return result;
+    anp_tally_clear(set);
+    for (size_t i = 0; i < set->count; i++) {
+        set->slots[i].offset = taken[i] ? 0 : values[i];
+        /* Its source goes on to the next overflow from the value that it was given. */
+        counts[i] = taken[i] ? values[i] : counts[i];
+    }
+    set->adjusted = true;
+    set->rebased_while_stopped = !anp_set_runs(set);
+    anp_overflow_rebase(set, counts, values);
+    anp_set_choose_path(set);
+    return 0;
+}
+
+static int rebase(anypapi_set *set, int64_t *totals)
 {
     int64_t counts[set->count + 1];
 
@@ -221,11 +269,8 @@ static int rebase(anypapi_set *set, int64_t *totals, const int64_t *values)
     } else {
         anp_tally_clear(set);
     }
-    for (size_t i = 0; values && i < set->count; i++)
-        set->slots[i].offset = values[i];
-    set->adjusted = values != NULL;
     set->rebased_while_stopped = !anp_set_runs(set);
-    anp_overflow_rebase(set, counts, values);
+    anp_overflow_rebase(set, counts, NULL);
     anp_set_choose_path(set);
     return 0;
 }
@@ -236,5 +281,5 @@ int anp_set_rebase(anypapi_set *set, int64_t *totals, const int64_t *values)
         return anp_fail_null("the set");
 
     const bool locked = begin_change(set);
-    return end_change(locked, rebase(set, totals, values));
+    return end_change(locked, values ? write_values(set, values) : rebase(set, totals));
 }

@@ -1,15 +1,11 @@
 /* Lists the presets in the columns that scripts expect from PAPI's program of this name. */
-#include <getopt.h>
-#include <papi.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <string.h>
+#include "utility.h"
 
-static const char usage[] = "Usage: papi_avail [-a] [-d] [-e EVENT]\n"
-                            "Lists PAPI's presets, and whether each can be counted now.\n\n"
-                            "  -a, --avail    only those that can (so does -c, --check)\n"
-                            "  -d, --detail   also their native events and formulas\n"
-                            "  -e EVENT       one event, in detail\n";
+const char usage[] = "Usage: papi_avail [-a] [-d] [-e EVENT]\n"
+                     "Lists PAPI's presets, and whether each can be counted now.\n\n"
+                     "  -a, --avail    only those that can (so does -c, --check)\n"
+                     "  -d, --detail   also their native events and formulas\n"
+                     "  -e EVENT       one event, in detail\n";
 
 struct choices {
     bool only_available;
@@ -18,27 +14,16 @@ struct choices {
 
 static PAPI_event_info_t info;
 
-static bool is_derived(void)
-{
-    return info.count > 0 && strcmp(info.derived, "NOT_DERIVED") != 0;
-}
-
 static void print_event(struct choices choices, bool available)
 {
-    printf("%-12s %#x  ", info.symbol, info.event_code);
-    if (!choices.only_available)
-        printf("%-6s", available ? "Yes" : "No");
-    printf("%-5s%s", is_derived() ? "Yes" : "No", info.long_descr);
-    if (info.note[0])
-        printf(" (%s)", info.note);
-    printf("\n");
-    if (choices.detail && is_derived())
+    print_preset(&info, choices.only_available ? NULL : available ? "Yes" : "No");
+    if (choices.detail && is_derived(&info))
         printf("    %s %s\n", info.derived, info.postfix);
     for (unsigned i = 0; choices.detail && i < info.count; i++)
         printf("    Native Code[%u]: %#x |%s|\n", i, info.code[i], info.name[i]);
 }
 
-static void print_heading(struct choices choices)
+static void print_columns(struct choices choices)
 {
     const PAPI_hw_info_t *cpu = PAPI_get_hardware_info();
 
@@ -59,12 +44,12 @@ static int list_presets(struct choices choices)
     int available = 0;
     int derived = 0;
 
-    print_heading(choices);
+    print_columns(choices);
     for (int index = 0; index < PAPI_END_idx; index++) {
         if (PAPI_get_event_info(PAPI_PRESET_MASK | index, &info) < 0)
             return 1;
         available += info.count > 0;
-        derived += is_derived();
+        derived += is_derived(&info);
         if (info.count > 0 || !choices.only_available)
             print_event(choices, info.count > 0);
     }
@@ -93,21 +78,14 @@ int main(int argc, char **argv)
     struct choices choices = {false, false};
     const char *event = NULL;
 
-    for (int option; (option = getopt_long(argc, argv, "acde:h", options, NULL)) != -1;) {
-        if (option == 'h' || option == '?') {
-            (void)fputs(usage, option == 'h' ? stdout : stderr);
-            return option == 'h' ? 0 : 2;
-        }
+    for (int option; (option = next_option(argc, argv, "acde:h", options)) != -1;) {
         choices.only_available |= option == 'a' || option == 'c';
         choices.detail |= option == 'd';
         event = option == 'e' ? optarg : event;
     }
-    if (optind < argc) {
-        (void)fputs(usage, stderr);
-        return 2;
-    }
+    if (optind < argc)
+        fail_usage();
+    begin();
     (void)PAPI_set_debug(PAPI_VERB_ECONT);
-    if (PAPI_library_init(PAPI_VER_CURRENT) < 0)
-        return 1;
-    return (event ? describe_one(event) : list_presets(choices)) || fflush(stdout) != 0;
+    return finish(event ? describe_one(event) : list_presets(choices));
 }

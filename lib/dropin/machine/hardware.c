@@ -106,15 +106,27 @@ static void identify(PAPI_hw_info_t *info)
     }
 }
 
-static void add_clock(PAPI_hw_info_t *info)
+int anpd_clock_mhz(void)
 {
-    const int32_t lowest_khz = anp_read_number(ANPD_CPU_ROOT "/cpu0/cpufreq/cpuinfo_min_freq");
-    int mhz = (int)(anp_cpu_hertz() / 1000000);
+    static atomic_int known = -1;
+    int mhz = atomic_load(&known);
 
+    if (mhz >= 0)
+        return mhz;
+    mhz = (int)(anp_cpu_hertz() / 1000000);
     if (!mhz)
         mhz = (int)anpd_field_number(CPUINFO, "clock");
     if (!mhz)
         mhz = anpd_cycle_timer_mhz();
+    atomic_store(&known, mhz);
+    return mhz;
+}
+
+static void add_clock(PAPI_hw_info_t *info)
+{
+    const int32_t lowest_khz = anp_read_number(ANPD_CPU_ROOT "/cpu0/cpufreq/cpuinfo_min_freq");
+    const int mhz = anpd_clock_mhz();
+
     info->cpu_max_mhz = info->clock_mhz = mhz;
     info->mhz = (float)mhz;
     info->cpu_min_mhz = lowest_khz >= 1000 ? lowest_khz / 1000 : mhz;

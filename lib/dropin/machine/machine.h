@@ -9,6 +9,9 @@
 /* The number that begins the value of a file's "field: value" line, in C's notation, or 0. */
 long long anpd_field_number(const char *path, const char *field);
 
+/* The highest clock rate, read once; or 0. */
+int anpd_clock_mhz(void);
+
 /* Read once. What is unknown stays 0. */
 const PAPI_hw_info_t *anpd_hardware(void);
 const PAPI_exe_info_t *anpd_executable(void);

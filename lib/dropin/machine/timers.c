@@ -10,9 +10,11 @@ static long long nanoseconds(clockid_t clock)
     return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
-static long long as_cycles(long long ns)
+/* The rate comes first, as finding it takes time that belongs to no interval. */
+static long long cycles(clockid_t clock)
 {
-    const long long mhz = anpd_hardware()->cpu_max_mhz;
+    const long long mhz = anpd_clock_mhz();
+    const long long ns = nanoseconds(clock);
 
     return ns / 1000 * mhz + ns % 1000 * mhz / 1000;
 }
@@ -37,7 +39,7 @@ long long PAPI_get_real_cyc(void)
     __asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(ticks));
     return ticks;
 #else
-    return as_cycles(nanoseconds(CLOCK_MONOTONIC));
+    return cycles(CLOCK_MONOTONIC);
 #endif
 }
 
@@ -63,5 +65,5 @@ long long PAPI_get_virt_usec(void)
 
 long long PAPI_get_virt_cyc(void)
 {
-    return as_cycles(PAPI_get_virt_nsec());
+    return cycles(CLOCK_THREAD_CPUTIME_ID);
 }
