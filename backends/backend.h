@@ -102,6 +102,9 @@ struct anp_backend {
      * `values` has a pointer for each column, or NULL where there is no value; those that it does
      * not take it sets to NULL. NULL if the backend has no such columns. */
     int (*write)(struct anp_counters *counters, const int64_t **values);
+    /* True if the source of an ANYPAPI_KIND_COMPONENT column has told of an overflow since the last
+     * call. NULL if the backend has no such source. */
+    bool (*take_overflow)(struct anp_counters *counters, size_t column);
     /* Makes the next interrupt come a whole period after the next start. */
     void (*rewind)(struct anp_counters *counters);
     /* Whether the counted thread, which asks while they run, reads them without a system call.

@@ -90,6 +90,12 @@ tests_tables_test_SOURCES = tests/scripted/tables_test.c $(scripted_sources)
 tests_tables_test_LDFLAGS = $(scripted_flags) -Wl,--wrap=pfm_initialize
 tests_tables_test_LDADD = $(inside_libraries)
 
+check_PROGRAMS += tests/energy_test
+TESTS += tests/energy_test
+tests_energy_test_SOURCES = tests/scripted/energy_test.c $(scripted_sources)
+tests_energy_test_LDFLAGS = $(scripted_flags)
+tests_energy_test_LDADD = lib/dropin/libdropin.la $(inside_libraries)
+
 check_PROGRAMS += tests/topdown_test
 TESTS += tests/topdown_test
 tests_topdown_test_SOURCES = tests/scripted/topdown_test.c $(scripted_sources)

@@ -168,6 +168,7 @@ const struct anp_backend anp_papi_backend = {
     .list = anp_papi_list,
     .thread_exit = anp_papi_thread_exit,
     .collect = anp_papi_collect,
+    .take_overflow = anp_papi_take_overflow,
     .write = anp_papi_write,
     .rewind = rewind_periods,
 };

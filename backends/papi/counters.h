@@ -58,6 +58,9 @@ void anp_event_sets_destroy(struct anp_papi_counters *papi);
 /* Any change but appending corrupts a PAPI set, so this makes fresh ones. */
 int anp_event_sets_rebuild(struct anp_papi_counters *papi);
 
+/* Needs no lock. */
+bool anp_papi_take_overflow(struct anp_counters *counters, size_t column);
+
 /* False if the program has shut PAPI down, or unregistered the thread, since the set was made. */
 static inline bool anp_event_set_exists(const struct anp_event_set *set)
 {

@@ -9,11 +9,34 @@
 
 static void (*interrupt_sink)(void *address, void *context);
 
+/* What PAPI has told this thread, until anp_papi_take_overflow() passes it on. */
+static ANP_THREAD_LOCAL int told_set;
+static ANP_THREAD_LOCAL uint64_t told_vector;
+
 static void on_overflow(int set, void *address, long long vector, void *context)
 {
-    (void)set;
-    (void)vector;
+    told_vector = (told_set == set ? told_vector : 0) | (uint64_t)vector;
+    told_set = set;
     interrupt_sink(address, context);
+}
+
+bool anp_papi_take_overflow(struct anp_counters *counters, size_t column)
+{
+    const struct anp_papi_counters *papi = anp_papi_of(counters);
+    const struct anp_event_set *set = papi->sets;
+    const int component = papi->columns[column].component;
+    uint64_t bit = 1;
+
+    while (set < papi->sets + papi->set_count && set->component != component)
+        set++;
+    if (set == papi->sets + papi->set_count)
+        return false;
+    for (size_t i = 0; i < column; i++)
+        bit <<= papi->columns[i].component == component;
+    if (told_set != set->handle || !(told_vector & bit))
+        return false;
+    told_vector &= ~bit;
+    return true;
 }
 
 static int papi_domain(uint32_t domain)

@@ -197,7 +197,7 @@ ANYPAPI_API const char *anypapi_status_name(int status);
 typedef struct anypapi_overflow {
     uint32_t size;
     uint32_t index; /* of the event in the set */
-    uint64_t periods; /* 1, or on a timer or a PAPI component all since the last call */
+    uint64_t periods; /* 1, or on a timer all that passed since the last call */
     anypapi_set *set;
     void *address; /* the instruction that was interrupted */
     void *context; /* its ucontext_t */

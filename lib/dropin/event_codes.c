@@ -137,11 +137,12 @@ int anpd_event_by_code(int code, struct anpd_event **event)
 {
     const int index = code & PAPI_UE_AND_MASK;
     /* Programs name presets in static initialisers, and in reports after the shutdown. */
-    int result = IS_PRESET(code) ? PAPI_OK : anpd_require_init();
+    const bool may_exist = IS_PRESET(code) || PAPI_is_initialized();
+    int result = PAPI_OK;
 
     *event = NULL;
-    if (result < 0)
-        return result;
+    if (!may_exist)
+        return anpd_fail(PAPI_ENOEVNT, "only presets have codes before PAPI_library_init.");
     if (IS_PRESET(code) && index < anpd_preset_count()) {
         *event = atomic_load(&presets[index]);
         if (!*event)
@@ -199,6 +200,9 @@ int anpd_event_recall(const char *name, struct anpd_event **event)
         return anpd_fail(PAPI_ENOEVNT, "the name \"%.32s...\" is past the limit of %d bytes.", name,
                          ANYPAPI_MAX_NAME);
     *event = find_spelling(name);
+    if (*event && IS_PRESET((*event)->code) &&
+        ((*event)->code & PAPI_PRESET_AND_MASK) >= anpd_preset_count())
+        return anpd_fail(PAPI_ENOEVNT, "%s is newer than the program's papi.h.", name);
     if (!(*event && IS_PRESET((*event)->code)) && strncasecmp(name, "PAPI_", 5) == 0)
         result = find_preset(name, 0, event);
     if (result == PAPI_OK && !*event) {
@@ -283,8 +287,7 @@ int PAPI_get_event_component(int code)
 static int query(const char *name)
 {
     anypapi_options used;
-    const int component =
-        PAPI_is_initialized() ? anpd_component_for_counting(name) : anpd_require_init();
+    const int component = anpd_component_for_counting(name);
 
     return component < 0 ? component : anpd_translate(anpd_try_event(name, &used));
 }
@@ -294,6 +297,8 @@ int PAPI_query_event(int code)
     struct anpd_event *event;
     const int result = anpd_event_by_code(code, &event);
 
+    if (result == PAPI_OK && !PAPI_is_initialized())
+        return anpd_fail(PAPI_ENOEVNT, "no event is available before PAPI_library_init.");
     return result < 0 ? result : query(event->name);
 }
 

@@ -115,6 +115,8 @@ int PAPI_get_event_info(int code, PAPI_event_info_t *info)
         return anpd_fail_null("the event's info");
     if (!(code & PAPI_UE_MASK))
         return anpd_fail(PAPI_ENOTPRESET, "%#x is not an event's code.", (unsigned)code);
+    if (IS_NATIVE(code) && !PAPI_is_initialized())
+        return anpd_fail(PAPI_ENOCMP, "no component has events before PAPI_library_init.");
 
     int result = anpd_event_by_code(code, &event);
     const int component = result < 0 ? result : anpd_component_of(event->name);

@@ -109,12 +109,12 @@ static int load_user_events(const char *path)
 
 int PAPI_set_opt(int option, PAPI_option_t *value)
 {
-    if (!value)
-        return anpd_fail_null("the option's value");
-
     const int result = option == PAPI_DEBUG ? PAPI_OK : anpd_require_init();
+
     if (result < 0)
         return result;
+    if (!value)
+        return anpd_fail_null("the option's value");
     switch (option) {
     case PAPI_DEBUG:
         return anpd_set_debug(&value->debug);

@@ -90,10 +90,10 @@ int PAPI_add_named_event(int set, const char *name)
 {
     struct anpd_set *found;
     struct anpd_event *event;
-    int result = anpd_set_find_stopped(set, &found);
+    int result = anpd_event_recall(name, &event);
 
     if (result == PAPI_OK)
-        result = anpd_event_recall(name, &event);
+        result = anpd_set_find_stopped(set, &found);
     if (result != PAPI_OK)
         return result;
     if (event)
@@ -128,8 +128,10 @@ int PAPI_remove_named_event(int set, const char *name)
 {
     struct anpd_set *found;
     int code = 0;
-    int result = anpd_set_find_stopped(set, &found);
+    int result = anpd_require_init();
 
+    if (result == PAPI_OK)
+        result = anpd_set_find_stopped(set, &found);
     if (result == PAPI_OK)
         result = PAPI_event_name_to_code(name, &code);
     return result < 0 ? result : PAPI_remove_event(set, code);

@@ -208,12 +208,12 @@ int anpd_get_set_option(int option, PAPI_option_t *value)
 
 int PAPI_attach(int set, unsigned long thread)
 {
-    return anpd_change_set_option(PAPI_ATTACH, &(PAPI_option_t){.attach = {set, thread}});
+    return PAPI_set_opt(PAPI_ATTACH, &(PAPI_option_t){.attach = {set, thread}});
 }
 
 int PAPI_detach(int set)
 {
-    return anpd_change_set_option(PAPI_DETACH, &(PAPI_option_t){.attach = {set, 0}});
+    return PAPI_set_opt(PAPI_DETACH, &(PAPI_option_t){.attach = {set, 0}});
 }
 
 /* The kernel does the multiplexing, so there is nothing to set up. */
@@ -229,5 +229,7 @@ int PAPI_set_multiplex(int set)
 
 int PAPI_get_multiplex(int set)
 {
+    if (!PAPI_is_initialized())
+        return false;
     return anpd_get_set_option(PAPI_MULTIPLEX, &(PAPI_option_t){.multiplex = {set, 0, 0}});
 }

@@ -187,13 +187,11 @@ static int gather(int tag, PAPI_all_thr_spec_t *all)
 
 int PAPI_list_threads(unsigned long *ids, int *count)
 {
-    int result = count ? anpd_require_init() : anpd_fail_null("the pointer to the count");
-
-    if (result < 0)
-        return result;
+    if (!count)
+        return anpd_fail_null("the pointer to the count");
 
     PAPI_all_thr_spec_t all = {ids ? *count : 0, ids, NULL};
-    result = gather(0, &all);
+    const int result = gather(0, &all);
     if (result == PAPI_OK)
         *count = all.num;
     return result;

@@ -29,13 +29,22 @@ static void pause_counting(anypapi_set *set, bool paused)
         set->lost = anp_overflow_left_disabled;
 }
 
+static bool tells_its_overflows(const anypapi_set *set, size_t index)
+{
+    const struct anp_watch *watch = set->slots[index].watch;
+    const struct anp_event *event = set->binding.events[index];
+
+    return watch && !watch->timer_ns && set->binding.backend->take_overflow &&
+           event->kind == ANYPAPI_KIND_COMPONENT && !event->error;
+}
+
 /* Replaces each count by the number of periods that have fallen due. */
 static void take_due_periods(anypapi_set *set, int64_t *counts)
 {
     for (size_t i = 0; i < set->count; i++) {
         struct anp_watch *watch = set->slots[i].watch;
 
-        if (!watch) {
+        if (!watch || tells_its_overflows(set, i)) {
             counts[i] = 0;
             continue;
         }
@@ -47,22 +56,43 @@ static void take_due_periods(anypapi_set *set, int64_t *counts)
     }
 }
 
+/* Asks the backend about the events whose source tells its own overflows. True if the set must not
+ * be read: such a source may be in the middle of a change, and hold the lock that a read takes. */
+static bool take_told_periods(const anypapi_set *set, int64_t *periods)
+{
+    const struct anp_binding *binding = &set->binding;
+    bool any_told = false;
+    bool needs_counts = false;
+
+    if (!binding->backend->take_overflow || !binding->counters)
+        return false;
+    for (size_t i = 0; i < set->count; i++) {
+        const bool tells = tells_its_overflows(set, i);
+
+        periods[i] = tells && binding->backend->take_overflow(binding->counters,
+                                                              binding->events[i]->terms[0].column);
+        any_told |= periods[i] > 0;
+        needs_counts |= set->slots[i].watch && !tells;
+    }
+    return any_told || !needs_counts;
+}
+
 static void run_callbacks(const struct anp_handler_entry *entry, anypapi_set *set, void *address,
                           void *context)
 {
     const uint32_t count = set->count;
     int64_t periods[count + 1];
 
-    if (anp_set_read(set, periods) < 0)
-        return;
-    take_due_periods(set, periods);
+    if (!take_told_periods(set, periods)) {
+        if (anp_set_read(set, periods) < 0)
+            return;
+        take_due_periods(set, periods);
+    }
     for (uint32_t i = 0; i < count; i++) {
         const struct anp_watch *watch = set->slots[i].watch;
 
         while (periods[i] > 0 && atomic_load(&entry->armed)) {
-            const bool at_once =
-                watch->timer_ns || set->binding.events[i]->kind == ANYPAPI_KIND_COMPONENT;
-            const int64_t share = at_once ? periods[i] : 1;
+            const int64_t share = watch->timer_ns ? periods[i] : 1;
             const anypapi_overflow overflow = {sizeof overflow, i,      (uint64_t)share, set,
                                                address,         context};
 

@@ -1,10 +1,23 @@
 #!/bin/bash
-# One binary makes the same random calls on the installed PAPI and on the drop-in.
+# One binary makes the same calls on the installed PAPI and on the drop-in. The calls that PAPI
+# refuses without a PMU are in options.c, which tests/guest/dropin_test.sh runs.
 # shellcheck source=tests/dropin/common.sh
 . "$SOURCE_DIR/tests/dropin/common.sh"
 
+needs papi-headers
+
+# Before 7.0, PAPI crashes in most of these calls. Where it does, any error code will do.
+if can "calls before init and after shutdown" papi-7 no-sanitizer; then
+    "${cc[@]}" "$here/states.c" -lpapi -o states
+    ./states >theirs 2>/dev/null
+    "$anypapi" run ./states >ours
+    paste -d '\n' theirs ours | awk 'NR % 2 { theirs = $0; next }
+        theirs ~ /: crash$/ ? $0 !~ /: -[0-9]/ : $0 != theirs { print "PAPI: " theirs "\nours: " $0; bad = 1 }
+        END { exit bad || NR < 200 }' || fail "calls before init or after shutdown differ"
+fi
+
 # ThreadSanitizer adds page faults of its own to each run.
-needs papi papi-headers no-thread-sanitizer
+can "random calls" papi no-thread-sanitizer || exit 0
 "${cc[@]}" "$here/random_calls.c" -lpapi -o random_calls
 for seed in $(seq "${SEEDS:-3}"); do
     ./random_calls "$seed" 3000 >theirs 2>library || fail "the installed PAPI does not survive seed $seed"

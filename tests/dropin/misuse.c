@@ -29,20 +29,15 @@ static void check_no_such_set(int set)
         PAPI_state(set, &number),
         PAPI_add_event(set, codes[0]),
         PAPI_add_events(set, codes, 1),
-        PAPI_add_named_event(set, FAULTS),
         PAPI_remove_event(set, codes[0]),
         PAPI_remove_events(set, codes, 1),
-        PAPI_remove_named_event(set, FAULTS),
         PAPI_num_events(set),
         PAPI_list_events(set, codes, &number),
         PAPI_cleanup_eventset(set),
         PAPI_destroy_eventset(&(int){set}),
         PAPI_assign_eventset_component(set, 0),
         PAPI_get_eventset_component(set),
-        PAPI_attach(set, 1),
-        PAPI_detach(set),
         PAPI_set_multiplex(set),
-        PAPI_get_multiplex(set),
         PAPI_overflow(set, codes[0], 1, 0, ignore),
         PAPI_profil(buckets, sizeof buckets, NULL, 2, set, codes[0], 1, 0),
         PAPI_get_overflow_event_index(set, 1, codes, &number),
@@ -50,6 +45,13 @@ static void check_no_such_set(int set)
 
     for (size_t i = 0; i < LENGTH(results); i++)
         CHECK_EQUAL(results[i], PAPI_ENOEVST);
+
+    const int code = PAPI_is_initialized() ? PAPI_ENOEVST : PAPI_ENOINIT;
+    CHECK_EQUAL(PAPI_add_named_event(set, FAULTS), code);
+    CHECK_EQUAL(PAPI_remove_named_event(set, FAULTS), code);
+    CHECK_EQUAL(PAPI_attach(set, 1), code);
+    CHECK_EQUAL(PAPI_detach(set), code);
+    CHECK_EQUAL(PAPI_get_multiplex(set), PAPI_is_initialized() ? PAPI_ENOEVST : 0);
 }
 
 static void check_null_pointers(int set)
@@ -101,7 +103,8 @@ static void check_null_pointers(int set)
     for (size_t i = 0; i < LENGTH(results); i++)
         CHECK_RANGE(results[i], PAPI_ENOINIT, PAPI_EINVAL);
     for (int option = -1; option < 40; option++) {
-        CHECK_EQUAL(PAPI_set_opt(option, NULL), PAPI_EINVAL);
+        CHECK_EQUAL(PAPI_set_opt(option, NULL),
+                    PAPI_is_initialized() || option == PAPI_DEBUG ? PAPI_EINVAL : PAPI_ENOINIT);
         CHECK(PAPI_get_opt(option, NULL) > -PAPI_NUM_ERRORS);
     }
 }
@@ -112,26 +115,22 @@ static void check_uninitialised(void)
     void *pointer;
     int code = PAPI_TOT_INS;
     const int results[] = {
-        PAPI_create_eventset(&(int){PAPI_NULL}),
-        PAPI_event_code_to_name(code, name),
-        PAPI_event_name_to_code(FAULTS, &code),
-        PAPI_query_event(code),
-        PAPI_query_named_event(FAULTS),
-        PAPI_get_event_info(code, &info),
-        PAPI_get_event_component(code),
-        PAPI_enum_event(&code, 0),
-        PAPI_set_domain(PAPI_DOM_USER),
-        PAPI_set_granularity(PAPI_GRN_THR),
-        PAPI_register_thread(),
-        PAPI_list_threads(NULL, &code),
-        PAPI_get_thr_specific(0, &pointer),
-        PAPI_set_thr_specific(0, NULL),
-        PAPI_enum_dev_type(0, &pointer),
-        PAPI_get_opt(PAPI_CLOCKRATE, NULL),
+        PAPI_create_eventset(&(int){PAPI_NULL}), PAPI_event_name_to_code(FAULTS, &code),
+        PAPI_query_named_event(FAULTS),          PAPI_set_domain(PAPI_DOM_USER),
+        PAPI_set_granularity(PAPI_GRN_THR),      PAPI_register_thread(),
+        PAPI_get_thr_specific(0, &pointer),      PAPI_set_thr_specific(0, NULL),
+        PAPI_enum_dev_type(0, &pointer),         PAPI_get_opt(PAPI_CLOCKRATE, NULL),
     };
 
     for (size_t i = 0; i < LENGTH(results); i++)
         CHECK_EQUAL(results[i], PAPI_ENOINIT);
+    CHECK_OK(PAPI_get_event_info(code, &info));
+    CHECK_TEXT(info.symbol, "PAPI_TOT_INS");
+    CHECK_EQUAL(PAPI_query_event(code), PAPI_ENOEVNT);
+    CHECK_OK(PAPI_enum_event(&code, PAPI_ENUM_EVENTS));
+    CHECK_OK(PAPI_event_code_to_name(code, name));
+    CHECK_TEXT(name, "PAPI_INT_INS");
+    CHECK_EQUAL(PAPI_event_code_to_name(PAPI_NATIVE_MASK, name), PAPI_ENOEVNT);
     CHECK(!PAPI_get_hardware_info() && !PAPI_get_executable_info() && !PAPI_get_shared_lib_info());
     CHECK_FAILS(PAPI_unregister_thread());
     CHECK_FAILS(PAPI_rate_stop());
@@ -194,7 +193,17 @@ static void bad_arguments_fail_and_leave_the_set_whole(void)
     CHECK_FAULTS(value, 100);
 }
 
-static const char *printed_by_a_failure(void)
+static int query_a_misspelling(void)
+{
+    return PAPI_query_named_event("page-fautls");
+}
+
+static int init_as_7_4(void)
+{
+    return PAPI_library_init(PAPI_VERSION_NUMBER(7, 4, 0, 0));
+}
+
+static const char *printed_by(int (*call)(void), int code)
 {
     static char text[4096];
     const int saved = dup(STDERR_FILENO);
@@ -202,9 +211,9 @@ static const char *printed_by_a_failure(void)
 
     REQUIRE(saved >= 0 && capture >= 0 && dup2(capture, STDERR_FILENO) >= 0);
 
-    const int result = PAPI_query_named_event("page-fautls");
+    const int result = call();
     REQUIRE(dup2(saved, STDERR_FILENO) >= 0);
-    CHECK_EQUAL(result, PAPI_ENOEVNT);
+    CHECK_EQUAL(result, code);
     memset(text, 0, sizeof text);
     CHECK(pread(capture, text, sizeof text - 1, 0) >= 0);
     close(saved);
@@ -212,19 +221,28 @@ static const char *printed_by_a_failure(void)
     return text;
 }
 
+static void an_unknown_version_is_told_the_known_ones(void)
+{
+    PAPI_shutdown();
+    CHECK_OK(PAPI_set_debug(PAPI_VERB_ECONT));
+    CHECK_CONTAINS(printed_by(init_as_7_4, PAPI_EINVAL),
+                   "7.4 (0x7040000), and the drop-in serves 5.6, 5.7, 6.0, 7.0, 7.1, 7.2 and 7.3");
+    CHECK_OK(PAPI_set_debug(PAPI_QUIET));
+}
+
 static void failures_are_explained_only_on_request(void)
 {
     begin();
     unsetenv("ANYPAPI_LOG");
-    CHECK_TEXT(printed_by_a_failure(), "");
+    CHECK_TEXT(printed_by(query_a_misspelling, PAPI_ENOEVNT), "");
     CHECK_OK(PAPI_set_debug(PAPI_VERB_ECONT));
 
-    const char *printed = printed_by_a_failure();
+    const char *printed = printed_by(query_a_misspelling, PAPI_ENOEVNT);
     CHECK_ERROR_SAYS("page-fautls");
     CHECK_CONTAINS(printed, anypapi_last_error());
     CHECK_OK(PAPI_set_debug(PAPI_QUIET));
     setenv("ANYPAPI_LOG", "1", 1);
-    printed = printed_by_a_failure();
+    printed = printed_by(query_a_misspelling, PAPI_ENOEVNT);
     unsetenv("ANYPAPI_LOG");
     CHECK_CONTAINS(printed, "PAPI error -7");
     CHECK_CONTAINS(printed, anypapi_last_error());
@@ -234,6 +252,7 @@ static const struct test all[] = {
     TEST(calls_before_init_fail),
     TEST(calls_after_shutdown_fail),
     TEST(bad_arguments_fail_and_leave_the_set_whole),
+    TEST(an_unknown_version_is_told_the_known_ones),
     TEST(failures_are_explained_only_on_request),
 };
 const struct tests misuse_tests = {all, LENGTH(all)};

@@ -19,8 +19,22 @@ expect "$counted" ./rebuilt
     [ "$(grep -c 'after a preset' output)" = 2 ] || fail "a preset did not load PAPI"
 
 if can "the archive" static; then
-    "${cc[@]}" -I"$prefix/include" "$here/program.c" "$prefix/lib/libpapi.a" -lpfm -o archived
-    expect "$counted" ./archived
+    for libraries in -lpfm '' '-static -lpfm'; do
+        [ -n "$libraries" ] || can "the archive alone" libpfm-archive || continue
+        # shellcheck disable=SC2086 # none or several words
+        "${cc[@]}" -I"$prefix/include" "$here/program.c" "$prefix/lib/libpapi.a" $libraries -o archived
+        expect "$counted" ./archived
+    done
+    if can "a project that prefers the archive" cmake libpfm-archive; then
+        cmake -S "$here/archive" -B project -DPAPI_PREFIX="$prefix" >cmake.log
+        expect 'Built target on_library' cmake --build project
+        expect "$counted" project/on_archive
+        expect "$counted" project/on_library
+        # libpfm4 prints this through the stream that the archive gives it.
+        expect 'PMU' env LIBPFM_VERBOSE=1 LIBPFM_DEBUG=1 project/on_library
+        [[ $(readelf -d project/on_archive project/libembedding.so) != *@(libpapi|libpfm)* ]] ||
+            fail "the project did not use the archive alone"
+    fi
 fi
 
 if can Fortran gfortran no-sanitizer; then
@@ -33,7 +47,7 @@ fi
 # Programs that ask for each version's file, with an rpath to a library that is not the drop-in.
 mkdir old
 nm -u rebuilt | awk '/PAPI_/ { print "int " $2 "(void) { return -1; }" }' >old.c
-for version in 5 5.7 6.0 7.0 7.1 7.2; do
+for version in 5 5.7 6.0 7.0 7.1 7.2 7.3; do
     rm -f old/*
     "${cc[@]}" -w -shared -fPIC -Wl,-soname,libpapi.so.$version old.c -o old/libpapi.so.$version
     "${cc[@]}" -I"$prefix/include" "$here/program.c" old/libpapi.so.$version \

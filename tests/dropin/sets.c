@@ -1,5 +1,7 @@
 /* Counting with sets, above all where the drop-in does better than PAPI. */
 #include "dropin.h"
+#include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -73,10 +75,72 @@ static void options_are_taken_before_any_event(void)
     CHECK_OK(PAPI_stop(set, NULL));
     CHECK_OK(PAPI_detach(set));
     CHECK_EQUAL(PAPI_detach(set), PAPI_EINVAL);
-    CHECK_EQUAL(PAPI_attach(set, INT_MAX), PAPI_EINVAL);
+    CHECK_EQUAL(PAPI_attach(set, INT_MAX), PAPI_ESYS);
+    CHECK_EQUAL(PAPI_attach(set, 1UL + INT_MAX), PAPI_ESYS);
     CHECK_EQUAL(state_of(set), PAPI_STOPPED | PAPI_MULTIPLEXING);
     CHECK_OK(PAPI_cleanup_eventset(set));
     CHECK_EQUAL(state_of(set), PAPI_STOPPED);
+}
+
+/* 300 faults in user mode, and 200 in the kernel. */
+static void fault_in_both_modes(int set, long long *counts)
+{
+    const size_t size = 200 * (size_t)getpagesize();
+    char *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    const int zero = open("/dev/zero", O_RDONLY);
+
+    REQUIRE(pages != MAP_FAILED && zero >= 0);
+    (void)madvise(pages, size, MADV_NOHUGEPAGE);
+    CHECK_OK(PAPI_start(set));
+    touch_pages(300);
+    CHECK_EQUAL(read(zero, pages, size), size);
+    CHECK_OK(PAPI_stop(set, counts));
+    close(zero);
+    munmap(pages, size);
+}
+
+static int overflows;
+
+static void count_overflow(int set, void *address, long long vector, void *context)
+{
+    (void)set, (void)address, (void)vector, (void)context;
+    overflows++;
+}
+
+static void a_mode_that_a_name_leaves_out_follows_the_domain(void)
+{
+    long long counts[2];
+
+    SKIP_UNLESS(may_count_kernel(), "kernel-mode");
+    begin();
+
+    const int set = set_of(FAULTS ":k=1", MINOR_FAULTS ":u=1");
+    fault_in_both_modes(set, counts);
+    CHECK_FAULTS(counts[0], 500);
+    CHECK_FAULTS(counts[1], 300);
+    CHECK_OK(PAPI_overflow(set, code_of(FAULTS ":k=1"), 150, 0, count_overflow));
+    CHECK_OK(PAPI_set_opt(PAPI_DOMAIN, &(PAPI_option_t){.domain = {0, set, PAPI_DOM_KERNEL}}));
+    CHECK_OK(PAPI_read(set, counts));
+    CHECK_FAULTS(counts[0], 500);
+    fault_in_both_modes(set, counts);
+    CHECK_FAULTS(counts[0], 200);
+    CHECK_FAULTS(counts[1], 500);
+    CHECK_EQUAL(overflows, 1);
+}
+
+static void attaching_to_0_counts_the_caller(void)
+{
+    long long count = 0;
+
+    begin();
+
+    const int set = set_of(FAULTS, NULL);
+    CHECK_OK(PAPI_attach(set, 0));
+    CHECK_EQUAL(state_of(set), PAPI_STOPPED | PAPI_ATTACHED);
+    CHECK_OK(PAPI_start(set));
+    touch_pages(300);
+    CHECK_OK(PAPI_stop(set, &count));
+    CHECK_FAULTS(count, 300);
 }
 
 static void *touch_5000(void *unused)
@@ -227,6 +291,8 @@ static const struct test all[] = {
     TEST(asking_about_events_leaves_a_running_set_alone),
     TEST(counts_are_read_accumulated_and_written),
     TEST(removing_the_first_event_keeps_the_others_right),
+    TEST(a_mode_that_a_name_leaves_out_follows_the_domain),
+    TEST(attaching_to_0_counts_the_caller),
     TEST(options_are_taken_before_any_event),
     TEST(options_set_after_adding_take_effect),
     TEST(the_default_domain_is_user_for_every_event),

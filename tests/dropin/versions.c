@@ -10,11 +10,13 @@ static const struct layout {
     unsigned disabled, num_mpx_cntrs, default_domain, pmu_names, attach_bit;
     int enum_branches, enum_masks, branch_bit;
 } layouts[] = {
+    {RELEASE(5, 6), 6680, 640, 652, 664, 688, 8328, 6, 15, 64},
     {RELEASE(5, 7), 6680, 640, 652, 664, 688, 8328, 6, 15, 64},
     {RELEASE(6, 0), 6680, 640, 652, 664, 688, 8328, 6, 15, 64},
     {RELEASE(7, 0), 6680, 1536, 1552, 1564, 1592, 18120, 6, 15, 64},
     {RELEASE(7, 1), 6680, 1536, 1552, 1564, 1592, 18120, 6, 15, 64},
     {RELEASE(7, 2), 23068, 1536, 2580, 2592, 2616, 26312, 7, 18, 128},
+    {RELEASE(7, 3), 23068, 1536, 2580, 2592, 2616, 26312, 7, 18, 128},
 };
 
 static int int_at(const unsigned char *bytes, size_t offset)
@@ -101,8 +103,24 @@ static void the_first_version_holds_until_shutdown(void)
     CHECK_EQUAL(PAPI_library_init(RELEASE(5, 7)), RELEASE(5, 7));
 }
 
+static void only_7_3_has_the_presets_of_half_precision(void)
+{
+    char name[PAPI_MAX_STR_LEN] = "";
+    int code = PAPI_REF_CYC;
+
+    begin_as(RELEASE(7, 3));
+    CHECK_OK(PAPI_enum_event(&code, PAPI_ENUM_EVENTS));
+    CHECK_OK(PAPI_event_code_to_name(code, name));
+    CHECK_TEXT(name, "PAPI_HP_OPS");
+    CHECK_EQUAL(code_of("PAPI_VEC_HP"), PAPI_PRESET_MASK | 109);
+    begin_as(RELEASE(7, 2));
+    CHECK_EQUAL(PAPI_event_code_to_name(code, name), PAPI_ENOEVNT);
+    CHECK_EQUAL(PAPI_event_name_to_code("PAPI_VEC_HP", &code), PAPI_ENOEVNT);
+}
+
 static const struct test all[] = {
     TEST(each_version_gets_its_own_layouts),
+    TEST(only_7_3_has_the_presets_of_half_precision),
     TEST(the_first_version_holds_until_shutdown),
 };
 const struct tests version_tests = {all, LENGTH(all)};

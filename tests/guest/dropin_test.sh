@@ -11,7 +11,17 @@ CC="$(command -v ccache || true) aarch64-linux-gnu-gcc" \
     LDFLAGS="-Wl,-rpath-link,$SYSROOT/usr/lib/aarch64-linux-gnu" \
     tests/dropin/papi-suite "$JOB/$prefix" "$JOB/tests/papi" $tests
 
+# For the comparisons with PAPI itself, which needs a PMU for these.
+aarch64-linux-gnu-gcc -O1 tests/dropin/options.c -I"$SYSROOT/usr/include" \
+    -I"$SYSROOT/usr/include/aarch64-linux-gnu" -L"$SYSROOT/usr/lib/aarch64-linux-gnu" \
+    -Wl,-rpath-link,"$SYSROOT/usr/lib/aarch64-linux-gnu" -lpapi -o "$JOB/tests/options"
+cp tests/dropin/compare-utilities "$JOB/tests"
+options_agree="./options >theirs && grep -c . theirs && for backend in perf papi; do
+    anypapi run -b \$backend ./options | diff theirs - || exit; done"
+
 on_dropin="export LD_LIBRARY_PATH=/job/$prefix/lib"
-guest --no-papi "$on_dropin ANYPAPI_BACKEND=perf; ./api_suite && papi/run"
+guest --no-papi "$on_dropin ANYPAPI_BACKEND=perf; ./api_suite && papi/run &&
+    /job/$prefix/bin/papi_command_line PAPI_TOT_INS | grep 'PAPI_TOT_INS :.*[1-9]'"
 guest "$on_dropin; ./api_suite && papi/run case1 overflow zero zero_pthreads &&
-    unset LD_LIBRARY_PATH && anypapi run papi_command_line PAPI_TOT_INS | grep 'PAPI_TOT_INS :.*[1-9]'"
+    unset LD_LIBRARY_PATH && anypapi run papi_command_line PAPI_TOT_INS | grep 'PAPI_TOT_INS :.*[1-9]' &&
+    sh compare-utilities /usr/bin /job/$prefix/bin pmu && $options_agree"

@@ -41,7 +41,8 @@ int open_events(void);
 /* False where the instruction does not fault, or does not exist. */
 bool can_script_rdpmc(void);
 
-/* "path=content" lines, to stand for the PMUs in sysfs, and for kernel.NAME as "sysctl/NAME". */
+/* "path=content" lines, to stand for the PMUs in sysfs, and for kernel.NAME as "sysctl/NAME".
+ * "package/N" is the package of CPU N. */
 void use_sysfs(const char *const *files);
 
 /* Each CPU's identity, in order of their numbers and ending with NULL; the last also stands for

@@ -44,6 +44,8 @@ static bool translate(const char *path, char *inside, size_t size)
 
     if (strncmp(path, sysctls, strlen(sysctls)) == 0)
         (void)snprintf(inside, size, "sysctl/%s", path + strlen(sysctls));
+    else if (strstr(path, "/topology/physical_package_id"))
+        (void)snprintf(inside, size, "package/%ld", strtol(strpbrk(path, "0123456789"), NULL, 10));
     else if (strncmp(path, ANP_PMU_ROOT, strlen(ANP_PMU_ROOT)) == 0)
         (void)snprintf(inside, size, "%s",
                        path + strlen(ANP_PMU_ROOT) + (path[strlen(ANP_PMU_ROOT)] == '/'));

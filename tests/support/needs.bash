@@ -31,6 +31,7 @@ have() {
     open-mpi) [[ $(env mpirun --version 2>&1) == *"Open MPI"* ]] ;;
     mpi-headers) env mpicc -E -include mpi.h -x c /dev/null >/dev/null 2>&1 ;;
     papi-7) compiles '#include <papi.h>\n_Static_assert(PAPI_VERSION_MAJOR(PAPI_VERSION) == 7, "");' ;;
+    libsde) compiles '#include <sde_lib.h>' -lsde ;;
     papi-examples) [ -d /usr/share/doc/papi-examples/examples/ctests ] ;;
     papi-table) [ -n "$(find /usr/share/papi -name papi_events.csv 2>/dev/null)" ] ;;
     locales) [ -e /usr/share/i18n/locales/de_DE ] ;;

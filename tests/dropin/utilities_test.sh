@@ -1,0 +1,26 @@
+#!/bin/bash
+# The utilities in the prefix: with no PAPI to be found, and then beside PAPI's own.
+# shellcheck source=tests/dropin/common.sh
+. "$SOURCE_DIR/tests/dropin/common.sh"
+
+alone() { ANYPAPI_PAPI_LIBRARY=/nonexistent "$prefix/bin/$1" "${@:2}"; }
+
+expect '^Name:   perf_event  ' alone papi_component_avail -d
+expect '^Cache Information\.$' alone papi_mem_info
+expect '^\|     :MISS {68}\|$' alone papi_native_avail -i CACHE_L1D
+expect '^Total events reported: 1$' alone papi_native_avail -c --noqual -i SW_PAGE_FAULTS -x FAULTS_M
+! grep -q '<NA>' output || fail "page faults are marked as not available"
+expect '^Event name:     page-faults$' alone papi_native_avail -e page-faults
+expect $'^page-faults : \t[1-9][0-9]+ $' alone papi_command_line page-fautls page-faults
+grep -q 'Did you mean' output || fail "a refused event is not explained"
+expect $'^perf::MINOR-FAULTS\t0x4' alone papi_event_chooser NATIVE perf::PAGE-FAULTS
+! grep -q $'^perf::PAGE-FAULTS\t' output || fail "the chooser offers an event that is in the set"
+expect '^Total events reported: [0-9]+$' alone papi_event_chooser PRESET page-faults
+for utility in avail command_line component_avail event_chooser mem_info native_avail; do
+    expect "^Usage: papi_$utility" alone papi_$utility --help
+    ! alone papi_$utility --no-such-option 2>/dev/null || fail "papi_$utility takes any option"
+done
+! alone papi_mem_info >/dev/full 2>/dev/null || fail "a full disk goes unnoticed"
+
+can "the comparison with PAPI's" papi_native_avail || exit 0
+sh "$here/compare-utilities" "$(dirname "$(command -v papi_native_avail)")" "$prefix/bin"
