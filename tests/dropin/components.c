@@ -52,7 +52,7 @@ static void names_hold_spaces(void)
     add_counter("TASKS RETIRED", PAPI_SDE_RO | PAPI_SDE_DELTA, &tasks);
     add_counter("QUEUED, {ALL} / 2", PAPI_SDE_RO | PAPI_SDE_INSTANT, &queued);
 
-    const int set = set_of("DEMO::TASKS RETIRED", "sde:::DEMO::QUEUED, {ALL} / 2");
+    const int set = set_of("sde:::DEMO::TASKS RETIRED", "sde:::DEMO::QUEUED, {ALL} / 2");
     PAPI_start(set);
     tasks += 5;
     queued = 9;
@@ -76,7 +76,7 @@ static void writes_reach_the_component(void)
     papi_sde_register_counter_cb(library, "ASKED", PAPI_SDE_RO | PAPI_SDE_INSTANT,
                                  PAPI_SDE_long_long, from_a_callback, NULL);
 
-    int set = set_of("DEMO::KNOB", "sde:::DEMO::TOTAL");
+    int set = set_of("sde:::DEMO::KNOB", "sde:::DEMO::TOTAL");
     PAPI_start(set);
     printf("write: %d\n", PAPI_write(set, values));
     total++;

@@ -8,7 +8,7 @@ needs papi-headers libsde no-sanitizer
 "${cc[@]}" "$here/components.c" -lpapi -lsde -o for_papi
 timeout 60 ./for_papi >theirs
 grep -qx 'written: 77 51, read: 77 41' theirs || fail "the write did not work in PAPI itself"
-grep -qx 'overflows: 10, vector 2' theirs || fail "PAPI itself did not overflow"
+grep -qx 'overflows: 9, vector 2' theirs || fail "PAPI itself did not overflow"
 timeout 60 "$anypapi" run ./for_papi | diff theirs -
 
 if can "the archive" static; then

@@ -93,7 +93,9 @@ static void fault_in_both_modes(int set, long long *counts)
     (void)madvise(pages, size, MADV_NOHUGEPAGE);
     CHECK_OK(PAPI_start(set));
     touch_pages(300);
-    CHECK_EQUAL(read(zero, pages, size), size);
+    /* A page at a time, as an overflow's signal cuts a longer read short. */
+    for (size_t at = 0; at < size; at += size / 200)
+        CHECK_EQUAL(read(zero, pages + at, 1), 1);
     CHECK_OK(PAPI_stop(set, counts));
     close(zero);
     munmap(pages, size);
