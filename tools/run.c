@@ -13,7 +13,7 @@
 
 static const char help[] =
     "Usage: anypapi run [-b BACKEND] [--caches LIST] [--] PROGRAM [ARGUMENT]...\n"
-    "Runs a program that is dynamically linked against PAPI 5.7 to 7.2 on the drop-in libpapi.\n"
+    "Runs a program that is dynamically linked against PAPI 5.6 to 7.3 on the drop-in libpapi.\n"
     "Its children run on the drop-in too. With -b sim, it runs any program that uses PAPI or\n"
     "anypapi on a simulated CPU, which needs Valgrind and no hardware counters.\n\n"
     "Options:\n"

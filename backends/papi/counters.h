@@ -58,6 +58,9 @@ void anp_event_sets_destroy(struct anp_papi_counters *papi);
 /* Any change but appending corrupts a PAPI set, so this makes fresh ones. */
 int anp_event_sets_rebuild(struct anp_papi_counters *papi);
 
+/* Needs no lock. */
+bool anp_papi_take_overflow(struct anp_counters *counters, size_t column);
+
 /* False if the program has shut PAPI down, or unregistered the thread, since the set was made. */
 static inline bool anp_event_set_exists(const struct anp_event_set *set)
 {
@@ -70,5 +73,9 @@ static inline bool anp_event_set_exists(const struct anp_event_set *set)
 int anp_papi_collect(struct anp_counters *counters, unsigned how, int64_t *counts,
                      struct anp_times *times);
 void anp_papi_choose_hot_path(struct anp_papi_counters *papi);
+
+/* write.c */
+
+int anp_papi_write(struct anp_counters *counters, const int64_t **values);
 
 #endif

@@ -146,7 +146,8 @@ ANYPAPI_API int anypapi_reset(anypapi_set *set);
  */
 ANYPAPI_API int anypapi_accumulate(anypapi_set *set, int64_t *totals);
 
-/* Sets the counts to the given values, running or not. */
+/* Sets the counts to the given values, running or not. A running event of a PAPI component gets its
+ * value written by that component, which may refuse. */
 ANYPAPI_API int anypapi_write(anypapi_set *set, const int64_t *counts);
 
 enum anypapi_status {
