@@ -42,8 +42,8 @@ static void without_papi_auto_falls_back_and_papi_fails(void)
     CHECK_EQUAL(backend_for("page-faults", OPTIONS(.backend = ANYPAPI_BACKEND_PAPI)),
                 ANYPAPI_EBACKEND);
     CHECK_ERROR_SAYS("/nonexistent");
-    CHECK_EQUAL(backend_for("rapl:::PACKAGE_ENERGY:PACKAGE0", NULL), ANYPAPI_EUNAVAILABLE);
-    CHECK_ERROR_SAYS("only PAPI has the component \"rapl\"");
+    CHECK_EQUAL(backend_for("coretemp:::hwmon0:temp1_input", NULL), ANYPAPI_EUNAVAILABLE);
+    CHECK_ERROR_SAYS("only PAPI has the component \"coretemp\"");
     CHECK_ERROR_SAYS("Through PAPI: ANYPAPI_PAPI_LIBRARY");
     setenv("ANYPAPI_PAPI_LIBRARY", "libm.so.6", 1);
     CHECK_EQUAL(backend_for("page-faults", OPTIONS(.backend = ANYPAPI_BACKEND_PAPI)),

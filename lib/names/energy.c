@@ -92,7 +92,8 @@ static int find_in_kernel(const struct energy *energy, const struct anp_lookup *
         anp_failure_put(first);
     }
     if (result < 0 && !anp_is_shortage(result))
-        return anp_fail(ANYPAPI_EUNAVAILABLE, "it needs PAPI's rapl component or \"%s\": %s",
+        return anp_fail(ANYPAPI_EUNAVAILABLE,
+                        "only PAPI has the component \"rapl\", and \"%s\" cannot stand in: %s",
                         energy->event, anypapi_last_error());
     return result;
 }
