@@ -73,6 +73,7 @@ typedef struct anypapi_call {
     const int64_t *counts;
     const int64_t *readings; /* the counters as they stand, for events that are levels */
     const uint32_t *statuses; /* an anypapi_status each, which tells a count of -1 from none */
+    int64_t running_ns; /* if multiplexed, the time to which estimates are scaled; else 0 */
 } anypapi_call;
 
 /* `call` may be NULL. Begin sets its depth and name only. */
@@ -85,10 +86,46 @@ ANYPAPI_API int anypapi_profile_read(anypapi_profile *profile, const char *name,
                                      anypapi_call *call);
 
 /*
+ * Does now what this thread's first begin would do, which takes up to a millisecond: it opens the
+ * counters. With a name, it also allocates the totals of that region, wherever it is begun next.
+ * Fails if the thread gets no counters; its regions then have time and no counts.
+ */
+ANYPAPI_API int anypapi_profile_prepare(anypapi_profile *profile, const char *name);
+
+/*
  * Gives up this thread's counters until its next begin, or fails with ANYPAPI_ESTOPPED if it has
  * made none since. Regions that are open get no counts.
  */
 ANYPAPI_API int anypapi_profile_release(anypapi_profile *profile);
+
+/*
+ * With ANYPAPI_NO_REGIONS defined, these four calls compile to nothing, and need no library. At run
+ * time, ANYPAPI_REGIONS=0 switches the marks of the default profile off.
+ */
+#ifdef ANYPAPI_NO_REGIONS
+static inline int anypapi_skip_mark(const char *name)
+{
+    (void)name;
+    return 0;
+}
+
+static inline int anypapi_skip_configure(const anypapi_region_options *options)
+{
+    (void)options;
+    return 0;
+}
+
+static inline int anypapi_skip_prepare(const anypapi_profile *profile, const char *name)
+{
+    (void)profile;
+    return anypapi_skip_mark(name);
+}
+
+#define anypapi_region_begin anypapi_skip_mark
+#define anypapi_region_end anypapi_skip_mark
+#define anypapi_regions_configure anypapi_skip_configure
+#define anypapi_profile_prepare anypapi_skip_prepare
+#endif
 
 #ifdef __cplusplus
 }

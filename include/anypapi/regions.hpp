@@ -6,6 +6,11 @@
 
 namespace anypapi
 {
+// A class of its own, as other files of the program may be compiled with their regions.
+#ifdef ANYPAPI_NO_REGIONS
+inline namespace without_regions
+{
+#endif
 
 // Never throws. The name must outlive the guard, as a literal does.
 class region
@@ -25,6 +30,9 @@ private:
     int status_;
 };
 
+#ifdef ANYPAPI_NO_REGIONS
+} // namespace without_regions
+#endif
 } // namespace anypapi
 
 #endif

@@ -64,6 +64,8 @@ uint64_t anp_cpu_hertz(void)
 
     if (kilohertz > 0)
         return (uint64_t)kilohertz * 1000;
+    if (!ANP_CPUINFO_HAS_CLOCK)
+        return 0;
     anp_cpuinfo_field("cpu MHz", text, sizeof text);
     return anp_parse_double(text, &megahertz) ? (uint64_t)megahertz * 1000000 : 0;
 }

@@ -58,6 +58,13 @@ int anp_cpu_id_matches(const struct anp_cpu_id *id, const char *pattern);
 /* The first value of a field of /proc/cpuinfo, or "". */
 void anp_cpuinfo_field(const char *field, char *value, size_t size);
 
+/* Whether /proc/cpuinfo can state a clock rate. The kernel takes long to write that file. */
+#ifdef __aarch64__
+#define ANP_CPUINFO_HAS_CLOCK 0
+#else
+#define ANP_CPUINFO_HAS_CLOCK 1
+#endif
+
 /* The CPU's highest clock rate in Hz, or 0 if the kernel does not tell. */
 uint64_t anp_cpu_hertz(void);
 

@@ -37,6 +37,7 @@ dropin_sources = \
 	lib/dropin/hl/calls.c \
 	lib/dropin/hl/earlier_run.c \
 	lib/dropin/hl/environment.c \
+	lib/dropin/hl/estimates.c lib/dropin/hl/estimates.h \
 	lib/dropin/hl/hl.h \
 	lib/dropin/hl/spool.c lib/dropin/hl/spool.h \
 	lib/dropin/hl/spool_file.c lib/dropin/hl/spool_file.h \

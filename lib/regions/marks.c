@@ -1,38 +1,47 @@
 /* Begin and end. A pair on a known path takes no lock and allocates nothing. */
 #include "lib/base/error.h"
 #include "lib/base/sized.h"
+#include "lib/regions/names.h"
 #include "lib/regions/recorder.h"
 #include "lib/set/backend_names.h"
+#include "lib/set/hot_path.h"
 #include <string.h>
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
-ALWAYS_INLINE struct anp_path **recent_slot(const struct anp_recorder *recorder, const char *name)
+ANP_ALWAYS_INLINE struct anp_path **recent_slot(const struct anp_recorder *recorder,
+                                                const char *name)
 {
     const uint32_t key = (uint32_t)((uintptr_t)name ^ (uintptr_t)recorder->current >> 2);
 
     return &recorder->recent[key * 2654435761U / (UINT32_MAX / ANP_RECENT_PATHS + 1)];
 }
 
-ALWAYS_INLINE struct anp_path *recent_path(const struct anp_recorder *recorder, const char *name)
+/* False for the root. */
+ANP_ALWAYS_INLINE bool has_name(const struct anp_path *path, const char *name)
+{
+    return ANP_LIKELY(path->literal == name) ||
+           (name && path->parent && strcmp(path->name, name) == 0);
+}
+
+ANP_ALWAYS_INLINE struct anp_path *recent_path(const struct anp_recorder *recorder,
+                                               const char *name)
 {
     struct anp_path *path = *recent_slot(recorder, name);
 
-    return path && path->parent == recorder->current && strcmp(path->name, name) == 0 ? path : NULL;
+    return path && path->parent == recorder->current && has_name(path, name) ? path : NULL;
 }
 
 /* Only after its reading, so that a begin that a signal handler leaves by longjmp opens nothing. */
-ALWAYS_INLINE void open_call(struct anp_recorder *recorder, struct anp_path *path)
+ANP_ALWAYS_INLINE void open_call(struct anp_recorder *recorder, struct anp_path *path)
 {
     atomic_signal_fence(memory_order_seq_cst);
     recorder->current = path;
 }
 
 /* Begin and end both read the clock first, so that the time and the counts cover equal spans. */
-ALWAYS_INLINE int read_hot(const struct anp_recorder *recorder, int64_t *values)
+ANP_ALWAYS_INLINE int read_hot(const struct anp_recorder *recorder, int64_t *values)
 {
     values[0] = anp_now();
-    return anypapi_read(recorder->set, values + 1);
+    return anp_read_quickly(recorder->set, values + 1);
 }
 
 /* A fork handler of the program's may mark in the child before we know of the fork. */
@@ -41,19 +50,19 @@ static bool is_the_parents(const struct anp_recorder *recorder)
     return anp_find_recorder(anp_recorders, recorder->key) != recorder;
 }
 
-ALWAYS_INLINE int64_t plus(int64_t a, int64_t b, bool may_be_missing)
+ANP_ALWAYS_INLINE int64_t plus(int64_t a, int64_t b, bool may_be_missing)
 {
     return may_be_missing ? anp_plus(a, b) : (int64_t)((uint64_t)a + (uint64_t)b);
 }
 
-ALWAYS_INLINE int64_t minus(int64_t a, int64_t b, bool may_be_missing)
+ANP_ALWAYS_INLINE int64_t minus(int64_t a, int64_t b, bool may_be_missing)
 {
     return may_be_missing ? anp_minus(a, b) : (int64_t)((uint64_t)a - (uint64_t)b);
 }
 
 /* A missing reading leaves the path's totals missing for good, as does a longjmp out of here. */
-ALWAYS_INLINE void close_call(struct anp_recorder *recorder, struct anp_path *path,
-                              bool may_be_missing)
+ANP_ALWAYS_INLINE void close_call(struct anp_recorder *recorder, struct anp_path *path,
+                                  bool may_be_missing)
 {
     const int64_t version = ANP_GET(path->version);
     const int64_t *now = recorder->now;
@@ -176,19 +185,18 @@ __attribute__((cold)) static int begin_after_failure(struct anp_recorder *record
 }
 
 /* The recorder, if this call can take the hot path. */
-ALWAYS_INLINE struct anp_recorder *hot_recorder(const anypapi_profile *profile, const char *name,
-                                                const anypapi_call *call)
+ANP_ALWAYS_INLINE struct anp_recorder *hot_recorder(const anypapi_profile *profile,
+                                                    const anypapi_call *call)
 {
     struct anp_recorder *recorder = anp_find_recorder(anp_hot_recorders, profile);
 
-    return recorder && recorder->hot_path && name && (!call || call->size == sizeof *call)
-               ? recorder
-               : NULL;
+    return recorder && recorder->hot_path && (!call || call->size == sizeof *call) ? recorder
+                                                                                   : NULL;
 }
 
-ALWAYS_INLINE int begin(anypapi_profile *profile, const char *name, anypapi_call *call)
+ANP_ALWAYS_INLINE int begin(anypapi_profile *profile, const char *name, anypapi_call *call)
 {
-    struct anp_recorder *recorder = hot_recorder(profile, name, call);
+    struct anp_recorder *recorder = hot_recorder(profile, call);
     struct anp_path *path = recorder ? recent_path(recorder, name) : NULL;
 
     if (ANP_UNLIKELY(!path))
@@ -209,9 +217,15 @@ int anypapi_profile_begin(anypapi_profile *profile, const char *name, anypapi_ca
     return begin(profile, name, call);
 }
 
-int anypapi_region_begin(const char *name)
+/* Apart, so that a mark that is switched off saves no registers. */
+__attribute__((noinline)) static int begin_by_default(const char *name)
 {
     return begin(NULL, name, NULL);
+}
+
+int anypapi_region_begin(const char *name)
+{
+    return ANP_GET(anp_regions_are_off) ? 0 : begin_by_default(name);
 }
 
 /* What the call has taken of an event's column, or ANP_MISSING. */
@@ -225,7 +239,7 @@ static int64_t count_with_status(const struct anp_recorder *recorder, const stru
         *status = recorder->status == ANYPAPI_UNAVAILABLE ? ANYPAPI_UNAVAILABLE : ANYPAPI_LOST;
         return taken;
     }
-    *status = ANYPAPI_COUNTED;
+    *status = anp_whole_status(recorder->profile);
     if (!anp_profile_multiplexes(recorder->profile))
         return taken;
 
@@ -242,31 +256,54 @@ static int64_t count_with_status(const struct anp_recorder *recorder, const stru
     return filled;
 }
 
-ALWAYS_INLINE void describe_call(const struct anp_recorder *recorder, const struct anp_path *path,
-                                 anypapi_call *call, bool may_be_missing)
+static void describe_call(const struct anp_recorder *recorder, const struct anp_path *path,
+                          anypapi_call *call)
 {
     const size_t count = recorder->profile->about.event_count;
     const int64_t *now = recorder->now;
     int64_t *counts = recorder->reported;
-    uint32_t *statuses = recorder->statuses + (may_be_missing ? count : 0);
+    uint32_t *statuses = recorder->statuses + count;
 
     for (size_t i = 0, column = 1; i < count; i++) {
-        if (ANP_UNLIKELY(recorder->statuses[i] == ANYPAPI_UNAVAILABLE)) {
+        if (recorder->statuses[i] == ANYPAPI_UNAVAILABLE) {
             counts[i] = counts[count + i] = ANYPAPI_NO_COUNT;
             statuses[i] = ANYPAPI_UNAVAILABLE;
             continue;
         }
 
-        const int64_t taken = may_be_missing
-                                  ? count_with_status(recorder, path, column, &statuses[i])
-                                  : minus(now[column], path->start[column], false);
-        const bool is_missing = may_be_missing && taken == ANP_MISSING;
-        counts[i] = is_missing ? ANYPAPI_NO_COUNT : taken;
-        counts[count + i] = is_missing ? ANYPAPI_NO_COUNT : now[column];
+        const int64_t taken = count_with_status(recorder, path, column, &statuses[i]);
+        counts[i] = anp_public_count(taken);
+        counts[count + i] = taken == ANP_MISSING ? ANYPAPI_NO_COUNT : now[column];
         column++;
     }
+
+    const size_t enabled = anp_enabled_column(recorder);
+    const int64_t running = anp_profile_multiplexes(recorder->profile)
+                                ? anp_minus(now[enabled], path->start[enabled])
+                                : ANP_MISSING;
     (void)export_call(call, &(anypapi_call){0, path->depth, now[0] - path->start[0], path->name,
-                                            counts, counts + count, statuses});
+                                            counts, counts + count, statuses,
+                                            running == ANP_MISSING ? 0 : running});
+}
+
+/* For the hot path, where each event has a column and every reading is there. */
+ANP_ALWAYS_INLINE void describe_whole_call(const struct anp_recorder *recorder,
+                                           const struct anp_path *path, anypapi_call *call)
+{
+    const int64_t *now = recorder->now;
+    const int64_t *start = path->start;
+    int64_t *counts = recorder->reported;
+
+    for (size_t column = recorder->column_count - 1; column > 0; column--)
+        counts[column - 1] = minus(now[column], start[column], false);
+    *call = (anypapi_call){sizeof *call, path->depth, now[0] - start[0],  path->name,
+                           counts,       now + 1,     recorder->statuses, 0};
+}
+
+static int fail_without_counts(const struct anp_recorder *recorder)
+{
+    return anp_fail_briefly(recorder->error, NULL,
+                            recorder->reason ? recorder->reason : "the region has no counts.");
 }
 
 static int check_counts(const struct anp_recorder *recorder, const struct anp_path *path)
@@ -274,8 +311,7 @@ static int check_counts(const struct anp_recorder *recorder, const struct anp_pa
     if (recorder->column_count == 1 ||
         (path->start[1] != ANP_MISSING && recorder->now[1] != ANP_MISSING))
         return 0;
-    return anp_fail_briefly(recorder->error, NULL,
-                            recorder->reason ? recorder->reason : "the region has no counts.");
+    return fail_without_counts(recorder);
 }
 
 static int fail_not_open(const struct anp_recorder *recorder, const char *name)
@@ -362,7 +398,7 @@ static int end_slow_path(struct anp_recorder *recorder, const char *name, anypap
         return end_unopened(recorder, name);
     abandon_inside(recorder, path);
     if (call)
-        describe_call(recorder, path, call, true);
+        describe_call(recorder, path, call);
     close_call(recorder, path, true);
     return innermost == path ? check_counts(recorder, path)
                              : fail_unfinished(innermost->name, name);
@@ -384,7 +420,7 @@ static int read_and_end(anypapi_profile *profile, const char *name, anypapi_call
 static int end_after_surprise(struct anp_recorder *recorder, const char *name, anypapi_call *call,
                               int result)
 {
-    if (is_the_parents(recorder))
+    if (!name || is_the_parents(recorder))
         return read_and_end(recorder->key, name, call);
     if (result < 0)
         anp_reading_failed(recorder, result, recorder->now);
@@ -392,9 +428,9 @@ static int end_after_surprise(struct anp_recorder *recorder, const char *name, a
     return end_slow_path(recorder, name, call);
 }
 
-ALWAYS_INLINE int end(anypapi_profile *profile, const char *name, anypapi_call *call)
+ANP_ALWAYS_INLINE int end(anypapi_profile *profile, const char *name, anypapi_call *call)
 {
-    struct anp_recorder *recorder = hot_recorder(profile, name, call);
+    struct anp_recorder *recorder = hot_recorder(profile, call);
 
     if (ANP_UNLIKELY(!recorder))
         return read_and_end(profile, name, call);
@@ -402,10 +438,12 @@ ALWAYS_INLINE int end(anypapi_profile *profile, const char *name, anypapi_call *
     const int result = read_hot(recorder, recorder->now);
     struct anp_path *path = recorder->current;
 
-    if (ANP_UNLIKELY(result < 0 || !path->parent || strcmp(path->name, name) != 0))
+    if (ANP_UNLIKELY(result < 0 || !has_name(path, name)))
         return end_after_surprise(recorder, name, call, result);
-    if (call)
-        describe_call(recorder, path, call, false);
+    if (call && ANP_UNLIKELY(recorder->lacks_events))
+        describe_call(recorder, path, call);
+    else if (call)
+        describe_whole_call(recorder, path, call);
     close_call(recorder, path, false);
     return 0;
 }
@@ -415,9 +453,14 @@ int anypapi_profile_end(anypapi_profile *profile, const char *name, anypapi_call
     return end(profile, name, call);
 }
 
-int anypapi_region_end(const char *name)
+__attribute__((noinline)) static int end_by_default(const char *name)
 {
     return end(NULL, name, NULL);
+}
+
+int anypapi_region_end(const char *name)
+{
+    return ANP_GET(anp_regions_are_off) ? 0 : end_by_default(name);
 }
 
 int anypapi_profile_read(anypapi_profile *profile, const char *name, anypapi_call *call)
@@ -437,6 +480,20 @@ int anypapi_profile_read(anypapi_profile *profile, const char *name, anypapi_cal
         return fail_not_open(recorder, name);
     if (recorder->unrecorded_names & name_bit(name))
         return fail_unrecorded();
-    describe_call(recorder, path, call, true);
+    describe_call(recorder, path, call);
     return check_counts(recorder, path);
+}
+
+int anypapi_profile_prepare(anypapi_profile *profile, const char *name)
+{
+    if (anp_ignores_mark(ANP_OTHER_MARK, profile))
+        return 0;
+
+    struct anp_recorder *recorder = anp_recorder_for(profile);
+    if (!recorder || (name && anp_path_prepare(recorder, name) < 0))
+        return anypapi_last_code();
+    anp_recorder_start(recorder);
+    if (recorder->set)
+        anp_expect_readings(recorder);
+    return recorder->set || recorder->column_count == 1 ? 0 : fail_without_counts(recorder);
 }

@@ -1,54 +1,16 @@
 /* A thread's call paths, found by parent and name. */
 #include "lib/base/error.h"
+#include "lib/regions/names.h"
 #include "lib/regions/recorder.h"
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_BUCKETS = 16, NAME_BUCKETS = 1024 };
+enum { FIRST_BUCKETS = 16 };
 
-/* Callers may keep a name for good, while the paths of exited threads are freed. */
-struct name {
-    struct name *next;
-    char text[];
-};
-
-static _Atomic(struct name *) names[NAME_BUCKETS];
-
-/* FNV-1a. */
-uint32_t anp_hash_name(const char *name)
-{
-    uint32_t hash = 2166136261U;
-
-    for (; *name; name++)
-        hash = (hash ^ (unsigned char)*name) * 16777619U;
-    return hash;
-}
-
-/* Two threads may add the same name at once, which does no harm. */
-static const char *keep_name(const char *text)
-{
-    _Atomic(struct name *) *bucket = &names[anp_hash_name(text) % NAME_BUCKETS];
-    const size_t size = strlen(text) + 1;
-
-    for (const struct name *known = atomic_load(bucket); known; known = known->next)
-        if (strcmp(known->text, text) == 0)
-            return known->text;
-
-    struct name *name = malloc(sizeof *name + size);
-    if (!name)
-        return NULL;
-    memcpy(name->text, text, size);
-    name->next = atomic_load(bucket);
-    while (!atomic_compare_exchange_weak(bucket, &name->next, name))
-        continue;
-    return name->text;
-}
-
-struct anp_path *anp_path_new(const struct anp_recorder *recorder, struct anp_path *parent,
-                              const char *name)
+struct anp_path *anp_path_new(const struct anp_recorder *recorder, const char *name)
 {
     const size_t count = recorder->column_count;
-    const char *kept = keep_name(name);
+    const char *kept = anp_keep_name(name);
     const size_t size =
         sizeof(struct anp_path) + count * (sizeof(struct anp_path_column) + sizeof(int64_t));
     struct anp_path *path = kept ? malloc(size) : NULL;
@@ -56,11 +18,9 @@ struct anp_path *anp_path_new(const struct anp_recorder *recorder, struct anp_pa
     if (!path)
         return NULL;
     explicit_bzero(path, size);
-    path->parent = parent;
-    path->depth = parent ? parent->depth + 1 : 0;
-    path->number = parent ? recorder->newest->number + 1 : -1;
+    path->number = -1;
     path->start = (int64_t *)&path->columns[count];
-    path->name = kept;
+    path->name = path->literal = kept;
     for (size_t i = 0; i < count; i++) {
         ANP_SET(path->columns[i].minimum, INT64_MAX);
         ANP_SET(path->columns[i].maximum, ANP_MISSING);
@@ -68,29 +28,56 @@ struct anp_path *anp_path_new(const struct anp_recorder *recorder, struct anp_pa
     return path;
 }
 
+static uint32_t hash_of(const struct anp_path *parent, const char *name)
+{
+    return anp_hash_name(name) + (parent ? (uint32_t)parent->number * 2654435761U : 0);
+}
+
 static void add_to_bucket(struct anp_recorder *recorder, struct anp_path *path)
 {
     struct anp_path **bucket = &recorder->buckets[path->hash & (recorder->bucket_count - 1)];
 
     path->same_bucket = *bucket;
+    atomic_signal_fence(memory_order_seq_cst);
     *bucket = path;
+}
+
+/* The pointer to the path, or NULL. A spare has no parent. */
+static struct anp_path **find(const struct anp_recorder *recorder, const struct anp_path *parent,
+                              const char *name)
+{
+    const uint32_t hash = hash_of(parent, name);
+
+    if (!recorder->buckets)
+        return NULL;
+    for (struct anp_path **link = &recorder->buckets[hash & (recorder->bucket_count - 1)]; *link;
+         link = &(*link)->same_bucket)
+        if ((*link)->hash == hash && (*link)->parent == parent && strcmp((*link)->name, name) == 0)
+            return link;
+    return NULL;
 }
 
 static bool make_room(struct anp_recorder *recorder)
 {
-    const size_t count = recorder->bucket_count ? 2 * recorder->bucket_count : FIRST_BUCKETS;
+    struct anp_path **const old = recorder->buckets;
+    const size_t old_count = recorder->bucket_count;
+    const size_t count = old_count ? 2 * old_count : FIRST_BUCKETS;
 
-    if (recorder->newest->number + 1 < (int32_t)recorder->bucket_count)
+    if (recorder->path_count < old_count)
         return true;
 
     struct anp_path **buckets = calloc(count, sizeof(void *));
     if (!buckets)
         return false;
-    free(recorder->buckets);
     recorder->buckets = buckets;
     recorder->bucket_count = count;
-    for (struct anp_path *path = recorder->root; (path = ANP_GET(path->next));)
-        add_to_bucket(recorder, path);
+    for (size_t i = 0; i < old_count; i++) {
+        for (struct anp_path *path = old[i], *next; path; path = next) {
+            next = path->same_bucket;
+            add_to_bucket(recorder, path);
+        }
+    }
+    free(old);
     return true;
 }
 
@@ -106,7 +93,7 @@ static int check_limits(const struct anp_recorder *recorder, const char *name)
                         "the region \"%s\" is past the limit of %d nested regions. Is an end "
                         "missing?",
                         name, ANYPAPI_MAX_REGION_DEPTH);
-    if (recorder->newest->number + 1 == ANYPAPI_MAX_REGIONS)
+    if (recorder->path_count == ANYPAPI_MAX_REGIONS)
         return anp_fail(ANYPAPI_ELIMIT,
                         "the region \"%s\" is past the limit of %d distinct regions in a thread. "
                         "Use fewer names.",
@@ -114,37 +101,88 @@ static int check_limits(const struct anp_recorder *recorder, const char *name)
     return 0;
 }
 
-static struct anp_path *add_path(struct anp_recorder *recorder, const char *name, uint32_t hash)
+static int add_spare(struct anp_recorder *recorder, const char *name)
 {
-    if (check_limits(recorder, name) < 0)
-        return NULL;
+    const int result = check_limits(recorder, name);
 
-    struct anp_path *path =
-        make_room(recorder) ? anp_path_new(recorder, recorder->current, name) : NULL;
-    if (!path) {
-        (void)anp_fail_memory();
-        return NULL;
-    }
-    path->hash = hash;
-    add_to_bucket(recorder, path);
+    if (result < 0)
+        return result;
+
+    struct anp_path *spare = make_room(recorder) ? anp_path_new(recorder, name) : NULL;
+    if (!spare)
+        return anp_fail_memory();
+    spare->hash = hash_of(NULL, name);
+    add_to_bucket(recorder, spare);
+    recorder->path_count++;
+    return 0;
+}
+
+/* The path that a begin would take now, a spare for it, or NULL. */
+static struct anp_path **find_for_begin(const struct anp_recorder *recorder, const char *name)
+{
+    struct anp_path **link = find(recorder, recorder->current, name);
+
+    return link || recorder->current->depth == ANYPAPI_MAX_REGION_DEPTH
+               ? link
+               : find(recorder, NULL, name);
+}
+
+int anp_path_prepare(struct anp_recorder *recorder, const char *name)
+{
+    sigset_t mask;
+
+    if (find_for_begin(recorder, name))
+        return 0;
+    anp_pause_marks(&mask);
+
+    const int result = add_spare(recorder, name);
+    anp_resume_marks(&mask);
+    return result;
+}
+
+/* In this order, a longjmp from a signal handler can waste the path, but cannot hide its calls. */
+static struct anp_path *use_spare(struct anp_recorder *recorder, struct anp_path **link)
+{
+    struct anp_path *path = *link;
+
+    *link = path->same_bucket;
+    atomic_signal_fence(memory_order_seq_cst);
+    path->parent = recorder->current;
+    path->depth = path->parent->depth + 1;
+    path->number = recorder->newest->number + 1;
+    path->hash = hash_of(path->parent, path->name);
     atomic_store_explicit(&recorder->newest->next, path, memory_order_release);
+    atomic_signal_fence(memory_order_seq_cst);
     recorder->newest = path;
+    add_to_bucket(recorder, path);
     return path;
 }
 
 struct anp_path *anp_path_inside(struct anp_recorder *recorder, const char *name)
 {
-    const struct anp_path *parent = recorder->current;
-    const uint32_t hash = anp_hash_name(name) + (uint32_t)parent->number * 2654435761U;
-    struct anp_path *path =
-        recorder->buckets ? recorder->buckets[hash & (recorder->bucket_count - 1)] : NULL;
-    sigset_t mask;
+    struct anp_path **link;
 
-    for (; path; path = path->same_bucket)
-        if (path->hash == hash && path->parent == parent && strcmp(path->name, name) == 0)
-            return path;
-    anp_pause_marks(&mask);
-    path = add_path(recorder, name, hash);
-    anp_resume_marks(&mask);
+    while (!(link = find_for_begin(recorder, name)))
+        if (anp_path_prepare(recorder, name) < 0)
+            return NULL;
+
+    struct anp_path *path = (*link)->parent ? *link : use_spare(recorder, link);
+    if (anp_is_literal(name))
+        path->literal = name;
     return path;
+}
+
+void anp_free_lookups(struct anp_recorder *recorder)
+{
+    for (size_t i = 0; i < recorder->bucket_count; i++) {
+        for (struct anp_path *path = recorder->buckets[i], *next; path; path = next) {
+            next = path->same_bucket;
+            if (!path->parent)
+                free(path);
+        }
+    }
+    free(recorder->recent);
+    free(recorder->buckets);
+    recorder->recent = recorder->buckets = NULL;
+    recorder->bucket_count = 0;
 }

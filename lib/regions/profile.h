@@ -36,6 +36,12 @@ static inline bool anp_profile_multiplexes(const anypapi_profile *profile)
     return profile->options.flags & ANYPAPI_MULTIPLEX;
 }
 
+/* The anypapi_status of a count that misses nothing. */
+static inline uint32_t anp_whole_status(const anypapi_profile *profile)
+{
+    return profile->about.untimed ? ANYPAPI_SIMULATED : ANYPAPI_COUNTED;
+}
+
 /* Under the lock: initialises `results` with the profile's events, metrics, threads and rows. */
 void anp_snapshot(anypapi_profile *profile, anypapi_results *results);
 

@@ -127,6 +127,15 @@ void anp_recorder_start(struct anp_recorder *recorder)
     anp_take_reading(recorder, recorder->now);
 }
 
+void anp_expect_readings(struct anp_recorder *recorder)
+{
+    const struct anp_binding *binding = &recorder->set->binding;
+
+    if (binding->backend->expect_reads)
+        binding->backend->expect_reads(binding->counters);
+    anp_take_reading(recorder, recorder->now);
+}
+
 static void close_counters(struct anp_recorder *recorder)
 {
     anypapi_close(recorder->set);

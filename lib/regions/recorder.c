@@ -12,20 +12,13 @@ static ANP_THREAD_LOCAL int exits; /* how often the exit hook has run */
 /* In a forked child: the recorders of the thread that forked, and those of every parent thread. */
 static struct anp_recorder *forking_thread_recorders, *inherited_recorders;
 
-static void free_lookups(struct anp_recorder *recorder)
-{
-    free(recorder->recent);
-    free(recorder->buckets);
-    recorder->recent = recorder->buckets = NULL;
-}
-
 static void free_recorder(struct anp_recorder *recorder)
 {
+    anp_free_lookups(recorder);
     for (struct anp_path *path = recorder->root, *next; path; path = next) {
         next = ANP_GET(path->next);
         free(path);
     }
-    free_lookups(recorder);
     free(recorder->now);
     free(recorder->covered);
     free(recorder->statuses);
@@ -38,7 +31,7 @@ static void retire(struct anp_recorder *recorder)
     anypapi_profile *profile = recorder->profile;
 
     anp_recorder_stop(recorder);
-    free_lookups(recorder);
+    anp_free_lookups(recorder);
     recorder->exited = true;
     if (profile->exited < ANP_EXITED_THREADS_KEPT || !anp_fold_thread(profile, recorder)) {
         profile->exited++;
@@ -120,18 +113,19 @@ static struct anp_recorder *new_recorder(anypapi_profile *profile)
     recorder->now = allocate(2 * (columns + profile->about.event_count), sizeof(int64_t));
     recorder->covered = allocate(events + 1, sizeof *recorder->covered);
     recorder->statuses = allocate(2 * profile->about.event_count + 1, sizeof(uint32_t));
-    recorder->root = recorder->current = recorder->newest = anp_path_new(recorder, NULL, "");
+    recorder->root = recorder->current = recorder->newest = anp_path_new(recorder, "");
     if (!recorder->recent || !recorder->now || !recorder->covered || !recorder->statuses ||
         !recorder->root) {
         free_recorder(recorder);
         return NULL;
     }
+    recorder->lacks_events = events < profile->about.event_count;
     recorder->sums = recorder->now + columns;
     recorder->reported = recorder->sums + columns;
     for (size_t i = 0; i < profile->about.event_count; i++)
         recorder->statuses[i] = profile->about.events[i].status == ANYPAPI_UNAVAILABLE
                                     ? ANYPAPI_UNAVAILABLE
-                                    : ANYPAPI_COUNTED;
+                                    : anp_whole_status(profile);
     return recorder;
 }
 

@@ -25,10 +25,14 @@ struct anp_path_column {
     int64_t inner; /* what the regions inside it have taken, in the open call too */
 };
 
-/* A region under one parent. Recursion makes new paths, so each has at most one open call. */
+/*
+ * A region under one parent. Recursion makes new paths, so each has at most one open call. A spare
+ * is a path that was made beforehand, and gets its parent and its number at its first begin.
+ */
 struct anp_path {
     struct anp_path *parent;
     const char *name; /* shared by all threads, and never freed */
+    const char *literal; /* an address that is known to hold the same name for good */
     int64_t *start; /* the open call's first reading of each column */
     _Atomic int64_t begun;
     _Atomic int64_t
@@ -49,6 +53,7 @@ struct anp_recorder {
     int64_t *now; /* a reading of each column */
     size_t column_count;
     bool hot_path; /* the set runs, is not multiplexed, and nothing has gone wrong */
+    bool lacks_events; /* some of the profile's events are unavailable, and have no column */
     bool started;
     bool exited; /* under the lock */
     bool summing; /* a multiplexed reading is under way, or was broken off */
@@ -56,7 +61,7 @@ struct anp_recorder {
     int error; /* why there are counts missing */
 
     struct anp_path *root, *newest, **buckets;
-    size_t bucket_count;
+    size_t bucket_count, path_count; /* the buckets hold the spares too */
     const struct anp_path *inherited; /* what was open in the parent process at the fork */
     int64_t unrecorded; /* open begins that failed; their ends must not close another region */
     uint64_t unrecorded_names; /* a bit for the hash of each of their names */
@@ -104,6 +109,9 @@ struct anp_recorder *anp_recorder_for(anypapi_profile *key);
 
 enum anp_mark { ANP_BEGIN, ANP_END, ANP_OTHER_MARK };
 
+/* Set by the first mark of the default profile, if ANYPAPI_REGIONS says so. */
+extern __attribute__((visibility("hidden"))) atomic_bool anp_regions_are_off;
+
 /* The first thing that a mark does off the hot path. */
 bool anp_ignores_mark(enum anp_mark mark, const anypapi_profile *key);
 
@@ -113,18 +121,26 @@ void anp_resume_marks(const sigset_t *programs_mask);
 
 /* paths.c */
 
-uint32_t anp_hash_name(const char *name);
-struct anp_path *anp_path_new(const struct anp_recorder *recorder, struct anp_path *parent,
-                              const char *name);
+/* One with no parent. NULL without memory. */
+struct anp_path *anp_path_new(const struct anp_recorder *recorder, const char *name);
+
+/* Makes a spare, unless a begin of `name` would now need none. */
+int anp_path_prepare(struct anp_recorder *recorder, const char *name);
 
 /* Finds or makes the path of `name` inside the current one. NULL on failure. */
 struct anp_path *anp_path_inside(struct anp_recorder *recorder, const char *name);
+
+/* Frees what only a begin needs. */
+void anp_free_lookups(struct anp_recorder *recorder);
 
 /* readings.c */
 
 /* Before a begin: opens a set, unless there is one. Without it, calls have time and no counts. */
 void anp_recorder_start(struct anp_recorder *recorder);
 void anp_recorder_stop(struct anp_recorder *recorder);
+
+/* Does now what the backend would do once the set has been read often. */
+void anp_expect_readings(struct anp_recorder *recorder);
 
 /* Reads every column, with ANP_MISSING where it cannot. */
 void anp_take_reading(struct anp_recorder *recorder, int64_t *values);

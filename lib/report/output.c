@@ -195,6 +195,9 @@ void anp_say(const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    /* A failure has a line for each backend. */
+    for (char *newline = message; (newline = strchr(newline, '\n'));)
+        *newline = ' ';
     anp_quiet_begin(&quiet);
 
     FILE *stream = fmemopen(line, sizeof line - 1, "w");

@@ -4,7 +4,7 @@ lib_libcore_la_SOURCES += \
 	lib/set/choice.c lib/set/choice.h \
 	lib/set/count_info.c \
 	lib/set/exec_watch.c lib/set/exec_watch.h \
-	lib/set/hot_path.c \
+	lib/set/hot_path.c lib/set/hot_path.h \
 	lib/set/interrupt.c lib/set/interrupt.h \
 	lib/set/on_overflow.c \
 	lib/set/options.c lib/set/options.h \

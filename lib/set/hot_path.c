@@ -2,13 +2,8 @@
  * The counting calls. When a thread uses its own set and the counts need no adjusting, they go
  * straight to the backend; slow_start.c and slow_path.c do the rest.
  */
+#include "lib/set/hot_path.h"
 #include "lib/base/error.h"
-#include "lib/set/slow_path.h"
-
-static inline bool names_caller(_Atomic(struct anp_thread *) *field)
-{
-    return atomic_load_explicit(field, memory_order_relaxed) == anp_local.hot_thread;
-}
 
 /* An overflow handler that reads this set, or another thread, sees the state change last. */
 static inline void switch_state(anypapi_set *set, _Atomic(struct anp_thread *) *leaving,
@@ -23,14 +18,12 @@ static inline void switch_state(anypapi_set *set, _Atomic(struct anp_thread *) *
 
 int anypapi_read(anypapi_set *set, int64_t *counts)
 {
-    if (ANP_LIKELY(set && counts && names_caller(&set->hot_reader)))
-        return set->binding.counters->read(set->binding.counters, counts);
-    return anp_set_read(set, counts);
+    return ANP_LIKELY(set && counts) ? anp_read_quickly(set, counts) : anp_set_read(set, counts);
 }
 
 int anypapi_start(anypapi_set *set)
 {
-    if (ANP_UNLIKELY(!set || !names_caller(&set->hot_starter) ||
+    if (ANP_UNLIKELY(!set || !anp_names_caller(&set->hot_starter) ||
                      atomic_load_explicit(&anp_local.hot_thread->parked_sets,
                                           memory_order_relaxed) != set->parks_hardware))
         return anp_set_begin(set, true);
@@ -49,7 +42,7 @@ int anypapi_resume(anypapi_set *set)
 
 int anypapi_stop(anypapi_set *set, int64_t *counts)
 {
-    if (ANP_UNLIKELY(!set || !names_caller(&set->hot_reader) || set->pin))
+    if (ANP_UNLIKELY(!set || !anp_names_caller(&set->hot_reader) || set->pin))
         return anp_set_stop(set, counts);
 
     const int result = set->binding.counters->stop(set->binding.counters, set->binding.held);
@@ -69,7 +62,7 @@ int anypapi_stop(anypapi_set *set, int64_t *counts)
 
 int anypapi_reset(anypapi_set *set)
 {
-    if (ANP_UNLIKELY(!set || !names_caller(&set->hot_reader)))
+    if (ANP_UNLIKELY(!set || !anp_names_caller(&set->hot_reader)))
         return anp_set_rebase(set, NULL, NULL);
     return set->binding.counters->reset(set->binding.counters, set->binding.held);
 }
@@ -78,7 +71,7 @@ int anypapi_accumulate(anypapi_set *set, int64_t *totals)
 {
     if (ANP_UNLIKELY(!totals))
         return anp_fail_null("the array of totals");
-    if (ANP_UNLIKELY(!set || !names_caller(&set->hot_reader)))
+    if (ANP_UNLIKELY(!set || !anp_names_caller(&set->hot_reader)))
         return anp_set_rebase(set, totals, NULL);
     return set->binding.counters->accumulate(set->binding.counters, set->binding.held, totals);
 }

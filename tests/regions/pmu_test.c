@@ -123,7 +123,7 @@ static void counters_are_asked_for_until_they_are_back(void)
     while (run_in("waiting", 2) < 0 && tries++ < 1000)
         usleep(10000);
     CHECK_OK(run_in("after", 100000));
-    CHECK_EQUAL(totals_of("without", 0).status, ANYPAPI_LOST);
+    CHECK_EQUAL(totals_of("without", 0).status, ANYPAPI_UNAVAILABLE);
     CHECK_RANGE(totals_of("after", 0).inclusive, 100000, 100000 + MARKS);
 }
 

@@ -7,8 +7,6 @@
 #include "lib/report/output.h"
 #include <errno.h>
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
 static const struct anpd_hl_settings *const settings = &anpd_hl_settings;
 
 /* PAPI's code for a region that does not match is PAPI_EMISC. */
@@ -27,14 +25,14 @@ __attribute__((cold)) static int report_failure(int result)
 }
 
 /* The program's malloc may mark regions. Those for the drop-in's own allocations are ignored. */
-ALWAYS_INLINE bool is_ignored(void)
+ANP_ALWAYS_INLINE bool is_ignored(void)
 {
     anp_notice_fork();
     return ANP_UNLIKELY(anp_call_is_nested());
 }
 
-/* The unified API ignores such marks too, and before it looks at their arguments. */
-static bool is_nested_in_unified_call(void)
+/* So does the unified API, or all marks if they are switched off, before it looks at the name. */
+static bool is_ignored_by_unified_api(void)
 {
     return anypapi_profile_read(NULL, NULL, &(anypapi_call){.size = sizeof(anypapi_call)}) == 0;
 }
@@ -74,7 +72,7 @@ __attribute__((cold)) static void add_empty_frames(struct anpd_hl_thread *thread
         thread->frames[i] = (struct anpd_hl_frame){-1, .number = thread->frames[i - 1].number};
 }
 
-ALWAYS_INLINE void record_begin(struct anpd_hl_thread *thread, const anypapi_call *call)
+ANP_ALWAYS_INLINE void record_begin(struct anpd_hl_thread *thread, const anypapi_call *call)
 {
     struct anpd_hl_frame *frame = &thread->frames[call->depth];
     const int64_t index = anpd_spool_count(&thread->spool);
@@ -99,7 +97,7 @@ int PAPI_hl_region_begin(const char *region)
     if (is_ignored())
         return PAPI_OK;
     if (ANP_UNLIKELY(!anpd_hl_own)) {
-        const int result = is_nested_in_unified_call() ? PAPI_OK : anpd_hl_add_thread();
+        const int result = is_ignored_by_unified_api() ? PAPI_OK : anpd_hl_add_thread();
 
         if (!anpd_hl_own)
             return result;
@@ -118,12 +116,13 @@ int PAPI_hl_region_begin(const char *region)
     return PAPI_OK;
 }
 
-ALWAYS_INLINE void fill_values(struct anpd_hl_record *record, const anypapi_call *call,
-                               int64_t cycles)
+ANP_ALWAYS_INLINE void fill_values(struct anpd_hl_record *record, const anypapi_call *call,
+                                   int64_t cycles)
 {
     const struct anpd_hl_event *events = settings->events;
     const size_t count = settings->event_count;
 
+    record->running_ns = call->running_ns;
     record->values[ANPD_HL_CYCLES] = cycles;
     record->values[ANPD_HL_TIME] = call->elapsed_ns;
     for (size_t i = 0; i < count; i++) {
@@ -131,12 +130,14 @@ ALWAYS_INLINE void fill_values(struct anpd_hl_record *record, const anypapi_call
         int64_t value = (events[i].instant ? call->readings : call->counts)[index];
 
         if (ANP_UNLIKELY(value == ANYPAPI_NO_COUNT) && !anp_status_has_count(call->statuses[index]))
-            value = ANP_MISSING;
+            value =
+                call->statuses[index] == ANYPAPI_NEVER_SCHEDULED ? ANPD_HL_NO_TURN : ANP_MISSING;
         record->values[ANPD_HL_EVENTS + i] = value;
     }
 }
 
-ALWAYS_INLINE void finish(struct anpd_hl_record *record, const anypapi_call *call, int64_t cycles)
+ANP_ALWAYS_INLINE void finish(struct anpd_hl_record *record, const anypapi_call *call,
+                              int64_t cycles)
 {
     /* Only after a longjmp can the frame be another region's. */
     if (ANP_UNLIKELY(record->name != call->name))
@@ -159,8 +160,8 @@ __attribute__((cold)) static void finish_in_file(struct anpd_spool *spool, int64
     end_file_access(&access);
 }
 
-ALWAYS_INLINE void record_end(struct anpd_hl_thread *thread, const anypapi_call *call,
-                              int64_t cycles)
+ANP_ALWAYS_INLINE void record_end(struct anpd_hl_thread *thread, const anypapi_call *call,
+                                  int64_t cycles)
 {
     const int64_t index = thread->frames[call->depth].record;
 
@@ -206,7 +207,7 @@ static void record_read(struct anpd_hl_thread *thread, const anypapi_call *call,
 }
 
 /* The cycle timer is read after the counters, as at the begin, so that both cover equal spans. */
-ALWAYS_INLINE int measure(const char *region, bool ends)
+ANP_ALWAYS_INLINE int measure(const char *region, bool ends)
 {
     anypapi_call call = {.size = sizeof call};
 
@@ -217,7 +218,7 @@ ALWAYS_INLINE int measure(const char *region, bool ends)
 
     struct anpd_hl_thread *thread = anpd_hl_own;
     if (ANP_UNLIKELY(!thread) && !anpd_hl_is_in_use())
-        return is_nested_in_unified_call()
+        return is_ignored_by_unified_api()
                    ? PAPI_OK
                    : anpd_fail(PAPI_EMISC, "no region is open. Call PAPI_hl_region_begin first.");
 
@@ -246,7 +247,7 @@ int PAPI_hl_region_end(const char *region)
 
 int PAPI_hl_stop(void)
 {
-    if (is_ignored())
+    if (is_ignored() || (!anpd_hl_own && is_ignored_by_unified_api()))
         return PAPI_OK;
     if (!anpd_hl_own || anypapi_profile_release(settings->profile) < 0)
         return anpd_fail(PAPI_ENOEVNT, "this thread's regions hold no counters.");

@@ -141,7 +141,7 @@ static int create_profile(struct anpd_hl_settings *settings, const char *wanted)
     const anypapi_region_options options = {
         sizeof options,
         ANYPAPI_REGIONS_SKIP_UNKNOWN | ANYPAPI_REGIONS_NO_FILE |
-            (is_on("PAPI_MULTIPLEX") ? ANYPAPI_REGIONS_MULTIPLEX : 0U),
+            (settings->multiplexed ? ANYPAPI_REGIONS_MULTIPLEX : 0U),
         .events = list};
     settings->profile = anypapi_profile_create(&options);
     free(list);
@@ -213,6 +213,7 @@ static int read_settings(struct anpd_hl_settings *settings)
         settings->lowest_mhz = hardware->cpu_min_mhz;
     }
     settings->verbose = is_on("PAPI_HL_VERBOSE");
+    settings->multiplexed = is_on("PAPI_MULTIPLEX");
     settings->report = is_on("PAPI_REPORT");
     settings->simulated = anypapi_backend_named(NULL) == ANYPAPI_BACKEND_SIM;
     settings->rank = anp_launcher_rank();

@@ -3,6 +3,7 @@
 #define ANPD_HL_H
 
 #include "lib/dropin/state.h"
+#include "lib/report/model.h"
 #include "spool.h"
 #include <limits.h>
 
@@ -22,7 +23,7 @@ struct anpd_hl_settings {
     int highest_mhz, lowest_mhz;
     int rank; /* or -1 */
     pid_t process;
-    bool verbose, report, simulated;
+    bool verbose, report, simulated, multiplexed;
 };
 
 enum anpd_hl_kind { ANPD_HL_UNFINISHED = 1, ANPD_HL_FINISHED, ANPD_HL_READ, ANPD_HL_THREAD };
@@ -34,8 +35,12 @@ struct anpd_hl_record {
     _Atomic int64_t kind;
     int64_t number, parent; /* PAPI's region ids */
     int64_t next_read; /* how many records later it comes, or 0 */
-    int64_t values[]; /* cycles, time and the events; ANP_MISSING for no count */
+    int64_t running_ns; /* as in anypapi_call */
+    int64_t values[]; /* cycles, time and the events; ANP_MISSING or ANPD_HL_NO_TURN for no count */
 };
+
+/* The event was multiplexed, and had no turn in this call. */
+#define ANPD_HL_NO_TURN (ANP_MISSING + 1)
 
 /* The length of an array of int64_t that holds a record. */
 #define ANPD_HL_WORDS(settings)                                                                    \

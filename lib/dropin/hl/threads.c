@@ -12,7 +12,7 @@ ANP_THREAD_LOCAL struct anpd_hl_thread *anpd_hl_own;
 
 /* Not the drop-in's lock, as reading the settings calls the unified API. */
 static pthread_mutex_t configuring = PTHREAD_MUTEX_INITIALIZER;
-static atomic_bool in_use;
+static atomic_int configured = PAPI_ENOMEM; /* how reading them went; only this is tried again */
 static struct anpd_hl_threads threads = {.end = &threads.oldest};
 static ANP_THREAD_LOCAL int exits; /* how often the exit hook has run */
 
@@ -117,32 +117,27 @@ __attribute__((destructor(103))) static void write_at_exit(void)
 
 bool anpd_hl_is_in_use(void)
 {
-    return atomic_load(&in_use);
+    return atomic_load(&configured) == PAPI_OK;
 }
 
-/* Only a lack of memory is worth another try. */
 static int configure(void)
 {
-    static int result = PAPI_ENOMEM;
     int cancel_state;
 
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     pthread_mutex_lock(&configuring);
-    if (result == PAPI_ENOMEM) {
+    if (atomic_load(&configured) == PAPI_ENOMEM) {
         int outcome = anpd_init_implicitly();
 
         if (outcome == PAPI_OK)
             outcome = anpd_hl_configure(&anpd_hl_settings);
         if (outcome == PAPI_OK)
             anpd_hl_move_aside(&anpd_hl_settings);
-        atomic_store(&in_use, outcome == PAPI_OK);
-        result = outcome;
+        atomic_store(&configured, outcome);
     }
-
-    const int ours = result;
     pthread_mutex_unlock(&configuring);
     pthread_setcancelstate(cancel_state, NULL);
-    return ours;
+    return atomic_load(&configured);
 }
 
 static int add_thread(void)
@@ -173,13 +168,16 @@ static int add_thread(void)
 
 int anpd_hl_add_thread(void)
 {
+    int result = atomic_load(&configured);
     sigset_t mask;
 
+    if (result != PAPI_OK && result != PAPI_ENOMEM)
+        return result;
     if (exits >= ANP_EXIT_HOOK_RUNS)
         return PAPI_EMISC;
     anp_shelter_begin(&mask);
-
-    int result = anpd_hl_is_in_use() ? PAPI_OK : configure();
+    if (result != PAPI_OK)
+        result = configure();
     if (result == PAPI_OK)
         result = add_thread();
     anp_shelter_end(&mask);

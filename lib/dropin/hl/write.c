@@ -1,5 +1,5 @@
 /* The file at exit, in PAPI's shape. Members that PAPI lacks are where its tools do not look. */
-#include "hl.h"
+#include "estimates.h"
 #include "lib/base/array.h"
 #include "lib/report/escape.h"
 #include "lib/report/json.h"
@@ -16,6 +16,13 @@ struct job {
     anypapi_results *results;
 };
 
+/* Where one thread's records are. */
+struct source {
+    const struct anpd_hl_settings *settings;
+    struct anpd_spool *spool;
+    struct anpd_hl_rates rates;
+};
+
 static const char *key_of(const struct anpd_hl_settings *settings, size_t value)
 {
     if (value < ANPD_HL_EVENTS)
@@ -24,32 +31,34 @@ static const char *key_of(const struct anpd_hl_settings *settings, size_t value)
 }
 
 /* A count that is missing is left out, since PAPI's tools take every value for a number. */
-static void put_value(struct anp_json *json, const struct anpd_hl_settings *settings,
-                      struct anpd_spool *spool, int64_t index, const struct anpd_hl_record *record,
-                      size_t value)
+static void put_value(struct anp_json *json, const struct source *source, int64_t index,
+                      const struct anpd_hl_record *record, size_t value)
 {
+    const struct anpd_hl_settings *settings = source->settings;
+    const int64_t count = anpd_hl_value(&source->rates, record->name, record, value);
     int64_t buffer[ANPD_HL_WORDS(settings)];
     char key[32];
 
     /* A clock would measure the simulator. PAPI's tools discard the cycles, but need their key. */
     if (settings->simulated && value == ANPD_HL_CYCLES)
         anp_json_integer(json, key_of(settings, value), ANYPAPI_NO_COUNT);
-    if (record->values[value] == ANP_MISSING || (settings->simulated && value < ANPD_HL_EVENTS))
+    if (count == ANP_MISSING || (settings->simulated && value < ANPD_HL_EVENTS))
         return;
     if (!record->next_read) {
-        anp_json_integer(json, key_of(settings, value), record->values[value]);
+        anp_json_integer(json, key_of(settings, value), count);
         return;
     }
     anp_json_object(json, key_of(settings, value));
-    anp_json_integer(json, "region_value", record->values[value]);
+    anp_json_integer(json, "region_value", count);
     for (int64_t step = record->next_read, number = 1; step; number++) {
         index += step;
 
-        const struct anpd_hl_record *read = anpd_spool_load(spool, index, buffer);
+        const struct anpd_hl_record *read = anpd_spool_load(source->spool, index, buffer);
+        const int64_t so_far = anpd_hl_value(&source->rates, record->name, read, value);
 
         (void)snprintf(key, sizeof key, "read_%" PRId64, number);
-        if (read->values[value] != ANP_MISSING)
-            anp_json_integer(json, key, read->values[value]);
+        if (so_far != ANP_MISSING)
+            anp_json_integer(json, key, so_far);
         step = read->next_read;
     }
     anp_json_end(json);
@@ -63,15 +72,14 @@ static void open_numbered(struct anp_json *json, int64_t number)
     anp_json_object(json, key);
 }
 
-static void put_record(struct anp_json *json, const struct anpd_hl_settings *settings,
-                       struct anpd_spool *spool, int64_t index, const struct anpd_hl_record *record,
-                       size_t values)
+static void put_record(struct anp_json *json, const struct source *source, int64_t index,
+                       const struct anpd_hl_record *record, size_t values)
 {
     open_numbered(json, record->number);
     anp_json_text(json, "name", record->name);
     anp_json_integer(json, "parent_region_id", record->parent);
     for (size_t value = 0; value < values; value++)
-        put_value(json, settings, spool, index, record, value);
+        put_value(json, source, index, record, value);
     anp_json_end(json);
 }
 
@@ -79,26 +87,24 @@ static void put_record(struct anp_json *json, const struct anpd_hl_settings *set
  * Writes the records from *index up to the next thread's, and moves *index there. The thread may
  * end calls meanwhile, so each record's kind is looked at only once.
  */
-static int put_thread(struct anp_json *json, const struct anpd_hl_settings *settings,
-                      struct anpd_spool *spool, int64_t *index, int64_t number)
+static int put_regions(struct anp_json *json, const struct source *source, int64_t *index)
 {
-    int64_t buffer[ANPD_HL_WORDS(settings)];
-    const int64_t end = anpd_spool_count(spool);
+    int64_t buffer[ANPD_HL_WORDS(source->settings)];
+    const int64_t end = anpd_spool_count(source->spool);
     int64_t *unfinished = NULL;
     size_t unfinished_count = 0;
     int error = 0;
 
-    open_numbered(json, number);
     anp_json_object(json, "regions");
     for (; *index < end && !error && !ferror(json->stream); ++*index) {
-        const struct anpd_hl_record *record = anpd_spool_load(spool, *index, buffer);
+        const struct anpd_hl_record *record = anpd_spool_load(source->spool, *index, buffer);
         const int64_t kind = atomic_load_explicit(&record->kind, memory_order_acquire);
 
         if (kind == ANPD_HL_THREAD)
             break;
         if (kind == ANPD_HL_FINISHED)
-            put_record(json, settings, spool, *index, record,
-                       ANPD_HL_EVENTS + settings->event_count);
+            put_record(json, source, *index, record,
+                       ANPD_HL_EVENTS + source->settings->event_count);
         else if (kind == ANPD_HL_UNFINISHED &&
                  anp_grow(&unfinished, unfinished_count, sizeof *unfinished) < 0)
             error = ENOMEM;
@@ -109,28 +115,70 @@ static int put_thread(struct anp_json *json, const struct anpd_hl_settings *sett
     if (unfinished_count > 0) {
         anp_json_object(json, "unfinished_regions");
         for (size_t i = 0; i < unfinished_count; i++)
-            put_record(json, settings, spool, unfinished[i],
-                       anpd_spool_load(spool, unfinished[i], buffer), 0);
+            put_record(json, source, unfinished[i],
+                       anpd_spool_load(source->spool, unfinished[i], buffer), 0);
         anp_json_end(json);
     }
-    anp_json_end(json);
     free(unfinished);
-    return error ? error : spool->error;
+    return error ? error : source->spool->error;
+}
+
+struct pass {
+    const struct anpd_hl_settings *settings;
+    struct anp_json *json;
+    struct anpd_hl_rates rates; /* of all threads */
+};
+
+/* Each moves *index past the thread's records, and returns an errno. */
+typedef int thread_visitor(struct pass *pass, struct anpd_spool *spool, int64_t *index,
+                           int64_t number);
+
+static int learn_thread(struct pass *pass, struct anpd_spool *spool, int64_t *index, int64_t number)
+{
+    (void)number;
+    return anpd_hl_learn_rates(&pass->rates, spool, index);
+}
+
+static int put_thread(struct pass *pass, struct anpd_spool *spool, int64_t *index, int64_t number)
+{
+    struct source source = {pass->settings, spool, {.wider = &pass->rates}};
+    int error = pass->settings->multiplexed
+                    ? anpd_hl_learn_rates(&source.rates, spool, &(int64_t){*index})
+                    : 0;
+
+    open_numbered(pass->json, number);
+    if (!error)
+        error = put_regions(pass->json, &source, index);
+    anp_json_end(pass->json);
+    anpd_hl_forget_rates(&source.rates);
+    return error;
+}
+
+static int visit_threads(struct anpd_hl_threads *threads, thread_visitor *visit, struct pass *pass)
+{
+    int64_t buffer[ANPD_HL_WORDS(pass->settings)];
+    struct anpd_spool *archive = &threads->archive;
+    int error = archive->error;
+
+    for (struct anpd_hl_thread *each = threads->oldest; each && !error; each = each->next)
+        error = visit(pass, &each->spool, &(int64_t){0}, each->number);
+    for (int64_t index = 0;
+         index < anpd_spool_count(archive) && !error && !ferror(pass->json->stream);) {
+        const struct anpd_hl_record *heading = anpd_spool_load(archive, index++, buffer);
+
+        error = visit(pass, archive, &index, heading->number);
+    }
+    return error;
 }
 
 static int put_threads(struct anp_json *json, const struct job *job)
 {
-    int64_t buffer[ANPD_HL_WORDS(job->settings)];
-    struct anpd_spool *archive = &job->threads->archive;
-    int error = archive->error;
+    struct pass pass = {job->settings, json, {0}};
+    int error = job->settings->multiplexed ? visit_threads(job->threads, learn_thread, &pass) : 0;
 
-    for (struct anpd_hl_thread *each = job->threads->oldest; each && !error; each = each->next)
-        error = put_thread(json, job->settings, &each->spool, &(int64_t){0}, each->number);
-    for (int64_t index = 0; index < anpd_spool_count(archive) && !error && !ferror(json->stream);) {
-        const struct anpd_hl_record *heading = anpd_spool_load(archive, index++, buffer);
-
-        error = put_thread(json, job->settings, archive, &index, heading->number);
-    }
+    if (!error)
+        error = visit_threads(job->threads, put_thread, &pass);
+    anpd_hl_forget_rates(&pass.rates);
     return error;
 }
 

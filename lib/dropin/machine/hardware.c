@@ -114,7 +114,7 @@ int anpd_clock_mhz(void)
     if (mhz >= 0)
         return mhz;
     mhz = (int)(anp_cpu_hertz() / 1000000);
-    if (!mhz)
+    if (!mhz && ANP_CPUINFO_HAS_CLOCK)
         mhz = (int)anpd_field_number(CPUINFO, "clock");
     if (!mhz)
         mhz = anpd_cycle_timer_mhz();

@@ -1,0 +1,108 @@
+#include "estimates.h"
+#include <errno.h>
+#include <search.h>
+#include <stdlib.h>
+
+/* What the calls of one name have counted of each event, and in how much running time. */
+struct region {
+    const char *name;
+    struct rate {
+        double count, nanoseconds;
+        double remainder; /* of the estimates so far */
+    } rates[];
+};
+
+static int compare_names(const void *first, const void *second)
+{
+    return strcmp(((const struct region *)first)->name, ((const struct region *)second)->name);
+}
+
+static struct region *find_region(const struct anpd_hl_rates *rates, const char *name)
+{
+    struct region *const *found = tfind(&(struct region){name}, &rates->by_name, compare_names);
+
+    return found ? *found : NULL;
+}
+
+static struct region *add_region(struct anpd_hl_rates *rates, const char *name)
+{
+    struct region *region =
+        calloc(1, sizeof *region + anpd_hl_settings.event_count * sizeof *region->rates);
+
+    if (!region)
+        return NULL;
+    region->name = name;
+    if (tsearch(region, &rates->by_name, compare_names))
+        return region;
+    free(region);
+    return NULL;
+}
+
+static int learn(struct anpd_hl_rates *rates, const struct anpd_hl_record *record)
+{
+    struct region *region = find_region(rates, record->name);
+
+    if (!region && !(region = add_region(rates, record->name)))
+        return ENOMEM;
+    for (size_t i = 0; i < anpd_hl_settings.event_count; i++) {
+        const int64_t count = record->values[ANPD_HL_EVENTS + i];
+
+        if (count != ANP_MISSING && count != ANPD_HL_NO_TURN) {
+            region->rates[i].count += (double)count;
+            region->rates[i].nanoseconds += (double)record->running_ns;
+        }
+    }
+    return 0;
+}
+
+int anpd_hl_learn_rates(struct anpd_hl_rates *rates, struct anpd_spool *spool, int64_t *index)
+{
+    int64_t buffer[ANPD_HL_WORDS(&anpd_hl_settings)];
+    const int64_t end = anpd_spool_count(spool);
+
+    for (; *index < end; ++*index) {
+        const struct anpd_hl_record *record = anpd_spool_load(spool, *index, buffer);
+        const int64_t kind = atomic_load_explicit(&record->kind, memory_order_acquire);
+
+        if (kind == ANPD_HL_THREAD)
+            break;
+        if (kind == ANPD_HL_FINISHED && learn(rates, record) != 0)
+            return ENOMEM;
+    }
+    return 0;
+}
+
+/* The fraction goes on to the next call, or a rare event would vanish from the total. */
+static int64_t estimate(struct rate *rate, const struct anpd_hl_record *record)
+{
+    const double count =
+        rate->count / rate->nanoseconds * (double)record->running_ns + rate->remainder;
+
+    if (count < -0x1p62 || count > 0x1p62)
+        return ANP_MISSING;
+    if (record->kind == ANPD_HL_FINISHED)
+        rate->remainder = count - (double)(int64_t)count;
+    return (int64_t)count;
+}
+
+int64_t anpd_hl_value(const struct anpd_hl_rates *rates, const char *name,
+                      const struct anpd_hl_record *record, size_t value)
+{
+    if (record->values[value] != ANPD_HL_NO_TURN)
+        return record->values[value];
+
+    const size_t event = value - ANPD_HL_EVENTS;
+    for (; rates && !anpd_hl_settings.events[event].instant; rates = rates->wider) {
+        struct region *region = find_region(rates, name);
+
+        if (region && region->rates[event].nanoseconds > 0)
+            return estimate(&region->rates[event], record);
+    }
+    return ANP_MISSING;
+}
+
+void anpd_hl_forget_rates(struct anpd_hl_rates *rates)
+{
+    tdestroy(rates->by_name, free);
+    rates->by_name = NULL;
+}
