@@ -2,7 +2,10 @@
  * What regions cost. bench/regions.sh runs it:
  *
  *   regions pair EVENTS      nanoseconds for a read, a pair of ours and a pair of PAPI_hl_*
+ *   regions off              nanoseconds for the two pairs, to be run with ANYPAPI_REGIONS=0
+ *   regions first            nanoseconds for a thread's first pair, unprepared and prepared
  *   regions memory ours|hl   kilobytes that a million pairs add
+ *   regions memory threads   kilobytes that 10,000 exited threads add
  *   regions files DIR N      writes N results of 100 regions each
  *   regions run COMMAND...   a command's CPU time in milliseconds and peak memory in kilobytes
  *
@@ -10,6 +13,7 @@
  */
 #include <fcntl.h>
 #include <papi.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +26,7 @@
 #include <anypapi.h>
 #endif
 
-enum { PAIRS = 1000000, BATCHES = 25, BATCH = 200, REGIONS_PER_FILE = 100 };
+enum { PAIRS = 1000000, THREADS = 10000, BATCHES = 25, BATCH = 200, REGIONS_PER_FILE = 100 };
 
 static void require(int holds, const char *what)
 {
@@ -51,12 +55,12 @@ static long peak_kilobytes(void)
 }
 
 /* From the first pair, which sets up, to the last. */
-static void measure_memory(int (*pair)(void))
+static void measure_memory(int (*pair)(void), int pairs)
 {
     require(pair() == 0, "the first pair");
 
     const long before = peak_kilobytes();
-    for (int i = 0; i < PAIRS; i++)
+    for (int i = 0; i < pairs; i++)
         require(pair() == 0, "a pair");
     printf("%ld\n", peak_kilobytes() - before);
 }
@@ -122,6 +126,54 @@ static void measure_pair(const char *events)
     printf("%.0f\n", best_time(hl_pair) - loop);
 }
 
+static void measure_pairs_alone(void)
+{
+    const double loop = best_time(nothing);
+
+    printf("%.0f %.0f\n", best_time(our_pair) - loop, best_time(hl_pair) - loop);
+}
+
+struct first_pair {
+    int prepares;
+    double best;
+};
+
+static void *time_first_pair(void *data)
+{
+    struct first_pair *pair = data;
+
+    require(!pair->prepares || anypapi_profile_prepare(NULL, "inner loop") == 0, "preparing");
+
+    const double start = now();
+    require(our_pair() == 0, "the first pair");
+
+    const double taken = now() - start;
+    pair->best = taken < pair->best ? taken : pair->best;
+    return NULL;
+}
+
+static int time_in_new_thread(struct first_pair *pair)
+{
+    pthread_t thread;
+
+    return pthread_create(&thread, NULL, time_first_pair, pair) || pthread_join(thread, NULL);
+}
+
+static int pair_in_new_thread(void)
+{
+    return time_in_new_thread(&(struct first_pair){0});
+}
+
+static void measure_first_pairs(void)
+{
+    struct first_pair pairs[] = {{0, 1e18}, {1, 1e18}};
+
+    require(our_pair() == 0, "the first pair of the process");
+    for (int batch = 0; batch < 2 * BATCHES; batch++)
+        require(time_in_new_thread(&pairs[batch % 2]) == 0, "a thread");
+    printf("%.0f %.0f\n", pairs[0].best, pairs[1].best);
+}
+
 static void write_files(const char *directory, long count)
 {
     char text[4096];
@@ -160,17 +212,23 @@ static void measure_command(char **command)
 
 int main(int argc, char **argv)
 {
-    require(argc >= 3, "reading the arguments");
-    if (strcmp(argv[1], "memory") == 0 && strcmp(argv[2], "hl") == 0)
-        measure_memory(hl_pair);
+    require(argc >= 2, "reading the arguments");
+    if (strcmp(argv[1], "memory") == 0 && argc == 3 && strcmp(argv[2], "hl") == 0)
+        measure_memory(hl_pair, PAIRS);
 #ifndef REAL_PAPI
+    else if (strcmp(argv[1], "memory") == 0 && argc == 3 && strcmp(argv[2], "threads") == 0)
+        measure_memory(pair_in_new_thread, THREADS);
     else if (strcmp(argv[1], "memory") == 0)
-        measure_memory(our_pair);
-    else if (strcmp(argv[1], "pair") == 0)
+        measure_memory(our_pair, PAIRS);
+    else if (strcmp(argv[1], "pair") == 0 && argc == 3)
         measure_pair(argv[2]);
+    else if (strcmp(argv[1], "off") == 0)
+        measure_pairs_alone();
+    else if (strcmp(argv[1], "first") == 0)
+        measure_first_pairs();
     else if (strcmp(argv[1], "files") == 0 && argc == 4)
         write_files(argv[2], strtol(argv[3], NULL, 10));
-    else if (strcmp(argv[1], "run") == 0)
+    else if (strcmp(argv[1], "run") == 0 && argc >= 3)
         measure_command(argv + 2);
 #endif
     else

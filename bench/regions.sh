@@ -30,11 +30,16 @@ if ${CC:-cc} -O2 -DREAL_PAPI -o real "$source_file" -lpapi 2>/dev/null; then
     memory "PAPI_hl_*, real PAPI" ./real memory hl
 fi
 
-read -r one ours hl < <(regions pair page-faults)
-echo "regions: a pair with page-faults, where a read takes $one ns"
-awk -v one="$one" -v ours="$ours" -v hl="$hl" 'BEGIN {
-    printf "  %-22s %7d ns, %.2f times two reads\n", "anypapi_region_*", ours, ours / (2 * one)
-    printf "  %-22s %7d ns, %.2f times two reads\n", "PAPI_hl_*, drop-in", hl, hl / (2 * one) }'
+echo "regions: 10,000 threads that exit add $(regions memory threads) kB"
+
+bare=$("$build/bench/cost_bare" 30 perf::{PAGE,MINOR,MAJOR}-FAULTS perf::CONTEXT-SWITCHES |
+    awk '$1 == "read" { print $3 }')
+read -r _ ours hl < <(regions pair task-clock,page-faults)
+read -r cold prepared < <(regions first)
+echo "regions: a pair with task-clock and page-faults, where a bare read(2) takes $bare ns"
+printf '%s|%s\n' "anypapi_region_*" "$ours" "PAPI_hl_*, drop-in" "$hl" "a thread's first" "$cold" \
+    "the same, prepared" "$prepared" |
+    awk -F '|' -v bare="$bare" '{ printf "  %-22s %7d ns, %.2f reads\n", $1, $2, $2 / bare }'
 
 echo "regions: anypapi report on files of 100 regions, best of three"
 for count in 100 1000; do

@@ -1,4 +1,4 @@
-/* How the direct backend's cost grows with events and with threads, and what a set weighs. */
+/* How the direct backend's cost grows with events and threads, and what it adds to a page fault. */
 #include "bench/measure.h"
 #include <anypapi.h>
 #include <linux/perf_event.h>
@@ -6,11 +6,13 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { THREADS = 256, BATCHES = 15 };
+enum { THREADS = 256, BATCHES = 15, PAGES = 256, FAULT_ROUNDS = 60 };
 
 static const anypapi_options direct = {sizeof direct, .backend = ANYPAPI_BACKEND_PERF};
 static const char *events;
@@ -116,6 +118,54 @@ static void compare_reads_among_threads(void)
         pthread_join(threads[i], NULL);
 }
 
+static volatile char *next_page;
+
+static void touch_page(void)
+{
+    *next_page = 1;
+    next_page += getpagesize();
+}
+
+static void time_faults(double *best)
+{
+    const size_t size = (size_t)PAGES * (size_t)getpagesize();
+
+    for (int batch = 0; batch < BATCHES; batch++) {
+        char *area = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+        check(area == MAP_FAILED ? -1 : madvise(area, size, MADV_NOHUGEPAGE));
+        next_page = area;
+        time_batch(touch_page, PAGES, best);
+        munmap(area, size);
+    }
+}
+
+/* A set that is read often is mapped, and then the kernel writes a record at each fault. */
+static void compare_faults(const char *names, int count)
+{
+    double bare = 0;
+    double unread = 0;
+    double mapped = 0;
+
+    for (int round = 0; round < FAULT_ROUNDS; round++) {
+        while (bare_count < count)
+            open_one();
+        check(ioctl(bare_fds[0], PERF_EVENT_IOC_ENABLE, 0));
+        time_faults(&bare);
+        while (bare_count > 0)
+            close(bare_fds[--bare_count]);
+        set = anypapi_open(names, &direct);
+        check(set ? anypapi_start(set) : -1);
+        time_faults(&unread);
+        (void)time_per_read();
+        time_faults(&mapped);
+        anypapi_close(set);
+    }
+    printf(
+        "a page fault with %s, against %.0f ns under plain counting: %.3f, and once mapped %.3f\n",
+        names, bare, unread / bare, mapped / bare);
+}
+
 /* Over many sets, so that what malloc keeps of freed blocks does not tell. */
 static void weigh_a_set(void)
 {
@@ -151,5 +201,9 @@ int main(int argc, char **argv)
     check(anypapi_start(set));
     compare_reads_among_threads();
     anypapi_close(set);
+    if (argc == 1) {
+        compare_faults("page-faults", 1);
+        compare_faults("page-faults,minor-faults", 2);
+    }
     return 0;
 }

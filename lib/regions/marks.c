@@ -3,6 +3,7 @@
 #include "lib/base/sized.h"
 #include "lib/regions/names.h"
 #include "lib/regions/recorder.h"
+#include "lib/report/off_switch.h"
 #include "lib/set/backend_names.h"
 #include "lib/set/hot_path.h"
 #include <string.h>
@@ -225,7 +226,7 @@ __attribute__((noinline)) static int begin_by_default(const char *name)
 
 int anypapi_region_begin(const char *name)
 {
-    return ANP_GET(anp_regions_are_off) ? 0 : begin_by_default(name);
+    return anp_regions_are_off ? 0 : begin_by_default(name);
 }
 
 /* What the call has taken of an event's column, or ANP_MISSING. */
@@ -460,7 +461,7 @@ __attribute__((noinline)) static int end_by_default(const char *name)
 
 int anypapi_region_end(const char *name)
 {
-    return ANP_GET(anp_regions_are_off) ? 0 : end_by_default(name);
+    return anp_regions_are_off ? 0 : end_by_default(name);
 }
 
 int anypapi_profile_read(anypapi_profile *profile, const char *name, anypapi_call *call)

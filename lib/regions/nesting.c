@@ -3,31 +3,12 @@
  * when the library has called it in the middle of a change.
  */
 #include "lib/base/shelter.h"
-#include "lib/base/text.h"
 #include "lib/base/thread.h"
 #include "lib/regions/recorder.h"
-#include <stdlib.h>
+#include "lib/report/off_switch.h"
 
 ANP_THREAD_LOCAL struct anp_recorder *anp_recorders, *anp_hot_recorders;
 static ANP_THREAD_LOCAL int pauses, ignored_begins;
-atomic_bool anp_regions_are_off;
-
-/* The variable is read once, so that no region has a begin and no end. */
-static bool are_off(void)
-{
-    static const char *const words[] = {"0", "off", "no", "false"};
-    static atomic_bool decided;
-
-    if (!atomic_load(&decided)) {
-        const char *value = secure_getenv("ANYPAPI_REGIONS");
-
-        for (size_t i = 0; value && i < ANP_LENGTH(words); i++)
-            if (anp_same_letters(value, words[i]))
-                atomic_store(&anp_regions_are_off, true);
-        atomic_store(&decided, true);
-    }
-    return atomic_load(&anp_regions_are_off);
-}
 
 static void choose_path(void)
 {
@@ -51,7 +32,7 @@ void anp_resume_marks(const sigset_t *programs_mask)
 /* A begin under the library's lock may have taken the hot path, and then its end must count too. */
 bool anp_ignores_mark(enum anp_mark mark, const anypapi_profile *key)
 {
-    if (!key && are_off())
+    if (!key && anp_regions_are_off)
         return true;
     anp_notice_fork();
 

@@ -109,9 +109,6 @@ struct anp_recorder *anp_recorder_for(anypapi_profile *key);
 
 enum anp_mark { ANP_BEGIN, ANP_END, ANP_OTHER_MARK };
 
-/* Set by the first mark of the default profile, if ANYPAPI_REGIONS says so. */
-extern __attribute__((visibility("hidden"))) atomic_bool anp_regions_are_off;
-
 /* The first thing that a mark does off the hot path. */
 bool anp_ignores_mark(enum anp_mark mark, const anypapi_profile *key);
 

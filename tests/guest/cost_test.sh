@@ -15,7 +15,8 @@ declare -A pair_rows=([instructions]='`instructions`' [instructions,cycles]='`in
     [task-clock,page-faults,cycles,instructions,r3,r10]="two software and four hardware events, like the default")
 
 transcript=$(guest "sh compare . instructions 5 PAPI_TOT_INS PAPI_TOT_CYC PAPI_BR_INS PAPI_BR_MSP &&
-    for list in ${!pair_rows[*]}; do echo \"pair \$list \$(./regions pair \$list)\"; done") ||
+    for list in ${!pair_rows[*]}; do echo \"pair \$list \$(./regions pair \$list)\"; done &&
+    echo \"off \$(ANYPAPI_REGIONS=0 ./regions off)\"") ||
     fail "the guest failed"
 echo "$transcript"
 
@@ -28,11 +29,13 @@ done >"$scratch/calls"
 
 for list in "${!pair_rows[@]}"; do
     read -r _ _ one ours hl < <(grep "^pair $list " <<<"$transcript")
-    between $((ours - 2 * one)) 1 400
     echo "${pair_rows[$list]}|One read|$one"
-    echo "${pair_rows[$list]}|A pair: two reads and|$((ours - 2 * one))"
-    echo "${pair_rows[$list]}|Through \`PAPI_hl_*\`: two reads and|$((hl - 2 * one))"
+    echo "${pair_rows[$list]}|A pair|$ours"
+    echo "${pair_rows[$list]}|Through \`PAPI_hl_*\`|$hl"
 done >"$scratch/pairs"
+read -r _ ours hl < <(grep "^off " <<<"$transcript")
+# shellcheck disable=SC2016
+printf 'any, with `ANYPAPI_REGIONS=0`|%s|%s\n' "A pair" "$ours" 'Through `PAPI_hl_*`' "$hl" >>"$scratch/pairs"
 
 mode=check
 [ -z "${UPDATE_COSTS:-}" ] || mode=update

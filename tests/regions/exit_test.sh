@@ -78,6 +78,22 @@ for program in "${!output_of[@]}"; do
     equal $? 7
     exec 9>&-
 
+    # Switched off, a mark does nothing, and cannot fail.
+    fresh
+    run 0 env ANYPAPI_REGIONS=Off ANYPAPI_REPORT=table "$program" pairs=3 end=stray begin=open
+    equal "$out$err$(files_in .)" 0
+    run 0 env ANYPAPI_REGIONS=1 "$program" pairs=3
+    equal "$(files_in "$output")" 1
+
+    # A difference that counts -1 is a count like any other.
+    fresh
+    echo EVENT,BALANCE,DERIVED_SUB,major-faults,minor-faults >balance.csv
+    if can "a count of exactly -1" no-sanitizer; then
+        run 0 env PAPI_USER_EVENTS_FILE=balance.csv {ANY,}PAPI_EVENTS=BALANCE,page-faults "$program" rank=1
+        region pages "$output"
+        json "$region" '.counts | map([.inclusive, .self, .min, .max]) == [[-1, -1, -1, -1], [1, 1, 1, 1]]'
+    fi
+
     # Any name comes back as it went in.
     fresh
     name=$'=1+1 "q" \\ ; \n\t\e[31m é'
@@ -90,6 +106,12 @@ for program in "${!output_of[@]}"; do
     done
     equal "$(tr -cd ';\n' <<<"$out" | wc -c)" 1
 done
+
+# Marks that are compiled out need no library.
+fresh
+holds compile without -DANYPAPI_NO_REGIONS -I"$SOURCE_DIR/include" "$SOURCE_DIR/tests/regions/marks.c"
+run 0 ./without pairs=3 end=stray
+equal "$out$err$(ls)" without
 
 # The variables of regions.
 fresh

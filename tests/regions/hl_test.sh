@@ -73,6 +73,13 @@ fresh
 run 0 env PAPI_EVENTS=nonsense,page-faults=delta PAPI_REPORT=1 marks_hl pairs=1
 has "$err" 'left out an event: .*nonsense'
 json "${out#*Output:}" '.event_definitions | keys == ["page-faults"]'
+# A space before an ending, or an event that is left out, shifts no column.
+fresh
+run 0 env PAPI_EVENTS='major-faults = instant, PAPI_BRU_IDL, task-clock =delta,page-faults' marks_hl rank=300
+lacks "$err" x0a
+region pages papi_hl_output
+json "$out" '.events | map(.name) == ["major-faults", "task-clock", "page-faults"]'
+json "$region" '.counts[1].inclusive > 10000 and (.counts[2].inclusive | . >= 300 and . < 1300)'
 fresh
 run 0 env PAPI_EVENTS=NONE marks_hl begin=a
 equal "$out $(files_in .)" "begin=a: -14 0"

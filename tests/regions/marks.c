@@ -3,6 +3,7 @@
  * PAPI_hl_*. Each argument is a step, such as "begin=outer", "touch=100" or "end=outer".
  * A call that fails prints its step and its code.
  */
+#include "marking.h"
 #include <locale.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -10,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,46 +18,14 @@
 #include <omp.h>
 #endif
 
-#ifdef WITH_PAPI
-#include <papi.h>
-#define BEGIN PAPI_hl_region_begin
-#define END PAPI_hl_region_end
-#else
-#include <anypapi.h>
-#define BEGIN anypapi_region_begin
-#define END anypapi_region_end
-#endif
-
 static long number(const char *text)
 {
     return strtol(text ? text : "0", NULL, 10);
 }
 
-/* A sanitizer's shadow memory would add faults of its own. */
-__attribute__((no_sanitize("address", "thread"))) static int touch_pages(long count)
-{
-    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    const size_t size = (size_t)count * page;
-    char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-    if (memory == MAP_FAILED)
-        return -1;
-    (void)madvise(memory, size, MADV_NOHUGEPAGE);
-    for (size_t at = 0; at < size; at += page)
-        ((volatile char *)memory)[at] = 1;
-    return munmap(memory, size);
-}
-
 static int touch(const char *count)
 {
     return touch_pages(number(count));
-}
-
-/* The first call takes the faults of the code and the stack, so that the second is exact. */
-static int count_pages(long count)
-{
-    return BEGIN("warm-up") | touch_pages(1) | END("warm-up") | BEGIN("pages") |
-           touch_pages(count) | END("pages");
 }
 
 static int touch_by_rank(const char *step)
@@ -85,10 +53,21 @@ static int spin(const char *rounds)
 
 static int pairs(const char *count)
 {
+    return mark_pairs(number(count));
+}
+
+/* Calls that are each shorter than a multiplexing turn: of the program's own work, or the kernel's.
+ */
+static int short_calls(const char *count)
+{
     int result = 0;
 
-    for (long left = number(count); left > 0; left--)
-        result |= BEGIN("pair") | END("pair");
+    for (long i = 0; i < number(count); i++) {
+        result |= BEGIN("short");
+        for (int left = i / 4 % 3 ? 1200 : 0; left > 0; left--)
+            (void)getppid();
+        result |= spin(i / 4 % 3 ? "0" : "80000") | END("short");
+    }
     return result;
 }
 
@@ -143,6 +122,7 @@ static const struct {
     {"rank=", touch_by_rank},
     {"spin=", spin},
     {"pairs=", pairs},
+    {"short=", short_calls},
     {"busy=", start_busy_threads},
     {"exit=", leave},
     {"chdir=", chdir},

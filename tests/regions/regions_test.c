@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stddef.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -74,6 +75,47 @@ static void known_paths_allocate_nothing(void)
     profile = NULL;
     CHECK_EQUAL(region_of("odd").calls, 10000);
     CHECK_OK(anypapi_profile_release(NULL));
+}
+
+static void a_prepared_region_begins_without_allocating(void)
+{
+    use_profile("page-faults", NULL, 0);
+    CHECK_OK(anypapi_profile_prepare(profile, NULL));
+    CHECK_OK(anypapi_profile_prepare(profile, "inner"));
+    CHECK_OK(anypapi_profile_prepare(profile, "never"));
+    CHECK_OK(anypapi_profile_prepare(profile, "outer"));
+    CHECK_EQUAL(anypapi_profile_prepare(profile, ""), ANYPAPI_EINVAL);
+
+    const int descriptors = count_perf_descriptors();
+    const int mappings = count_perf_mappings();
+    const size_t before = mallinfo2().uordblks;
+    begin("outer");
+    for (int i = 0; i < 100; i++)
+        touch_in("inner", 1);
+    end("outer");
+    CHECK_EQUAL(mallinfo2().uordblks, before);
+    CHECK_EQUAL(count_perf_descriptors(), descriptors);
+    CHECK_EQUAL(count_perf_mappings(), mappings);
+    CHECK_EQUAL(region_of("inner").parent, 0);
+    CHECK_RANGE(totals_of("inner", 0).inclusive, 100, SANITIZED ? 1000 : 100 + SLACK);
+
+    anypapi_results *results = anypapi_results_of_regions(profile);
+    CHECK_EQUAL(anypapi_results_region_count(results), 2);
+    anypapi_results_free(results);
+}
+
+static void an_older_and_shorter_call_is_filled_in(void)
+{
+    anypapi_call call = {.size = offsetof(anypapi_call, statuses), .running_ns = 77};
+
+    use_profile("page-faults", NULL, 0);
+    for (int i = 0; i < 3; i++) {
+        CHECK_OK(anypapi_profile_begin(profile, "old", &call));
+        touch_pages(100);
+        CHECK_OK(anypapi_profile_end(profile, "old", &call));
+        CHECK_RANGE(call.counts[0], 100, 100 + SLACK);
+        CHECK(!call.statuses && call.running_ns == 77);
+    }
 }
 
 static void totals_are_kept_for_each_path(void)
@@ -270,6 +312,8 @@ int main(int argc, char **argv)
     static const struct test tests[] = {
         TEST(the_default_profile_is_configured_once),
         TEST(known_paths_allocate_nothing),
+        TEST(a_prepared_region_begins_without_allocating),
+        TEST(an_older_and_shorter_call_is_filled_in),
         TEST(totals_are_kept_for_each_path),
         TEST(a_bad_end_costs_only_its_own_region),
         TEST(recursion_past_the_limit_keeps_the_ends_in_step),

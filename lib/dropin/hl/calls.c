@@ -4,6 +4,7 @@
 #include "lib/base/thread.h"
 #include "lib/metrics/counts.h"
 #include "lib/report/model.h"
+#include "lib/report/off_switch.h"
 #include "lib/report/output.h"
 #include <errno.h>
 
@@ -31,10 +32,11 @@ ANP_ALWAYS_INLINE bool is_ignored(void)
     return ANP_UNLIKELY(anp_call_is_nested());
 }
 
-/* So does the unified API, or all marks if they are switched off, before it looks at the name. */
+/* For a thread with no records. The unified API ignores a mark before it looks at the name. */
 static bool is_ignored_by_unified_api(void)
 {
-    return anypapi_profile_read(NULL, NULL, &(anypapi_call){.size = sizeof(anypapi_call)}) == 0;
+    return anp_regions_are_off ||
+           anypapi_profile_read(NULL, NULL, &(anypapi_call){.size = sizeof(anypapi_call)}) == 0;
 }
 
 struct file_access {

@@ -1,16 +1,44 @@
 #include "estimates.h"
+#include "lib/base/array.h"
 #include <errno.h>
 #include <search.h>
 #include <stdlib.h>
 
-/* What the calls of one name have counted of each event, and in how much running time. */
+/* What the calls of about one length have counted of an event, and in how much running time. */
+struct rate {
+    int length;
+    double count, nanoseconds;
+    double remainder; /* of the estimates so far */
+};
+
+struct rates {
+    struct rate *by_length;
+    size_t count;
+};
+
 struct region {
     const char *name;
-    struct rate {
-        double count, nanoseconds;
-        double remainder; /* of the estimates so far */
-    } rates[];
+    struct rates events[];
 };
+
+/* A logarithm of the call's running time, in steps of about a tenth. */
+static int length_of(const struct anpd_hl_record *record)
+{
+    const uint64_t nanoseconds = (uint64_t)record->running_ns + 8;
+    const int shift = 60 - __builtin_clzll(nanoseconds);
+
+    return 8 * shift + (int)(nanoseconds >> shift);
+}
+
+static struct rate *nearest(const struct rates *rates, int length)
+{
+    struct rate *best = NULL;
+
+    for (size_t i = 0; i < rates->count; i++)
+        if (!best || abs(rates->by_length[i].length - length) < abs(best->length - length))
+            best = &rates->by_length[i];
+    return best;
+}
 
 static int compare_names(const void *first, const void *second)
 {
@@ -27,7 +55,7 @@ static struct region *find_region(const struct anpd_hl_rates *rates, const char 
 static struct region *add_region(struct anpd_hl_rates *rates, const char *name)
 {
     struct region *region =
-        calloc(1, sizeof *region + anpd_hl_settings.event_count * sizeof *region->rates);
+        calloc(1, sizeof *region + anpd_hl_settings.event_count * sizeof *region->events);
 
     if (!region)
         return NULL;
@@ -41,16 +69,24 @@ static struct region *add_region(struct anpd_hl_rates *rates, const char *name)
 static int learn(struct anpd_hl_rates *rates, const struct anpd_hl_record *record)
 {
     struct region *region = find_region(rates, record->name);
+    const int length = length_of(record);
 
     if (!region && !(region = add_region(rates, record->name)))
         return ENOMEM;
     for (size_t i = 0; i < anpd_hl_settings.event_count; i++) {
         const int64_t count = record->values[ANPD_HL_EVENTS + i];
+        struct rates *known = &region->events[i];
+        struct rate *rate = nearest(known, length);
 
-        if (count != ANP_MISSING && count != ANPD_HL_NO_TURN) {
-            region->rates[i].count += (double)count;
-            region->rates[i].nanoseconds += (double)record->running_ns;
-        }
+        if (count == ANP_MISSING || count == ANPD_HL_NO_TURN || record->running_ns <= 0)
+            continue;
+        if (!rate || rate->length != length)
+            rate = anp_append(&known->by_length, &known->count, sizeof *rate);
+        if (!rate)
+            return ENOMEM;
+        rate->length = length;
+        rate->count += (double)count;
+        rate->nanoseconds += (double)record->running_ns;
     }
     return 0;
 }
@@ -93,16 +129,26 @@ int64_t anpd_hl_value(const struct anpd_hl_rates *rates, const char *name,
 
     const size_t event = value - ANPD_HL_EVENTS;
     for (; rates && !anpd_hl_settings.events[event].instant; rates = rates->wider) {
-        struct region *region = find_region(rates, name);
+        const struct region *region = find_region(rates, name);
+        struct rate *rate = region ? nearest(&region->events[event], length_of(record)) : NULL;
 
-        if (region && region->rates[event].nanoseconds > 0)
-            return estimate(&region->rates[event], record);
+        if (rate)
+            return estimate(rate, record);
     }
     return ANP_MISSING;
 }
 
+static void free_region(void *node)
+{
+    struct region *region = node;
+
+    for (size_t i = 0; i < anpd_hl_settings.event_count; i++)
+        free(region->events[i].by_length);
+    free(region);
+}
+
 void anpd_hl_forget_rates(struct anpd_hl_rates *rates)
 {
-    tdestroy(rates->by_name, free);
+    tdestroy(rates->by_name, free_region);
     rates->by_name = NULL;
 }

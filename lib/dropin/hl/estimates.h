@@ -1,6 +1,7 @@
 /*
  * A call that is shorter than a multiplexing turn has no count of most events. PAPI's tools add up
- * whatever values they find, so such a call gets the event's rate in the region's other calls.
+ * whatever values they find, so such a call gets the event's rate in the region's other calls. Of
+ * those, the ones that ran about as long are the likeliest to have done the same work.
  */
 #ifndef ANPD_HL_ESTIMATES_H
 #define ANPD_HL_ESTIMATES_H

@@ -1,0 +1,10 @@
+/* ANYPAPI_REGIONS, which switches off the default profile's marks and PAPI_hl_*. */
+#ifndef ANP_OFF_SWITCH_H
+#define ANP_OFF_SWITCH_H
+
+#include <stdbool.h>
+
+/* Set at load, so that no region has a begin and no end. */
+extern __attribute__((visibility("hidden"))) bool anp_regions_are_off;
+
+#endif

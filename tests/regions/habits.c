@@ -1,0 +1,250 @@
+/*
+ * Usage: habits NAME [COUNT]
+ * Marks regions in a program with one of the habits that real programs have. It exits with 0 if the
+ * program was left in peace; habits_test.sh checks the results.
+ */
+#include "marking.h"
+#include <fcntl.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+
+static long count;
+
+/* As a daemon does; and then every number is the program's log. */
+static int close_descriptors(void)
+{
+    const int limit = (int)sysconf(_SC_OPEN_MAX);
+    int wrong = mark_pairs(count) | BEGIN("across");
+
+    for (int fd = 3; fd < limit; fd++)
+        close(fd);
+
+    const int log = open("log", O_RDWR | O_CREAT, 0600);
+    wrong |= write(log, "0123456789", 10) != 10 || lseek(log, 0, SEEK_SET) != 0;
+    for (int fd = log + 1; fd < limit / 4; fd++)
+        wrong |= dup2(log, fd) < 0;
+    wrong |= touch_pages(100);
+    (void)END("across");
+    wrong |= mark_pairs(count) | count_pages(300);
+    for (int fd = log; fd < limit / 4; fd++)
+        wrong |= lseek(fd, 0, SEEK_CUR) != 0;
+    return wrong | (lseek(log, 0, SEEK_END) != 10);
+}
+
+static void *count_more_each_time(void *wrong)
+{
+    static long pages;
+
+    *(int *)wrong |= count_pages(1 + pages++ % 10);
+    return NULL;
+}
+
+static int run_threads_in_turn(void *(*work)(void *))
+{
+    int wrong = 0;
+
+    for (long i = 0; i < count; i++) {
+        pthread_t thread;
+
+        if (pthread_create(&thread, NULL, work, &wrong) != 0 || pthread_join(thread, NULL) != 0)
+            return 1;
+    }
+    return wrong;
+}
+
+static int let_threads_exit(void)
+{
+    return run_threads_in_turn(count_more_each_time);
+}
+
+static sem_t marked;
+
+static void *mark_and_stay(void *unused)
+{
+    (void)mark_pairs(1);
+    sem_post(&marked);
+    pause();
+    return unused;
+}
+
+/* There are not enough descriptors for the counters of all. */
+static int keep_threads(void)
+{
+    pthread_t thread;
+    int wrong = sem_init(&marked, 0, 0);
+
+    for (long i = 0; !wrong && i < count; i++)
+        wrong = pthread_create(&thread, NULL, mark_and_stay, NULL) != 0 || sem_wait(&marked) != 0;
+    for (int i = 0; i < 4; i++)
+        wrong |= open("/dev/null", O_RDONLY) < 0;
+    return wrong;
+}
+
+static pthread_key_t key;
+
+static void end_in_destructor(void *wrong)
+{
+    *(int *)wrong |= touch_pages(200) | END("thread") | mark_pairs(1);
+}
+
+static void *begin_and_leave(void *wrong)
+{
+    *(int *)wrong |= BEGIN("thread") | pthread_setspecific(key, wrong);
+    return NULL;
+}
+
+/* The library's key is the older one, so its destructor comes first. */
+static int use_key_destructor(void)
+{
+    return mark_pairs(1) | pthread_key_create(&key, end_in_destructor) |
+           run_threads_in_turn(begin_and_leave);
+}
+
+static void mark_in_fork_handler(void)
+{
+    if (mark_pairs(1) != 0)
+        _exit(EXIT_FAILURE);
+}
+
+static int mark_in_fork_handlers(void)
+{
+    int status = 0;
+
+    if (mark_pairs(1) != 0 ||
+        pthread_atfork(mark_in_fork_handler, mark_in_fork_handler, mark_in_fork_handler) != 0)
+        return 1;
+    if (fork() == 0)
+        exit(count_pages(300) != 0);
+    return wait(&status) < 0 || status != 0;
+}
+
+static int signal_every(long microseconds, void (*handler)(int))
+{
+    const struct itimerval timer = {{0, microseconds}, {0, microseconds}};
+
+    return signal(SIGALRM, handler) == SIG_ERR || setitimer(ITIMER_REAL, &timer, NULL) != 0;
+}
+
+static void leave_by_exit(int number)
+{
+    (void)number;
+    /* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c,cert-msc54-cpp): programs do */
+    exit(EXIT_SUCCESS);
+}
+
+static int exit_in_handler(void)
+{
+    int wrong = count_pages(300) | signal_every(count, leave_by_exit);
+
+    while (!wrong)
+        wrong = mark_pairs(1);
+    return wrong;
+}
+
+static sigjmp_buf top;
+static volatile sig_atomic_t jumps;
+
+static void leave_by_jump(int number)
+{
+    (void)number;
+    jumps++;
+    siglongjmp(top, 1);
+}
+
+static int jump_out_of_marks(void)
+{
+    if (sigsetjmp(top, 1) == 0 && (mark_pairs(1) | signal_every(100, leave_by_jump)))
+        return 1;
+    (void)END("pair");
+    while (jumps < count)
+        (void)mark_pairs(1);
+    (void)signal(SIGALRM, SIG_IGN);
+    return count_pages(300);
+}
+
+static int be_terminated(void)
+{
+    if ((count_pages(300) | BEGIN("open")) == 0 && kill(getpid(), SIGTERM) == 0)
+        sleep(20);
+    return 1;
+}
+
+static void leave_with_9(int number)
+{
+    (void)number;
+    _exit(9);
+}
+
+static int handle_termination(void)
+{
+    return signal(SIGTERM, leave_with_9) == SIG_ERR || be_terminated();
+}
+
+#ifdef OWN_MALLOC
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+void *__libc_malloc(size_t size);
+
+static bool malloc_marks;
+
+void *malloc(size_t size)
+{
+    if (!malloc_marks)
+        return __libc_malloc(size);
+    (void)BEGIN("malloc");
+
+    void *memory = __libc_malloc(size);
+    (void)END("malloc");
+    return memory;
+}
+
+static void *allocate(void *wrong)
+{
+    void *volatile memory = malloc(1);
+
+    free(memory);
+    *(int *)wrong |= count_pages(300);
+    return NULL;
+}
+
+static int mark_in_malloc(void)
+{
+    malloc_marks = true;
+    return run_threads_in_turn(allocate);
+}
+#endif
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        int (*run)(void);
+    } habits[] = {
+        {"close_descriptors", close_descriptors},
+        {"let_threads_exit", let_threads_exit},
+        {"keep_threads", keep_threads},
+        {"use_key_destructor", use_key_destructor},
+        {"mark_in_fork_handlers", mark_in_fork_handlers},
+        {"exit_in_handler", exit_in_handler},
+        {"jump_out_of_marks", jump_out_of_marks},
+        {"be_terminated", be_terminated},
+        {"handle_termination", handle_termination},
+#ifdef OWN_MALLOC
+        {"mark_in_malloc", mark_in_malloc},
+#endif
+    };
+
+    count = argc > 2 ? strtol(argv[2], NULL, 10) : 1;
+    for (size_t i = 0; argc > 1 && i < sizeof habits / sizeof *habits; i++)
+        if (strcmp(argv[1], habits[i].name) == 0)
+            return habits[i].run() != 0;
+    abort();
+}
