@@ -1,6 +1,6 @@
 /*
- * libsde, PAPI's library for software-defined events, looks these up in whichever libpapi the
- * program has. It calls them when a counter changes or appears, so that it can overflow.
+ * libsde, PAPI's library for software-defined events, looks these up among all that the program
+ * exports. It calls them when a counter changes or appears, so that it can overflow.
  */
 #include "components.h"
 
@@ -8,11 +8,6 @@
 
 EXPORTED void papi_sde_check_overflow_status(uint32_t counter, long long value);
 EXPORTED int papi_sde_set_timer_for_overflow(void);
-
-/* A program that holds libpapi.a exports no functions, so libsde finds them through these. */
-EXPORTED void (*papi_sde_check_overflow_status_ptr)(uint32_t,
-                                                    long long) = papi_sde_check_overflow_status;
-EXPORTED int (*papi_sde_set_timer_for_overflow_ptr)(void) = papi_sde_set_timer_for_overflow;
 
 /* The installed PAPI's. NULL until an overflow is asked for, so a counter never loads PAPI. */
 static _Atomic(void (*)(uint32_t, long long)) check_overflow;

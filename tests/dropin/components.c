@@ -119,7 +119,7 @@ static void counters_overflow(void)
     set = watched_set("sde:::DEMO::LATE");
     add_counter("LATE", PAPI_SDE_RO | PAPI_SDE_DELTA, &late);
     late = 15;
-    for (int waits = 0; waits < 5000 && !overflows; waits++)
+    for (int waits = 0; waits < 5000 && !overflows && PAPI_num_events(set) > 0; waits++)
         nanosleep(&(struct timespec){0, 1000000}, NULL);
     PAPI_stop(set, NULL);
     printf("polled overflows: %lld, vector %lld\n", overflows, vectors);

@@ -12,8 +12,15 @@ grep -qx 'overflows: 9, vector 2' theirs || fail "PAPI itself did not overflow"
 timeout 60 "$anypapi" run ./for_papi | diff theirs -
 
 if can "the archive" static; then
-    "${cc[@]}" -I"$prefix/include" "$here/components.c" "$prefix/lib/libpapi.a" -lsde -lpfm -o archived
-    timeout 60 ./archived | diff theirs -
+    # libsde and PAPI find each other's functions only if the program exports those that it holds.
+    "${cc[@]}" -I"$prefix/include" -c "$here/components.c"
+    for libsde in -lsde '-Wl,-u,sde_ti_read_counter -l:libsde.a'; do
+        # shellcheck disable=SC2086 # one or two words
+        "${cc[@]}" -rdynamic components.o "$prefix/lib/libpapi.a" $libsde -lpfm -o archived
+        timeout 60 ./archived | diff theirs -
+    done
+    "${cc[@]}" components.o "$prefix/lib/libpapi.a" -l:libsde.a -lpfm -o archived
+    expect '^add sde:::DEMO::KNOB: -7$' timeout 60 ./archived
 fi
 
 if can "an event that cannot see the program's calls" papi-appio; then
