@@ -223,12 +223,10 @@ const char *anp_libpfm_path(void)
     return dladdr(pfm_strerror(PFM_SUCCESS), &object) ? anp_or_empty(object.dli_fname) : "";
 }
 
-static bool pmu_has_event(const pfm_pmu_info_t *pmu, const char *name)
+static bool pmu_has_event(const pfm_pmu_info_t *pmu, const char *name, pfm_event_info_t *event)
 {
-    pfm_event_info_t event;
-
-    for (int index = pmu->first_event; event_at(index, &event); index = pfm_get_event_next(index))
-        if (anp_same_letters(event.name, name))
+    for (int index = pmu->first_event; event_at(index, event); index = pfm_get_event_next(index))
+        if (anp_same_letters(event->name, name))
             return true;
     return false;
 }
@@ -246,7 +244,8 @@ int anp_libpfm_find_elsewhere(const char *name, struct anp_text *pmus)
     while (started && next_pmu(&pmu)) {
         const bool named = strlen(pmu.name) == prefix && anp_starts_with_letters(name, pmu.name);
 
-        if (pmu.is_present || (prefix && !named) || !pmu_has_event(&pmu, event))
+        if (pmu.is_present || (prefix && !named) ||
+            !pmu_has_event(&pmu, event, &(pfm_event_info_t){0}))
             continue;
         if (found < PMUS_TO_NAME)
             anp_text_add(pmus, "%s%s (%s)", found ? ", " : "", pmu.desc, pmu.name);
@@ -282,10 +281,17 @@ int anp_list_native(anypapi_visitor visit, void *data)
 
 int anp_libpfm_list_masks(const char *event, anypapi_visitor visit, void *data)
 {
+    pfm_pmu_info_t pmu = {.size = sizeof pmu};
     pfm_event_info_t info;
+    pfm_event_info_t alias;
     const int result = start();
 
     if (result != 0 || !find_event(event, &info))
         return result < 0 ? result : 0;
-    return visit_masks(&info, visit, data);
+
+    /* libpfm4 finds the event that an alias stands for, whose masks the alias may not take. */
+    const bool is_alias = !anp_same_letters(info.name, without_pmu(event)) &&
+                          pfm_get_pmu_info(info.pmu, &pmu) == PFM_SUCCESS &&
+                          pmu_has_event(&pmu, without_pmu(event), &alias);
+    return visit_masks(is_alias ? &alias : &info, visit, data);
 }

@@ -8,6 +8,8 @@ alone() { ANYPAPI_PAPI_LIBRARY=/nonexistent "$prefix/bin/$1" "${@:2}"; }
 expect '^Name:   perf_event  ' alone papi_component_avail -d
 expect '^Cache Information\.$' alone papi_mem_info
 expect '^\|     :MISS {68}\|$' alone papi_native_avail -i CACHE_L1D
+expect '^\| perf::L1-DCACHE-LOADS ' alone papi_native_avail -i L1-DCACHE-LOADS
+! grep -q :MISS output || fail "an alias is listed with masks that it does not take"
 expect '^Total events reported: 1$' alone papi_native_avail -c --noqual -i SW_PAGE_FAULTS -x FAULTS_M
 ! grep -q '<NA>' output || fail "page faults are marked as not available"
 expect '^Event name:     page-faults$' alone papi_native_avail -e page-faults

@@ -25,16 +25,10 @@ static void print_event(struct choices choices, bool available)
 
 static void print_columns(struct choices choices)
 {
-    const PAPI_hw_info_t *cpu = PAPI_get_hardware_info();
-
-    printf("PAPI version             : %d.%d.0.0\n", PAPI_VERSION_MAJOR(PAPI_VERSION),
-           PAPI_VERSION_MINOR(PAPI_VERSION));
-    printf("Vendor string and code   : %s (%d, %#x)\n", cpu->vendor_string, cpu->vendor,
-           (unsigned)cpu->vendor);
-    printf("Model string and code    : %s (%d, %#x)\n", cpu->model_string, cpu->model,
-           (unsigned)cpu->model);
-    printf("Number Hardware Counters : %d\n", PAPI_num_hwctrs());
-    printf("Max Multiplex Counters   : %d\n\n", PAPI_get_opt(PAPI_MAX_MPX_CTRS, NULL));
+    print_heading("Available PAPI preset and user defined events plus hardware information.");
+    print_rule('=', 80);
+    puts("  PAPI Preset Events");
+    print_rule('=', 80);
     printf("    Name        Code    %sDeriv Description (Note)\n",
            choices.only_available ? "" : "Avail ");
 }
@@ -53,8 +47,12 @@ static int list_presets(struct choices choices)
         if (info.count > 0 || !choices.only_available)
             print_event(choices, info.count > 0);
     }
-    printf("\nOf %d possible events, %d are available, of which %d are derived.\n", PAPI_END_idx,
-           available, derived);
+    print_rule('-', 80);
+    if (choices.only_available)
+        printf("Of %d available events, ", available);
+    else
+        printf("Of %d possible events, %d are available, of which ", PAPI_END_idx, available);
+    printf("%d %s derived.\n", derived, derived == 1 ? "is" : "are");
     return 0;
 }
 
