@@ -83,7 +83,9 @@ static int add_column(struct anp_counters *counters, const struct anp_column *as
         return anp_fail(ANYPAPI_EUNAVAILABLE,
                         "PAPI's appio component replaces read() and its kin, and this program "
                         "calls the C library's. Put %s last in LD_PRELOAD.",
-                        anp_papi.path);
+                        anp_papi.version < RP_VERSION(7, 3)
+                            ? "the libpapi.so of PAPI 7.3 or later, the first to export them,"
+                            : anp_papi.path);
     if (would_read_the_readers_counter(papi, column))
         return anp_fail(ANYPAPI_ENOTSUP,
                         "before 7.1, PAPI gives the reader's own counter in place of another "

@@ -116,7 +116,7 @@ static int open_library(struct anp_papi *papi, bool *shadowed)
         result = find_own_libpfm(papi);
     if (result == 0) {
         *shadowed = anp_papi_is_shadowed(papi->handle);
-        papi->intercepts_io = dlsym(RTLD_DEFAULT, "read") == dlsym(papi->handle, "read");
+        papi->intercepts_io = strcmp(file_of(dlsym(RTLD_DEFAULT, "read")), papi->path) == 0;
     } else if (papi->handle) {
         dlclose(papi->handle);
     }

@@ -14,8 +14,7 @@ struct anp_papi {
     char *path;
     char *own_libpfm; /* the libpfm4 that it ships, if the process has another; or NULL */
     int version;
-    bool intercepts_io; /* the program's calls of read() and its kin go through its appio component
-                         */
+    bool intercepts_io; /* the program's read() and its kin are those of its appio component */
     bool has_closed_sets; /* whose descriptors the program closed: PAPI must never destroy them */
     bool shared_with_program; /* the program loaded it before we did */
 };

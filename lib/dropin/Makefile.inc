@@ -84,7 +84,7 @@ dropin_data += papi/lib/libpapi.a
 papi/lib/libpapi.a: lib/dropin/libwhole.la
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cp lib/dropin/.libs/libwhole.a $@
 if HAVE_LIBPFM_ARCHIVE
-	$(AM_V_at)$(dropin_link) -r -nostdlib -o lib/dropin/libpfm4.o \
+	$(AM_V_at)$(dropin_link) -r -nostdlib -Wl,--no-gc-sections -o lib/dropin/libpfm4.o \
 	    -Wl,--whole-archive -l:libpfm.a -Wl,--no-whole-archive && \
 	$(OBJCOPY) --redefine-sym stdout=anpd_libpfm_stdout --redefine-sym stderr=anpd_libpfm_stderr \
 	    lib/dropin/libpfm4.o && \

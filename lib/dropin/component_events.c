@@ -21,25 +21,37 @@ static int their_step(int step, int version)
     return step == PAPI_NTV_ENUM_UMASKS && version < ANPD_VERSION(7, 2) ? OLD_UMASKS : step;
 }
 
+/* An event that PAPI cannot describe has no name to go by, so a step goes on to the next. */
+static bool find_info(const anypapi_papi_info *papi, struct question *question,
+                      PAPI_event_info_t *info)
+{
+    if (!question->code &&
+        ANPD_REAL(papi, PAPI_event_name_to_code)(question->name, &question->code) != PAPI_OK)
+        return false;
+    if (question->step == NO_STEP)
+        return ANPD_REAL(papi, PAPI_get_event_info)(question->code, info) == PAPI_OK;
+
+    const int component = ANPD_REAL(papi, PAPI_get_component_index)(question->component);
+    for (int step = their_step(question->step, papi->version);
+         ANPD_REAL(papi, PAPI_enum_cmp_event)(&question->code, step, component) == PAPI_OK;
+         step = step == PAPI_ENUM_FIRST ? PAPI_ENUM_EVENTS : step)
+        if (ANPD_REAL(papi, PAPI_get_event_info)(question->code, info) == PAPI_OK)
+            return true;
+    return false;
+}
+
 static int answer(const anypapi_papi_info *papi, void *data)
 {
     struct question *question = data;
-
-    if (!question->code &&
-        ANPD_REAL(papi, PAPI_event_name_to_code)(question->name, &question->code) != PAPI_OK)
-        return 0;
-    if (question->step != NO_STEP &&
-        ANPD_REAL(papi, PAPI_enum_cmp_event)(
-            &question->code, their_step(question->step, papi->version),
-            ANPD_REAL(papi, PAPI_get_component_index)(question->component)) != PAPI_OK)
-        return 0;
-
-    const int index = ANPD_REAL(papi, PAPI_get_event_component)(question->code);
-    const PAPI_component_info_t *component = ANPD_REAL(papi, PAPI_get_component_info)(index);
+    const PAPI_component_info_t *component = NULL;
     PAPI_event_info_t *info = calloc(ROOM_FOR_LATER_VERSIONS, sizeof *info);
+
     if (!info)
         return ANYPAPI_ENOMEM;
-    if (!component || ANPD_REAL(papi, PAPI_get_event_info)(question->code, info) != PAPI_OK) {
+    if (find_info(papi, question, info))
+        component = ANPD_REAL(papi, PAPI_get_component_info)(
+            ANPD_REAL(papi, PAPI_get_event_component)(question->code));
+    if (!component) {
         free(info);
         return 0;
     }

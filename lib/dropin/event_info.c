@@ -74,6 +74,9 @@ static int add_definition(const struct anpd_event *event, anypapi_event *definit
             ANPD_COPY(info->units, about.unit);
         (void)snprintf(info->note, sizeof info->note, "%s%s",
                        about.approximate ? "Approximate. " : "", about.note);
+        /* Energy that the kernel counts, with the type that PAPI's rapl gives it. */
+        if (about.kind == ANYPAPI_KIND_COMPONENT)
+            info->data_type = PAPI_DATATYPE_UINT64;
         if (!IS_NATIVE(event->code))
             result = add_terms(definition, &about, info);
     }

@@ -111,12 +111,14 @@ static int count_name(const char *name, unsigned braces, void *data)
     return 0;
 }
 
-/* What follows "component:::" is that component's to read, and may hold spaces and commas. */
+/* What follows "component:::" is that component's to read, and may hold spaces and commas. Only
+ * another such prefix in a later word makes it a list. */
 static bool is_for_a_component(const char *text)
 {
     const char *colons = strstr(text, ":::");
+    const char *later_words = text + strcspn(text, SEPARATORS "{}");
 
-    return colons && colons < text + strcspn(text, SEPARATORS "{}") && !strstr(colons + 3, ":::") &&
+    return colons && colons < later_words && !strstr(later_words, ":::") &&
            !anp_starts_with_letters(text, "perf_event") && strlen(text) <= ANYPAPI_MAX_NAME;
 }
 

@@ -5,7 +5,7 @@ EXTRA_DIST += $(dropin_shell_tests) tests/dropin/api_test.sh tests/dropin/common
 	tests/dropin/header-facts tests/dropin/papi-suite tests/dropin/program.F \
 	tests/dropin/program.c tests/dropin/random_calls.c tests/dropin/versions.tsv \
 	tests/dropin/archive/CMakeLists.txt tests/dropin/compare-utilities tests/dropin/components.c \
-	tests/dropin/options.c tests/dropin/states.c
+	tests/dropin/options.c tests/dropin/renamed_sde.c tests/dropin/states.c
 
 TESTS += $(dropin_shell_tests)
 

@@ -1,6 +1,7 @@
 /* Prints what PAPI's sde component does, for comparing one library with another. */
 #include <papi.h>
 #include <sde_lib.h>
+#include <signal.h>
 #include <stdio.h>
 #include <time.h>
 
@@ -28,7 +29,8 @@ static void list(const char *when)
     printf("listed %s:", when);
     for (int step = PAPI_ENUM_FIRST; PAPI_enum_cmp_event(&code, step, component) == PAPI_OK;
          step = PAPI_ENUM_EVENTS)
-        printf(" [%s]", PAPI_event_code_to_name(code, name) == PAPI_OK ? name : "?");
+        if (PAPI_event_code_to_name(code, name) == PAPI_OK)
+            printf(" [%s]", name);
     printf("\n");
 }
 
@@ -50,9 +52,9 @@ static void names_hold_spaces(void)
     long long values[2] = {0};
 
     add_counter("TASKS RETIRED", PAPI_SDE_RO | PAPI_SDE_DELTA, &tasks);
-    add_counter("QUEUED, {ALL} / 2", PAPI_SDE_RO | PAPI_SDE_INSTANT, &queued);
+    add_counter("QUEUED:::NOW, {ALL} / 2", PAPI_SDE_RO | PAPI_SDE_INSTANT, &queued);
 
-    const int set = set_of("sde:::DEMO::TASKS RETIRED", "sde:::DEMO::QUEUED, {ALL} / 2");
+    const int set = set_of("sde:::DEMO::TASKS RETIRED", "sde:::DEMO::QUEUED:::NOW, {ALL} / 2");
     PAPI_start(set);
     tasks += 5;
     queued = 9;
@@ -106,6 +108,7 @@ static void counters_overflow(void)
 {
     static volatile long long late;
     void *made = NULL;
+    sigset_t tick;
 
     papi_sde_create_counter(library, "MADE", PAPI_SDE_DELTA, &made);
 
@@ -115,10 +118,15 @@ static void counters_overflow(void)
     PAPI_stop(set, NULL);
     printf("overflows: %lld, vector %lld\n", overflows, vectors);
 
-    /* The component polls a registered counter, with a timer that it makes when that appears. */
+    /* The component polls a registered counter on a timer, and gives up for good if a tick comes
+     * before the counter does. */
+    sigemptyset(&tick);
+    sigaddset(&tick, SIGRTMIN);
+    sigprocmask(SIG_BLOCK, &tick, NULL);
     set = watched_set("sde:::DEMO::LATE");
     add_counter("LATE", PAPI_SDE_RO | PAPI_SDE_DELTA, &late);
     late = 15;
+    sigprocmask(SIG_UNBLOCK, &tick, NULL);
     for (int waits = 0; waits < 5000 && !overflows && PAPI_num_events(set) > 0; waits++)
         nanosleep(&(struct timespec){0, 1000000}, NULL);
     PAPI_stop(set, NULL);
@@ -136,6 +144,7 @@ int main(void)
     writes_reach_the_component();
     counters_overflow();
     papi_sde_unregister_counter(library, "TOTAL");
+    papi_sde_unregister_counter(library, "TASKS RETIRED"); /* PAPI still begins with its code */
     list("at last");
     return 0;
 }

@@ -23,7 +23,7 @@ if can "the archive" static; then
     expect '^add sde:::DEMO::KNOB: -7$' timeout 60 ./archived
 fi
 
-if can "an event that cannot see the program's calls" papi-appio; then
-    expect 'Failed adding' "$prefix/bin/papi_command_line" appio:::READ_CALLS
-    grep -q LD_PRELOAD output || fail "the refusal gives no remedy"
-fi
+# Few builds of PAPI have appio, so sde passes for it.
+"${cc[@]}" -shared -fPIC "$here/renamed_sde.c" -Wl,--no-as-needed -lpapi -o renamed.so
+expect 'Not counted.*replaces read.*LD_PRELOAD' env LD_PRELOAD=libsde.so \
+    ANYPAPI_PAPI_LIBRARY="$PWD/renamed.so" "$anypapi" stat -b papi -e sde:::DEMO::KNOB true

@@ -100,9 +100,8 @@ if can "PAPI's own tests" papi-examples no-sanitizer openmp; then
     papi_test "$CC" ctests/serial_hl.c loops.o
     papi_test "$CC" ctests/pthread_hl.c loops.o
     papi_test "$CC" ctests/omp_hl.c loops.o -fopenmp
-    second_half=PASSED
-    can "the second half of serial_hl_ll_comb" papi-appio || second_half='PASSED|SKIPPED'
-    verdict=$second_half papi_test "$CC" ctests/serial_hl_ll_comb.c loops.o
+    # Its second half skips, as appio cannot see the calls of a program that loads PAPI late.
+    verdict='PASSED|SKIPPED' papi_test "$CC" ctests/serial_hl_ll_comb.c loops.o
     papi_test "$CC" validation_tests/fp_validation_hl.c $examples/validation_tests/flops_testcode.c
     if can Fortran gfortran; then
         CFLAGS='' papi_test gfortran ftests/serial_hl.F $examples/testlib/ftests_util.F loops.o \

@@ -62,6 +62,12 @@ static void each_package_counts_its_own_nanojoules(void)
     run_for(THREE_JOULES / 2);
     CHECK_OK(PAPI_stop(set, counts));
     CHECK_EQUAL(counts[2], 1500000000);
+
+    /* A day at 350 W. */
+    CHECK_OK(PAPI_start(set));
+    run_for(THREE_JOULES * 10000000);
+    CHECK_OK(PAPI_stop(set, counts));
+    CHECK_EQUAL(counts[2] / 1000000000, 30000000);
     PAPI_shutdown();
     CHECK_EQUAL(open_events(), 0);
 }
@@ -75,6 +81,7 @@ static void the_unit_is_papis(void)
     CHECK_OK(PAPI_event_name_to_code("rapl:::DRAM_ENERGY:PACKAGE0", &code));
     CHECK_OK(PAPI_get_event_info(code, &info));
     CHECK_TEXT(info.units, "nJ");
+    CHECK_EQUAL(info.data_type, PAPI_DATATYPE_UINT64);
     PAPI_shutdown();
 }
 

@@ -24,11 +24,6 @@ static bool libpfm_knows_the_cpu(void)
     return false;
 }
 
-static bool papi_has_appio(void)
-{
-    return papi_has_component("appio");
-}
-
 static const struct fact {
     const char *name;
     bool (*holds)(void);
@@ -41,7 +36,6 @@ static const struct fact {
     {"user-reads", have_user_reads},
     {"known-cpu", libpfm_knows_the_cpu},
     {"papi", have_papi},
-    {"papi-appio", papi_has_appio},
 };
 
 int main(int argc, char **argv)
