@@ -10,6 +10,7 @@ lib_base_libbase_la_SOURCES = \
 	lib/base/formula.c lib/base/formula.h \
 	lib/base/local.h \
 	lib/base/lock.c lib/base/lock.h \
+	lib/base/modes.c lib/base/modes.h \
 	lib/base/platform.c lib/base/platform.h \
 	lib/base/pmus.c lib/base/pmus.h \
 	lib/base/shelter.c lib/base/shelter.h \

@@ -26,11 +26,7 @@ int anpd_check_granularity(int granularity);
 struct anpd_settings anpd_with_defaults(struct anpd_settings settings, int component);
 anypapi_options anpd_unified_options(const struct anpd_settings *settings);
 
-/*
- * modes.c. To libpfm4, u= and k= in a name choose all of its modes. In PAPI, a mode that the name
- * does not mention follows the set's domain. These fail as the unified API does.
- */
-bool anpd_name_depends_on_domain(const char *name);
+/* modes.c gives u= and k= in a name PAPI's meaning. These fail as the unified API does. */
 int anpd_add_in_domain(anypapi_set *set, const char *name);
 
 /* For a name that is in no set yet, and so may get any domain. */

@@ -1,6 +1,7 @@
 /* The options of one set: domain, granularity, target, inheritance and multiplexing. */
 #include "defaults.h"
 #include "events.h"
+#include "lib/base/modes.h"
 #include <errno.h>
 #include <pthread.h>
 #include <sys/syscall.h>
@@ -18,7 +19,7 @@ static const char *name_of(const struct anpd_member *member)
 static bool names_depend_on_domain(const struct anpd_set *set)
 {
     for (int i = 0; i < set->count; i++)
-        if (anpd_name_depends_on_domain(name_of(&set->members[i])))
+        if (anp_name_depends_on_domain(name_of(&set->members[i])))
             return true;
     return false;
 }

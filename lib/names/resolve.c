@@ -1,4 +1,5 @@
 #include "lib/base/formula.h"
+#include "lib/base/modes.h"
 #include "lib/base/text.h"
 #include "lib/names/forms.h"
 #include "lib/names/guess.h"
@@ -156,8 +157,15 @@ static int resolve_built_in(const char *name, const struct anp_lookup *lookup,
 int anp_resolve_plain(const char *name, const struct anp_lookup *lookup, struct anp_event **event)
 {
     struct anp_lookup modified = *lookup;
-    int result = anp_resolve_user_event(name, lookup, event);
+    anp_name_with_modes full;
 
+    if (lookup->in_definition)
+        name = anp_spell_out_modes(name, lookup->domain, full);
+    if (name == full && strlen(full) > ANYPAPI_MAX_NAME)
+        return anp_fail(ANYPAPI_ELIMIT, "with its modes, a name is past the limit of %d bytes.",
+                        ANYPAPI_MAX_NAME);
+
+    int result = anp_resolve_user_event(name, lookup, event);
     if (result != ANP_OTHER_FORM)
         return result;
     result = resolve_built_in(name, lookup, &modified, event);

@@ -24,6 +24,6 @@ if can "the archive" static; then
 fi
 
 # Few builds of PAPI have appio, so sde passes for it.
-"${cc[@]}" -shared -fPIC "$here/renamed_sde.c" -Wl,--no-as-needed -lpapi -o renamed.so
+"${cc[@]}" -shared -fPIC -D_GNU_SOURCE "$here/renamed_sde.c" -Wl,--no-as-needed -lpapi -o renamed.so
 expect 'Not counted.*replaces read.*LD_PRELOAD' env LD_PRELOAD=libsde.so \
     ANYPAPI_PAPI_LIBRARY="$PWD/renamed.so" "$anypapi" stat -b papi -e sde:::DEMO::KNOB true

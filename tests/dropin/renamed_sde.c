@@ -1,5 +1,4 @@
 /* In front of the installed PAPI, makes its sde component answer to the name of appio. */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <papi.h>
 #include <string.h>

@@ -130,6 +130,27 @@ static void a_mode_that_a_name_leaves_out_follows_the_domain(void)
     CHECK_EQUAL(overflows, 1);
 }
 
+static void so_does_one_that_a_definition_leaves_out(void)
+{
+    char path[] = "/tmp/dropin-modes-XXXXXX";
+    long long counts[2];
+
+    SKIP_UNLESS(may_count_kernel(), "kernel-mode");
+
+    const int file = mkstemp(path);
+    REQUIRE(file >= 0);
+    dprintf(file, "EVENT,WITH_KERNEL,NOT_DERIVED," FAULTS ":k=1\n"
+                  "EVENT,KERNEL_ALONE,NOT_DERIVED," MINOR_FAULTS ":k=1:u=0\n");
+    close(file);
+    begin();
+    CHECK_OK(PAPI_set_opt(PAPI_USER_EVENTS_FILE, &(PAPI_option_t){.events_file = path}));
+    unlink(path);
+    fault_in_both_modes(set_of("WITH_KERNEL", "KERNEL_ALONE"), counts);
+    CHECK_FAULTS(counts[0], 500);
+    CHECK_FAULTS(counts[1], 200);
+    CHECK_OK(PAPI_set_opt(PAPI_USER_EVENTS_FILE, &(PAPI_option_t){.events_file = NULL}));
+}
+
 static void attaching_to_0_counts_the_caller(void)
 {
     long long count = 0;
@@ -294,6 +315,7 @@ static const struct test all[] = {
     TEST(counts_are_read_accumulated_and_written),
     TEST(removing_the_first_event_keeps_the_others_right),
     TEST(a_mode_that_a_name_leaves_out_follows_the_domain),
+    TEST(so_does_one_that_a_definition_leaves_out),
     TEST(attaching_to_0_counts_the_caller),
     TEST(options_are_taken_before_any_event),
     TEST(options_set_after_adding_take_effect),

@@ -3,8 +3,6 @@
 #include "tests/scripted/kernel.h"
 #include <stdlib.h>
 
-#define KERNEL_SCALE "2.3283064365386962890625e-10"
-
 /* Package 0 has two dies, and package 1 one. Each counter gains 3 units a nanosecond. */
 static const char *const machine[] = {
     "package/0=1",
@@ -14,16 +12,16 @@ static const char *const machine[] = {
     "power/cpumask=0,4,8",
     "power/format/event=config:0-7",
     "power/events/energy-pkg=event=0x02",
-    "power/events/energy-pkg.scale=" KERNEL_SCALE,
+    "power/events/energy-pkg.scale=2.3283064365386962890625e-10",
     "power/events/energy-pkg.unit=Joules",
     "power/events/energy-ram=event=0x03",
-    "power/events/energy-ram.scale=" KERNEL_SCALE,
+    "power/events/energy-ram.scale=2.3283064365386962890625e-10",
     "power/events/energy-ram.unit=Joules",
     "power_core/type=21",
     "power_core/cpumask=0,4,8",
     "power_core/format/event=config:0-7",
     "power_core/events/energy-core=event=0x01",
-    "power_core/events/energy-core.scale=" KERNEL_SCALE,
+    "power_core/events/energy-core.scale=2.3283064365386962890625e-10",
     "power_core/events/energy-core.unit=Joules",
     NULL,
 };

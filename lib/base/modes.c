@@ -1,0 +1,26 @@
+#include "lib/base/modes.h"
+#include <stdio.h>
+#include <string.h>
+
+bool anp_name_depends_on_domain(const char *name)
+{
+    const bool user = strcasestr(name, ":u=");
+    const bool kernel = strcasestr(name, ":k=");
+
+    /* Another component may have qualifiers of its own with these letters. */
+    if (strstr(name, ":::") && strncmp(name, "perf_event:::", strlen("perf_event:::")) != 0)
+        return false;
+    return user != kernel || (!user && strcasestr(name, ":h="));
+}
+
+const char *anp_spell_out_modes(const char *name, uint32_t domain, anp_name_with_modes full)
+{
+    if (!anp_name_depends_on_domain(name))
+        return name;
+
+    const char *user = domain & ANYPAPI_USER ? ":u=1" : ":u=0";
+    const char *kernel = domain & ANYPAPI_KERNEL ? ":k=1" : ":k=0";
+    (void)snprintf(full, sizeof(anp_name_with_modes), "%s%s%s", name,
+                   strcasestr(name, ":u=") ? "" : user, strcasestr(name, ":k=") ? "" : kernel);
+    return full;
+}
