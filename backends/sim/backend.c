@@ -8,6 +8,7 @@
 #include "lib/base/array.h"
 #include "lib/base/error.h"
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,10 +27,24 @@ static struct sim_counters *sim_of(struct anp_counters *counters)
     return (struct sim_counters *)counters;
 }
 
-/* Callgrind does not count what the caller does between two of these. */
-static void toggle_counting(void)
+/*
+ * No handler may run until resume_counting(). One that reads a set would wait for the log's lock,
+ * and one that leaves by longjmp would leave the thread uncounted for good. This is no shelter,
+ * because the instructions before the toggle are counted as the program's.
+ */
+static void pause_counting(sigset_t *earlier)
+{
+    sigset_t all;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, earlier);
+    (void)anp_ask_valgrind(ANP_TOGGLE_COLLECTION, NULL);
+}
+
+static void resume_counting(const sigset_t *earlier)
 {
     (void)anp_ask_valgrind(ANP_TOGGLE_COLLECTION, NULL);
+    pthread_sigmask(SIG_SETMASK, earlier, NULL);
 }
 
 static int read_totals(const char *path, struct anp_sim_reading *reading)
@@ -87,10 +102,12 @@ __attribute__((noinline)) static int take_counts(struct sim_counters *sim, unsig
 
 static int take_uncounted(struct anp_counters *counters, unsigned how, int64_t *counts)
 {
-    toggle_counting();
+    sigset_t mask;
+
+    pause_counting(&mask);
 
     const int result = take_counts(sim_of(counters), how, counts);
-    toggle_counting();
+    resume_counting(&mask);
     return result;
 }
 
@@ -125,11 +142,12 @@ static int accumulate(struct anp_counters *counters, int64_t *scratch, int64_t *
 static int start(struct anp_counters *counters)
 {
     struct sim_counters *sim = sim_of(counters);
+    sigset_t mask;
 
-    toggle_counting();
+    pause_counting(&mask);
 
     const int result = sim->totals_file ? 0 : anp_callgrind_find(&sim->thread, &sim->base);
-    toggle_counting();
+    resume_counting(&mask);
     return result;
 }
 

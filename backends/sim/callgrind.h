@@ -22,6 +22,8 @@ int anp_callgrind_geometry(struct anp_sim_geometry *geometry);
 /* Fails, with the remedy, unless this process can read its counts. */
 int anp_callgrind_require(void);
 
+/* The next two need signals to be blocked. */
+
 /* Looks up the thread with this `id`, or the caller if that is 0, and reads its costs so far. */
 int anp_callgrind_find(struct anp_sim_thread *thread, struct anp_sim_reading *reading);
 

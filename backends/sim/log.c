@@ -11,7 +11,6 @@
 #include "lib/base/sysfile.h"
 #include "lib/base/text.h"
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/mman.h>
@@ -184,8 +183,9 @@ const char *anp_reply_find(struct anp_reply *reply, const char *key)
     }
 }
 
-static int converse_under_file_lock(int (*talk)(struct anp_reply *, void *), void *data)
+int anp_sim_converse(int (*talk)(struct anp_reply *reply, void *data), void *data)
 {
+    const int earlier_errno = errno;
     struct anp_reply reply;
     int result;
 
@@ -206,21 +206,6 @@ static int converse_under_file_lock(int (*talk)(struct anp_reply *, void *), voi
     }
     if (reply.log >= 0)
         (void)syscall(SYS_close, reply.log);
-    return result;
-}
-
-int anp_sim_converse(int (*talk)(struct anp_reply *reply, void *data), void *data)
-{
-    const int earlier_errno = errno;
-    sigset_t all;
-    sigset_t earlier;
-
-    /* A handler that reads a set would wait for the lock that its own thread holds. */
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &earlier);
-
-    const int result = converse_under_file_lock(talk, data);
-    pthread_sigmask(SIG_SETMASK, &earlier, NULL);
     errno = earlier_errno;
     return result;
 }

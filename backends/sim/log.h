@@ -31,7 +31,7 @@ int anp_sim_claim_log(void);
 
 /* The rest are async-signal-safe, and need anp_sim_claim_log() to have succeeded. */
 
-/* Calls `talk` while no other thread or handler does, and returns its result. */
+/* Calls `talk` while no other thread does, and returns its result. Signals must be blocked. */
 int anp_sim_converse(int (*talk)(struct anp_reply *reply, void *data), void *data);
 
 /* For `talk`. The reply replaces the one before. */

@@ -225,7 +225,7 @@ static int64_t count_with_status(const struct anp_recorder *recorder, const stru
         *status = recorder->status == ANYPAPI_UNAVAILABLE ? ANYPAPI_UNAVAILABLE : ANYPAPI_LOST;
         return taken;
     }
-    *status = ANYPAPI_COUNTED;
+    *status = recorder->backend == ANYPAPI_BACKEND_SIM ? ANYPAPI_SIMULATED : ANYPAPI_COUNTED;
     if (!anp_profile_multiplexes(recorder->profile))
         return taken;
 

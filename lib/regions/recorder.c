@@ -131,7 +131,8 @@ static struct anp_recorder *new_recorder(anypapi_profile *profile)
     for (size_t i = 0; i < profile->about.event_count; i++)
         recorder->statuses[i] = profile->about.events[i].status == ANYPAPI_UNAVAILABLE
                                     ? ANYPAPI_UNAVAILABLE
-                                    : ANYPAPI_COUNTED;
+                                : anp_is_simulated(&profile->about.events[i]) ? ANYPAPI_SIMULATED
+                                                                              : ANYPAPI_COUNTED;
     return recorder;
 }
 

@@ -61,6 +61,17 @@ has "$err" 'leave out processes .* still run: 1'
 echo >release
 eventually left_nothing
 
+run 1 anypapi stat -b sim -e instructions -- ./workload crowd
+has "$err" 'cannot have 500 threads'
+has "$err" 'instructions +\(lost\)'
+
+# Valgrind cannot start with as many descriptors as some containers allow.
+ulimit -Sn "$(ulimit -Hn)"
+run 0 anypapi stat -b sim -e instructions -- sh -c 'ulimit -n'
+between "$out" 1 16384
+
+run 125 "$BUILD_DIR/libtool" --mode=execute env anypapi stat -b sim -- "$BUILD_DIR/tools/anypapi" stat true
+has "$err" 'cannot run inside another'
 run 125 anypapi stat -b sim -p $$
 has "$err" 'cannot attach'
 run 127 anypapi stat -b sim ./absent

@@ -1,6 +1,7 @@
 /* The unified API on the simulated CPU. run_test.sh starts this with "anypapi run -b sim". */
 #include "tests/support/support.h"
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -112,6 +113,44 @@ static void results_of_a_set_are_simulated_and_have_no_time(void)
     CHECK_EQUAL(anypapi_results_metric(results, 0, "half = instructions / 2", &value),
                 ANYPAPI_METRIC_SIMULATED);
     anypapi_results_free(results);
+    anypapi_close(set);
+}
+
+static void check_simulated_call(const anypapi_call *call)
+{
+    REQUIRE(call->statuses);
+    CHECK_NEAR(call->counts[0], LOOP, SLOW_CALLS);
+    CHECK_EQUAL(call->statuses[0], ANYPAPI_SIMULATED);
+    CHECK_EQUAL(call->statuses[1], ANYPAPI_UNAVAILABLE);
+}
+
+static void every_way_to_read_says_simulated(void)
+{
+    const anypapi_region_options options = {sizeof options, ANYPAPI_REGIONS_NO_FILE,
+                                            .events = "instructions,page-faults"};
+    anypapi_profile *profile = anypapi_profile_create(&options);
+    anypapi_call call = {.size = sizeof call};
+
+    REQUIRE(profile);
+    CHECK_OK(anypapi_profile_begin(profile, "loop", NULL));
+    run_instructions(LOOP);
+    CHECK_OK(anypapi_profile_read(profile, "loop", &call));
+    check_simulated_call(&call);
+    CHECK_OK(anypapi_profile_end(profile, "loop", &call));
+    check_simulated_call(&call);
+
+    anypapi_results *results = anypapi_results_of_regions(profile);
+    anypapi_totals totals = {.size = sizeof totals};
+    CHECK_OK(anypapi_results_totals(results, 0, 0, &totals));
+    CHECK_EQUAL(totals.status, ANYPAPI_SIMULATED);
+    anypapi_results_free(results);
+
+    anypapi_set *set = must_open("instructions", NULL);
+    int64_t count;
+    uint32_t status;
+    CHECK_OK(anypapi_start(set));
+    CHECK_OK(anypapi_read_values(set, &count, &status, NULL));
+    CHECK_EQUAL(status, ANYPAPI_SIMULATED);
     anypapi_close(set);
 }
 
@@ -331,6 +370,50 @@ static void a_handler_may_interrupt_a_read(void)
     anypapi_close(interrupted);
 }
 
+static sigjmp_buf way_out;
+
+static void leave_handler(int number)
+{
+    siglongjmp(way_out, number);
+}
+
+static void a_handler_may_leave_a_read_by_longjmp(void)
+{
+    anypapi_set *set = must_open("instructions", NULL);
+    int64_t count;
+
+    CHECK_OK(anypapi_start(set));
+    REQUIRE(signal(SIGALRM, leave_handler) != SIG_ERR);
+    if (sigsetjmp(way_out, 1) == 0) {
+        (void)ualarm(20000, 0);
+        for (;;)
+            (void)anypapi_read(set, &count);
+    }
+    CHECK_NEAR(count_in_a_new_set(LOOP), LOOP, CALLS);
+    anypapi_close(set);
+}
+
+static void loop_in_handler(int number)
+{
+    (void)number;
+    run_instructions(LOOP); /* NOLINT(bugprone-signal-handler,cert-sig30-c) */
+}
+
+/* The manual says so. Callgrind keeps these costs apart, where no read can get at them. */
+static void the_work_of_a_handler_is_left_out(void)
+{
+    anypapi_set *set = must_open("instructions", NULL);
+    int64_t count;
+
+    REQUIRE(signal(SIGUSR1, loop_in_handler) != SIG_ERR);
+    CHECK_OK(anypapi_start(set));
+    CHECK_OK(raise(SIGUSR1));
+    run_instructions(LOOP);
+    CHECK_OK(anypapi_stop(set, &count));
+    CHECK_NEAR(count, LOOP, SLOW_CALLS);
+    anypapi_close(set);
+}
+
 static void check_refusal(const char *event, const anypapi_options *options, int code,
                           const char *reason)
 {
@@ -383,12 +466,15 @@ int main(int argc, char **argv)
         TEST(each_line_of_a_stream_misses_once),
         TEST(cycles_follow_their_formula),
         TEST(results_of_a_set_are_simulated_and_have_no_time),
+        TEST(every_way_to_read_says_simulated),
         TEST(reset_accumulate_and_resume_keep_their_meanings),
         TEST(threads_count_their_own),
         TEST(an_attached_thread_never_gets_its_successors_counts),
         TEST(a_forked_child_counts_itself_alone),
         TEST(a_forked_child_finds_threads_by_id),
         TEST(a_handler_may_interrupt_a_read),
+        TEST(a_handler_may_leave_a_read_by_longjmp),
+        TEST(the_work_of_a_handler_is_left_out),
         TEST(what_is_not_modelled_is_refused_with_the_reason),
     };
 

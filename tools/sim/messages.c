@@ -8,6 +8,7 @@ struct findings {
     bool shows_all;
     bool met_unknown_instruction;
     bool died_of_it;
+    bool has_too_many_threads;
 };
 
 /* Valgrind's own failures, and what it did not let the program do. */
@@ -61,14 +62,17 @@ static bool skip_holes(FILE *file)
 
 static void read_log(const char *log, void *data)
 {
+    struct findings *findings = data;
     FILE *file = fopen(log, "re");
     char *line = NULL;
     size_t room = 0;
 
-    ((struct findings *)data)->met_unknown_instruction = false;
-    while (file && skip_holes(file) && getline(&line, &room, file) > 0)
+    findings->met_unknown_instruction = false;
+    while (file && skip_holes(file) && getline(&line, &room, file) > 0) {
+        findings->has_too_many_threads |= anp_starts_with(line, "Use --max-threads=");
         if (is_message(line))
-            take_line(line, data);
+            take_line(line, findings);
+    }
     free(line);
     if (file)
         (void)fclose(file);
@@ -80,6 +84,9 @@ void sim_relay_messages(const char *path)
     struct findings findings = {.shows_all = log[0] && strcmp(log, "0") != 0};
 
     (void)sim_directory_each_log(path, read_log, &findings);
+    if (findings.has_too_many_threads)
+        (void)cli_fail("Valgrind ended the program, because it cannot have 500 threads at once. "
+                       "Run it with fewer.");
     if (findings.died_of_it)
         (void)cli_fail("the program used an instruction that Valgrind cannot simulate, such as one "
                        "of AVX-512 or SVE. Build it without -march=native, for example with "

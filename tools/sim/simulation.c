@@ -1,4 +1,5 @@
 #include "tools/sim/simulation.h"
+#include "backends/sim/request.h"
 #include "tools/cli.h"
 #include "tools/sim/directory.h"
 #include "tools/sim/totals.h"
@@ -140,9 +141,22 @@ static bool write_geometry(const char *directory, const struct anp_sim_geometry 
     return written;
 }
 
+/* Valgrind puts its descriptors at the limit, and cannot start with the billion that some
+ * containers allow. */
+static void limit_descriptors(void)
+{
+    enum { MOST_DESCRIPTORS = 16384 };
+    struct rlimit files;
+
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur > MOST_DESCRIPTORS) {
+        files.rlim_cur = MOST_DESCRIPTORS;
+        (void)setrlimit(RLIMIT_NOFILE, &files);
+    }
+}
+
 static bool set_up(struct simulation *simulation, char **command, enum sim_purpose purpose)
 {
-    if (sim_is_inside())
+    if (anp_ask_valgrind(ANP_IS_VALGRIND_THERE, NULL))
         return cli_fail("one simulation cannot run inside another. Run this command by itself.");
     if (!sim_geometry(&simulation->geometry))
         return false;
@@ -155,6 +169,7 @@ static bool set_up(struct simulation *simulation, char **command, enum sim_purpo
     simulation->directory = sim_directory_create();
     if (!simulation->directory)
         return false;
+    limit_descriptors();
     add_options(simulation, purpose);
     add_word(simulation, cli_format("--"));
     for (; *command; command++)
