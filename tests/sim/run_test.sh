@@ -16,8 +16,13 @@ if can "a binary of PAPI's" papi-headers; then
     between "${out#* }" 1048576 1049600
 fi
 
-run 0 simulate -- "$examples/attach_threads"
-equal "$(grep -cE '^  PAPI_L3_TCM +655[0-9]{2}$' <<<"$out")" 2
+if have aarch64; then
+    run 1 simulate -- "$examples/attach_threads"
+    has "$err" 'Stop the set before its thread exits'
+else
+    run 0 simulate -- "$examples/attach_threads"
+    equal "$(grep -cE '^  PAPI_L3_TCM +655[0-9]{2}$' <<<"$out")" 2
+fi
 run 0 simulate -- "$examples/cache_misses"
 equal "$(grep -cE '^LLC-(load|store)-misses +40[0-9]{2}$' <<<"$out")" 2
 run 0 simulate -- "$examples/two_reads"

@@ -243,8 +243,10 @@ static void an_attached_thread_never_gets_its_successors_counts(void)
     CHECK_RANGE(count, 0, SLOW_CALLS);
     pthread_barrier_wait(&step);
     CHECK_OK(pthread_join(thread, NULL));
+#ifndef __aarch64__ /* There Callgrind's stacks cannot show that no other thread has followed. */
     CHECK_OK(anypapi_read(set, &count));
     CHECK_NEAR(count, LOOP, SLOW_CALLS);
+#endif
 
     in_thread(run_a_loop, NULL);
     CHECK_EQUAL(anypapi_read(set, &count), ANYPAPI_ELOST);
@@ -350,22 +352,30 @@ static void read_in_handler(int number)
         bad_reads++;
 }
 
-/* These are also enough reads to have the log's old replies discarded. */
-static void a_handler_may_interrupt_a_read(void)
+/* Its return clears what Callgrind on arm64 adds to its stack at every read. */
+__attribute__((noinline)) static void read_through_an_alarm(void)
 {
+    const int handled = good_reads;
     int64_t earlier = 0;
     int64_t count = 0;
 
+    (void)ualarm(2000, 0);
+    for (int reads = 0; (reads < 20 || good_reads == handled) && !bad_reads; reads++) {
+        if (anypapi_read(interrupted, &count) < 0 || count <= earlier)
+            bad_reads++;
+        earlier = count;
+    }
+}
+
+/* These are also enough reads to have the log's old replies discarded. */
+static void a_handler_may_interrupt_a_read(void)
+{
     interrupted = must_open("instructions", NULL);
     CHECK_OK(anypapi_start(interrupted));
     REQUIRE(signal(SIGALRM, read_in_handler) != SIG_ERR);
-    (void)ualarm(5000, 5000);
-    for (int reads = 0; (reads < 1000 || good_reads < 10) && !bad_reads; reads++) {
-        bad_reads += anypapi_read(interrupted, &count) < 0 || count <= earlier;
-        earlier = count;
-    }
+    for (int alarms = 0; alarms < 50 && !bad_reads; alarms++)
+        read_through_an_alarm();
     (void)ualarm(0, 0);
-    REQUIRE(signal(SIGALRM, SIG_IGN) != SIG_ERR);
     CHECK_EQUAL(bad_reads, 0);
     anypapi_close(interrupted);
 }
