@@ -1,6 +1,7 @@
 /* The unified API on the simulated CPU. run_test.sh starts this with "anypapi run -b sim". */
 #include "tests/support/support.h"
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -115,6 +116,44 @@ static void results_of_a_set_are_simulated_and_have_no_time(void)
     anypapi_close(set);
 }
 
+static void check_simulated_call(const anypapi_call *call)
+{
+    REQUIRE(call->statuses);
+    CHECK_NEAR(call->counts[0], LOOP, SLOW_CALLS);
+    CHECK_EQUAL(call->statuses[0], ANYPAPI_SIMULATED);
+    CHECK_EQUAL(call->statuses[1], ANYPAPI_UNAVAILABLE);
+}
+
+static void every_way_to_read_says_simulated(void)
+{
+    const anypapi_region_options options = {sizeof options, ANYPAPI_REGIONS_NO_FILE,
+                                            .events = "instructions,page-faults"};
+    anypapi_profile *profile = anypapi_profile_create(&options);
+    anypapi_call call = {.size = sizeof call};
+
+    REQUIRE(profile);
+    CHECK_OK(anypapi_profile_begin(profile, "loop", NULL));
+    run_instructions(LOOP);
+    CHECK_OK(anypapi_profile_read(profile, "loop", &call));
+    check_simulated_call(&call);
+    CHECK_OK(anypapi_profile_end(profile, "loop", &call));
+    check_simulated_call(&call);
+
+    anypapi_results *results = anypapi_results_of_regions(profile);
+    anypapi_totals totals = {.size = sizeof totals};
+    CHECK_OK(anypapi_results_totals(results, 0, 0, &totals));
+    CHECK_EQUAL(totals.status, ANYPAPI_SIMULATED);
+    anypapi_results_free(results);
+
+    anypapi_set *set = must_open("instructions", NULL);
+    int64_t count;
+    uint32_t status;
+    CHECK_OK(anypapi_start(set));
+    CHECK_OK(anypapi_read_values(set, &count, &status, NULL));
+    CHECK_EQUAL(status, ANYPAPI_SIMULATED);
+    anypapi_close(set);
+}
+
 static void reset_accumulate_and_resume_keep_their_meanings(void)
 {
     anypapi_set *set = must_open("instructions", OPTIONS(.flags = ANYPAPI_MULTIPLEX));
@@ -204,8 +243,10 @@ static void an_attached_thread_never_gets_its_successors_counts(void)
     CHECK_RANGE(count, 0, SLOW_CALLS);
     pthread_barrier_wait(&step);
     CHECK_OK(pthread_join(thread, NULL));
+#ifndef __aarch64__ /* There Callgrind's stacks cannot show that no other thread has followed. */
     CHECK_OK(anypapi_read(set, &count));
     CHECK_NEAR(count, LOOP, SLOW_CALLS);
+#endif
 
     in_thread(run_a_loop, NULL);
     CHECK_EQUAL(anypapi_read(set, &count), ANYPAPI_ELOST);
@@ -311,24 +352,76 @@ static void read_in_handler(int number)
         bad_reads++;
 }
 
-/* These are also enough reads to have the log's old replies discarded. */
-static void a_handler_may_interrupt_a_read(void)
+/* Its return clears what Callgrind on arm64 adds to its stack at every read. */
+__attribute__((noinline)) static void read_through_an_alarm(void)
 {
+    const int handled = good_reads;
     int64_t earlier = 0;
     int64_t count = 0;
 
+    (void)ualarm(2000, 0);
+    for (int reads = 0; (reads < 20 || good_reads == handled) && !bad_reads; reads++) {
+        if (anypapi_read(interrupted, &count) < 0 || count <= earlier)
+            bad_reads++;
+        earlier = count;
+    }
+}
+
+/* These are also enough reads to have the log's old replies discarded. */
+static void a_handler_may_interrupt_a_read(void)
+{
     interrupted = must_open("instructions", NULL);
     CHECK_OK(anypapi_start(interrupted));
     REQUIRE(signal(SIGALRM, read_in_handler) != SIG_ERR);
-    (void)ualarm(5000, 5000);
-    for (int reads = 0; (reads < 1000 || good_reads < 10) && !bad_reads; reads++) {
-        bad_reads += anypapi_read(interrupted, &count) < 0 || count <= earlier;
-        earlier = count;
-    }
+    for (int alarms = 0; alarms < 50 && !bad_reads; alarms++)
+        read_through_an_alarm();
     (void)ualarm(0, 0);
-    REQUIRE(signal(SIGALRM, SIG_IGN) != SIG_ERR);
     CHECK_EQUAL(bad_reads, 0);
     anypapi_close(interrupted);
+}
+
+static sigjmp_buf way_out;
+
+static void leave_handler(int number)
+{
+    siglongjmp(way_out, number);
+}
+
+static void a_handler_may_leave_a_read_by_longjmp(void)
+{
+    anypapi_set *set = must_open("instructions", NULL);
+    int64_t count;
+
+    CHECK_OK(anypapi_start(set));
+    REQUIRE(signal(SIGALRM, leave_handler) != SIG_ERR);
+    if (sigsetjmp(way_out, 1) == 0) {
+        (void)ualarm(20000, 0);
+        for (;;)
+            (void)anypapi_read(set, &count);
+    }
+    CHECK_NEAR(count_in_a_new_set(LOOP), LOOP, CALLS);
+    anypapi_close(set);
+}
+
+static void loop_in_handler(int number)
+{
+    (void)number;
+    run_instructions(LOOP); /* NOLINT(bugprone-signal-handler,cert-sig30-c) */
+}
+
+/* The manual says so. Callgrind keeps these costs apart, where no read can get at them. */
+static void the_work_of_a_handler_is_left_out(void)
+{
+    anypapi_set *set = must_open("instructions", NULL);
+    int64_t count;
+
+    REQUIRE(signal(SIGUSR1, loop_in_handler) != SIG_ERR);
+    CHECK_OK(anypapi_start(set));
+    CHECK_OK(raise(SIGUSR1));
+    run_instructions(LOOP);
+    CHECK_OK(anypapi_stop(set, &count));
+    CHECK_NEAR(count, LOOP, SLOW_CALLS);
+    anypapi_close(set);
 }
 
 static void check_refusal(const char *event, const anypapi_options *options, int code,
@@ -383,12 +476,15 @@ int main(int argc, char **argv)
         TEST(each_line_of_a_stream_misses_once),
         TEST(cycles_follow_their_formula),
         TEST(results_of_a_set_are_simulated_and_have_no_time),
+        TEST(every_way_to_read_says_simulated),
         TEST(reset_accumulate_and_resume_keep_their_meanings),
         TEST(threads_count_their_own),
         TEST(an_attached_thread_never_gets_its_successors_counts),
         TEST(a_forked_child_counts_itself_alone),
         TEST(a_forked_child_finds_threads_by_id),
         TEST(a_handler_may_interrupt_a_read),
+        TEST(a_handler_may_leave_a_read_by_longjmp),
+        TEST(the_work_of_a_handler_is_left_out),
         TEST(what_is_not_modelled_is_refused_with_the_reason),
     };
 
