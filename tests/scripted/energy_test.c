@@ -3,8 +3,6 @@
 #include "tests/scripted/kernel.h"
 #include <stdlib.h>
 
-#define KERNEL_SCALE "2.3283064365386962890625e-10"
-
 /* Package 0 has two dies, and package 1 one. Each counter gains 3 units a nanosecond. */
 static const char *const machine[] = {
     "package/0=1",
@@ -14,16 +12,16 @@ static const char *const machine[] = {
     "power/cpumask=0,4,8",
     "power/format/event=config:0-7",
     "power/events/energy-pkg=event=0x02",
-    "power/events/energy-pkg.scale=" KERNEL_SCALE,
+    "power/events/energy-pkg.scale=2.3283064365386962890625e-10",
     "power/events/energy-pkg.unit=Joules",
     "power/events/energy-ram=event=0x03",
-    "power/events/energy-ram.scale=" KERNEL_SCALE,
+    "power/events/energy-ram.scale=2.3283064365386962890625e-10",
     "power/events/energy-ram.unit=Joules",
     "power_core/type=21",
     "power_core/cpumask=0,4,8",
     "power_core/format/event=config:0-7",
     "power_core/events/energy-core=event=0x01",
-    "power_core/events/energy-core.scale=" KERNEL_SCALE,
+    "power_core/events/energy-core.scale=2.3283064365386962890625e-10",
     "power_core/events/energy-core.unit=Joules",
     NULL,
 };
@@ -62,6 +60,12 @@ static void each_package_counts_its_own_nanojoules(void)
     run_for(THREE_JOULES / 2);
     CHECK_OK(PAPI_stop(set, counts));
     CHECK_EQUAL(counts[2], 1500000000);
+
+    /* A day at 350 W. */
+    CHECK_OK(PAPI_start(set));
+    run_for(THREE_JOULES * 10000000);
+    CHECK_OK(PAPI_stop(set, counts));
+    CHECK_EQUAL(counts[2] / 1000000000, 30000000);
     PAPI_shutdown();
     CHECK_EQUAL(open_events(), 0);
 }
@@ -75,6 +79,7 @@ static void the_unit_is_papis(void)
     CHECK_OK(PAPI_event_name_to_code("rapl:::DRAM_ENERGY:PACKAGE0", &code));
     CHECK_OK(PAPI_get_event_info(code, &info));
     CHECK_TEXT(info.units, "nJ");
+    CHECK_EQUAL(info.data_type, PAPI_DATATYPE_UINT64);
     PAPI_shutdown();
 }
 
