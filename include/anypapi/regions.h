@@ -99,8 +99,8 @@ ANYPAPI_API int anypapi_profile_prepare(anypapi_profile *profile, const char *na
 ANYPAPI_API int anypapi_profile_release(anypapi_profile *profile);
 
 /*
- * With ANYPAPI_NO_REGIONS defined, these four calls compile to nothing, and need no library. At run
- * time, ANYPAPI_REGIONS=0 switches the marks of the default profile off.
+ * With ANYPAPI_NO_REGIONS defined, these four calls compile to nothing, and need no library. In a
+ * program that is started with ANYPAPI_REGIONS=0, the default profile's marks return 0 at once.
  */
 #ifdef ANYPAPI_NO_REGIONS
 static inline int anypapi_skip_mark(const char *name)

@@ -29,6 +29,7 @@ done >"$scratch/calls"
 
 for list in "${!pair_rows[@]}"; do
     read -r _ _ one ours hl < <(grep "^pair $list " <<<"$transcript")
+    between $((ours - 2 * one)) 1 400
     echo "${pair_rows[$list]}|One read|$one"
     echo "${pair_rows[$list]}|A pair|$ours"
     echo "${pair_rows[$list]}|Through \`PAPI_hl_*\`|$hl"

@@ -12,7 +12,7 @@ out=$(guest "./regions_pmu_test; echo \"suite \$?\"
     anypapi report --csv papi_hl_output | sed 's/^/hl /'
     for events in r8 $eleven; do
         PAPI_OUTPUT_DIRECTORY=short PAPI_MULTIPLEX=1 PAPI_EVENTS=\$events ./marks_hl short=40
-        echo \"short \$(tr -d ' \n' <short/papi_hl_output/*)\"
+        echo \"short \$(cat short/papi_hl_output/* | tr -d ' \n')\"
     done
     anypapi report --csv short/papi_hl_output | sed 's/^/report /'
     mkdir full; mount -t tmpfs -o size=16k none full; dd if=/dev/zero of=full/filler 2>/dev/null
