@@ -78,6 +78,9 @@ int anypapi_list(uint32_t kinds, anypapi_visitor visit, void *data)
 {
     if (!visit)
         return anp_fail_null("the visitor");
+    /* These never change, and the drop-in searches them for each preset that it meets. */
+    if (kinds == ANYPAPI_KIND_PRESET)
+        return anp_list_names(kinds, visit, data);
 
     const int result = visit_copies(kinds & ~(uint32_t)ANYPAPI_KIND_COMPONENT, NULL, visit, data);
     if (result != 0 || !(kinds & ANYPAPI_KIND_COMPONENT))
