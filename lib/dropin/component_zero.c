@@ -1,6 +1,7 @@
 /* The description of component 0, "perf_event", which the drop-in provides itself. */
 #include "components.h"
 #include "defaults.h"
+#include "lib/base/simulator.h"
 #include <sys/utsname.h>
 
 static int count_available_preset(const anypapi_entry *entry, void *data)
@@ -42,6 +43,20 @@ static void add_machine(PAPI_component_info_t *info)
     info->fast_counter_read = machine.user_reads == 1;
 }
 
+static void add_simulator(PAPI_component_info_t *info)
+{
+    anypapi_options used;
+
+    ANPD_COPY(info->description, "Simulated counters, through anypapi");
+    info->hardware_intr = info->cpu = info->inherit = 0;
+    if (anpd_try_event("instructions", &used) < 0) {
+        info->disabled = PAPI_ECMP;
+        ANPD_COPY(info->disabled_reason, anypapi_last_error());
+    } else {
+        info->num_cntrs = ANP_SIM_COSTS;
+    }
+}
+
 void anpd_describe_perf_event(PAPI_component_info_t *info)
 {
     struct utsname system;
@@ -61,7 +76,11 @@ void anpd_describe_perf_event(PAPI_component_info_t *info)
     info->attach = info->cpu = info->inherit = info->cntr_umasks = 1;
     /* Attaching takes the right to trace, and PAPI's own tests hang unless they are told so. */
     info->attach_must_ptrace = 1;
-    add_machine(info);
+    /* The simulator does not depend on what the kernel can count. */
+    if (anypapi_backend_named(NULL) == ANYPAPI_BACKEND_SIM)
+        add_simulator(info);
+    else
+        add_machine(info);
     (void)anypapi_list(ANYPAPI_KIND_NATIVE, count_native, info);
     (void)anypapi_list(ANYPAPI_KIND_PRESET, count_available_preset, info);
 }

@@ -55,6 +55,9 @@ int main(int argc, char **argv)
         return EXIT_SUCCESS;
     }
     require(PAPI_library_init(PAPI_VER_CURRENT));
+    /* Many programs ask this first. */
+    if (PAPI_num_cmp_hwctrs(0) < 2 || PAPI_get_component_info(0)->disabled)
+        require(PAPI_ENOCNTR);
     printf("%lld ", count(PAPI_TOT_INS, loop));
     printf("%lld\n", count(PAPI_L3_TCM, stream));
     return EXIT_SUCCESS;

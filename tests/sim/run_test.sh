@@ -63,6 +63,10 @@ fi
 {
     run 7 anypapi run -b sim -- sh -c 'stat -c %a "$TMPDIR"/*; exit 7'
     equal "$out" 700
+    # Only some pairs of Clang and Valgrind say this by themselves.
+    run 0 anypapi run -b sim -- sh -c 'for log in "$TMPDIR"/*/log.$$; do
+        echo "==1== Valgrind: debuginfo reader: Possibly corrupted debuginfo file." >>"$log"; done'
+    has "$err" 'with -gdwarf-4'
     run 139 anypapi run -b sim -- sh -c 'kill -SEGV $$'
     holds left_nothing
 

@@ -9,6 +9,7 @@ struct findings {
     bool met_unknown_instruction;
     bool died_of_it;
     bool has_too_many_threads;
+    bool has_unreadable_dwarf;
 };
 
 /* Valgrind's own failures, and what it did not let the program do. */
@@ -38,6 +39,7 @@ static void take_line(char *line, struct findings *findings)
 
     findings->met_unknown_instruction |= is_unknown;
     findings->died_of_it |= findings->met_unknown_instruction && strstr(line, "action of signal 4");
+    findings->has_unreadable_dwarf |= strstr(line, "Possibly corrupted debuginfo") != NULL;
     if (findings->shows_all || (!is_unknown && matters(line)))
         (void)cli_fail("%s", anp_trim(line));
 }
@@ -87,6 +89,10 @@ void sim_relay_messages(const char *path)
     if (findings.has_too_many_threads)
         (void)cli_fail("Valgrind ended the program, because it cannot have 500 threads at once. "
                        "Run it with fewer.");
+    if (findings.has_unreadable_dwarf)
+        (void)cli_fail(
+            "Valgrind cannot read that file's debugging information, as happens with Clang's in "
+            "Valgrind 3.19. Build it with -gdwarf-4 or without -g, or install a newer Valgrind.");
     if (findings.died_of_it)
         (void)cli_fail("the program used an instruction that Valgrind cannot simulate, such as one "
                        "of AVX-512 or SVE. Build it without -march=native, for example with "
