@@ -17,3 +17,4 @@ simulate() { "$BUILD_DIR/libtool" --mode=execute env anypapi run -b sim "$@"; }
 # build NAME SOURCE [FLAG]...
 build() { run 0 "${cc[@]}" -O2 -pthread -o "$1" "$SOURCE_DIR/tests/sim/$2" "${@:3}"; }
 read -ra cc <<<"$CC"
+cc=(env TMPDIR="$scratch" "${cc[@]}") # Clang has a meaning for % too

@@ -6,7 +6,7 @@ suite=$BUILD_DIR/tests/sim/suite examples=$BUILD_DIR/examples
 
 # A user's own options for Valgrind change nothing.
 run 0 env VALGRIND_OPTS=--collect-atstart=no anypapi run -b sim -- "$suite"
-run 0 anypapi run -b sim -- env -i "$suite" a_loop_counts_and_is_simulated
+run 0 anypapi run -b sim -- env -i LD_BIND_NOW=1 "$suite" a_loop_counts_and_is_simulated
 equal "$err" ""
 
 if can "a binary of PAPI's" papi-headers; then
