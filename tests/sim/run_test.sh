@@ -6,7 +6,7 @@ suite=$BUILD_DIR/tests/sim/suite examples=$BUILD_DIR/examples
 
 # A user's own options for Valgrind change nothing.
 run 0 env VALGRIND_OPTS=--collect-atstart=no anypapi run -b sim -- "$suite"
-run 0 anypapi run -b sim -- env -i "$suite" a_loop_counts_and_is_simulated
+run 0 anypapi run -b sim -- env -i LD_BIND_NOW=1 "$suite" a_loop_counts_and_is_simulated
 equal "$err" ""
 
 if can "a binary of PAPI's" papi-headers; then
@@ -63,6 +63,10 @@ fi
 {
     run 7 anypapi run -b sim -- sh -c 'stat -c %a "$TMPDIR"/*; exit 7'
     equal "$out" 700
+    # Only some pairs of Clang and Valgrind say this by themselves.
+    run 0 anypapi run -b sim -- sh -c 'for log in "$TMPDIR"/*/log.$$; do
+        echo "==1== Valgrind: debuginfo reader: Possibly corrupted debuginfo file." >>"$log"; done'
+    has "$err" 'with -gdwarf-4'
     run 139 anypapi run -b sim -- sh -c 'kill -SEGV $$'
     holds left_nothing
 
