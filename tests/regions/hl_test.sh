@@ -80,6 +80,13 @@ lacks "$err" x0a
 region pages papi_hl_output
 json "$out" '.events | map(.name) == ["major-faults", "task-clock", "page-faults"]'
 json "$region" '.counts[1].inclusive > 10000 and (.counts[2].inclusive | . >= 300 and . < 1300)'
+# As in PAPI, a modifier adds to user mode.
+fresh
+if can "a modifier for kernel mode" kernel-mode; then
+    run 0 env PAPI_EVENTS=perf::PAGE-FAULTS:k=1 marks_hl rank=300
+    region pages papi_hl_output
+    about inclusive 300
+fi
 fresh
 run 0 env PAPI_EVENTS=NONE marks_hl begin=a
 equal "$out $(files_in .)" "begin=a: -14 0"

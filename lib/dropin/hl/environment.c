@@ -1,5 +1,6 @@
 /* PAPI_EVENTS and the other variables. */
 #include "hl.h"
+#include "lib/base/modes.h"
 #include "lib/base/text.h"
 #include "lib/report/output.h"
 #include <stdlib.h>
@@ -55,6 +56,7 @@ static int request_event(const anypapi_entry *entry, void *data)
     struct request *request = data;
     struct anpd_hl_settings *settings = request->settings;
     char name[ANYPAPI_MAX_NAME + 1];
+    anp_name_with_modes full;
 
     ANPD_COPY(name, entry->name);
 
@@ -80,7 +82,7 @@ static int request_event(const anypapi_entry *entry, void *data)
     if (!copy)
         return ANYPAPI_ENOMEM;
     settings->events[settings->event_count++] = (struct anpd_hl_event){copy, .instant = instant};
-    anp_text_add(&request->list, "%s\n", name);
+    anp_text_add(&request->list, "%s\n", anp_spell_out_modes(name, ANYPAPI_USER, full));
     return 0;
 }
 
@@ -152,9 +154,12 @@ static int create_profile(struct anpd_hl_settings *settings, const char *wanted)
 static bool find_event(const anypapi_results *results, struct anpd_hl_event *event,
                        anypapi_count_info *info)
 {
+    anp_name_with_modes full;
+    const char *name = anp_spell_out_modes(event->name, ANYPAPI_USER, full);
+
     for (event->index = 0; event->index < anypapi_results_event_count(results); event->index++)
         if (anypapi_results_event(results, event->index, info) == 0 &&
-            strcmp(info->name, event->name) == 0)
+            strcmp(info->name, name) == 0)
             return true;
     info->reason = event->name;
     return false;
