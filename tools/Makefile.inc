@@ -1,5 +1,5 @@
 bin_PROGRAMS += tools/anypapi
-tools_anypapi_LDADD = $(internal_libraries) lib/libanypapi.la $(JANSSON_LIBS)
+tools_anypapi_LDADD = $(internal_libraries) lib/libanypapi.la $(JANSSON_LIBS) -lm
 tools_anypapi_SOURCES = \
 	tools/cli.c tools/cli.h \
 	tools/commands.h \

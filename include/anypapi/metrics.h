@@ -14,9 +14,9 @@ typedef struct anypapi_metrics anypapi_metrics;
 /*
  * Parses a list such as "ipc, faults-per-second = page-faults / elapsed". Commas separate built-in
  * names and NAME=FORMULA items. A formula has events, numbers, `elapsed` (in seconds), parentheses
- * and + - * / with spaces around them. Events are not looked up until they are added to a set.
- * "topdown" adds four metrics with this CPU's formulas, and fails with ANYPAPI_EUNAVAILABLE if it
- * has none. The caller frees the result; NULL on failure.
+ * and + - * / with spaces around them. Over regions it may also have `calls`. Events are not looked
+ * up until they are added to a set. "topdown" adds four metrics with this CPU's formulas, and fails
+ * with ANYPAPI_EUNAVAILABLE if it has none. The caller frees the result; NULL on failure.
  */
 ANYPAPI_API anypapi_metrics *anypapi_metrics_parse(const char *list);
 

@@ -49,7 +49,8 @@ typedef struct anypapi_region_options {
 
 /*
  * Optional, and only before the first region: after it, ANYPAPI_ERUNNING. What `options` leaves
- * NULL comes from ANYPAPI_EVENTS, ANYPAPI_METRICS and ANYPAPI_OUTPUT. `options` may be NULL.
+ * NULL or 0 comes from ANYPAPI_EVENTS, ANYPAPI_METRICS, ANYPAPI_DOMAIN and ANYPAPI_OUTPUT.
+ * `options` may be NULL.
  */
 ANYPAPI_API int anypapi_regions_configure(const anypapi_region_options *options);
 
@@ -59,8 +60,17 @@ ANYPAPI_API int anypapi_regions_configure(const anypapi_region_options *options)
  */
 typedef struct anypapi_profile anypapi_profile;
 
-/* Ignores the variables above. The profile lasts as long as the process; NULL on failure. */
+/* Ignores the variables above. NULL on failure. */
 ANYPAPI_API anypapi_profile *anypapi_profile_create(const anypapi_region_options *options);
+
+/*
+ * Writes the profile's file, if it has one, and frees it with the counters of all its threads. No
+ * thread may use it meanwhile or later. NULL does nothing.
+ */
+ANYPAPI_API void anypapi_profile_free(anypapi_profile *profile);
+
+/* Forgets the calls that have ended, in all threads. One that is open counts in full at its end. */
+ANYPAPI_API int anypapi_profile_reset(anypapi_profile *profile);
 
 /* One call of a region, from its begin until now. */
 typedef struct anypapi_call {

@@ -243,3 +243,10 @@ bool anp_formula_weights(const struct anp_formula *formula, int64_t *weights)
     }
     return true;
 }
+
+bool anp_name_holds_operator(const char *name)
+{
+    const char *slash = strchr(name, '/');
+
+    return strpbrk(name, "+*") || (slash && !strchr(slash + 1, '/'));
+}

@@ -33,6 +33,11 @@ void anp_formula_free(struct anp_formula *formula);
 /* False on a zero divisor or a result that is not finite. Async-signal-safe. */
 bool anp_formula_evaluate(const struct anp_formula *formula, const double *inputs, double *result);
 
+/* True if a name looks like arithmetic without its spaces, as "a/b" does and "cpu/a/" does not. */
+bool anp_name_holds_operator(const char *name);
+
+#define ANP_SPACE_ADVICE "Put spaces around each operator, as names may hold these signs."
+
 /* True if the formula is a sum of its inputs with these whole weights, and so can be exact. */
 bool anp_formula_weights(const struct anp_formula *formula, int64_t *weights);
 

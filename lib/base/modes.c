@@ -24,3 +24,19 @@ const char *anp_spell_out_modes(const char *name, uint32_t domain, anp_name_with
                    strcasestr(name, ":u=") ? "" : user, strcasestr(name, ":k=") ? "" : kernel);
     return full;
 }
+
+/* Whether the name has perf's :u or /u, or libpfm4's :u or :u=1. */
+static bool says_user_mode(const char *name)
+{
+    for (const char *at = strpbrk(name, ":/"); at; at = strpbrk(at + 1, ":/"))
+        if (at[1] == 'u' && (at[2] == '\0' || at[2] == ':' || at[2] == '='))
+            return true;
+    return false;
+}
+
+const char *anp_user_mode_suffix(const char *name, uint32_t domain)
+{
+    if ((domain & ~(uint32_t)ANYPAPI_IDLE) != ANYPAPI_USER || !*name || says_user_mode(name))
+        return "";
+    return name[strlen(name) - 1] == '/' ? "u" : ":u";
+}

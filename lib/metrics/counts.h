@@ -6,6 +6,9 @@
 #include <stdbool.h>
 #include <string.h>
 
+/* In a formula over regions, the number of calls. */
+#define ANP_CALLS "calls"
+
 static inline bool anp_status_has_count(uint32_t status)
 {
     return status == ANYPAPI_COUNTED || status == ANYPAPI_SIMULATED || status == ANYPAPI_SCALED ||

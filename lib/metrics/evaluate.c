@@ -54,6 +54,8 @@ static bool bind_with(const struct anp_formula *formula, const anypapi_metric_in
         const bool time = is_elapsed(formula->inputs[i]);
 
         places[i] = time ? -1 : find_event(inputs, formula->inputs[i], modifiers);
+        if (places[i] < 0 && strcmp(formula->inputs[i], ANP_CALLS) == 0)
+            places[i] = find_event(inputs, ANP_CALLS, "");
         if (!time && places[i] < 0)
             return false;
     }
@@ -202,14 +204,23 @@ static bool can_count(const struct anp_formula *formula, const anypapi_options *
     return works;
 }
 
-static void list_missing(const struct anp_metric *metric, const anypapi_options *options,
-                         struct events *events, struct anp_text *missing)
+/* Also if this machine cannot count it. */
+static bool is_known(const char *name)
+{
+    anypapi_event *event = anypapi_resolve(name, NULL);
+
+    anypapi_event_free(event);
+    return event || (anypapi_last_code() != ANYPAPI_ENAME && anypapi_last_code() != ANYPAPI_EINVAL);
+}
+
+static int list_missing(const struct anp_metric *metric, const anypapi_options *options,
+                        struct events *events, struct anp_text *missing)
 {
     int places[ANYPAPI_MAX_EVENTS];
     const struct anp_formula *formula = metric->forms[0];
 
     if (bind_metric(metric, &events->inputs, places))
-        return;
+        return 0;
     if (metric->forms[1] && !can_count(formula, options) && can_count(metric->forms[1], options))
         formula = metric->forms[1];
     for (size_t i = 0; i < formula->input_count; i++) {
@@ -217,10 +228,15 @@ static void list_missing(const struct anp_metric *metric, const anypapi_options 
 
         if (is_elapsed(name) || find_event(&events->inputs, name, "") >= 0)
             continue;
+        if (anp_name_holds_operator(name) && !is_known(name))
+            return anp_fail(ANYPAPI_ENAME,
+                            "in the metric \"%s\", \"%s\" is no event. " ANP_SPACE_ADVICE,
+                            metric->name, name);
         anp_text_add(missing, "%s\n", name);
         if (events->inputs.count < ANP_LENGTH(events->names))
             events->names[events->inputs.count++] = name;
     }
+    return 0;
 }
 
 int anp_metrics_missing_events(const anypapi_metrics *metrics, const anypapi_options *options,
@@ -228,15 +244,18 @@ int anp_metrics_missing_events(const anypapi_metrics *metrics, const anypapi_opt
 {
     struct events *events = malloc(sizeof *events);
     struct anp_text missing = {0};
+    int result = 0;
 
     if (!events)
         return anp_fail_memory();
     events->inputs = (anypapi_metric_inputs){.count = (uint32_t)count, .names = events->names};
     memcpy(events->names, names, count * sizeof *names);
-    for (size_t i = 0; i < metrics->count; i++)
-        list_missing(&metrics->all[i], options, events, &missing);
+    for (size_t i = 0; result == 0 && i < metrics->count; i++)
+        result = list_missing(&metrics->all[i], options, events, &missing);
     free(events);
-    return anp_text_finish(&missing, list);
+
+    const int finished = anp_text_finish(&missing, list);
+    return result < 0 ? result : finished;
 }
 
 static int add_events(const anypapi_metrics *metrics, anypapi_set *set)

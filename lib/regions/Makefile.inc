@@ -8,4 +8,5 @@ lib_libcore_la_SOURCES += \
 	lib/regions/profile.c lib/regions/profile.h \
 	lib/regions/readings.c \
 	lib/regions/recorder.c lib/regions/recorder.h \
+	lib/regions/reset.c \
 	lib/regions/snapshot.c

@@ -3,6 +3,7 @@
  * would otherwise be read by a slower path.
  */
 #include "lib/base/text.h"
+#include "lib/metrics/counts.h"
 #include "lib/metrics/metrics.h"
 #include "lib/regions/profile.h"
 #include <stdlib.h>
@@ -109,20 +110,31 @@ static int try_list(struct trial *trial, const char *list, bool optional)
     return list[strspn(list, ANP_SPACES)] ? anypapi_split(list, try_event, trial) : 0;
 }
 
+static bool is_event(const char *name)
+{
+    anypapi_event *event = anypapi_resolve(name, NULL);
+
+    anypapi_event_free(event);
+    return event != NULL;
+}
+
 static int try_metrics(struct trial *trial, const char *list)
 {
     anypapi_results *about = &trial->profile->about;
     anypapi_metrics *metrics = anypapi_metrics_parse(list);
     const char *names[about->event_count + 1];
+    size_t count = about->event_count;
     char *missing = NULL;
 
     if (!metrics)
         return anypapi_last_code();
     for (size_t i = 0; i < about->event_count; i++)
         names[i] = about->events[i].name;
+    if (strstr(list, ANP_CALLS) && !is_event(ANP_CALLS))
+        names[count++] = ANP_CALLS;
 
-    int result = anp_metrics_missing_events(metrics, &trial->profile->options, names,
-                                            about->event_count, &missing);
+    int result =
+        anp_metrics_missing_events(metrics, &trial->profile->options, names, count, &missing);
     if (result == 0)
         result = try_list(trial, missing, false);
     anp_model_add_metrics(about, metrics);

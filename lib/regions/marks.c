@@ -8,6 +8,9 @@
 #include "lib/set/hot_path.h"
 #include <string.h>
 
+/* By then the set is read in the cheapest way that it has. */
+enum { CALLS_BEFORE_TIMING = 64 };
+
 ANP_ALWAYS_INLINE struct anp_path **recent_slot(const struct anp_recorder *recorder,
                                                 const char *name)
 {
@@ -167,6 +170,8 @@ static int begin_slow_path(anypapi_profile *profile, const char *name, anypapi_c
         return refuse(recorder, name);
     if (!recorder->set)
         anp_recorder_start(recorder);
+    if (ANP_GET(path->begun) == CALLS_BEFORE_TIMING)
+        anp_time_marks(recorder);
     (void)export_call(call, &(anypapi_call){.depth = path->depth, .name = path->name});
     ANP_SET(path->begun, ANP_GET(path->begun) + 1);
     anp_take_first_reading(recorder, path->start);
@@ -191,8 +196,9 @@ ANP_ALWAYS_INLINE struct anp_recorder *hot_recorder(const anypapi_profile *profi
 {
     struct anp_recorder *recorder = anp_find_recorder(anp_hot_recorders, profile);
 
-    return recorder && recorder->hot_path && (!call || call->size == sizeof *call) ? recorder
-                                                                                   : NULL;
+    return recorder && ANP_GET(recorder->hot_path) && (!call || call->size == sizeof *call)
+               ? recorder
+               : NULL;
 }
 
 ANP_ALWAYS_INLINE int begin(anypapi_profile *profile, const char *name, anypapi_call *call)
@@ -200,7 +206,7 @@ ANP_ALWAYS_INLINE int begin(anypapi_profile *profile, const char *name, anypapi_
     struct anp_recorder *recorder = hot_recorder(profile, call);
     struct anp_path *path = recorder ? recent_path(recorder, name) : NULL;
 
-    if (ANP_UNLIKELY(!path))
+    if (ANP_UNLIKELY(!path || ANP_GET(path->begun) == CALLS_BEFORE_TIMING))
         return begin_slow_path(profile, name, call);
     if (call)
         *call = (anypapi_call){sizeof *call, path->depth, .name = path->name};

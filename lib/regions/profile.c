@@ -1,8 +1,8 @@
 /* Making profiles, and writing their results at exit. */
-#include "lib/regions/profile.h"
 #include "lib/base/lock.h"
 #include "lib/base/sized.h"
 #include "lib/base/text.h"
+#include "lib/regions/recorder.h"
 #include "lib/report/output.h"
 #include "lib/report/results.h"
 #include "lib/report/results_json.h"
@@ -20,6 +20,7 @@ static anypapi_profile *default_profile;
 
 static void free_profile(anypapi_profile *profile)
 {
+    anp_summary_clear(&profile->folded);
     anp_model_clear(&profile->about);
     free(profile->countable);
     free(profile->directory);
@@ -100,6 +101,15 @@ static const char *setting(const char *variable)
     return value && *value ? value : NULL;
 }
 
+/* 0 unless the text is made of the letters u, k and h. */
+static uint32_t domain_named(const char *text)
+{
+    if (!text || text[strspn(text, "ukhUKH")])
+        return 0;
+    return (strpbrk(text, "uU") ? ANYPAPI_USER : 0U) | (strpbrk(text, "kK") ? ANYPAPI_KERNEL : 0U) |
+           (strpbrk(text, "hH") ? ANYPAPI_HYPERVISOR : 0U);
+}
+
 static void complete_from_environment(anypapi_region_options *options)
 {
     const char *multiplex = setting("ANYPAPI_MULTIPLEX");
@@ -107,6 +117,8 @@ static void complete_from_environment(anypapi_region_options *options)
 
     if (!options->events)
         options->events = setting("ANYPAPI_EVENTS");
+    if (!options->domain)
+        options->domain = domain_named(setting("ANYPAPI_DOMAIN"));
     if (!options->metrics)
         options->metrics = setting("ANYPAPI_METRICS");
     if (!options->directory && output && strcmp(output, "none") == 0)
@@ -129,18 +141,26 @@ static void choose_report(anypapi_profile *profile)
         profile->ignored_setting = strdup("ANYPAPI_REPORT must be table, csv or json.");
 }
 
-/* Frees any earlier default profile: no thread has used it, so nothing else points to it. */
-static void make_default(anypapi_profile *profile)
+static void remove_profile(anypapi_profile *profile)
 {
     anypapi_profile **link = &anp_profiles;
 
-    while (*link && *link != default_profile)
+    while (*link != profile)
         link = &(*link)->next;
-    if (*link) {
-        *link = default_profile->next;
-        free_profile(default_profile);
-    }
+    *link = profile->next;
+    while (profile->recorders)
+        anp_recorder_remove(profile->recorders);
+    free_profile(profile);
+}
+
+static void make_default(anypapi_profile *profile)
+{
+    if (default_profile)
+        remove_profile(default_profile);
     choose_report(profile);
+    if (setting("ANYPAPI_DOMAIN") && !profile->options.domain && !profile->ignored_setting)
+        profile->ignored_setting = strdup("ANYPAPI_DOMAIN must be u, k or uk, for user mode, "
+                                          "kernel mode or both.");
     default_profile = profile;
 }
 
@@ -249,6 +269,18 @@ static void write_profiles(void)
         if (profile->recorders && has_output(profile))
             write_profile(profile);
     anp_unlock();
+}
+
+void anypapi_profile_free(anypapi_profile *profile)
+{
+    if (!profile)
+        return;
+
+    const struct anp_failure earlier = anp_enter();
+    if (has_output(profile))
+        write_profile(profile);
+    remove_profile(profile);
+    (void)anp_leave(earlier, 0);
 }
 
 void anp_profile_prepare_output(const anypapi_profile *profile)

@@ -2,12 +2,15 @@
 #include "lib/base/error.h"
 #include "lib/base/lock.h"
 #include "lib/metrics/counts.h"
+#include "lib/regions/names.h"
 #include "lib/regions/recorder.h"
 #include "lib/set/tally.h"
 #include <string.h>
 
 /* A thread without counters tries again after this many times as long as its last try took. */
 enum { RETRY_FACTOR = 100 };
+
+enum { TIMED_READINGS = 3 };
 
 static void clear_counts(const struct anp_recorder *recorder, int64_t *values)
 {
@@ -27,7 +30,7 @@ static void invalidate_open_calls(struct anp_recorder *recorder, int error, uint
         return;
     anp_lock();
     recorder->status = status;
-    recorder->reason = strdup(reason);
+    recorder->reason = anp_keep_name(reason);
     anp_unlock();
 }
 
@@ -124,7 +127,23 @@ void anp_recorder_start(struct anp_recorder *recorder)
     open_counters(recorder);
     anp_resume_marks(&mask);
     /* The first reading pages in code and data, which no region should pay for. */
+    anp_time_marks(recorder);
+}
+
+void anp_time_marks(struct anp_recorder *recorder)
+{
+    int64_t least = INT64_MAX;
+
     anp_take_reading(recorder, recorder->now);
+    if (recorder->profile->about.untimed)
+        return;
+    for (int i = 0; i < TIMED_READINGS; i++) {
+        const int64_t before = recorder->now[0];
+
+        anp_take_reading(recorder, recorder->now);
+        least = recorder->now[0] - before < least ? recorder->now[0] - before : least;
+    }
+    ANP_SET(recorder->mark_ns, least);
 }
 
 void anp_expect_readings(struct anp_recorder *recorder)
@@ -133,7 +152,7 @@ void anp_expect_readings(struct anp_recorder *recorder)
 
     if (binding->backend->expect_reads)
         binding->backend->expect_reads(binding->counters);
-    anp_take_reading(recorder, recorder->now);
+    anp_time_marks(recorder);
 }
 
 static void close_counters(struct anp_recorder *recorder)

@@ -12,7 +12,7 @@ static ANP_THREAD_LOCAL int exits; /* how often the exit hook has run */
 /* In a forked child: the recorders of the thread that forked, and those of every parent thread. */
 static struct anp_recorder *forking_thread_recorders, *inherited_recorders;
 
-static void free_recorder(struct anp_recorder *recorder)
+static void free_contents(struct anp_recorder *recorder)
 {
     anp_free_lookups(recorder);
     for (struct anp_path *path = recorder->root, *next; path; path = next) {
@@ -22,8 +22,35 @@ static void free_recorder(struct anp_recorder *recorder)
     free(recorder->now);
     free(recorder->covered);
     free(recorder->statuses);
-    free(recorder->reason);
-    free(recorder);
+}
+
+void anp_recorder_remove(struct anp_recorder *recorder)
+{
+    *recorder->link = recorder->next;
+    if (recorder->next)
+        recorder->next->link = recorder->link;
+    else
+        recorder->profile->last_recorder = recorder->link;
+    anp_recorder_stop(recorder);
+    free_contents(recorder);
+    recorder->profile = NULL;
+    /* A later profile may get the same address, and must not find this. */
+    ANP_SET(recorder->key, recorder);
+    if (recorder->exited)
+        free(recorder);
+}
+
+/* Under the lock. Only the thread itself may change its list. */
+static void drop_empty_recorders(void)
+{
+    for (struct anp_recorder **link = &anp_recorders, *each; (each = *link);) {
+        if (each->profile) {
+            link = &each->next_in_thread;
+        } else {
+            *link = each->next_in_thread;
+            free(each);
+        }
+    }
 }
 
 static void retire(struct anp_recorder *recorder)
@@ -33,16 +60,11 @@ static void retire(struct anp_recorder *recorder)
     anp_recorder_stop(recorder);
     anp_free_lookups(recorder);
     recorder->exited = true;
-    if (profile->exited < ANP_EXITED_THREADS_KEPT || !anp_fold_thread(profile, recorder)) {
-        profile->exited++;
-        return;
-    }
-    *recorder->link = recorder->next;
-    if (recorder->next)
-        recorder->next->link = recorder->link;
+    if (recorder->is_outdated ||
+        (profile->exited >= ANP_EXITED_THREADS_KEPT && anp_fold_thread(profile, recorder)))
+        anp_recorder_remove(recorder);
     else
-        profile->last_recorder = recorder->link;
-    free_recorder(recorder);
+        profile->exited++;
 }
 
 /* The totals stay. A region in a later destructor of this thread gets a new recorder. */
@@ -54,8 +76,8 @@ static void at_thread_exit(void)
     if (!anp_recorders)
         return;
     anp_pause_marks(&mask);
-    anp_failure_drop(anp_failure_take()); /* it may point to a recorder's reason */
     anp_lock();
+    drop_empty_recorders();
     for (struct anp_recorder *each; (each = anp_recorders);) {
         anp_recorders = each->next_in_thread;
         retire(each);
@@ -116,7 +138,8 @@ static struct anp_recorder *new_recorder(anypapi_profile *profile)
     recorder->root = recorder->current = recorder->newest = anp_path_new(recorder, "");
     if (!recorder->recent || !recorder->now || !recorder->covered || !recorder->statuses ||
         !recorder->root) {
-        free_recorder(recorder);
+        free_contents(recorder);
+        free(recorder);
         return NULL;
     }
     recorder->lacks_events = events < profile->about.event_count;
@@ -139,6 +162,7 @@ static int add_recorder(anypapi_profile *key)
     struct anp_recorder *recorder = new_recorder(profile);
     if (!recorder)
         return anp_fail_memory();
+    drop_empty_recorders();
     anp_clock_prepare();
     anp_profile_prepare_output(profile);
 
@@ -158,6 +182,8 @@ struct anp_recorder *anp_recorder_for(anypapi_profile *key)
     struct anp_recorder *recorder = anp_find_recorder(anp_recorders, key);
     sigset_t mask;
 
+    if (recorder && recorder->is_outdated)
+        anp_recorder_clear(recorder);
     if (recorder)
         return recorder;
     if (exits >= ANP_EXIT_HOOK_RUNS) {

@@ -41,19 +41,21 @@ struct anp_path {
     struct anp_path *same_bucket;
     uint32_t hash, depth;
     int32_t number; /* in order of creation; -1 for the root */
+    int32_t row; /* under the lock: its place in the results that are being made, or -1 */
     struct anp_path_column columns[];
 };
 
 struct anp_recorder {
-    anypapi_profile *key; /* NULL for the default profile */
+    _Atomic(void *) key; /* the profile, or NULL for the default one */
     struct anp_recorder *next_in_thread;
     struct anp_path *current;
     struct anp_path **recent; /* by the address of the name: a guess that saves hashing it */
     anypapi_set *set;
     int64_t *now; /* a reading of each column */
     size_t column_count;
-    bool hot_path; /* the set runs, is not multiplexed, and nothing has gone wrong */
+    atomic_int hot_path; /* the set runs, is not multiplexed, and nothing has gone wrong */
     bool lacks_events; /* some of the profile's events are unavailable, and have no column */
+    atomic_bool is_outdated; /* the profile has been reset since this thread's last mark */
     bool started;
     bool exited; /* under the lock */
     bool summing; /* a multiplexed reading is under way, or was broken off */
@@ -73,11 +75,12 @@ struct anp_recorder {
     uint32_t *statuses; /* likewise: first those of the hot path, and then room for others */
 
     _Atomic int64_t stray_ends, refused;
-    anypapi_profile *profile;
+    _Atomic int64_t mark_ns; /* what a reading takes */
+    anypapi_profile *profile; /* NULL once it has been freed */
     struct anp_recorder *next, **link;
     int32_t thread_id;
     uint32_t backend, status;
-    char *reason;
+    const char *reason; /* never freed, as the thread's last error may point to it */
 };
 
 /* This thread's. The second is the same list, or NULL while marks must keep off the hot path. */
@@ -86,7 +89,7 @@ extern ANP_THREAD_LOCAL struct anp_recorder *anp_recorders, *anp_hot_recorders;
 static inline struct anp_recorder *anp_find_recorder(struct anp_recorder *first,
                                                      const anypapi_profile *key)
 {
-    while (first && first->key != key)
+    while (first && ANP_GET(first->key) != key)
         first = first->next_in_thread;
     return first;
 }
@@ -100,10 +103,19 @@ static inline void anp_choose_hot_path(struct anp_recorder *recorder)
 {
     recorder->hot_path = recorder->set && !recorder->error && !recorder->unrecorded &&
                          !anp_profile_multiplexes(recorder->profile);
+    /* Second, since a reset in another thread writes these two in the other order. */
+    if (recorder->is_outdated)
+        recorder->hot_path = false;
 }
 
 /* Finds or makes this thread's recorder. NULL on failure. */
 struct anp_recorder *anp_recorder_for(anypapi_profile *key);
+
+/* Under the lock: takes it out of its profile and frees it. A live thread keeps an empty one. */
+void anp_recorder_remove(struct anp_recorder *recorder);
+
+/* reset.c: for the thread of a recorder that is outdated. */
+void anp_recorder_clear(struct anp_recorder *recorder);
 
 /* nesting.c */
 
@@ -138,6 +150,9 @@ void anp_recorder_stop(struct anp_recorder *recorder);
 
 /* Does now what the backend would do once the set has been read often. */
 void anp_expect_readings(struct anp_recorder *recorder);
+
+/* Sets `mark_ns`, by a few readings. */
+void anp_time_marks(struct anp_recorder *recorder);
 
 /* Reads every column, with ANP_MISSING where it cannot. */
 void anp_take_reading(struct anp_recorder *recorder, int64_t *values);

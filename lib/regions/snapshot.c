@@ -104,20 +104,24 @@ static void add_statuses(const struct anp_recorder *recorder, anypapi_results *r
 
 static void add_thread(const struct anp_recorder *recorder, anypapi_results *results)
 {
-    const int32_t first = (int32_t)results->row_count;
     struct anp_thread_row *thread = anp_model_add_thread(results);
-    const struct anp_path *path = recorder->root;
+    struct anp_path *path = recorder->root;
 
     if (!thread)
         return;
-    *thread = (struct anp_thread_row){recorder->thread_id, recorder->backend,
-                                      ANP_GET(recorder->stray_ends),
-                                      .refused = ANP_GET(recorder->refused)};
+    *thread = (struct anp_thread_row){
+        recorder->thread_id, recorder->backend, ANP_GET(recorder->stray_ends),
+        .refused = ANP_GET(recorder->refused), .mark_ns = ANP_GET(recorder->mark_ns)};
+    path->row = -1;
     while ((path = atomic_load_explicit(&path->next, memory_order_acquire))) {
-        const int32_t parent = path->parent->number;
-        struct anp_row *row =
-            anp_model_add_row(results, path->name, parent < 0 ? -1 : first + parent);
+        /* A path that has not been begun since a reset is left out. */
+        const bool is_idle = !ANP_GET(path->begun) || (path->depth > 1 && path->parent->row < 0);
 
+        path->row = is_idle ? -1 : (int32_t)results->row_count;
+        if (is_idle)
+            continue;
+
+        struct anp_row *row = anp_model_add_row(results, path->name, path->parent->row);
         if (!row)
             return;
         fill_row(recorder, path, row);
@@ -161,6 +165,8 @@ void anp_snapshot(anypapi_profile *profile, anypapi_results *results)
     results->cpu = anp_model_keep(results, about->cpu);
     results->program = anp_model_keep(results, about->program);
     results->started = anp_model_keep(results, about->started);
+    results->job = anp_model_keep(results, about->job);
+    results->family = anp_model_keep(results, about->family);
     results->rank = about->rank;
     results->untimed = about->untimed;
     results->process = getpid();
@@ -168,7 +174,8 @@ void anp_snapshot(anypapi_profile *profile, anypapi_results *results)
         anp_model_add_metrics(results, about->metrics[i]);
     for (const struct anp_recorder *each = profile->recorders; each && !results->failed;
          each = each->next)
-        add_thread(each, results);
+        if (!each->is_outdated)
+            add_thread(each, results);
     if (profile->folded.members[ANP_THREADS] > 0)
         anp_summary_export(&profile->folded, results);
 }

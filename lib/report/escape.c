@@ -5,7 +5,7 @@
 
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 
-enum style { TEXT, JSON, LOSSY_JSON, CSV, PLAIN_CSV, FRAME };
+enum style { TEXT, JSON, LOSSY_JSON, CSV, PLAIN_CSV, FRAME, HTML };
 
 void anp_print(FILE *stream, const char *format, ...)
 {
@@ -54,6 +54,8 @@ static bool put_escape(FILE *stream, uint32_t code, enum style style)
         anp_print(stream, style == JSON ? "\\u%04x" : "\\u%04X", code);
     else if ((style == CSV || style == PLAIN_CSV) && code == '"')
         (void)fputs("\"\"", stream);
+    else if (style == HTML && code && code < 0x80 && strchr("!#$&*:<>@[\\]_`|~", (int)code))
+        anp_print(stream, "&#%u;", code);
     else if (style == PLAIN_CSV && (code == '\n' || code == '\r'))
         (void)fputc(' ', stream);
     else
@@ -129,4 +131,15 @@ void anp_put_csv_plain(FILE *stream, const char *text, const char *separator)
 void anp_put_frame(FILE *stream, const char *text)
 {
     put(stream, text, FRAME);
+}
+
+/* In code, GitHub makes no links, mentions or emoji. A code span has no escapes, so some need HTML.
+ */
+void anp_put_markdown(FILE *stream, const char *text)
+{
+    const bool is_plain = *text && !strpbrk(text, "`|\\");
+
+    (void)fputs(is_plain ? "`" : "<code>", stream);
+    put(stream, text, is_plain ? TEXT : HTML);
+    (void)fputs(is_plain ? "`" : "</code>", stream);
 }

@@ -26,4 +26,7 @@ void anp_put_csv_plain(FILE *stream, const char *text, const char *separator);
 /* One frame of a folded stack, where a semicolon would start the next. */
 void anp_put_frame(FILE *stream, const char *text);
 
+/* As code, also in a cell of a table. */
+void anp_put_markdown(FILE *stream, const char *text);
+
 #endif

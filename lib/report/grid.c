@@ -52,7 +52,8 @@ static void write_line(FILE *stream, const char *name, const struct anp_node *no
 
         if (node)
             columns[i].fill(&columns[i], node, filled);
-        anp_print(stream, "%*s", GAP + columns[i].width - anp_put_text(NULL, text), "");
+        if (*text || i + 1 < count)
+            anp_print(stream, "%*s", GAP + columns[i].width - anp_put_text(NULL, text), "");
         anp_put_text(stream, text);
     }
     anp_print(stream, "\n");

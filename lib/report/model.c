@@ -6,7 +6,7 @@
 
 void anp_model_init(anypapi_results *results)
 {
-    *results = (anypapi_results){"", "", "", "", .rank = -1, .process = -1};
+    *results = (anypapi_results){"", "", "", "", "", "", .rank = -1, .process = -1};
 }
 
 void anp_model_clear(anypapi_results *results)
@@ -205,8 +205,9 @@ void anp_model_add_metrics(anypapi_results *results, const anypapi_metrics *metr
 }
 
 int anp_model_evaluate(const anypapi_results *results, const anypapi_metrics *metrics, size_t index,
-                       const struct anp_totals *totals, double *value)
+                       const struct anp_row *row, double *value)
 {
+    const struct anp_totals *totals = row->totals;
     const size_t count = results->event_count;
     const char *names[count + 1];
     int64_t counts[count + 1];
@@ -219,8 +220,14 @@ int anp_model_evaluate(const anypapi_results *results, const anypapi_metrics *me
         scales[i] = results->events[i].scale;
         statuses[i] = anp_status_of_total(&results->events[i], totals[i + 1].inclusive);
     }
+    names[count] = ANP_CALLS;
+    counts[count] = row->calls;
+    scales[count] = 1;
+    statuses[count] = ANYPAPI_COUNTED;
 
-    const anypapi_metric_inputs inputs = {sizeof inputs, (uint32_t)count,    names, counts, scales,
+    /* An event of that name comes first. */
+    const size_t all = count + (anp_model_find_event(results, ANP_CALLS) < 0);
+    const anypapi_metric_inputs inputs = {sizeof inputs, (uint32_t)all,      names, counts, scales,
                                           statuses,      totals[0].inclusive};
     const int result = anypapi_metrics_evaluate(metrics, index, &inputs, value);
     return result < 0 ? ANYPAPI_METRIC_NOT_AVAILABLE : result;

@@ -43,11 +43,13 @@ struct anp_thread_row {
     int32_t id;
     uint32_t backend;
     int64_t stray_ends, refused;
+    int64_t mark_ns; /* the least that a begin or an end took; 0 if unknown */
     int64_t folded; /* how many exited threads it adds up; 0 for one thread */
 };
 
 struct anypapi_results {
     const char *host, *cpu, *program, *started;
+    const char *job, *family; /* see launcher.h */
     int32_t rank, process; /* -1 if unknown */
     anypapi_count_info *events;
     anypapi_metrics **metrics; /* each is a list of one metric */
@@ -70,6 +72,25 @@ static inline int64_t anp_plus(int64_t a, int64_t b)
 static inline int64_t anp_minus(int64_t a, int64_t b)
 {
     return b == ANP_MISSING ? b : anp_plus(a, -b);
+}
+
+/* ANP_MISSING is the lowest number, so it wins here by itself. */
+static inline int64_t anp_lower(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t anp_higher(int64_t a, int64_t b)
+{
+    return a == ANP_MISSING || b == ANP_MISSING ? ANP_MISSING : a > b ? a : b;
+}
+
+static inline struct anp_totals anp_merge_totals(const struct anp_totals *a,
+                                                 const struct anp_totals *b)
+{
+    return (struct anp_totals){anp_plus(a->inclusive, b->inclusive), anp_plus(a->self, b->self),
+                               anp_lower(a->minimum, b->minimum),
+                               anp_higher(a->maximum, b->maximum)};
 }
 
 static inline int64_t anp_public_count(int64_t count)
@@ -144,8 +165,8 @@ anypapi_metric_info anp_metric_info(const anypapi_metrics *metrics, size_t index
 bool anp_model_add_metric(anypapi_results *results, const anypapi_metric_info *metric);
 void anp_model_add_metrics(anypapi_results *results, const anypapi_metrics *metrics);
 
-/* An anypapi_metric_result, over the inclusive counts. */
+/* An anypapi_metric_result, over the row's calls and inclusive counts. */
 int anp_model_evaluate(const anypapi_results *results, const anypapi_metrics *metrics, size_t index,
-                       const struct anp_totals *totals, double *value);
+                       const struct anp_row *row, double *value);
 
 #endif

@@ -209,20 +209,3 @@ void anp_say(const char *format, ...)
     (void)fflush(stderr);
     anp_quiet_end(&quiet);
 }
-
-/* Slurm's comes last: mpirun inside an allocation hands every rank the same one. */
-int anp_launcher_rank(void)
-{
-    static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "ALPS_APP_PE", "PMI_RANK",
-                                            "PMIX_RANK", "SLURM_PROCID"};
-
-    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
-        const char *text = secure_getenv(variables[i]);
-        char *end = NULL;
-        const long rank = text ? strtol(text, &end, 10) : -1;
-
-        if (rank >= 0 && rank <= INT_MAX && end != text && !*end)
-            return (int)rank;
-    }
-    return -1;
-}

@@ -42,7 +42,4 @@ char *anp_absolute_path(const char *path);
 /* One line on stderr, quietly and without control characters. */
 void anp_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* The rank that an MPI launcher or Slurm gave this process, or -1. */
-int anp_launcher_rank(void);
-
 #endif

@@ -5,6 +5,7 @@
 #include "lib/base/sized.h"
 #include "lib/base/text.h"
 #include "lib/metrics/counts.h"
+#include "lib/report/launcher.h"
 #include "lib/report/output.h"
 #include "lib/report/results_json.h"
 #include "lib/report/summary.h"
@@ -48,6 +49,10 @@ void anp_describe_origin(anypapi_results *results)
     results->program = anp_model_keep(results, program_invocation_short_name);
     results->process = getpid();
     results->rank = anp_launcher_rank();
+    anp_launcher_job(text, sizeof text);
+    results->job = anp_model_keep(results, text);
+    anp_process_family(text, sizeof text);
+    results->family = anp_model_keep(results, text);
     results->untimed = anp_surrounding_backend() != NULL;
 }
 
@@ -240,13 +245,13 @@ int anypapi_results_metric(const anypapi_results *results, size_t region, const 
     if (!metric || !value)
         return anp_fail_null("the metric's name and the place for the value");
 
-    const struct anp_totals *totals = results->rows[region].totals;
+    const struct anp_row *row = &results->rows[region];
     for (size_t i = 0; i < results->metric_count; i++)
         if (strcmp(anp_metric_info(results->metrics[i], 0).name, metric) == 0)
-            return anp_model_evaluate(results, results->metrics[i], 0, totals, value);
+            return anp_model_evaluate(results, results->metrics[i], 0, row, value);
 
     anypapi_metrics *builtin = anypapi_metrics_parse(metric);
-    result = builtin ? anp_model_evaluate(results, builtin, 0, totals, value) : anypapi_last_code();
+    result = builtin ? anp_model_evaluate(results, builtin, 0, row, value) : anypapi_last_code();
     anypapi_metrics_free(builtin);
     return result;
 }

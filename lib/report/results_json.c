@@ -103,7 +103,7 @@ static void put_row(struct anp_json *json, const anypapi_results *results,
     anp_json_array(json, "metrics");
     for (size_t i = 0; i < results->metric_count; i++) {
         double value = 0;
-        const int result = anp_model_evaluate(results, results->metrics[i], 0, row->totals, &value);
+        const int result = anp_model_evaluate(results, results->metrics[i], 0, row, &value);
 
         anp_json_metric(json, result, value);
     }
@@ -124,6 +124,8 @@ static void put_threads(struct anp_json *json, const anypapi_results *results)
         anp_json_text(json, "backend", backend_name(thread->backend));
         anp_json_integer(json, "stray_ends", thread->stray_ends);
         anp_json_integer(json, "refused", thread->refused);
+        if (thread->mark_ns)
+            anp_json_integer(json, "mark_ns", thread->mark_ns);
         anp_json_rows(json, "regions");
         for (const size_t first = row; row < results->row_count && results->rows[row].thread == i;)
             put_row(json, results, &results->rows[row++], first);
@@ -146,6 +148,8 @@ int anp_write_json(FILE *stream, const void *data)
     anp_json_text(&json, "started", results->started);
     anp_json_integer(&json, "pid", results->process);
     anp_json_integer(&json, "rank", results->rank < 0 ? ANP_MISSING : results->rank);
+    anp_json_text(&json, "job", *results->job ? results->job : NULL);
+    anp_json_text(&json, "family", results->family);
     anp_json_definitions(&json, results);
     put_threads(&json, results);
     anp_json_end(&json);

@@ -1,4 +1,5 @@
 #include "lib/report/summary.h"
+#include "lib/base/modes.h"
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +19,7 @@ static void free_node(void *node)
 void anp_summary_clear(struct anp_summary *summary)
 {
     tdestroy(summary->index, free_node);
+    free(summary->labels);
     anp_model_clear(&summary->about);
     anp_summary_init(summary);
 }
@@ -65,21 +67,10 @@ struct anp_node *anp_node_next(const struct anp_node *node)
     return node ? node->sibling : NULL;
 }
 
-/* ANP_MISSING is the lowest number, so it wins here by itself. */
-static int64_t lower(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-static int64_t higher(int64_t a, int64_t b)
-{
-    return a == ANP_MISSING || b == ANP_MISSING ? ANP_MISSING : a > b ? a : b;
-}
-
 static void widen(struct anp_spread *spread, struct anp_range range)
 {
-    spread->lowest = spread->members ? lower(spread->lowest, range.lowest) : range.lowest;
-    spread->highest = spread->members ? higher(spread->highest, range.highest) : range.highest;
+    spread->lowest = spread->members ? anp_lower(spread->lowest, range.lowest) : range.lowest;
+    spread->highest = spread->members ? anp_higher(spread->highest, range.highest) : range.highest;
     spread->members++;
 }
 
@@ -96,13 +87,7 @@ static void add_pending_to_spread(struct anp_node *node, enum anp_level level)
 
 static void add_to_cell(struct anp_cell *cell, const struct anp_totals *totals, int64_t calls)
 {
-    const struct anp_totals *sum = &cell->totals;
-
-    cell->totals = !cell->calls ? *totals
-                                : (struct anp_totals){anp_plus(sum->inclusive, totals->inclusive),
-                                                      anp_plus(sum->self, totals->self),
-                                                      lower(sum->minimum, totals->minimum),
-                                                      higher(sum->maximum, totals->maximum)};
+    cell->totals = cell->calls ? anp_merge_totals(&cell->totals, totals) : *totals;
     cell->calls = anp_plus(cell->calls, calls);
 }
 
@@ -154,6 +139,13 @@ static void merge_event(anypapi_results *about, size_t index, const anypapi_coun
 {
     anypapi_count_info *known = &about->events[index];
 
+    /* An event that was unavailable in the earlier results came with no definition. */
+    if (known->status == ANYPAPI_UNAVAILABLE && !*known->formula && *event->formula) {
+        known->formula = anp_model_keep(about, event->formula);
+        known->unit = anp_model_keep(about, event->unit);
+        known->domain = event->domain;
+        known->scale = event->scale;
+    }
     anp_model_worsen(about, index, event->status, event->coverage, event->reason);
     if (event->approximate && !known->approximate) {
         known->approximate = 1;
@@ -202,7 +194,10 @@ static void add_threads(struct anp_summary *summary, const anypapi_results *resu
 {
     for (size_t i = 0; i < results->thread_count; i++) {
         const int64_t folded = results->threads[i].folded;
+        const int64_t mark_ns = results->threads[i].mark_ns;
 
+        if (mark_ns && (!summary->mark_ns || mark_ns < summary->mark_ns))
+            summary->mark_ns = mark_ns;
         summary->members[ANP_THREADS] =
             anp_plus(summary->members[ANP_THREADS], folded ? folded : 1);
         summary->stray_ends = anp_plus(summary->stray_ends, results->threads[i].stray_ends);
@@ -210,13 +205,12 @@ static void add_threads(struct anp_summary *summary, const anypapi_results *resu
     }
 }
 
-void anp_summary_add(struct anp_summary *summary, const anypapi_results *results)
+struct anp_node **anp_summary_place(struct anp_summary *summary, const anypapi_results *results,
+                                    size_t *columns)
 {
     struct anp_node **nodes = calloc(results->row_count + 1, sizeof(void *));
-    size_t columns[results->event_count + 1];
 
     summary->about.failed |= !nodes;
-    add_origin(summary, results);
     columns[0] = 0;
     for (size_t i = 0; i < results->event_count; i++)
         columns[i + 1] = column_for(&summary->about, &results->events[i], columns, i + 1);
@@ -228,12 +222,25 @@ void anp_summary_add(struct anp_summary *summary, const anypapi_results *results
         summary->about.failed |=
             !nodes[i] || (row->calls && !ensure_cells(nodes[i], summary->about.event_count + 1));
     }
-    if (nodes && !summary->about.failed) {
-        for (size_t i = 0; i < results->row_count; i++)
-            add_row(summary, nodes[i], &results->rows[i], columns, results->event_count + 1);
-        add_threads(summary, results);
-        summary->members[ANP_PROCESSES]++;
-    }
+    if (!summary->about.failed)
+        return nodes;
+    free(nodes);
+    return NULL;
+}
+
+void anp_summary_add(struct anp_summary *summary, const anypapi_results *results)
+{
+    size_t columns[results->event_count + 1];
+
+    add_origin(summary, results);
+
+    struct anp_node **nodes = anp_summary_place(summary, results, columns);
+    if (!nodes)
+        return;
+    for (size_t i = 0; i < results->row_count; i++)
+        add_row(summary, nodes[i], &results->rows[i], columns, results->event_count + 1);
+    add_threads(summary, results);
+    summary->members[ANP_PROCESSES]++;
     free(nodes);
 }
 
@@ -276,6 +283,7 @@ void anp_summary_export(struct anp_summary *summary, anypapi_results *results)
         return;
     *thread = (struct anp_thread_row){.stray_ends = summary->stray_ends,
                                       .refused = summary->refused,
+                                      .mark_ns = summary->mark_ns,
                                       .folded = summary->members[ANP_THREADS]};
     for (size_t i = 0; i < results->event_count; i++)
         merge_event(results, i, &summary->about.events[i]);
@@ -290,7 +298,39 @@ static int evaluate(const struct anp_summary *summary, const struct anp_node *no
 
     for (size_t i = 0; i <= summary->about.event_count; i++)
         totals[i] = anp_node_cell(node, i).totals;
-    return anp_model_evaluate(&summary->about, metrics, index, totals, value);
+    return anp_model_evaluate(&summary->about, metrics, index,
+                              &(struct anp_row){.totals = totals, .calls = node->calls}, value);
+}
+
+/* With made-up counts, none of which is 0 or another's equal. A NULL node has them all. */
+static bool has_inputs(const struct anp_summary *summary, const struct anp_node *node,
+                       const anypapi_metrics *metrics, size_t index)
+{
+    struct anp_totals totals[summary->about.event_count + 1];
+    double value;
+
+    for (size_t i = 0; i <= summary->about.event_count; i++) {
+        const bool is_there = !node || anp_node_cell(node, i).totals.inclusive != ANP_MISSING;
+
+        totals[i].inclusive = is_there ? (int64_t)(1009 + 31 * i * i * i) : ANP_MISSING;
+    }
+    return anp_model_evaluate(&summary->about, metrics, index,
+                              &(struct anp_row){.totals = totals, .calls = 997},
+                              &value) != ANYPAPI_METRIC_NOT_AVAILABLE;
+}
+
+const char *anp_node_metric_lack(const struct anp_summary *summary, const struct anp_node *node,
+                                 size_t metric)
+{
+    return has_inputs(summary, node, summary->about.metrics[metric], 0)
+               ? "a divisor is 0"
+               : "a count that it needs is missing";
+}
+
+bool anp_summary_serves(const struct anp_summary *summary, const anypapi_metrics *metrics,
+                        size_t index)
+{
+    return has_inputs(summary, NULL, metrics, index);
 }
 
 int anp_node_metric(const struct anp_summary *summary, const struct anp_node *node, size_t metric,
@@ -311,6 +351,27 @@ static bool has_value(const struct anp_summary *summary, const anypapi_metrics *
     return false;
 }
 
+/* A clock runs in the kernel too, whatever its domain. */
+static void add_labels(struct anp_summary *summary)
+{
+    anypapi_results *about = &summary->about;
+
+    summary->labels = calloc(about->event_count + 1, sizeof *summary->labels);
+    about->failed |= !summary->labels;
+    for (size_t i = 0; summary->labels && i <= about->event_count; i++) {
+        const anypapi_count_info *event = anp_summary_column(summary, i);
+        const char *suffix =
+            strcmp(event->unit, "ns") == 0 ? "" : anp_user_mode_suffix(event->name, event->domain);
+        char *label;
+
+        if (asprintf(&label, "%s%s", event->name, suffix) < 0)
+            label = NULL;
+        about->failed |= !label;
+        summary->labels[i] = anp_model_keep(about, label);
+        free(label);
+    }
+}
+
 void anp_summary_finish(struct anp_summary *summary)
 {
     anypapi_metrics *builtin = anypapi_metrics_builtin();
@@ -321,6 +382,7 @@ void anp_summary_finish(struct anp_summary *summary)
         add_pending_to_spread(node, ANP_THREADS);
         add_pending_to_spread(node, ANP_PROCESSES);
     }
+    add_labels(summary);
     summary->about.failed |= !builtin;
     for (size_t i = 0; i < anypapi_metrics_size(builtin); i++) {
         const anypapi_metric_info metric = anp_metric_info(builtin, i);

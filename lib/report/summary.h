@@ -39,6 +39,9 @@ struct anp_summary {
     void *index; /* for tsearch(3) */
     int64_t members[ANP_LEVELS];
     int64_t stray_ends, refused;
+    int64_t mark_ns; /* the least of any thread */
+    int64_t runs; /* 0 unless the command has told them apart */
+    const char **labels; /* by column, once it is finished: the name, with :u for user mode alone */
 };
 
 void anp_summary_init(struct anp_summary *summary);
@@ -47,6 +50,11 @@ void anp_summary_clear(struct anp_summary *summary);
 /* A thread may have several rows for one path. Failure shows in `about.failed`, and leaves
  * the totals as they were. */
 void anp_summary_add(struct anp_summary *summary, const anypapi_results *results);
+
+/* Finds or makes a column for the time and for each event, and returns the node of each row, in an
+ * array that the caller frees. NULL without memory. */
+struct anp_node **anp_summary_place(struct anp_summary *summary, const anypapi_results *results,
+                                    size_t *columns);
 
 /* Adds the summary to `results`, which has the same events, as one thread row of folded threads. */
 void anp_summary_export(struct anp_summary *summary, anypapi_results *results);
@@ -69,6 +77,14 @@ size_t anp_node_path(const struct anp_node *node, const char *names[ANYPAPI_MAX_
 
 int anp_node_metric(const struct anp_summary *summary, const struct anp_node *node, size_t metric,
                     double *value);
+
+/* Why that is not available. */
+const char *anp_node_metric_lack(const struct anp_summary *summary, const struct anp_node *node,
+                                 size_t metric);
+
+/* Whether the metric would have a value if every event of the summary had a count. */
+bool anp_summary_serves(const struct anp_summary *summary, const anypapi_metrics *metrics,
+                        size_t index);
 
 /* What describes a column, time included. */
 const anypapi_count_info *anp_summary_column(const struct anp_summary *summary, size_t column);

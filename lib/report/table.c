@@ -1,13 +1,12 @@
 /* A summary for people. */
-#include "lib/report/escape.h"
 #include "lib/report/grid.h"
+#include "lib/report/notes.h"
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { BAR_WIDTH = 20, FIXED_COLUMNS = 4 };
-enum variant { INCLUSIVE, SELF };
+enum { BAR_WIDTH = 20, FIXED_COLUMNS = 5 };
+enum variant { INCLUSIVE, SELF, LONGEST };
 
 static void fill_calls(const struct anp_grid_column *column, const struct anp_node *node,
                        anp_cell_text text)
@@ -20,8 +19,9 @@ static void fill_count(const struct anp_grid_column *column, const struct anp_no
                        anp_cell_text text)
 {
     const struct anp_totals totals = anp_node_cell(node, column->index).totals;
+    const int64_t counts[] = {totals.inclusive, totals.self, totals.maximum};
 
-    anp_format_count(text, column->variant == SELF ? totals.self : totals.inclusive,
+    anp_format_count(text, counts[column->variant],
                      anp_summary_column(column->source, column->index));
 }
 
@@ -81,6 +81,14 @@ static bool has_counts(const struct anp_summary *summary, size_t column)
     return false;
 }
 
+static bool has_repeated_calls(const struct anp_summary *summary)
+{
+    for (const struct anp_node *node = &summary->root; (node = anp_node_next(node));)
+        if (node->calls > 1)
+            return true;
+    return false;
+}
+
 static void write_totals(FILE *stream, const struct anp_summary *summary,
                          struct anp_grid_column *columns)
 {
@@ -97,11 +105,14 @@ static void write_totals(FILE *stream, const struct anp_summary *summary,
         columns[count++] = (struct anp_grid_column){"self", fill_count, summary, .variant = SELF};
         columns[count++] =
             (struct anp_grid_column){"share of time", fill_share, .source = &all_time};
+        if (has_repeated_calls(summary))
+            columns[count++] =
+                (struct anp_grid_column){"longest", fill_count, summary, .variant = LONGEST};
     }
     for (size_t i = 1; i <= about->event_count; i++)
         if (has_counts(summary, i))
-            columns[count++] = (struct anp_grid_column){about->events[i - 1].name, fill_count,
-                                                        summary, .index = i};
+            columns[count++] =
+                (struct anp_grid_column){summary->labels[i], fill_count, summary, .index = i};
     for (size_t i = 0; i < about->metric_count; i++)
         columns[count++] = (struct anp_grid_column){anp_metric_info(about->metrics[i], 0).name,
                                                     fill_metric, summary, .index = i};
@@ -119,72 +130,9 @@ static void write_spread(FILE *stream, const struct anp_summary *summary, int le
     columns[count++] = (struct anp_grid_column){word[1], fill_members, .variant = level};
     for (size_t i = 0; i <= summary->about.event_count; i++)
         if (has_counts(summary, i))
-            columns[count++] = (struct anp_grid_column){anp_summary_column(summary, i)->name,
-                                                        fill_spread, summary, i, .variant = level};
+            columns[count++] = (struct anp_grid_column){summary->labels[i], fill_spread, summary, i,
+                                                        .variant = level};
     anp_write_grid(stream, word[0], &summary->root, columns, count);
-}
-
-static void put_if_any(FILE *stream, const char *before, const char *text, const char *after)
-{
-    if (!*text)
-        return;
-    anp_print(stream, "%s", before);
-    anp_put_text(stream, text);
-    anp_print(stream, "%s", after);
-}
-
-static void write_origin(FILE *stream, const struct anp_summary *summary)
-{
-    const int64_t threads = summary->members[ANP_THREADS];
-    const int64_t processes = summary->members[ANP_PROCESSES];
-
-    put_if_any(stream, "", summary->about.program, ": ");
-    anp_print(stream, "%" PRId64 " thread%s in %" PRId64 " process%s", threads,
-              threads == 1 ? "" : "s", processes, processes == 1 ? "" : "es");
-    put_if_any(stream, " on ", summary->about.host, summary->several_hosts ? " and others" : "");
-    put_if_any(stream, " (", summary->about.cpu, ")");
-    put_if_any(stream, ", started ", summary->about.started, "");
-    if (strcmp(summary->about.started, summary->last_started) != 0)
-        put_if_any(stream, " to ", summary->last_started, "");
-    anp_print(stream, "\n");
-    if (anp_model_is_simulated(&summary->about))
-        anp_print(stream, "All counts are simulated. There are no times, which would measure the "
-                          "simulator.\n");
-}
-
-static void write_event_notes(FILE *stream, const anypapi_count_info *event)
-{
-    if (event->status > ANYPAPI_COUNTED || *event->reason) {
-        put_if_any(stream, "\n", event->name, ": ");
-        anp_print(stream, "%s", anypapi_status_name((int)event->status));
-        if (event->status == ANYPAPI_SCALED && event->coverage >= 0)
-            anp_print(stream, " (~) from %.0f%% of the time", 100 * event->coverage);
-        put_if_any(stream, ": ", event->reason, "");
-        if (anp_is_simulated(event) && !event->approximate)
-            put_if_any(stream, *event->reason ? " " : ": ", event->note, "");
-        anp_print(stream, "\n");
-    }
-    if (event->approximate) {
-        put_if_any(stream, "\n", event->name, " is approximate");
-        put_if_any(stream, ": ", event->note, "");
-        anp_print(stream, "\n");
-    }
-}
-
-static void write_notes(FILE *stream, const struct anp_summary *summary)
-{
-    for (size_t i = 0; i < summary->about.event_count; i++)
-        write_event_notes(stream, &summary->about.events[i]);
-    for (const struct anp_node *node = &summary->root; (node = anp_node_next(node));) {
-        if (node->unfinished == 0)
-            continue;
-        put_if_any(stream, "\n", node->name, ": ");
-        anp_print(stream, "%" PRId64 " unfinished, and in no total\n", node->unfinished);
-    }
-    if (summary->stray_ends)
-        anp_print(stream, "\nEnds that matched no open region: %" PRId64 "\n", summary->stray_ends);
-    if (summary->refused)
-        anp_print(stream, "\nBegins that failed, as past a limit: %" PRId64 "\n", summary->refused);
 }
 
 int anp_write_table(FILE *stream, const void *data)
@@ -195,13 +143,13 @@ int anp_write_table(FILE *stream, const void *data)
 
     if (!columns)
         return ENOMEM;
-    write_origin(stream, summary);
+    anp_write_origin(stream, summary);
     write_totals(stream, summary, columns);
     if (summary->members[ANP_THREADS] > summary->members[ANP_PROCESSES])
         write_spread(stream, summary, ANP_THREADS, columns);
     if (summary->members[ANP_PROCESSES] > 1)
         write_spread(stream, summary, ANP_PROCESSES, columns);
-    write_notes(stream, summary);
+    anp_write_notes(stream, summary);
     free(columns);
     return 0;
 }

@@ -28,9 +28,8 @@ tests_fuzz_metrics_LDADD = lib/libcore.la
 tests_fuzz_metrics_LDFLAGS = $(fuzz_flags)
 
 tests_fuzz_results_SOURCES = tests/fuzz/results.c tests/fuzz/json_mutator.c $(fuzz_sources) \
-	tools/cli.c tools/json.c tools/report/command.c tools/report/diff.c tools/report/load.c \
-	tools/report/read_anypapi.c tools/report/read_papi.c tools/report/write.c
-tests_fuzz_results_LDADD = lib/libcore.la $(JANSSON_LIBS)
+	tools/cli.c tools/json.c tools/report/command.c $(report_sources)
+tests_fuzz_results_LDADD = lib/libcore.la $(JANSSON_LIBS) -lm
 tests_fuzz_results_LDFLAGS = $(fuzz_flags)
 
 tests_fuzz_import_SOURCES = tests/fuzz/import.c tests/fuzz/json_mutator.c $(fuzz_sources) \

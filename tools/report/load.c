@@ -1,74 +1,21 @@
 /* Finds the files, and adds them to the summary one at a time. */
 #include "lib/base/simulator.h"
 #include "lib/base/sysfile.h"
-#include "lib/report/escape.h"
+#include "tools/report/read.h"
 #include "tools/report/report.h"
-#include <jansson.h>
-#include <search.h>
-#include <string.h>
 #include <sys/stat.h>
 
-/* A file that is named twice, as itself and by its directory, must not count twice. */
-static void *files_seen;
+/* Metrics and the summary keep a value for each event on the stack. */
+enum { MOST_EVENTS = 8 * ANYPAPI_MAX_EVENTS };
 
-static int compare_texts(const void *left, const void *right)
+static bool is_first_time(struct report *report, char *what)
 {
-    return strcmp(left, right);
+    return ++*report_number(&report->seen, what) == 1;
 }
 
-static bool is_new(const struct stat *status)
-{
-    char *identity = cli_format("%ju:%ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
-    char *const *kept = cli_need(tsearch(identity, &files_seen, compare_texts));
-
-    if (*kept == identity)
-        return true;
-    free(identity);
-    return false;
-}
-
-void report_forget_files(void)
-{
-    tdestroy(files_seen, free);
-    files_seen = NULL;
-}
-
-/* Neither a file's name nor Jansson's quotation from it is trusted with the terminal. */
 static bool skip(const char *path, const char *problem, const char *detail)
 {
-    anp_print(stderr, "anypapi report: skipped ");
-    anp_put_text(stderr, path);
-    anp_print(stderr, ": %s", problem);
-    anp_put_text(stderr, detail);
-    anp_print(stderr, ".\n");
-    return false;
-}
-
-const char *report_text(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-
-    return text ? text : "";
-}
-
-struct anp_row *report_add_row(anypapi_results *results, const char *name, int32_t parent)
-{
-    int depth = 1;
-
-    for (int32_t above = parent; above >= 0; above = results->rows[above].parent)
-        depth++;
-    if (!name || depth > ANYPAPI_MAX_REGION_DEPTH)
-        return NULL;
-    return cli_need(anp_model_add_row(results, name, parent));
-}
-
-static const char *read_any(json_t *root, const char *path, anypapi_results *results)
-{
-    if (strcmp(report_text(root, "format"), ANP_FORMAT_NAME) == 0)
-        return report_read_anypapi(root, results);
-    if (json_is_object(json_object_get(root, "event_definitions")))
-        return report_read_papi(root, path, results);
-    return "it is neither anypapi's results nor the high-level output of PAPI 7";
+    return report_say("skipped %s: %s%s.", path, problem, detail);
 }
 
 /* A simulated event's note ends with the caches, if its count depends on them. */
@@ -77,100 +24,159 @@ static const char *caches_of(const anypapi_count_info *event)
     return anp_is_simulated(event) ? strstr(event->note, ANP_SIM_CACHES_LABEL) : NULL;
 }
 
-bool report_caches_differ(const anypapi_results *first, const anypapi_results *second)
+/* PAPI's files record no domain, and an event that was unavailable has no definition. */
+const char *report_event_mismatch(const anypapi_count_info *first, const anypapi_count_info *second)
 {
-    for (size_t i = 0; i < second->event_count; i++) {
-        const char *caches = caches_of(&second->events[i]);
-        const int known = caches ? anp_model_find_event(first, second->events[i].name) : -1;
-        const char *others = known < 0 ? NULL : caches_of(&first->events[known]);
+    const uint32_t modes = ANYPAPI_USER | ANYPAPI_KERNEL;
 
-        if (others && strcmp(caches, others) != 0)
-            return true;
-    }
-    return false;
+    if (first->status == ANYPAPI_UNAVAILABLE && !*first->formula)
+        return NULL;
+    if (second->status == ANYPAPI_UNAVAILABLE && !*second->formula)
+        return NULL;
+    if (caches_of(first) && caches_of(second) && strcmp(caches_of(first), caches_of(second)) != 0)
+        return "the simulated caches";
+    if (first->domain && second->domain && (first->domain ^ second->domain) & modes)
+        return "whether user and kernel mode are counted";
+    return first->scale != second->scale ? "the scale" : NULL;
 }
 
-/* Why the sum with the earlier files would mean nothing; or NULL. */
-static const char *find_mismatch(const anypapi_results *earlier, const anypapi_results *results)
+bool report_formulas_differ(const anypapi_count_info *first, const anypapi_count_info *second)
+{
+    return *first->formula && *second->formula && strcmp(first->formula, second->formula) != 0;
+}
+
+/* False, with the reason, if the sum with the earlier results would mean nothing. */
+static bool can_add(const anypapi_results *earlier, const anypapi_results *results,
+                    const char *path)
 {
     const bool simulated = anp_model_is_simulated(results);
 
-    if (simulated && !anp_model_is_simulated(earlier))
-        return "it is simulated, and the files before it are measured. Report them apart";
-    if (!simulated && anp_model_is_simulated(earlier))
-        return "it is measured, and the files before it are simulated. Report them apart";
-    if (report_caches_differ(earlier, results))
-        return "the files before it were simulated with other caches. Report them apart";
-    return NULL;
+    if (earlier->event_count > MOST_EVENTS)
+        return skip(path, "the files have too many different events", "");
+    if (simulated != anp_model_is_simulated(earlier))
+        return skip(path,
+                    simulated ? "it is simulated, and the files before it are measured"
+                              : "it is measured, and the files before it are simulated",
+                    ". Report them apart");
+    for (size_t i = 0; i < results->event_count; i++) {
+        const anypapi_count_info *event = &results->events[i];
+        const int known = anp_model_find_event(earlier, event->name);
+        const char *mismatch =
+            known < 0 ? NULL : report_event_mismatch(&earlier->events[known], event);
+
+        if (mismatch)
+            return report_say("skipped %s: its \"%s\" differs from that of the files before it in "
+                              "%s. Report them apart.",
+                              path, event->name, mismatch);
+    }
+    return true;
 }
 
-static bool load_file(struct anp_summary *summary, const char *path)
+/* These may be meant: a job can couple two programs, and span two kinds of CPU. */
+static void warn_of_mixture(struct report *report, const anypapi_results *results)
 {
-    FILE *file = fopen(path, "re");
-    anypapi_results results;
-    json_error_t error;
+    const anypapi_results *earlier = &report->summary.about;
 
-    if (!file)
+    if (*earlier->program && *results->program && strcmp(earlier->program, results->program) != 0 &&
+        is_first_time(report, cli_format("program %s", results->program)))
+        report_say("this adds up different programs: %s and %s.", earlier->program,
+                   results->program);
+    for (size_t i = 0; i < results->event_count; i++) {
+        const anypapi_count_info *event = &results->events[i];
+        const int known = anp_model_find_event(earlier, event->name);
+
+        if (known >= 0 && report_formulas_differ(&earlier->events[known], event) &&
+            is_first_time(report, cli_format("formula %s", event->name)))
+            report_say("this adds up different definitions of \"%s\": %s and %s.", event->name,
+                       earlier->events[known].formula, event->formula);
+    }
+}
+
+static bool add_file(struct report *report, const struct report_file *file)
+{
+    struct anp_summary *summary = &report->summary;
+
+    for (size_t i = 0; i < file->count; i++)
+        if ((summary->members[ANP_PROCESSES] > 0 &&
+             !can_add(&summary->about, &file->all[i], file->path)) ||
+            (i > 0 && !can_add(file->all, &file->all[i], file->path)))
+            return false;
+    for (anypapi_results *results = file->all; results < file->all + file->count; results++) {
+        warn_of_mixture(report, results);
+        if (report->flat)
+            report_flatten(results);
+        anp_summary_add(summary, results);
+        if (results->failed || summary->about.failed)
+            cli_need(NULL);
+        report_add_to_run(&report->runs, summary, results, file->path);
+    }
+    return true;
+}
+
+/* A file that is named twice, as itself and by its directory, must not count twice. */
+static bool load_file(struct report *report, const char *path, const struct stat *status)
+{
+    if (!is_first_time(report, cli_format("file %ju:%ju", (uintmax_t)status->st_dev,
+                                          (uintmax_t)status->st_ino)))
+        return true;
+
+    struct report_stream stream = {fopen(path, "re"), ""};
+    struct report_file file = {.path = path};
+    if (!stream.file)
         return skip(path, "", strerror(errno));
 
-    json_t *root = json_loadf(file, 0, &error);
-    (void)fclose(file);
-    if (!root)
-        return skip(path, "it is cut short, or is not JSON: ", error.text);
-    anp_model_init(&results);
+    const char *problem = report_read_file(&stream, &file);
+    (void)fclose(stream.file);
+    for (size_t i = 0; i < file.count; i++)
+        if (file.all[i].failed)
+            cli_need(NULL);
 
-    const char *problem = read_any(root, path, &results);
-    json_decref(root);
-    if (results.failed)
-        cli_need(NULL);
-    /* Metrics and the summary keep a value for each event on the stack. */
-    if (!problem && summary->about.event_count > (size_t)8 * ANYPAPI_MAX_EVENTS)
-        problem = "the files have too many different events";
-    if (!problem && summary->members[ANP_PROCESSES] > 0)
-        problem = find_mismatch(&summary->about, &results);
-    if (!problem)
-        anp_summary_add(summary, &results);
-    anp_model_clear(&results);
-    return problem ? skip(path, problem, "") : true;
+    const bool added = problem ? skip(path, problem, stream.error) : add_file(report, &file);
+    for (size_t i = 0; i < file.count; i++)
+        anp_model_clear(&file.all[i]);
+    free(file.all);
+    return added;
 }
 
-static bool load_entry(struct anp_summary *summary, const char *path)
-{
-    struct stat status;
-
-    if (stat(path, &status) != 0)
-        return skip(path, "", strerror(errno));
-    if (!S_ISREG(status.st_mode))
-        return skip(path, "it is not a file", "");
-    return !is_new(&status) || load_file(summary, path);
-}
+static bool load(struct report *report, const char *path, int depth);
 
 /* A file that is still being written is hidden, and so not listed. */
-static bool load_directory(struct anp_summary *summary, const char *directory)
+static bool load_directory(struct report *report, const char *directory, int depth)
 {
     struct dirent **entries;
     const int count = anp_list_directory(directory, &entries);
     bool whole = true;
 
+    if (count == -ENOMEM)
+        cli_need(NULL);
     if (count < 0)
         return skip(directory, "", strerror(-count));
     for (int i = 0; i < count; i++) {
         char *path = cli_format("%s/%s", directory, entries[i]->d_name);
 
-        whole &= load_entry(summary, path);
+        whole &= load(report, path, depth + 1);
         free(path);
     }
     anp_free_entries(entries, count);
     return count ? whole : skip(directory, "it is empty", "");
 }
 
-bool report_load(struct anp_summary *summary, const char *path)
+/* PAPI gives each run a directory, so a directory may hold others. Only a named file may be a pipe.
+ */
+static bool load(struct report *report, const char *path, int depth)
 {
     struct stat status;
 
     if (stat(path, &status) != 0)
         return skip(path, "", strerror(errno));
-    if (S_ISDIR(status.st_mode))
-        return load_directory(summary, path);
-    return !is_new(&status) || load_file(summary, path);
+    if (S_ISDIR(status.st_mode) && depth < 2)
+        return load_directory(report, path, depth);
+    if (!S_ISREG(status.st_mode) && depth > 0)
+        return skip(path, "it is not a file", "");
+    return load_file(report, path, &status);
+}
+
+bool report_load(struct report *report, const char *path)
+{
+    return load(report, path, 0);
 }

@@ -1,10 +1,8 @@
 /* Reads anypapi's own JSON. Members that it does not know are a later release's, and are ignored.
  */
-#include "tools/report/report.h"
-#include <jansson.h>
-#include <string.h>
+#include "tools/report/read.h"
 
-static uint32_t backend_of(const json_t *object)
+uint32_t report_backend_of(const json_t *object)
 {
     const int backend = anypapi_backend_named(report_text(object, "backend"));
 
@@ -23,34 +21,40 @@ static bool read_status(const char *name, uint32_t *status)
     return false;
 }
 
-static bool read_event(const json_t *event, anypapi_results *results)
+bool report_read_event(const json_t *event, anypapi_count_info *info)
 {
     const json_t *coverage = json_object_get(event, "coverage");
-    const char *domain = report_text(event, "domain");
-    anypapi_count_info info = {
-        .backend = backend_of(event),
-        .domain = (strchr(domain, 'u') ? ANYPAPI_USER : 0U) |
-                  (strchr(domain, 'k') ? ANYPAPI_KERNEL : 0U) |
-                  (strchr(domain, 'h') ? ANYPAPI_HYPERVISOR : 0U),
+
+    *info = (anypapi_count_info){
         .approximate = json_is_true(json_object_get(event, "approximate")),
         .coverage = json_is_number(coverage) ? json_number_value(coverage) : -1,
-        .scale = json_number_value(json_object_get(event, "scale")),
         .name = report_text(event, "name"),
         .formula = report_text(event, "formula"),
         .note = report_text(event, "note"),
         .unit = report_text(event, "unit"),
         .reason = report_text(event, "reason"),
     };
+    return *info->name && read_status(report_text(event, "status"), &info->status);
+}
 
-    if (!*info.name || !read_status(report_text(event, "status"), &info.status) ||
-        !json_is_number(json_object_get(event, "scale")) ||
+static bool read_event(const json_t *event, anypapi_results *results)
+{
+    const char *domain = report_text(event, "domain");
+    anypapi_count_info info;
+
+    if (!report_read_event(event, &info) || !json_is_number(json_object_get(event, "scale")) ||
         results->event_count == ANYPAPI_MAX_EVENTS)
         return false;
+    info.backend = report_backend_of(event);
+    info.domain = (strchr(domain, 'u') ? ANYPAPI_USER : 0U) |
+                  (strchr(domain, 'k') ? ANYPAPI_KERNEL : 0U) |
+                  (strchr(domain, 'h') ? ANYPAPI_HYPERVISOR : 0U);
+    info.scale = json_number_value(json_object_get(event, "scale"));
     cli_need(anp_model_add_event(results, &info));
     return true;
 }
 
-static bool read_metric(const json_t *metric, anypapi_results *results)
+bool report_read_metric(const json_t *metric, anypapi_results *results)
 {
     anypapi_metric_info info = {.builtin = json_is_true(json_object_get(metric, "builtin")),
                                 .name = report_text(metric, "name"),
@@ -125,6 +129,8 @@ static bool read_thread(const json_t *thread, anypapi_results *results)
                  read_tally(thread, "refused", &row->refused) &&
                  (!json_object_get(thread, "folded") || read_tally(thread, "folded", &row->folded));
 
+    if (valid && json_object_get(thread, "mark_ns"))
+        valid = read_tally(thread, "mark_ns", &row->mark_ns);
     for (size_t i = 0; valid && i < json_array_size(regions); i++)
         valid = read_region(json_array_get(regions, i), first, results);
     return valid;
@@ -141,15 +147,24 @@ static bool read_each(const json_t *root, const char *key,
     return valid;
 }
 
-const char *report_read_anypapi(json_t *root, anypapi_results *results)
+const char *report_check_version(const json_t *root)
 {
     const json_int_t version = json_integer_value(json_object_get(root, "version"));
-    const json_t *rank = json_object_get(root, "rank");
 
     if (version > ANP_FORMAT_VERSION)
         return "its format is newer than this anypapi. Upgrade it";
-    if (version < 1)
-        return "it has no format version";
+    return version < 1 ? "it has no format version" : NULL;
+}
+
+const char *report_read_anypapi(json_t *root, struct report_file *file)
+{
+    anypapi_results *results = report_add_results(file);
+    const json_t *rank = json_object_get(root, "rank");
+
+    if (report_check_version(root))
+        return report_check_version(root);
+    results->job = anp_model_keep(results, report_text(root, "job"));
+    results->family = anp_model_keep(results, report_text(root, "family"));
     results->host = anp_model_keep(results, report_text(root, "host"));
     results->cpu = anp_model_keep(results, report_text(root, "cpu"));
     results->program = anp_model_keep(results, report_text(root, "program"));
@@ -157,7 +172,7 @@ const char *report_read_anypapi(json_t *root, anypapi_results *results)
     results->rank = json_is_integer(rank) ? (int32_t)json_integer_value(rank) : -1;
     if (!read_each(root, "events", read_event, results))
         return "its \"events\" are damaged";
-    if (!read_each(root, "metrics", read_metric, results))
+    if (!read_each(root, "metrics", report_read_metric, results))
         return "its \"metrics\" are damaged";
     return read_each(root, "threads", read_thread, results) ? NULL : "its \"threads\" are damaged";
 }

@@ -1,78 +1,232 @@
-/* Reads the output of PAPI's high-level API, which has a record for each call. */
-#include "tools/report/report.h"
+/*
+ * Reads the output of PAPI 7's high-level API, which has a record for each call. The records are
+ * added up as they go by, and of each only its path is kept, for the calls inside it.
+ */
+#include "tools/report/read.h"
 #include <errno.h>
-#include <jansson.h>
-#include <string.h>
+#include <libgen.h>
+#include <search.h>
 
 #define LEVEL_REASON "it was read as a level (=instant), and levels do not add up."
+#define NEGATIVE_REASON                                                                            \
+    "some of its records are below 0. Unless it is a difference, they are wrong: PAPI writes "     \
+    "such "                                                                                        \
+    "counts when it multiplexes."
 
-/* One thread's records, by their numbers. */
-struct thread {
-    const json_t *finished, *unfinished;
-    json_t *rows; /* the row that each has become */
-    anypapi_results *results;
+enum { RECORDS_PER_PAGE = 64 };
+
+/* The calls of one name under one parent. It has no name while only a call inside has come by. */
+struct path {
+    struct path *parent;
+    char *name;
+    bool finished;
+    int32_t row; /* -1 until it has one */
+    int64_t calls;
+    struct anp_totals totals[];
 };
+
+/* The paths of the records from `first` on. */
+struct page {
+    int64_t first;
+    struct path *paths[RECORDS_PER_PAGE];
+};
+
+struct thread {
+    anypapi_results *results;
+    struct path **paths; /* in order of appearance */
+    size_t path_count;
+    void *by_name, *pages; /* for tsearch(3) */
+    bool finished; /* which of the two lists of records is being read */
+    bool has_regions;
+};
+
+anypapi_results *report_add_papi_results(struct report_file *file)
+{
+    anypapi_results *results = report_add_results(file);
+    const char *slash = strrchr(file->path, '/');
+    const char *rank = strstr(slash ? slash : file->path, "rank_");
+    char *directory = cli_format("%s", file->path);
+
+    if (rank)
+        results->rank = (int32_t)strtol(rank + strlen("rank_"), NULL, 10);
+    /* PAPI moves an earlier run's directory aside, so a directory is a run. */
+    results->job = results->family = anp_model_keep(results, dirname(directory));
+    free(directory);
+    return results;
+}
+
+anypapi_count_info report_papi_event(const char *name)
+{
+    return (anypapi_count_info){
+        .status = ANYPAPI_COUNTED,
+        .coverage = -1,
+        .scale = 1,
+        .name = name,
+        .unit = strcasestr(name, "task-clock") || strcasestr(name, "cpu-clock") ? "ns" : ""};
+}
+
+bool report_read_papi_number(const json_t *value, const char *key, int64_t *number)
+{
+    const char *text =
+        json_string_value(json_is_object(value) ? json_object_get(value, key) : value);
+    char *end = NULL;
+
+    *number = ANP_MISSING;
+    if (!text)
+        return !value;
+    errno = 0;
+    *number = strtoll(text, &end, 10);
+    return errno == 0 && end != text && !*end;
+}
+
+void report_flag_negative(anypapi_results *results, size_t event)
+{
+    anp_model_worsen(results, event, ANYPAPI_COVERAGE_UNKNOWN, -1, NEGATIVE_REASON);
+}
 
 static bool is_level(const anypapi_count_info *event)
 {
-    return *event->reason;
+    return strcmp(event->reason, LEVEL_REASON) == 0;
 }
 
 static bool read_event(const char *name, const json_t *definition, anypapi_results *results)
 {
-    const bool level = strcmp(report_text(definition, "type"), "instant") == 0;
-    const bool estimated = strcmp(report_text(definition, "estimated"), "yes") == 0;
-    const bool simulated = strcmp(report_text(definition, "simulated"), "yes") == 0;
-    const uint32_t whole = simulated ? ANYPAPI_SIMULATED : ANYPAPI_COUNTED;
-    const anypapi_count_info info = {
-        .status = estimated ? ANYPAPI_COVERAGE_UNKNOWN : whole,
-        .note = report_text(definition, "note"),
-        .coverage = -1,
-        .scale = 1,
-        .name = name,
-        .unit = strcasestr(name, "task-clock") || strcasestr(name, "cpu-clock") ? "ns" : "",
-        .reason = level ? LEVEL_REASON : "",
-    };
+    anypapi_count_info info = report_papi_event(name);
 
     if (!json_is_object(definition) || results->event_count == ANYPAPI_MAX_EVENTS)
         return false;
+    if (strcmp(report_text(definition, "type"), "instant") == 0)
+        info.reason = LEVEL_REASON;
+    if (strcmp(report_text(definition, "simulated"), "yes") == 0)
+        info.status = ANYPAPI_SIMULATED;
+    if (strcmp(report_text(definition, "estimated"), "yes") == 0)
+        info.status = ANYPAPI_COVERAGE_UNKNOWN;
+    info.note = report_text(definition, "note");
     cli_need(anp_model_add_event(results, &info));
     return true;
 }
 
-/* Numbers are strings, and after PAPI_hl_read are members of an object. */
-static bool read_value(const json_t *record, const char *key, struct anp_totals *totals)
+static int compare_pages(const void *left, const void *right)
 {
-    const json_t *value = json_object_get(record, key);
-    const char *text =
-        json_string_value(json_is_object(value) ? json_object_get(value, "region_value") : value);
-    char *end = NULL;
+    const int64_t a = ((const struct page *)left)->first;
+    const int64_t b = ((const struct page *)right)->first;
 
-    if (!text)
-        return !value;
-    errno = 0;
-
-    const int64_t count = strtoll(text, &end, 10);
-    *totals = (struct anp_totals){count, count, count, count};
-    return errno == 0 && end != text && !*end;
+    return (a > b) - (a < b);
 }
 
-/* The drop-in writes none in the simulator. */
-static bool has_times(const json_t *record)
+static int compare_paths(const void *left, const void *right)
 {
-    return strcmp(report_text(record, "cycles"), "-1") != 0;
+    const struct path *a = left;
+    const struct path *b = right;
+
+    if (a->parent != b->parent)
+        return (uintptr_t)a->parent < (uintptr_t)b->parent ? -1 : 1;
+    return a->finished != b->finished ? a->finished - b->finished : strcmp(a->name, b->name);
 }
 
-static bool read_values(const json_t *record, anypapi_results *results, struct anp_row *row)
+/* Where the path of the record with this number is kept. NULL if it is no number. */
+static struct path **place_of(struct thread *thread, const char *text)
 {
-    bool valid = read_value(record, "real_time_nsec", &row->totals[0]) &&
-                 (row->totals[0].inclusive != ANP_MISSING || !has_times(record));
+    uint64_t number;
 
-    for (size_t i = 0; valid && i < results->event_count; i++) {
-        valid = read_value(record, results->events[i].name, &row->totals[i + 1]);
-        if (is_level(&results->events[i]))
-            row->totals[i + 1].inclusive = row->totals[i + 1].self = ANP_MISSING;
+    if (!anp_parse_unsigned(text, 10, &number) || number > INT64_MAX)
+        return NULL;
+
+    struct page key;
+    key.first = (int64_t)(number - number % RECORDS_PER_PAGE);
+
+    struct page **page = cli_need(tsearch(&key, &thread->pages, compare_pages));
+    if (*page == &key) {
+        *page = cli_need(calloc(1, sizeof key));
+        (*page)->first = key.first;
     }
+    return &(*page)->paths[number % RECORDS_PER_PAGE];
+}
+
+static struct path *new_path(struct thread *thread)
+{
+    const size_t columns = thread->results->event_count + 1;
+    struct path *path = cli_need(calloc(1, sizeof *path + columns * sizeof *path->totals));
+
+    path->row = -1;
+    *(struct path **)cli_need(anp_append(&thread->paths, &thread->path_count, sizeof(void *))) =
+        path;
+    return path;
+}
+
+/* NULL if the record is damaged. */
+static struct path *path_of(struct thread *thread, const char *number, const json_t *record)
+{
+    const char *above = report_text(record, "parent_region_id");
+    const bool is_outermost = strcmp(above, "-1") == 0;
+    struct path **parent = is_outermost ? &(struct path *){NULL} : place_of(thread, above);
+    struct path **place = place_of(thread, number);
+    const char *name = json_string_value(json_object_get(record, "name"));
+
+    if (!parent || !place || !name || (*place && (*place)->name))
+        return NULL;
+    if (!is_outermost && !*parent)
+        *parent = new_path(thread);
+
+    const struct path key = {*parent, (char *)name, thread->finished, 0, 0};
+    struct path **known = *place ? NULL : tfind(&key, &thread->by_name, compare_paths);
+    if (known)
+        return *place = *known;
+    if (!*place)
+        *place = new_path(thread);
+    (*place)->parent = key.parent;
+    (*place)->name = cli_format("%s", name);
+    (*place)->finished = key.finished;
+    cli_need(tsearch(*place, &thread->by_name, compare_paths));
+    return *place;
+}
+
+static bool add_values(anypapi_results *results, const json_t *record, struct path *path)
+{
+    for (size_t i = 0; i <= results->event_count; i++) {
+        const char *key = i ? results->events[i - 1].name : "real_time_nsec";
+        int64_t count;
+
+        /* In the simulator the drop-in writes no time, and -1 cycles. */
+        if (!report_read_papi_number(json_object_get(record, key), "region_value", &count) ||
+            (i == 0 && count == ANP_MISSING && strcmp(report_text(record, "cycles"), "-1") != 0))
+            return false;
+
+        const bool adds_up = i == 0 || !is_level(&results->events[i - 1]);
+        const int64_t summand = adds_up ? count : ANP_MISSING;
+        const struct anp_totals call = {summand, summand, count, count};
+        if (i > 0 && summand < 0 && summand != ANP_MISSING)
+            report_flag_negative(results, i - 1);
+        path->totals[i] = path->calls ? anp_merge_totals(&path->totals[i], &call) : call;
+    }
+    return true;
+}
+
+static bool read_record(struct report_stream *stream, const char *number, void *data)
+{
+    struct thread *thread = data;
+    json_t *record = report_stream_value(stream);
+    struct path *path = record ? path_of(thread, number, record) : NULL;
+    const bool valid = path && (!path->finished || add_values(thread->results, record, path));
+
+    if (valid)
+        path->calls++;
+    json_decref(record);
+    return valid;
+}
+
+static bool read_list(struct report_stream *stream, const char *key, void *data)
+{
+    struct thread *thread = data;
+
+    thread->finished = strcmp(key, "regions") == 0;
+    thread->has_regions |= thread->finished;
+    if (thread->finished || strcmp(key, "unfinished_regions") == 0)
+        return report_stream_members(stream, read_record, thread);
+
+    json_t *unknown = report_stream_value(stream);
+    const bool valid = unknown != NULL;
+    json_decref(unknown);
     return valid;
 }
 
@@ -89,81 +243,62 @@ static void take_from_outer(anypapi_results *results, const struct anp_row *row)
     }
 }
 
-/* Makes the record's row, after those of the records around it. `depth` stops a loop of parents. */
-static bool read_record(struct thread *thread, const char *number, int depth, int32_t *index)
+/* Makes the path's row, after those of the paths around it. `depth` stops a loop of parents. */
+static bool add_row(anypapi_results *results, struct path *path, int depth)
 {
-    const json_t *known = json_object_get(thread->rows, number);
-    const json_t *finished = json_object_get(thread->finished, number);
-    const json_t *record = finished ? finished : json_object_get(thread->unfinished, number);
-    int32_t parent = -1;
-
-    *index = known ? (int32_t)json_integer_value(known) : -1;
-    if (known || strcmp(number, "-1") == 0)
+    if (!path || path->row >= 0)
         return true;
-    if (!record || depth > ANYPAPI_MAX_REGION_DEPTH ||
-        !read_record(thread, report_text(record, "parent_region_id"), depth + 1, &parent))
+    if (depth > ANYPAPI_MAX_REGION_DEPTH || !add_row(results, path->parent, depth + 1))
         return false;
-    *index = (int32_t)thread->results->row_count;
+    path->row = (int32_t)results->row_count;
 
     struct anp_row *row =
-        report_add_row(thread->results, json_string_value(json_object_get(record, "name")), parent);
-    if (!row || (finished && !read_values(record, thread->results, row)))
+        report_add_row(results, path->name, path->parent ? path->parent->row : -1);
+    if (!row)
         return false;
-    row->calls = finished != NULL;
-    row->unfinished = !finished;
-    if (finished)
-        take_from_outer(thread->results, row);
-    if (json_object_set_new(thread->rows, number, json_integer(*index)) != 0)
-        cli_need(NULL);
+    *(path->finished ? &row->calls : &row->unfinished) = path->calls;
+    if (path->finished) {
+        memcpy(row->totals, path->totals, (results->event_count + 1) * sizeof *row->totals);
+        take_from_outer(results, row);
+    }
     return true;
 }
 
-static bool read_records(struct thread *thread, json_t *records)
+static void leave_in_list(void *path)
 {
-    bool valid = true;
-    int32_t index;
-
-    for (void *at = json_object_iter(records); valid && at; at = json_object_iter_next(records, at))
-        valid = read_record(thread, json_object_iter_key(at), 1, &index);
-    return valid;
+    (void)path;
 }
 
-static bool read_thread(const char *number, const json_t *object, anypapi_results *results)
+static bool read_thread(struct report_stream *stream, const char *number, void *results)
 {
-    json_t *finished = json_object_get(object, "regions");
-    json_t *unfinished = json_object_get(object, "unfinished_regions");
-    struct thread thread = {finished, unfinished, cli_need(json_object()), results};
+    struct thread thread = {.results = results};
 
     (void)number;
     cli_need(anp_model_add_thread(results));
 
-    const bool valid = json_is_object(finished) && read_records(&thread, finished) &&
-                       read_records(&thread, unfinished);
-    json_decref(thread.rows);
+    bool valid = report_stream_members(stream, read_list, &thread) && thread.has_regions;
+    for (size_t i = 0; valid && i < thread.path_count; i++)
+        valid = add_row(results, thread.paths[i], 1);
+    tdestroy(thread.pages, free);
+    tdestroy(thread.by_name, leave_in_list);
+    for (size_t i = 0; i < thread.path_count; i++) {
+        free(thread.paths[i]->name);
+        free(thread.paths[i]);
+    }
+    free(thread.paths);
     return valid;
 }
 
-static bool read_members(json_t *object,
-                         bool (*read)(const char *, const json_t *, anypapi_results *),
-                         anypapi_results *results)
+const char *report_read_papi(json_t *root, struct report_stream *stream, struct report_file *file)
 {
-    bool valid = json_is_object(object);
-
-    for (void *at = json_object_iter(object); valid && at; at = json_object_iter_next(object, at))
-        valid = read(json_object_iter_key(at), json_object_iter_value(at), results);
-    return valid;
-}
-
-const char *report_read_papi(json_t *root, const char *path, anypapi_results *results)
-{
-    const char *rank = strstr(basename(path), "rank_");
+    anypapi_results *results = report_add_papi_results(file);
+    json_t *events = json_object_get(root, "event_definitions");
 
     results->cpu = anp_model_keep(results, report_text(root, "cpu_info"));
-    if (rank)
-        results->rank = (int32_t)strtol(rank + strlen("rank_"), NULL, 10);
-    if (!read_members(json_object_get(root, "event_definitions"), read_event, results))
-        return "its \"event_definitions\" are damaged";
-    if (!read_members(json_object_get(root, "threads"), read_thread, results))
-        return "its \"threads\" are not as PAPI 7 writes them";
-    return NULL;
+    for (void *at = json_object_iter(events); at; at = json_object_iter_next(events, at))
+        if (!read_event(json_object_iter_key(at), json_object_iter_value(at), results))
+            return "its \"event_definitions\" are damaged";
+    return report_stream_members(stream, read_thread, results)
+               ? NULL
+               : "its \"threads\" are not as PAPI 7 writes them";
 }

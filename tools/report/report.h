@@ -2,35 +2,46 @@
 #ifndef TOOLS_REPORT_H
 #define TOOLS_REPORT_H
 
-#include "lib/report/summary.h"
 #include "tools/cli.h"
+#include "tools/report/runs.h"
+
+/* What some files add up to. */
+struct report {
+    struct anp_summary summary;
+    struct report_runs runs;
+    bool flat; /* regions of one name are merged, whatever their paths */
+    void *seen; /* the files that have been added, and the warnings given; for report_number() */
+};
 
 /* Adds a file, or the files in a directory. Names what it skips, and then returns false. */
-bool report_load(struct anp_summary *summary, const char *path);
+bool report_load(struct report *report, const char *path);
 
-/* Makes the next load take files that an earlier one has, which it otherwise passes over. */
-void report_forget_files(void);
+/* Why two events of one name cannot be added or compared, as in "they differ in ..."; or NULL. */
+const char *report_event_mismatch(const anypapi_count_info *first,
+                                  const anypapi_count_info *second);
 
-/* Whether an event that both have was simulated with different caches. */
-bool report_caches_differ(const anypapi_results *first, const anypapi_results *second);
+/* Whether they are defined differently, as they may be on two CPUs. */
+bool report_formulas_differ(const anypapi_count_info *first, const anypapi_count_info *second);
 
-/* Each fills empty results from a file's JSON. Returns NULL, or what is wrong with the file. */
-struct json_t;
-const char *report_read_anypapi(struct json_t *root, anypapi_results *results);
-const char *report_read_papi(struct json_t *root, const char *path, anypapi_results *results);
+/* Gives each thread one row for each name. */
+void report_flatten(anypapi_results *results);
 
-/* Like anp_model_add_row(), but gives NULL for a name or a depth that no region can have. */
-struct anp_row *report_add_row(anypapi_results *results, const char *name, int32_t parent);
+/* cli_fail(), for a message with text from a file, which is not trusted with the terminal. */
+CLI_PRINTF bool report_say(const char *format, ...);
 
-/* The string under `key`, or "". */
-const char *report_text(const struct json_t *object, const char *key);
+/* The column with this name or label, or -1. */
+int report_find_column(const struct anp_summary *summary, const char *name);
+
+/* The names of the columns, with commas between. The caller frees the result. */
+char *report_list_columns(const struct anp_summary *summary);
+
+/* Fails unless each metric has its events in one of the two summaries, which may be the same. */
+bool report_check_metrics(const anypapi_metrics *metrics, const struct anp_summary *first,
+                          const struct anp_summary *second);
 
 void report_write_json(const struct anp_summary *summary);
 
 /* Returns false, and says why, if counts are missing. */
 bool report_write_folded(const struct anp_summary *summary, const char *event);
-
-/* Adds to `before` the regions that only `after` has. `format` is an anypapi_format. */
-void report_write_diff(struct anp_summary *before, struct anp_summary *after, int format);
 
 #endif

@@ -54,6 +54,7 @@ void report_write_json(const struct anp_summary *summary)
 
     anp_json_integer(&json, "threads", summary->members[ANP_THREADS]);
     anp_json_integer(&json, "processes", summary->members[ANP_PROCESSES]);
+    anp_json_integer(&json, "runs", summary->runs);
     anp_json_definitions(&json, &summary->about);
     anp_json_rows(&json, "regions");
     for (const struct anp_node *node = &summary->root; (node = anp_node_next(node));)
@@ -64,24 +65,22 @@ void report_write_json(const struct anp_summary *summary)
 
 static bool fail_no_column(const struct anp_summary *summary, const char *event)
 {
-    anp_print(stderr, "anypapi report: the results have no event \"%s\". They have time", event);
-    for (size_t i = 0; i < summary->about.event_count; i++) {
-        anp_print(stderr, ", ");
-        anp_put_text(stderr, summary->about.events[i].name);
-    }
-    anp_print(stderr, ".\n");
+    char *columns = report_list_columns(summary);
+
+    report_say("the results have no event \"%s\". They have %s.", event, columns);
+    free(columns);
     return false;
 }
 
 bool report_write_folded(const struct anp_summary *summary, const char *event)
 {
     const char *names[ANYPAPI_MAX_REGION_DEPTH];
-    const int found = anp_model_find_event(&summary->about, event);
-    const size_t column = found < 0 ? 0 : (size_t)found + 1;
+    const int found = report_find_column(summary, event);
+    const size_t column = (size_t)found;
     size_t missing = 0;
     size_t negative = 0;
 
-    if (found < 0 && strcmp(event, "time") != 0)
+    if (found < 0)
         return fail_no_column(summary, event);
     for (const struct anp_node *node = &summary->root; (node = anp_node_next(node));) {
         const int64_t self = anp_node_cell(node, column).totals.self;

@@ -138,7 +138,7 @@ static void add_metrics(anypapi_results *model, const anypapi_metrics *asked_for
     for (size_t i = 0; !model->failed && i < anypapi_metrics_size(builtin); i++) {
         const anypapi_metric_info metric = anp_metric_info(builtin, i);
 
-        if (anp_model_evaluate(model, builtin, i, model->rows[0].totals, &value) !=
+        if (anp_model_evaluate(model, builtin, i, model->rows, &value) !=
             ANYPAPI_METRIC_NOT_AVAILABLE)
             model->failed |= !anp_model_add_metric(model, &metric);
     }

@@ -55,7 +55,7 @@ static inline int stat_metric(const struct stat_result *result, size_t metric, d
 {
     const anypapi_results *model = &result->model;
 
-    return anp_model_evaluate(model, model->metrics[metric], 0, model->rows[0].totals, value);
+    return anp_model_evaluate(model, model->metrics[metric], 0, model->rows, value);
 }
 
 /* Replaces each pattern of tracepoints in the list, which may be NULL, by the names that match. */

@@ -2,6 +2,7 @@
 #include "hl.h"
 #include "lib/base/modes.h"
 #include "lib/base/text.h"
+#include "lib/report/launcher.h"
 #include "lib/report/output.h"
 #include <stdlib.h>
 #include <strings.h>

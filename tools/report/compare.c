@@ -1,0 +1,242 @@
+#include "tools/report/compare.h"
+#include <math.h>
+
+static void add_measure(struct comparison *comparison, enum side side, struct measure measure,
+                        size_t index)
+{
+    size_t i = 0;
+
+    /* A name that one side has twice is two measures. */
+    while (i < comparison->measure_count &&
+           (comparison->measures[i].kind != measure.kind ||
+            comparison->measures[i].index[side] >= 0 ||
+            strcmp(comparison->measures[i].name, measure.name) != 0))
+        i++;
+    if (i == comparison->measure_count) {
+        cli_need(anp_append(&comparison->measures, &comparison->measure_count, sizeof measure));
+        measure.index[BEFORE] = measure.index[AFTER] = -1;
+        comparison->measures[i] = measure;
+    }
+    comparison->measures[i].index[side] = (int)index;
+}
+
+static void add_measures(struct comparison *comparison, enum side side)
+{
+    const struct anp_summary *summary = &comparison->sides[side]->summary;
+
+    add_measure(comparison, side, (struct measure){"calls", "calls", .kind = MEASURE_CALLS}, 0);
+    for (size_t i = 0; i <= summary->about.event_count; i++)
+        add_measure(comparison, side,
+                    (struct measure){anp_summary_column(summary, i)->name, summary->labels[i],
+                                     .kind = MEASURE_COUNT},
+                    i);
+    for (size_t i = 0; i < summary->about.metric_count; i++) {
+        const char *name = anp_metric_info(summary->about.metrics[i], 0).name;
+
+        add_measure(comparison, side, (struct measure){name, name, .kind = MEASURE_METRIC}, i);
+    }
+}
+
+static void check_definitions(const struct comparison *comparison, struct measure *measure)
+{
+    const struct anp_summary *before = &comparison->sides[BEFORE]->summary;
+    const struct anp_summary *after = &comparison->sides[AFTER]->summary;
+    const size_t first = (size_t)measure->index[BEFORE];
+    const size_t second = (size_t)measure->index[AFTER];
+
+    if (measure->index[BEFORE] < 0 || measure->index[AFTER] < 0 || measure->kind == MEASURE_CALLS)
+        return;
+    if (measure->kind == MEASURE_METRIC) {
+        const anypapi_metric_info earlier = anp_metric_info(before->about.metrics[first], 0);
+        const anypapi_metric_info later = anp_metric_info(after->about.metrics[second], 0);
+
+        if (strcmp(earlier.formula, later.formula) != 0)
+            measure->mismatch = "the formula";
+    } else {
+        const anypapi_count_info *earlier = anp_summary_column(before, first);
+        const anypapi_count_info *later = anp_summary_column(after, second);
+
+        measure->mismatch = first && second ? report_event_mismatch(earlier, later) : NULL;
+        if (!measure->mismatch && first && second && report_formulas_differ(earlier, later))
+            report_say("this compares different definitions of \"%s\": %s and %s.", measure->name,
+                       earlier->formula, later->formula);
+    }
+    if (measure->mismatch)
+        report_say("\"%s\" differs between the two sides in %s.", measure->name, measure->mismatch);
+}
+
+static const char *which_are_simulated(const anypapi_results *before, const anypapi_results *after)
+{
+    const bool first = anp_model_is_simulated(before);
+    const bool second = anp_model_is_simulated(after);
+
+    if (first != second)
+        cli_fail("this compares simulated counts with measured ones, which differ by nature.");
+    if (first && second)
+        return "both";
+    return first ? "before" : second ? "after" : NULL;
+}
+
+/* Gives `into` every path of `from`, and returns its node for each, by number. */
+static struct anp_node **mirror(struct anp_summary *from, struct anp_summary *into, size_t *count)
+{
+    struct anp_node **nodes = NULL;
+
+    *count = 0;
+    for (struct anp_node *node = &from->root; (node = anp_node_next(node));) {
+        node->number = *count;
+        cli_need(anp_append(&nodes, count, sizeof(void *)));
+
+        struct anp_node *parent = node->depth > 1 ? nodes[node->parent->number] : &into->root;
+        nodes[node->number] = cli_need(anp_summary_child(into, parent, node->name));
+    }
+    return nodes;
+}
+
+/* An anypapi_metric_result. */
+static int value_in_run(const struct anp_summary *summary, enum measure_kind kind, size_t index,
+                        const struct anp_row *row, double *value)
+{
+    if (kind == MEASURE_METRIC)
+        return anp_model_evaluate(&summary->about, summary->about.metrics[index], 0, row, value);
+
+    const int64_t count = kind == MEASURE_CALLS ? row->calls : row->totals[index].inclusive;
+    *value = (double)count;
+    return anp_result_of_count(count, anp_summary_column(summary, index));
+}
+
+static int worse(int first, int second)
+{
+    if (first == ANYPAPI_METRIC_NOT_AVAILABLE || second == ANYPAPI_METRIC_NOT_AVAILABLE)
+        return ANYPAPI_METRIC_NOT_AVAILABLE;
+    return first > second ? first : second;
+}
+
+/* Welford's method, which keeps a small spread of large counts. */
+static void average(const struct report *side, enum measure_kind kind, size_t index,
+                    const struct anp_node *node, struct figure *figure)
+{
+    const size_t columns = side->summary.about.event_count + 1;
+    struct anp_totals totals[columns];
+    struct anp_row row = {.totals = totals};
+    double squares = 0;
+
+    for (size_t run = 0; run < side->runs.count; run++) {
+        double value = 0;
+
+        if (!report_row_of_run(&side->runs, node, run, &row, columns))
+            continue;
+        figure->result =
+            worse(figure->result, value_in_run(&side->summary, kind, index, &row, &value));
+
+        const double step = value - figure->mean;
+        figure->mean += step / (double)++figure->runs;
+        squares += step * (value - figure->mean);
+    }
+    if (figure->runs > 1)
+        figure->deviation = sqrt(squares / (double)(figure->runs - 1));
+}
+
+static struct figure figure_of(const struct report *side, enum measure_kind kind, int index,
+                               const struct anp_node *node)
+{
+    const struct anp_summary *summary = &side->summary;
+    struct figure figure = {.whole = ANP_MISSING, .deviation = NAN, .unit = ""};
+
+    if (index < 0 || (node->calls == 0 && kind != MEASURE_CALLS)) {
+        figure.result = ANYPAPI_METRIC_NOT_AVAILABLE;
+        figure.lack = index < 0 ? "not recorded" : "no calls";
+        return figure;
+    }
+    average(side, kind, (size_t)index, node, &figure);
+    if (kind == MEASURE_METRIC) {
+        figure.unit = anp_metric_info(summary->about.metrics[index], 0).unit;
+        figure.lack = anp_node_metric_lack(summary, node, (size_t)index);
+        return figure;
+    }
+
+    const int64_t sum =
+        kind == MEASURE_CALLS ? node->calls : anp_node_cell(node, (size_t)index).totals.inclusive;
+    const int64_t runs = figure.runs ? (int64_t)figure.runs : 1;
+    if (sum != ANP_MISSING && sum % runs == 0)
+        figure.whole = sum / runs;
+    figure.event = kind == MEASURE_COUNT ? anp_summary_column(summary, (size_t)index) : NULL;
+    figure.lack = "not measured";
+    return figure;
+}
+
+static double scale_of(const struct figure *figure)
+{
+    return figure->event ? figure->event->scale : 1;
+}
+
+static double scaled_deviation(const struct figure *figure)
+{
+    return isnan(figure->deviation) ? 0 : fabs(figure->deviation * scale_of(figure));
+}
+
+static void find_change(struct change *change)
+{
+    const struct figure *before = &change->sides[BEFORE];
+    const struct figure *after = &change->sides[AFTER];
+    const double base = before->mean * scale_of(before);
+    const double difference = after->mean * scale_of(after) - base;
+
+    change->result = worse(before->result, after->result);
+    if (change->result == ANYPAPI_METRIC_NOT_AVAILABLE)
+        return;
+    change->has_spread = before->runs > 1 || after->runs > 1;
+    change->is_within_spread =
+        change->has_spread &&
+        fabs(difference) <= scaled_deviation(before) + scaled_deviation(after);
+    change->percent = difference == 0 ? 0 : 100 * difference / fabs(base);
+    if (!isfinite(change->percent))
+        change->result = ANYPAPI_METRIC_NOT_AVAILABLE;
+}
+
+double report_spread_percent(const struct figure *figure)
+{
+    if (figure->result == ANYPAPI_METRIC_NOT_AVAILABLE)
+        return NAN;
+    return figure->deviation == 0 ? 0 : 100 * figure->deviation / fabs(figure->mean);
+}
+
+struct comparison report_compare(struct report *before, struct report *after)
+{
+    struct comparison comparison = {
+        .sides = {before, after},
+        .simulated = which_are_simulated(&before->summary.about, &after->summary.about)};
+    size_t count = 0;
+
+    free(mirror(&after->summary, &before->summary, &count));
+
+    struct anp_node **partners = mirror(&before->summary, &after->summary, &count);
+    add_measures(&comparison, BEFORE);
+    add_measures(&comparison, AFTER);
+    comparison.changes =
+        cli_need(calloc(count * comparison.measure_count + 1, sizeof(struct change)));
+    for (size_t i = 0; i < comparison.measure_count; i++) {
+        struct measure *measure = &comparison.measures[i];
+
+        check_definitions(&comparison, measure);
+        for (const struct anp_node *node = &before->summary.root; (node = anp_node_next(node));) {
+            struct change *change = report_change(&comparison, node, i);
+
+            change->sides[BEFORE] = figure_of(before, measure->kind, measure->index[BEFORE], node);
+            change->sides[AFTER] =
+                figure_of(after, measure->kind, measure->index[AFTER], partners[node->number]);
+            find_change(change);
+        }
+    }
+    free(partners);
+    return comparison;
+}
+
+void report_free_comparison(struct comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->breach_count; i++)
+        free(comparison->breaches[i].text);
+    free(comparison->breaches);
+    free(comparison->changes);
+    free(comparison->measures);
+}
