@@ -41,10 +41,15 @@ printf '%s|%s\n' "anypapi_region_*" "$ours" "PAPI_hl_*, drop-in" "$hl" "a thread
     "the same, prepared" "$prepared" |
     awk -F '|' -v bare="$bare" '{ printf "  %-22s %7d ns, %.2f reads\n", $1, $2, $2 / bare }'
 
+regions memory hl >/dev/null
+read -r time peak < <(regions run "$build/tools/anypapi" report papi_hl_output)
+echo "regions: anypapi report on PAPI_hl's $(du -m papi_hl_output | cut -f1) MB for a million calls: $time ms of CPU, $peak kB"
+rm -r papi_hl_output
+
 echo "regions: anypapi report on files of 100 regions, best of three"
-for count in 100 1000; do
+for count in 1000 10000; do
     mkdir $count
     regions files $count $count
     for _ in 1 2 3; do regions run "$build/tools/anypapi" report $count; done | sort -n | sed -n "1s/^/$count /p"
 done | awk 'NR == 1 { time = $2; memory = $3 }
-    { printf "  %4d files %7d ms of CPU (%.1f times), %6d kB (%.2f times)\n", $1, $2, $2 / time, $3, $3 / memory }'
+    { printf "  %5d files %7d ms of CPU (%.1f times), %6d kB (%.2f times)\n", $1, $2, $2 / time, $3, $3 / memory }'

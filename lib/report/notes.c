@@ -66,8 +66,7 @@ static const char *count_lack(const struct anp_summary *summary, const struct an
     const anypapi_count_info *event = anp_summary_column(summary, column);
     const struct anp_cell cell = anp_node_cell(node, column);
 
-    if (cell.totals.inclusive != ANP_MISSING || *event->reason ||
-        (column == 0 && anp_model_is_simulated(&summary->about)))
+    if (cell.totals.inclusive != ANP_MISSING || *event->reason)
         return NULL;
     if (cell.calls == 0)
         return "some of the files do not have it";
@@ -147,7 +146,7 @@ void anp_write_notes(FILE *stream, const struct anp_summary *summary)
 {
     for (size_t i = 0; i < summary->about.event_count; i++)
         write_event_notes(stream, &summary->about.events[i]);
-    for (size_t i = 0; i <= summary->about.event_count; i++)
+    for (size_t i = !anp_summary_has_counts(summary, 0); i <= summary->about.event_count; i++)
         explain_gaps(stream, summary, summary->labels[i], i, count_lack);
     explain_gaps(stream, summary, "self", 0, self_lack);
     for (size_t i = 0; i < summary->about.metric_count; i++)

@@ -393,6 +393,14 @@ void anp_summary_finish(struct anp_summary *summary)
     anypapi_metrics_free(builtin);
 }
 
+bool anp_summary_has_counts(const struct anp_summary *summary, size_t column)
+{
+    for (const struct anp_node *node = &summary->root; (node = anp_node_next(node));)
+        if (anp_node_cell(node, column).totals.inclusive != ANP_MISSING)
+            return true;
+    return false;
+}
+
 size_t anp_node_path(const struct anp_node *node, const char *names[ANYPAPI_MAX_REGION_DEPTH])
 {
     for (const struct anp_node *step = node; step->parent; step = step->parent)
@@ -403,7 +411,7 @@ size_t anp_node_path(const struct anp_node *node, const char *names[ANYPAPI_MAX_
 const anypapi_count_info *anp_summary_column(const struct anp_summary *summary, size_t column)
 {
     static const anypapi_count_info time = {
-        .status = ANYPAPI_COUNTED, .coverage = 1, .scale = 1, .name = "time", .unit = "ns"};
+        .status = ANYPAPI_COUNTED, .coverage = 1, .scale = 1, .name = "time", .formula = "", .note = "", .unit = "ns", .reason = ""};
 
     return column ? &summary->about.events[column - 1] : &time;
 }

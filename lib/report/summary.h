@@ -72,6 +72,9 @@ struct anp_node *anp_node_next(const struct anp_node *node);
 /* Every figure is ANP_MISSING unless all the node's calls were measured. */
 struct anp_cell anp_node_cell(const struct anp_node *node, size_t column);
 
+/* A table leaves a column with no count anywhere to its notes. */
+bool anp_summary_has_counts(const struct anp_summary *summary, size_t column);
+
 /* The names from the outermost region down; returns how many. */
 size_t anp_node_path(const struct anp_node *node, const char *names[ANYPAPI_MAX_REGION_DEPTH]);
 

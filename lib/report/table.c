@@ -72,15 +72,6 @@ static void fill_spread(const struct anp_grid_column *column, const struct anp_n
                        highest);
 }
 
-/* An event with no count anywhere is left to the notes. */
-static bool has_counts(const struct anp_summary *summary, size_t column)
-{
-    for (const struct anp_node *node = &summary->root; (node = anp_node_next(node));)
-        if (anp_node_cell(node, column).totals.inclusive != ANP_MISSING)
-            return true;
-    return false;
-}
-
 static bool has_repeated_calls(const struct anp_summary *summary)
 {
     for (const struct anp_node *node = &summary->root; (node = anp_node_next(node));)
@@ -100,22 +91,21 @@ static void write_totals(FILE *stream, const struct anp_summary *summary,
         if (anp_node_cell(node, 0).totals.self > 0)
             all_time += (double)anp_node_cell(node, 0).totals.self;
     columns[count++] = (struct anp_grid_column){"calls", .fill = fill_calls};
-    if (has_counts(summary, 0)) {
+    if (anp_summary_has_counts(summary, 0)) {
         columns[count++] = (struct anp_grid_column){"time", fill_count, .source = summary};
         columns[count++] = (struct anp_grid_column){"self", fill_count, summary, .variant = SELF};
         columns[count++] =
             (struct anp_grid_column){"share of time", fill_share, .source = &all_time};
-        if (has_repeated_calls(summary))
-            columns[count++] =
-                (struct anp_grid_column){"longest", fill_count, summary, .variant = LONGEST};
     }
     for (size_t i = 1; i <= about->event_count; i++)
-        if (has_counts(summary, i))
+        if (anp_summary_has_counts(summary, i))
             columns[count++] =
                 (struct anp_grid_column){summary->labels[i], fill_count, summary, .index = i};
     for (size_t i = 0; i < about->metric_count; i++)
         columns[count++] = (struct anp_grid_column){anp_metric_info(about->metrics[i], 0).name,
                                                     fill_metric, summary, .index = i};
+    if (anp_summary_has_counts(summary, 0) && has_repeated_calls(summary))
+        columns[count++] = (struct anp_grid_column){"longest call", fill_count, summary, .variant = LONGEST};
     anp_write_grid(stream, "region", &summary->root, columns, count);
 }
 
@@ -129,7 +119,7 @@ static void write_spread(FILE *stream, const struct anp_summary *summary, int le
 
     columns[count++] = (struct anp_grid_column){word[1], fill_members, .variant = level};
     for (size_t i = 0; i <= summary->about.event_count; i++)
-        if (has_counts(summary, i))
+        if (anp_summary_has_counts(summary, i))
             columns[count++] = (struct anp_grid_column){summary->labels[i], fill_spread, summary, i,
                                                         .variant = level};
     anp_write_grid(stream, word[0], &summary->root, columns, count);

@@ -61,6 +61,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         require_even_rows(report("--csv", path, NULL, NULL));
         require_even_rows(report("--csv", "--diff", path, path));
         require_plain_text(report("--diff", path, path, NULL));
+        require_plain_text(report("--markdown", "--diff", path, path));
+        require_plain_text(report("--limit=time=0%", "--diff", path, path));
+        require_json(report("--json", "--flat", path, NULL));
         require_plain_text(report("--folded", "cycles", path, NULL));
     }
     require_plain_text(table);

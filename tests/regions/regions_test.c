@@ -31,6 +31,15 @@ static void touch_in(const char *name, size_t pages)
     end(name);
 }
 
+static size_t count_regions(void)
+{
+    anypapi_results *results = anypapi_results_of_regions(profile);
+    const size_t count = anypapi_results_region_count(results);
+
+    anypapi_results_free(results);
+    return count;
+}
+
 /* First, because it is about the default profile before its first use. */
 static void the_default_profile_is_configured_once(void)
 {
@@ -98,10 +107,7 @@ static void a_prepared_region_begins_without_allocating(void)
     CHECK_EQUAL(count_perf_mappings(), mappings);
     CHECK_EQUAL(region_of("inner").parent, 0);
     CHECK_RANGE(totals_of("inner", 0).inclusive, 100, SANITIZED ? 1000 : 100 + SLACK);
-
-    anypapi_results *results = anypapi_results_of_regions(profile);
-    CHECK_EQUAL(anypapi_results_region_count(results), 2);
-    anypapi_results_free(results);
+    CHECK_EQUAL(count_regions(), 2);
 }
 
 static void an_older_and_shorter_call_is_filled_in(void)
@@ -116,6 +122,79 @@ static void an_older_and_shorter_call_is_filled_in(void)
         CHECK_RANGE(call.counts[0], 100, 100 + SLACK);
         CHECK(!call.statuses && call.running_ns == 77);
     }
+}
+
+static pthread_barrier_t meeting;
+
+static void meet(void)
+{
+    (void)pthread_barrier_wait(&meeting);
+}
+
+static void *mark_around_two_meetings(void *unused)
+{
+    touch_in("worker", 500);
+    meet();
+    meet();
+    touch_in("worker", 100);
+    return unused;
+}
+
+static void *mark_once(void *unused)
+{
+    touch_in("gone", 1);
+    return unused;
+}
+
+static void a_reset_forgets_the_ended_calls_of_every_thread(void)
+{
+    pthread_t worker;
+
+    use_profile("page-faults", NULL, 0);
+    in_thread(mark_once, NULL);
+    REQUIRE(pthread_barrier_init(&meeting, NULL, 2) == 0);
+    REQUIRE(pthread_create(&worker, NULL, mark_around_two_meetings, NULL) == 0);
+    meet();
+    touch_in("idle", 1);
+    touch_in("open", 700);
+    begin("open");
+    touch_in("inner", 300);
+    CHECK_OK(anypapi_profile_reset(profile));
+    CHECK_EQUAL(count_regions(), 0);
+    touch_in("inner", 200);
+    CHECK_OK(end("open"));
+    meet();
+    pthread_join(worker, NULL);
+    CHECK_EQUAL(count_regions(), 3);
+    CHECK_EQUAL(region_of("open").calls, 1);
+    CHECK_RANGE(totals_of("open", 0).maximum, 500, SANITIZED ? 699 : 500 + SLACK);
+    CHECK_RANGE(totals_of("open", 0).self, 0, SANITIZED ? 199 : SLACK);
+    CHECK_RANGE(totals_of("inner", 0).inclusive, 200, 200 + SLACK);
+    CHECK_RANGE(totals_of("worker", 0).maximum, 100, 100 + SLACK);
+}
+
+/* The second profile is likely to get the address of the first. */
+static void freeing_closes_the_counters_of_every_thread(void)
+{
+    pthread_t worker;
+
+    use_profile("page-faults", NULL, 0);
+
+    const int descriptors = count_perf_descriptors();
+    REQUIRE(pthread_barrier_init(&meeting, NULL, 2) == 0);
+    REQUIRE(pthread_create(&worker, NULL, mark_around_two_meetings, NULL) == 0);
+    meet();
+    begin("open");
+    CHECK_EQUAL(count_perf_descriptors(), descriptors + 2);
+    anypapi_profile_free(profile);
+    anypapi_profile_free(NULL);
+    CHECK_EQUAL(count_perf_descriptors(), descriptors);
+    profile = NULL;
+    use_profile("task-clock,page-faults", NULL, 0);
+    CHECK_EQUAL(end("open"), ANYPAPI_EINVAL);
+    meet();
+    pthread_join(worker, NULL);
+    CHECK_RANGE(totals_of("worker", 1).inclusive, 100, 100 + SLACK);
 }
 
 static void totals_are_kept_for_each_path(void)
@@ -314,6 +393,8 @@ int main(int argc, char **argv)
         TEST(known_paths_allocate_nothing),
         TEST(a_prepared_region_begins_without_allocating),
         TEST(an_older_and_shorter_call_is_filled_in),
+        TEST(a_reset_forgets_the_ended_calls_of_every_thread),
+        TEST(freeing_closes_the_counters_of_every_thread),
         TEST(totals_are_kept_for_each_path),
         TEST(a_bad_end_costs_only_its_own_region),
         TEST(recursion_past_the_limit_keeps_the_ends_in_step),

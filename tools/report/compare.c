@@ -56,8 +56,8 @@ static void check_definitions(const struct comparison *comparison, struct measur
         const anypapi_count_info *earlier = anp_summary_column(before, first);
         const anypapi_count_info *later = anp_summary_column(after, second);
 
-        measure->mismatch = first && second ? report_event_mismatch(earlier, later) : NULL;
-        if (!measure->mismatch && first && second && report_formulas_differ(earlier, later))
+        measure->mismatch = report_event_mismatch(earlier, later);
+        if (!measure->mismatch && report_formulas_differ(earlier, later))
             report_say("this compares different definitions of \"%s\": %s and %s.", measure->name,
                        earlier->formula, later->formula);
     }
