@@ -90,7 +90,7 @@ run 0 env ANYPAPI_OUTPUT=none ANYPAPI_REPORT=table marks pairs=1000
 has "$err" '^pair: the marks themselves'
 
 # The domain is in the label, and a variable chooses it.
-has "$err" ' page-faults:u$'
+has "$err" ' page-faults:u '
 if can "regions in kernel mode" kernel-mode; then
     run 0 env ANYPAPI_OUTPUT=none ANYPAPI_REPORT=table ANYPAPI_DOMAIN=uk marks pairs=1
     has "$err" ' page-faults$'
