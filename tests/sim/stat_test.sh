@@ -61,7 +61,11 @@ has "$err" 'leave out processes .* still run: 1'
 echo >release
 eventually left_nothing
 
-run 1 anypapi stat -b sim -e instructions -- ./workload crowd
+# A lower limit is quicker to reach.
+mkdir strict
+printf '#!/bin/sh\nexec %s --max-threads=2 "$@"\n' "$(command -v valgrind)" >strict/valgrind
+chmod +x strict/valgrind
+PATH=$PWD/strict:$PATH run 1 anypapi stat -b sim -e instructions -- ./workload thread
 has "$err" 'cannot have 500 threads'
 has "$err" 'instructions +\(lost\)'
 

@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { ROUNDS = 1000000, BYTES = 4 << 20, LINE = 64, CROWD = 500 };
+enum { ROUNDS = 1000000, BYTES = 4 << 20, LINE = 64 };
 
 static volatile char memory[BYTES];
 
@@ -13,12 +13,6 @@ static void *loop(void *unused)
 {
     for (volatile int round = 0; round < ROUNDS; round++)
         continue;
-    return unused;
-}
-
-static void *wait_for_ever(void *unused)
-{
-    (void)pause();
     return unused;
 }
 
@@ -40,10 +34,6 @@ int main(int argc, char **argv)
         } else if (strcmp(argv[i], "thread") == 0) {
             if (pthread_create(&thread, NULL, loop, NULL) != 0 || pthread_join(thread, NULL) != 0)
                 return EXIT_FAILURE;
-        } else if (strcmp(argv[i], "crowd") == 0) {
-            for (int count = 1; count < CROWD; count++)
-                if (pthread_create(&thread, NULL, wait_for_ever, NULL) != 0)
-                    return EXIT_FAILURE;
         } else if (strcmp(argv[i], "fork") == 0) { /* the child does the rest */
             if (fork() != 0)
                 return wait(NULL) < 0;
