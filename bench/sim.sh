@@ -19,13 +19,16 @@ seconds() {
     { time "${@:2}" bench/sim work 2>/dev/null; } 2>&1
 }
 
-echo "sim: sorting 300,000 numbers, best of five"
-for _ in 1 2 3 4 5; do
-    seconds callgrind "${plain[@]}"
-    seconds run tools/anypapi run -b sim --
-    seconds stat tools/anypapi stat -b sim --
-done | awk '!($1 in best) || $2 + $3 < best[$1] { best[$1] = $2 + $3 }
+# The three take turns on one CPU, so that a shared machine's changes of speed affect them alike.
+taskset -cp "$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)" $$ >/dev/null
+echo "sim: sorting 300,000 numbers, mean of three"
+for _ in 1 2 3; do
+    seconds callgrind "${plain[@]}" &
+    seconds run tools/anypapi run -b sim -- &
+    seconds stat tools/anypapi stat -b sim -- &
+    wait
+done | awk '{ sum[$1] += $2 + $3 }
     END { split("callgrind run stat", order)
         for (i = 1; i <= 3; i++)
-            printf "  %-10s %.2f s of CPU, %.2f times plain Callgrind\n", order[i], best[order[i]],
-                best[order[i]] / best["callgrind"] }'
+            printf "  %-10s %.2f s of CPU, %.2f times plain Callgrind\n", order[i], sum[order[i]] / 3,
+                sum[order[i]] / sum["callgrind"] }'
