@@ -1,10 +1,11 @@
 /*
- * The program's malloc may mark regions, also when the library has called it in the middle of a
- * change. Such marks are ignored.
+ * Which marks are ignored: all, if regions are switched off; and those of the program's malloc,
+ * when the library has called it in the middle of a change.
  */
 #include "lib/base/shelter.h"
 #include "lib/base/thread.h"
 #include "lib/regions/recorder.h"
+#include "lib/report/off_switch.h"
 
 ANP_THREAD_LOCAL struct anp_recorder *anp_recorders, *anp_hot_recorders;
 static ANP_THREAD_LOCAL int pauses, ignored_begins;
@@ -31,6 +32,8 @@ void anp_resume_marks(const sigset_t *programs_mask)
 /* A begin under the library's lock may have taken the hot path, and then its end must count too. */
 bool anp_ignores_mark(enum anp_mark mark, const anypapi_profile *key)
 {
+    if (!key && anp_regions_are_off)
+        return true;
     anp_notice_fork();
 
     const bool nested = anp_call_is_nested();
