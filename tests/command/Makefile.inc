@@ -8,6 +8,7 @@ command_scripts = \
 	tests/command/stat_grammar_test.sh \
 	tests/command/stat_status_test.sh \
 	tests/command/stat_test.sh \
+	tests/command/tutorial_test.sh \
 	tests/command/validate_test.sh
 EXTRA_DIST += $(command_scripts) tests/command/checks.bash tests/command/examples.bash \
 	tests/command/tables
