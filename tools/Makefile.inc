@@ -1,5 +1,5 @@
 bin_PROGRAMS += tools/anypapi
-tools_anypapi_LDADD = $(internal_libraries) lib/libanypapi.la $(JANSSON_LIBS)
+tools_anypapi_LDADD = $(internal_libraries) lib/libanypapi.la $(JANSSON_LIBS) -lm
 tools_anypapi_SOURCES = \
 	tools/cli.c tools/cli.h \
 	tools/commands.h \
@@ -12,13 +12,27 @@ tools_anypapi_SOURCES = \
 	tools/main.c \
 	tools/prefix.c tools/prefix.h \
 	tools/run.c \
-	tools/stat/collect.c \
 	tools/stat/command.c \
+	tools/stat/counters.c tools/stat/counters.h \
+	tools/stat/counts.c tools/stat/counts.h \
+	tools/stat/fields.c \
+	tools/stat/ids.c \
+	tools/stat/interval.c \
 	tools/stat/json.c \
+	tools/stat/mean.c \
+	tools/stat/notes.c \
 	tools/stat/open.c \
+	tools/stat/output.c \
 	tools/stat/patterns.c \
+	tools/stat/read.c \
+	tools/stat/request.c tools/stat/request.h \
+	tools/stat/require.c \
+	tools/stat/run.c \
+	tools/stat/shares.c \
 	tools/stat/stat.h \
-	tools/stat/text.c \
+	tools/stat/table.c \
+	tools/stat/targets.c \
+	tools/stat/task.c tools/stat/task.h \
 	tools/stat/workload.c tools/stat/workload.h
 
 dist_man_MANS += docs/man/anypapi.1

@@ -33,6 +33,7 @@ _anypapi_value() {
         sed -nE '/--backend/{s/.*NAME +//; s/,| or / /g; p}')" -- "$value" ;;
     -o | --output) _anypapi_files '' "$value" ;;
     -p | --pid) _anypapi_offer '' -W "$(cd /proc && compgen -G '[0-9]*')" -- "$value" ;;
+    -t | --tid | -C | -r | --repeat | --warmup | -I | --interval-print) ;;
     -x | --field-separator | -M | --metrics | --pmu | --cpu | --caches) ;;
     *) return 1 ;;
     esac
@@ -44,6 +45,7 @@ _anypapi_in_command() {
         case $1 in
         --) (($# > 1)); return ;;
         -[ebopxM] | --event | --backend | --output | --pid | --field-separator | --metrics | --caches) shift ;;
+        -[tCrI] | --tid | --cpu | --repeat | --warmup | --interval-print) shift ;;
         -*) ;;
         *) return 0 ;;
         esac

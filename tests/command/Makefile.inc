@@ -5,7 +5,10 @@ command_scripts = \
 	tests/command/import_test.sh \
 	tests/command/names_test.sh \
 	tests/command/perf_agreement_test.sh \
+	tests/command/stat_agreement_test.sh \
 	tests/command/stat_grammar_test.sh \
+	tests/command/stat_options_test.sh \
+	tests/command/stat_repeat_test.sh \
 	tests/command/stat_status_test.sh \
 	tests/command/stat_test.sh \
 	tests/command/validate_test.sh

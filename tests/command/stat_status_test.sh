@@ -47,7 +47,29 @@ refused 'no backend "pappy"' -b pappy
 refused 'one of -x and --json' -x, --json
 refused 'needs a separator' -x ''
 refused "unrecognized option.*--bogus" --bogus
-refused 'one process, not "1,2"' -p 1,2
+for ids in '' 0 1,,2 '1,' 1-3 -1 x 2147483648; do refused "ids of processes.*not \"$ids\"" -p "$ids"; done
+refused 'ids of threads' -t 1x
+refused 'no thread 2147483647' -t 2147483647
+refused 'no process 2147483647' -p $$,2147483647
+refused 'no process 2147483647' --per-thread -p 2147483647
+for cpus in '' 1-0 0- -1 0,,1 0-1-2 99999999; do refused 'numbers of CPUs' -C "$cpus"; done
+refused 'CPU 65535 is not online' -C 65535
+refused 'whole number of runs' -r -1
+refused 'whole number of runs' --warmup 1.5
+refused 'whole number of milliseconds' -I 1s
+refused 'either CPUs.*or processes' -a -p $$
+refused 'either CPUs.*or processes' -C 0 -t $$
+refused 'per-thread needs running threads' --per-thread
+refused 'per-thread needs running threads' --per-thread -a
+refused 'one of -r and -I' -r 2 -I 100
+refused 'one of -r and --per-thread' -r 2 --per-thread -p $$
+for option in -a -C0 -I100 -i -t$$; do refused 'the simulator' -b sim "$option"; done
+refused 'require: "software/config=99/" is not counted: .+' --require -e cs,software/config=99/
+refused 'require: "user_time" is not counted' --require -e user_time -p $$
+run 125 anypapi stat --append true
+has "$err" 'append needs a file'
+run 125 anypapi stat -r 2 -p $$
+has "$err" 'need a command to repeat'
 refused 'no process 2147483647' -p 2147483647
 ANYPAPI_PAPI_LIBRARY=/nonexistent refused '/nonexistent' -b papi
 printf '# mine\nEVENT,BROKEN,NO_SUCH_TYPE,page-faults\n' >definitions

@@ -1,10 +1,21 @@
 /* Choosing the events, the modes and the backend for a run. */
-#include "tools/stat/stat.h"
-#include <sys/resource.h>
+#include "tools/sim/simulation.h"
+#include "tools/stat/counters.h"
 
 #define DEFAULT_EVENTS                                                                             \
-    "task-clock,context-switches,cpu-migrations,page-faults,cycles,instructions,branches,"         \
-    "branch-misses,cache-references,cache-misses"
+    "context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses,"      \
+    "cache-references,cache-misses"
+
+/* Each with the number of times that -d must be given. */
+static const struct {
+    size_t level;
+    const char *name;
+} details[] = {
+    {1, "L1-dcache-loads"},  {1, "L1-dcache-load-misses"}, {1, "LLC-loads"},
+    {1, "LLC-load-misses"},  {2, "L1-icache-loads"},       {2, "L1-icache-load-misses"},
+    {2, "dTLB-loads"},       {2, "dTLB-load-misses"},      {2, "iTLB-loads"},
+    {2, "iTLB-load-misses"}, {3, "L1-dcache-prefetches"},  {3, "L1-dcache-prefetch-misses"},
+};
 
 static bool may_count_kernel(void)
 {
@@ -14,17 +25,6 @@ static bool may_count_kernel(void)
 
     anypapi_close(set);
     return opened;
-}
-
-/* A process needs a descriptor for each event in each thread. The command keeps the old limit. */
-static void allow_more_descriptors(void)
-{
-    struct rlimit limit;
-
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        (void)setrlimit(RLIMIT_NOFILE, &limit);
-    }
 }
 
 /* How many events were skipped with this code, or with any if it is 0. */
@@ -42,15 +42,28 @@ static size_t count_skipped(anypapi_set *set, int code)
 }
 
 /* Metrics over elapsed time alone name no event, and get the default ones too. */
-static anypapi_set *open_set(struct stat_result *result, const anypapi_options *options)
+static bool add_unnamed_events(const struct stat_request *request, anypapi_set *set)
 {
-    const struct stat_request *request = result->request;
+    const char *defaults =
+        stat_counts_cpus(request) ? "cpu-clock," DEFAULT_EVENTS : "task-clock," DEFAULT_EVENTS;
+
+    if (anypapi_size(set) == 0 && anypapi_add(set, defaults) < 0)
+        return false;
+    for (size_t i = 0; i < ANP_LENGTH(details) && details[i].level <= request->detail; i++)
+        if (anypapi_find(set, details[i].name) < 0 && anypapi_add_event(set, details[i].name) < 0)
+            return false;
+    return true;
+}
+
+static anypapi_set *open_set(struct stat_counters *counters, const anypapi_options *options)
+{
+    const struct stat_request *request = counters->request;
     anypapi_set *set = anypapi_create(options);
 
     if (set && (!request->events || anypapi_add(set, request->events) == 0) &&
         (!request->metrics || anypapi_metrics_add_events(request->metrics, set) == 0)) {
-        result->default_events = anypapi_size(set) == 0;
-        if (!result->default_events || anypapi_add(set, DEFAULT_EVENTS) == 0)
+        counters->method.named_events = anypapi_size(set);
+        if (add_unnamed_events(request, set))
             return set;
     }
     anypapi_close(set);
@@ -68,19 +81,19 @@ static void multiplex_if_needed(anypapi_set *set, anypapi_options options)
 }
 
 /* The library keeps a set that waits for an exec away from PAPI, so ask it without that too. */
-static anypapi_set *open_preferring_direct(struct stat_result *result, anypapi_options options,
+static anypapi_set *open_preferring_direct(struct stat_counters *counters, anypapi_options options,
                                            uint32_t start_flag)
 {
     anypapi_options direct = options;
 
     direct.flags |= ANYPAPI_MULTIPLEX | start_flag;
 
-    anypapi_set *set = open_set(result, &direct);
+    anypapi_set *set = open_set(counters, &direct);
     const size_t skipped = set ? count_skipped(set, 0) : SIZE_MAX;
     if (set ? skipped == 0 : anypapi_last_code() != ANYPAPI_ENAME)
         return set;
     anypapi_close(set);
-    set = open_set(result, &options);
+    set = open_set(counters, &options);
     if (!set)
         return NULL;
     if (anypapi_backend_of(set) == ANYPAPI_BACKEND_PAPI) {
@@ -89,11 +102,11 @@ static anypapi_set *open_preferring_direct(struct stat_result *result, anypapi_o
             return set;
     }
     anypapi_close(set);
-    return open_set(result, &direct);
+    return open_set(counters, &direct);
 }
 
 /* Events that the machine lacks are a result. Being allowed to count nothing is a failure. */
-static bool check_permitted(anypapi_set *set)
+bool stat_check_permitted(anypapi_set *set)
 {
     if (count_skipped(set, 0) < anypapi_size(set))
         return true;
@@ -106,31 +119,64 @@ static bool check_permitted(anypapi_set *set)
     return true;
 }
 
-bool stat_open(struct stat_result *result, pid_t target)
+static uint32_t flags_for(const struct stat_request *request)
 {
-    const struct stat_request *request = result->request;
+    const bool inherits = !request->no_inherit && !stat_counts_cpus(request);
 
-    allow_more_descriptors();
-    result->user_only = !result->simulation && !may_count_kernel();
+    return ANYPAPI_SKIP_UNAVAILABLE | (inherits ? ANYPAPI_INHERIT : 0);
+}
 
-    anypapi_options options = {
+static anypapi_set *open_on_best_backend(struct stat_counters *counters, anypapi_options options)
+{
+    const struct stat_request *request = counters->request;
+    const int chosen = request->backend ? (int)request->backend : anypapi_backend_named(NULL);
+
+    if (chosen == ANYPAPI_BACKEND_SIM) {
+        options.flags |= ANYPAPI_START_ON_EXEC;
+        return open_set(counters, &options);
+    }
+    if (chosen != ANYPAPI_BACKEND_PAPI)
+        return open_preferring_direct(counters, options,
+                                      stat_counts_command(request) ? ANYPAPI_START_ON_EXEC : 0);
+
+    anypapi_set *set = open_set(counters, &options);
+    if (set)
+        multiplex_if_needed(set, options);
+    return set;
+}
+
+static anypapi_set *open_first(struct stat_counters *counters, const struct stat_target *target)
+{
+    const struct stat_request *request = counters->request;
+    struct stat_method *method = &counters->method;
+
+    method->user_only = !sim_is_wanted(request->backend) && !may_count_kernel();
+
+    const uint32_t kernel = ANYPAPI_KERNEL | (stat_counts_cpus(request) ? ANYPAPI_IDLE : 0);
+    const anypapi_options options = {
         .size = sizeof options,
         .backend = request->backend,
-        .domain = ANYPAPI_USER | (result->user_only ? 0 : ANYPAPI_KERNEL),
-        .flags = ANYPAPI_INHERIT | ANYPAPI_SKIP_UNAVAILABLE,
-        .target = request->pid ? ANYPAPI_TARGET_PROCESS : ANYPAPI_TARGET_THREAD,
-        .target_id = target,
+        .domain = ANYPAPI_USER | (method->user_only ? 0 : kernel),
+        .flags = flags_for(request),
+        .target = target->kind,
+        .target_id = target->id,
     };
-    const int chosen = request->backend ? (int)request->backend : anypapi_backend_named(NULL);
-    if (result->simulation) {
-        options.flags |= ANYPAPI_START_ON_EXEC;
-        result->set = open_set(result, &options);
-    } else if (chosen == ANYPAPI_BACKEND_PAPI) {
-        result->set = open_set(result, &options);
-        multiplex_if_needed(result->set, options);
-    } else {
-        result->set =
-            open_preferring_direct(result, options, request->pid ? 0 : ANYPAPI_START_ON_EXEC);
-    }
-    return result->set ? check_permitted(result->set) : cli_fail_library();
+    anypapi_set *set = open_on_best_backend(counters, options);
+    if (!set)
+        return NULL;
+    counters->options.size = sizeof counters->options;
+    (void)anypapi_get_options(set, &counters->options);
+    method->backend = anypapi_backend_of(set);
+    method->starts_before_exec =
+        stat_counts_command(request) && !(counters->options.flags & ANYPAPI_START_ON_EXEC);
+    return set;
+}
+
+anypapi_set *stat_open_set(struct stat_counters *counters, const struct stat_target *target)
+{
+    anypapi_options options = counters->options;
+
+    options.target_id = target->id;
+    options.target = target->kind;
+    return options.size ? open_set(counters, &options) : open_first(counters, target);
 }

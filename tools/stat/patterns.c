@@ -1,5 +1,5 @@
 /* The library sums the tracepoints that match a pattern. As in perf, here each gets a line. */
-#include "tools/stat/stat.h"
+#include "tools/stat/request.h"
 
 #define BREAKS ",{}" ANP_SPACES
 

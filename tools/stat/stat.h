@@ -1,76 +1,101 @@
-/* The parts of "anypapi stat". Those that return bool report their own failures. */
+/* The runs of "anypapi stat", and their report. Functions that return bool report their failures.
+ */
 #ifndef TOOLS_STAT_H
 #define TOOLS_STAT_H
 
-#include "lib/report/model.h"
-#include "tools/cli.h"
-#include "tools/sim/simulation.h"
-#include "tools/sim/totals.h"
-#include <sys/types.h>
+#include "lib/base/simulator.h"
+#include "lib/report/json.h"
+#include "tools/stat/counters.h"
 
-struct stat_request {
-    char *events; /* NULL if none were named */
-    char *metric_list;
-    anypapi_metrics *metrics; /* NULL if none were named */
-    uint32_t backend;
-    const char *caches; /* the simulated ones, or NULL */
-    const char *separator;
-    const char *output;
-    bool json;
-    pid_t pid; /* a running process to count, or 0 */
-    char **command; /* NULL if there is none */
+struct stat_run {
+    struct stat_reading reading;
+    struct workload_usage usage; /* known only if the command is what is counted */
+    int exit_status;
+    int fatal_signal; /* that ended the command, or 0 */
+    size_t unfinished; /* processes that a simulation's counts leave out */
+};
+
+/* Text is collected in `piece` and written at once, so that others' output does not split it. */
+struct stat_output {
+    FILE *file; /* NULL until the first run is sure to start */
+    FILE *piece;
+    char *text;
+    size_t length;
+    struct anp_json json;
+    bool has_intervals;
 };
 
 struct stat_result {
     const struct stat_request *request;
-    anypapi_set *set;
-    const struct simulation *simulation; /* NULL unless the command runs under the simulator */
-    struct sim_totals totals; /* of that simulation */
-    bool default_events;
-    bool user_only; /* kernel mode is not permitted */
-    anypapi_results model; /* the events and metrics, and one row with their counts */
-    const char *labels[ANYPAPI_MAX_EVENTS]; /* the names, with :u if kernel mode was left out */
+    struct stat_method method;
+    struct anp_sim_geometry geometry; /* of a simulation */
+    struct stat_run *runs;
+    size_t run_count;
+    size_t failed_warmups;
+    bool ended_early; /* there are fewer runs than were asked for */
+    int exit_status;
+    struct stat_output output;
+
+    /* What stat_summarise() makes of the runs. */
+    anypapi_results total; /* the mean */
+    struct workload_usage usage; /* the mean times, and the highest peak */
+    double elapsed_spread, spreads[ANYPAPI_MAX_EVENTS]; /* in per cent of the mean, or NaN */
     char **notes;
     size_t note_count;
-    int64_t elapsed_ns; /* ANP_MISSING in a simulation, where it would be Valgrind's */
-    int64_t user_ns, system_ns; /* the command's CPU time, with its children's; -1 if unknown */
-    int exit_status;
-    int fatal_signal; /* that ended the command, or 0 */
 };
 
-/* The count of an event, or ANP_MISSING. */
-static inline int64_t stat_count(const struct stat_result *result, size_t event)
+/* One block of lines: the total, a thread, or either in one interval. */
+struct stat_sheet {
+    const anypapi_results *counts;
+    int64_t time_ns; /* the end of the interval, or ANP_MISSING */
+    const struct stat_thread *thread; /* or NULL */
+};
+
+#define STAT_NOT_COUNTED "<not counted>"
+#define STAT_NOT_AVAILABLE "<not available>"
+
+/* An event that nobody named and that this machine cannot count gets only a note. */
+static inline bool stat_is_shown(const struct stat_result *result, const anypapi_results *counts,
+                                 size_t event)
 {
-    return result->model.rows[0].totals[event + 1].inclusive;
+    return event < result->method.named_events ||
+           counts->events[event].status != ANYPAPI_UNAVAILABLE;
 }
 
-/* Whether the event's value is its count, which a double may not hold, and not count * scale. */
-static inline bool stat_is_whole(const anypapi_count_info *event)
-{
-    return !event->holds_double && event->scale == 1;
-}
+/*
+ * Runs and counts once, and returns 0. If there are no counts, it returns the exit status. The
+ * caller frees run->reading either way.
+ */
+int stat_run_once(struct stat_result *result, struct workload *workload, bool is_warmup,
+                  struct stat_run *run);
 
-/* An anypapi_metric_result. */
-static inline int stat_metric(const struct stat_result *result, size_t metric, double *value)
-{
-    const anypapi_results *model = &result->model;
+void stat_summarise(struct stat_result *result);
 
-    return anp_model_evaluate(model, model->metrics[metric], 0, model->rows[0].totals, value);
-}
+/* The whole number to print for an event, which for a mean is rounded; or else ANP_MISSING. */
+int64_t stat_whole_count(const struct stat_result *result, const anypapi_results *counts,
+                         size_t event);
 
-/* Replaces each pattern of tracepoints in the list, which may be NULL, by the names that match. */
-void stat_expand_patterns(char **list);
+/* CPU time divided by elapsed time, or NaN. */
+double stat_cpus_utilised(const struct stat_result *result);
 
-/* Opens result->set on the process to count. */
-bool stat_open(struct stat_result *result, pid_t target);
+void stat_add_notes(struct stat_result *result);
+void stat_print_notes(FILE *out, const struct stat_result *result, const char *prefix);
 
-/* Stops the set, and fills in the model, labels and notes. */
-bool stat_collect(struct stat_result *result);
+/* Does nothing if the output is open. */
+bool stat_open_output(struct stat_result *result);
+void stat_close_output(struct stat_result *result);
 
-void stat_free_result(struct stat_result *result);
+/* These add the metrics first. */
+bool stat_report_interval(struct stat_result *result, struct stat_reading *interval,
+                          int64_t time_ns);
+bool stat_report(struct stat_result *result);
 
-void stat_print_table(FILE *out, const struct stat_result *result);
-void stat_print_fields(FILE *out, const struct stat_result *result);
-void stat_print_json(FILE *out, const struct stat_result *result);
+void stat_table_heading(FILE *out, const struct stat_result *result);
+void stat_table_sheet(FILE *out, const struct stat_result *result, const struct stat_sheet *sheet);
+void stat_table_total(FILE *out, const struct stat_result *result);
+void stat_fields_sheet(FILE *out, const struct stat_result *result, const struct stat_sheet *sheet);
+void stat_json_interval(struct stat_result *result, const struct stat_reading *interval,
+                        int64_t time_ns);
+void stat_json_total(struct stat_result *result);
 
 #endif

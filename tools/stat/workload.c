@@ -1,4 +1,5 @@
 #include "tools/stat/workload.h"
+#include "lib/regions/clock.h"
 #include "tools/cli.h"
 #include <errno.h>
 #include <poll.h>
@@ -11,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SIGNAL_STATUS = 128, POLL_MS = 50 };
+enum { POLL_NS = 50000000 };
 
 static bool is_ignored(int number)
 {
@@ -32,7 +33,7 @@ static int take_signals(sigset_t *earlier)
     if (!is_ignored(SIGHUP))
         sigaddset(&taken, SIGHUP);
     sigprocmask(SIG_BLOCK, &taken, earlier);
-    return signalfd(-1, &taken, SFD_CLOEXEC);
+    return signalfd(-1, &taken, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
 __attribute__((noreturn)) static void exec_when_released(char **command, int channel)
@@ -48,20 +49,18 @@ __attribute__((noreturn)) static void exec_when_released(char **command, int cha
     _exit(CLI_EXIT_NOT_RUN);
 }
 
-static bool fork_command(struct workload *workload, const sigset_t *mask)
+static bool fork_command(struct workload *workload)
 {
     int ends[2];
 
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return false;
 
-    /* With SIGCHLD ignored, the kernel would discard the exit status. */
-    const sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
     const pid_t child = fork();
     if (child == 0) {
         close(ends[0]);
-        (void)signal(SIGCHLD, on_child);
-        sigprocmask(SIG_SETMASK, mask, NULL);
+        (void)signal(SIGCHLD, workload->inherited.on_child);
+        sigprocmask(SIG_SETMASK, &workload->inherited.mask, NULL);
         exec_when_released(workload->command, ends[1]);
     }
     close(ends[1]);
@@ -72,10 +71,20 @@ static bool fork_command(struct workload *workload, const sigset_t *mask)
 
 bool workload_prepare(struct workload *workload, char **command)
 {
-    sigset_t mask;
+    struct workload_inheritance *inherited = &workload->inherited;
+    const int signals = take_signals(inherited->is_known ? NULL : &inherited->mask);
 
-    *workload = (struct workload){command, .channel = -1, .signals = take_signals(&mask)};
-    if (workload->signals < 0 || (command && !fork_command(workload, &mask)))
+    /* With SIGCHLD ignored, the kernel would discard the exit status. */
+    if (!inherited->is_known)
+        inherited->on_child = signal(SIGCHLD, SIG_DFL);
+    inherited->is_known = true;
+    *workload = (struct workload){command,
+                                  .channel = -1,
+                                  .signals = signals,
+                                  .process = -1,
+                                  .usage = WORKLOAD_NO_USAGE,
+                                  .inherited = *inherited};
+    if (signals < 0 || (command && !fork_command(workload)))
         return cli_fail("cannot prepare the run: %s.", strerror(errno));
     return true;
 }
@@ -106,16 +115,19 @@ int workload_release(struct workload *workload)
     return error == ENOENT ? CLI_EXIT_NOT_FOUND : CLI_EXIT_CANNOT_EXECUTE;
 }
 
-static void receive_signal(struct workload *workload)
+bool workload_is_interrupted(struct workload *workload)
 {
     struct signalfd_siginfo info;
 
-    if (read(workload->signals, &info, sizeof info) != sizeof info || info.ssi_signo == SIGCHLD)
-        return;
-    workload->interruption = (int)info.ssi_signo;
-    /* What the terminal sends has reached the command already. */
-    if (workload->child && info.ssi_code != SI_KERNEL)
-        kill(workload->child, workload->interruption);
+    while (read(workload->signals, &info, sizeof info) == sizeof info) {
+        if (info.ssi_signo == SIGCHLD)
+            continue;
+        workload->interruption = (int)info.ssi_signo;
+        /* What the terminal sends has reached the command already. */
+        if (workload->child && info.ssi_code != SI_KERNEL)
+            kill(workload->child, workload->interruption);
+    }
+    return workload->interruption != 0;
 }
 
 static int64_t nanoseconds_of(struct timeval time)
@@ -123,66 +135,98 @@ static int64_t nanoseconds_of(struct timeval time)
     return (int64_t)time.tv_sec * 1000000000 + (int64_t)time.tv_usec * 1000;
 }
 
-/* Unlike the C library's waitid(), the system call gives the times of a child that it leaves. */
-static void read_times(struct workload *workload)
+/* Unlike the C library's waitid(), the system call gives the usage of a child that it leaves. */
+static void read_usage(struct workload *workload)
 {
     siginfo_t info;
     struct rusage usage;
-    const bool known = syscall(SYS_waitid, P_PID, workload->child, &info,
-                               WEXITED | WNOHANG | WNOWAIT, &usage) == 0;
 
-    workload->user_ns = known ? nanoseconds_of(usage.ru_utime) : -1;
-    workload->system_ns = known ? nanoseconds_of(usage.ru_stime) : -1;
+    if (syscall(SYS_waitid, P_PID, workload->child, &info, WEXITED | WNOHANG | WNOWAIT, &usage) ==
+        0)
+        workload->usage =
+            (struct workload_usage){nanoseconds_of(usage.ru_utime), nanoseconds_of(usage.ru_stime),
+                                    (int64_t)usage.ru_maxrss * 1024};
 }
 
 /* Leaves the child unreaped, so that its id stays valid until the set has stopped. */
-static int wait_for_command(struct workload *workload)
+static int status_of_command(struct workload *workload)
 {
     siginfo_t info = {0};
+    const bool runs =
+        waitid(P_PID, (id_t)workload->child, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+        info.si_pid == 0;
 
-    while (waitid(P_PID, (id_t)workload->child, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
-           info.si_pid == 0)
-        receive_signal(workload);
-    read_times(workload);
+    if (runs)
+        return WORKLOAD_RUNS;
+    read_usage(workload);
     if (info.si_code == CLD_EXITED)
         return info.si_status;
     workload->fatal_signal = info.si_status;
-    return SIGNAL_STATUS + info.si_status;
+    return WORKLOAD_SIGNAL_STATUS + info.si_status;
 }
 
-static int open_process(pid_t process)
+/* Before Linux 5.3 there is no descriptor for a process, and it is polled as a thread is. */
+static int open_process(const struct stat_task *task)
 {
 #ifdef SYS_pidfd_open
-    return (int)syscall(SYS_pidfd_open, process, 0);
+    return task->is_process ? (int)syscall(SYS_pidfd_open, task->id, 0) : -1;
 #else
-    (void)process;
+    (void)task;
     return -1;
 #endif
 }
 
-/* Before Linux 5.3 there is no descriptor for a process, and it has to be polled. */
-static int wait_for_process(struct workload *workload, pid_t process)
+static void close_process(struct workload *workload)
 {
-    struct pollfd watched[] = {{workload->signals, POLLIN, 0}, {open_process(process), POLLIN, 0}};
-
-    while (!workload->interruption && !watched[1].revents &&
-           (kill(process, 0) == 0 || errno != ESRCH)) {
-        if (poll(watched, ANP_LENGTH(watched), watched[1].fd < 0 ? POLL_MS : -1) > 0 &&
-            watched[0].revents)
-            receive_signal(workload);
-    }
-    if (watched[1].fd >= 0)
-        close(watched[1].fd);
-    return workload->interruption ? SIGNAL_STATUS + workload->interruption : 0;
+    if (workload->process >= 0)
+        close(workload->process);
+    workload->process = -1;
 }
 
-int workload_wait(struct workload *workload, pid_t process)
+/* All have to end, so it is enough to watch the first that has not. */
+static int status_of_tasks(struct workload *workload)
 {
-    return workload->child ? wait_for_command(workload) : wait_for_process(workload, process);
+    if (workload->interruption)
+        return WORKLOAD_SIGNAL_STATUS + workload->interruption;
+    for (; workload->ended_count < workload->task_count; workload->ended_count++) {
+        const struct stat_task *task = &workload->tasks[workload->ended_count];
+
+        close_process(workload);
+        workload->process = open_process(task);
+        if (!stat_task_has_ended(task))
+            return WORKLOAD_RUNS;
+    }
+    return workload->task_count ? 0 : WORKLOAD_RUNS;
+}
+
+static void sleep_until_news(struct workload *workload, int64_t longest_ns)
+{
+    struct pollfd watched[] = {{workload->signals, POLLIN, 0}, {workload->process, POLLIN, 0}};
+    const bool must_poll = !workload->child && workload->task_count && workload->process < 0;
+    const int64_t wait_ns = must_poll && longest_ns > POLL_NS ? POLL_NS : longest_ns;
+    const struct timespec wait = {(time_t)(wait_ns / 1000000000), (long)(wait_ns % 1000000000)};
+
+    (void)ppoll(watched, ANP_LENGTH(watched), wait_ns == INT64_MAX ? NULL : &wait, NULL);
+    workload->ended_count += watched[1].revents != 0;
+}
+
+int workload_wait(struct workload *workload, int64_t deadline)
+{
+    for (;;) {
+        (void)workload_is_interrupted(workload);
+
+        const int status =
+            workload->child ? status_of_command(workload) : status_of_tasks(workload);
+        const int64_t left = deadline ? deadline - anp_system_now() : INT64_MAX;
+        if (status != WORKLOAD_RUNS || left <= 0)
+            return status;
+        sleep_until_news(workload, left);
+    }
 }
 
 void workload_finish(struct workload *workload)
 {
+    close_process(workload);
     if (workload->channel >= 0)
         close(workload->channel);
     if (workload->child)
@@ -197,7 +241,7 @@ void workload_pass_on_interruption(const struct workload *workload, int status)
 
     /* Dying of SIGQUIT would overwrite the command's core file. */
     if (!workload->interruption || workload->interruption == SIGQUIT ||
-        status != SIGNAL_STATUS + workload->interruption)
+        status != WORKLOAD_SIGNAL_STATUS + workload->interruption)
         return;
     sigemptyset(&only);
     sigaddset(&only, workload->interruption);

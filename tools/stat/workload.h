@@ -1,19 +1,39 @@
-/* What is waited for: a command, which is held before its exec, or a running process. */
+/* What is waited for: a command, which is held before its exec, or running processes and threads.
+ */
 #ifndef TOOLS_STAT_WORKLOAD_H
 #define TOOLS_STAT_WORKLOAD_H
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <sys/types.h>
+#include "tools/stat/task.h"
+#include <signal.h>
 
+enum { WORKLOAD_RUNS = -1, WORKLOAD_SIGNAL_STATUS = 128 };
+
+/* Of an ended command and the children that it waited for. Each is -1 if unknown. */
+struct workload_usage {
+    int64_t user_ns, system_ns;
+    int64_t peak_bytes; /* the resident memory of the largest process */
+};
+
+#define WORKLOAD_NO_USAGE ((struct workload_usage){-1, -1, -1})
+
+/* Starts zeroed, and may be prepared again after it is finished. */
 struct workload {
     char **command;
     pid_t child; /* 0 without a command */
     int channel; /* releases the child, and brings back the errno of a failed exec */
     int signals;
+    const struct stat_task *tasks; /* the caller's: what to wait for without a command */
+    size_t task_count, ended_count;
+    int process; /* a descriptor for the first of them that has not ended, or -1 */
     int fatal_signal; /* that ended the command, or 0 */
-    int64_t user_ns, system_ns; /* the ended command's CPU time, or -1 */
+    struct workload_usage usage;
     int interruption; /* the latest signal that asked us to end, or 0 */
+    /* How signals were handled before the first run, which is what every command gets. */
+    struct workload_inheritance {
+        bool is_known;
+        sigset_t mask;
+        sighandler_t on_child;
+    } inherited;
 };
 
 /* Takes over the signals that end a run, and forks the command if there is one. */
@@ -25,11 +45,14 @@ void workload_forward_more_signals(struct workload *workload);
 /* Lets the command exec. Returns 0, or the exit status for a command that cannot be run. */
 int workload_release(struct workload *workload);
 
+/* Passes on the signals that have come, and tells whether any has asked us to end. */
+bool workload_is_interrupted(struct workload *workload);
+
 /*
- * Waits for the command, or without one for `process` or a signal. Returns the exit status, as a
- * shell gives it.
+ * Waits for the command, or without one for all the tasks or a signal. Returns the exit status, as
+ * a shell gives it, or WORKLOAD_RUNS at the deadline, which is a time of anp_system_now() or 0.
  */
-int workload_wait(struct workload *workload, pid_t process);
+int workload_wait(struct workload *workload, int64_t deadline);
 
 /* Reaps the command. One that was never released does not run. */
 void workload_finish(struct workload *workload);

@@ -1,0 +1,229 @@
+/* The options of "anypapi stat", and which of them go together. */
+#include "tools/stat/request.h"
+#include "tools/event_list.h"
+#include "tools/sim/simulation.h"
+
+static const char help[] =
+    "Usage: anypapi stat [OPTION]... [--] COMMAND [ARGUMENT]...\n"
+    "       anypapi stat [OPTION]... -p PIDS|-t TIDS|-a|-C CPUS [[--] COMMAND...]\n"
+    "Counts events in a command and its children, in running processes or on CPUs,\n"
+    "and reports on stderr. Kernel mode is included where that is permitted.\n\n"
+    "What to count:\n"
+    "  -e, --event LIST           events to count, or @FILE; may be repeated\n"
+    "                             (default: the usual ones that work here)\n"
+    "  -d, --detailed             add cache events; -dd and -ddd add more\n"
+    "  -M, --metrics LIST         metrics to show, such as ipc, llc-miss-rate or\n"
+    "                             NAME=FORMULA; their events are added\n"
+    "      --require              fail unless every event is counted in full\n"
+    "  -b, --backend NAME         " CLI_BACKENDS "\n"
+    "      --caches LIST          with -b sim, caches such as D1=48K:12:64,LL=32M:16:64\n\n"
+    "Where to count (while COMMAND runs, or else until the end or Ctrl-C):\n"
+    "  -p, --pid PIDS             in these processes, such as 4242,4250\n"
+    "  -t, --tid TIDS             in these threads\n"
+    "  -a, --all-cpus             on every CPU\n"
+    "  -C, --cpu CPUS             on these CPUs, such as 0,4-7\n"
+    "  -i, --no-inherit           leave out new threads and children\n\n"
+    "How to report:\n"
+    "  -r, --repeat N             run COMMAND N times, and show the mean and spread;\n"
+    "                             0 reports run after run until Ctrl-C\n"
+    "      --warmup N             first run COMMAND N times without reporting\n"
+    "  -I, --interval-print MS    also show the counts of every MS milliseconds\n"
+    "      --per-thread           with -p or -t, also show each thread's counts\n"
+    "  -o, --output FILE          write the report to FILE\n"
+    "      --append               with -o, add to the end of FILE\n"
+    "  -x, --field-separator SEP  print value, unit, event, status, coverage,\n"
+    "                             backend and remark, with SEP between them\n"
+    "      --json                 print JSON\n"
+    "  -h, --help                 show this help\n\n"
+    "The exit status is the command's: 128+N if signal N ended it, 126 if it cannot\n"
+    "be run, 127 if it is not found, and 125 if anypapi itself or --require fails.\n\n"
+    "Examples:\n"
+    "  anypapi stat -- make -j4\n"
+    "  anypapi stat -e PAPI_L3_TCM,cycles:u -e @more-events.txt -- ./solver\n"
+    "  anypapi stat -M 'ipc, faults-per-second = page-faults / elapsed' -- ./solver\n"
+    "  anypapi stat -b sim -e instructions,cache-misses -- ./solver\n"
+    "  anypapi stat -r 10 --warmup 2 --require -e page-faults -- ./solver\n"
+    "  anypapi stat -a -I 1000 -e context-switches\n"
+    "  anypapi stat --json -o counts.json -p 4242 -- sleep 10\n";
+
+enum {
+    OPTION_CACHES = CLI_OPTION_OWN,
+    OPTION_REQUIRE,
+    OPTION_WARMUP,
+    OPTION_PER_THREAD,
+    OPTION_APPEND
+};
+
+static const char letters[] = "+e:dM:b:p:t:aC:ir:I:o:x:h";
+
+static const struct option options[] = {
+    {"event", required_argument, NULL, 'e'},
+    {"detailed", no_argument, NULL, 'd'},
+    {"metrics", required_argument, NULL, 'M'},
+    {"require", no_argument, NULL, OPTION_REQUIRE},
+    {"backend", required_argument, NULL, 'b'},
+    {"caches", required_argument, NULL, OPTION_CACHES},
+    {"pid", required_argument, NULL, 'p'},
+    {"tid", required_argument, NULL, 't'},
+    {"all-cpus", no_argument, NULL, 'a'},
+    {"cpu", required_argument, NULL, 'C'},
+    {"no-inherit", no_argument, NULL, 'i'},
+    {"repeat", required_argument, NULL, 'r'},
+    {"warmup", required_argument, NULL, OPTION_WARMUP},
+    {"interval-print", required_argument, NULL, 'I'},
+    {"per-thread", no_argument, NULL, OPTION_PER_THREAD},
+    {"output", required_argument, NULL, 'o'},
+    {"append", no_argument, NULL, OPTION_APPEND},
+    {"field-separator", required_argument, NULL, 'x'},
+    {"json", no_argument, NULL, CLI_OPTION_JSON},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+static bool parse_number(const char *text, const char *option, const char *what, int32_t *number)
+{
+    uint64_t value;
+
+    if (!anp_parse_unsigned(text, 10, &value) || value > INT32_MAX)
+        return cli_fail("%s takes a whole number of %s, not \"%s\".", option, what, text);
+    *number = (int32_t)value;
+    return true;
+}
+
+static bool parse_separator(const char *text, const char **separator)
+{
+    if (!text[0] || strpbrk(text, "\"\r\n"))
+        return cli_fail("-x needs a separator without quotes or line breaks, such as \",\".");
+    *separator = strcmp(text, "\\t") == 0 ? "\t" : text;
+    return true;
+}
+
+static bool append_metrics(struct stat_request *request, const char *list)
+{
+    cli_append(&request->metric_list, ",", list);
+    anypapi_metrics_free(request->metrics);
+    request->metrics = anypapi_metrics_parse(request->metric_list);
+    return request->metrics || cli_fail_library();
+}
+
+static void take_flag(struct stat_request *request, int option)
+{
+    request->detail += option == 'd';
+    request->require |= option == OPTION_REQUIRE;
+    request->all_cpus |= option == 'a';
+    request->no_inherit |= option == 'i';
+    request->per_thread |= option == OPTION_PER_THREAD;
+    request->append |= option == OPTION_APPEND;
+    request->json |= option == CLI_OPTION_JSON;
+}
+
+static bool take_option(struct stat_request *request, int option)
+{
+    switch (option) {
+    case 'e':
+        return event_list_append(&request->events, optarg);
+    case 'M':
+        return append_metrics(request, optarg);
+    case 'b':
+        return cli_parse_backend(optarg, &request->backend);
+    case OPTION_CACHES:
+        request->caches = optarg;
+        return true;
+    case 'p':
+        return stat_add_ids(&request->processes, optarg, false) ||
+               cli_fail("-p takes ids of processes, such as 4242,4250, not \"%s\".", optarg);
+    case 't':
+        return stat_add_ids(&request->threads, optarg, false) ||
+               cli_fail("-t takes ids of threads, such as 4242,4250, not \"%s\".", optarg);
+    case 'C':
+        return stat_add_ids(&request->cpus, optarg, true) ||
+               cli_fail("-C takes numbers of CPUs, such as 0,4-7, not \"%s\".", optarg);
+    case 'r':
+        request->repeats = true;
+        return parse_number(optarg, "-r", "runs", &request->runs);
+    case OPTION_WARMUP:
+        return parse_number(optarg, "--warmup", "runs", &request->warmups);
+    case 'I':
+        return parse_number(optarg, "-I", "milliseconds", &request->interval_ms);
+    case 'o':
+        request->output = optarg;
+        return true;
+    case 'x':
+        return parse_separator(optarg, &request->separator);
+    default:
+        take_flag(request, option);
+        return option != '?';
+    }
+}
+
+static const char *mistake_in_simulation(const struct stat_request *request)
+{
+    if (stat_counts_tasks(request))
+        return "the simulator cannot attach to a process. Give it the command.";
+    if (stat_counts_cpus(request))
+        return "the simulator counts a command, and not CPUs. Leave out -a and -C.";
+    if (request->interval_ms)
+        return "the simulator gives its counts only when the command ends. Leave out -I.";
+    if (request->no_inherit)
+        return "the simulator always counts threads and children. Leave out -i.";
+    return NULL;
+}
+
+/* Why the options do not go together, or NULL. */
+static const char *mistake_in(const struct stat_request *request)
+{
+    if (!request->command && stat_counts_command(request))
+        return "give a command to run, or one of -p, -t, -a and -C.";
+    if (request->json && request->separator)
+        return "choose one of -x and --json.";
+    if (request->append && !request->output)
+        return "--append needs a file. Add -o FILE.";
+    if (stat_counts_cpus(request) && stat_counts_tasks(request))
+        return "count either CPUs, with -a or -C, or processes and threads, with -p or -t.";
+    if (request->per_thread && !stat_counts_tasks(request))
+        return "--per-thread needs running threads. Add -p or -t.";
+    if ((request->repeats || request->warmups) && !request->command)
+        return "-r and --warmup need a command to repeat.";
+    if (request->repeats && request->interval_ms)
+        return "choose one of -r and -I: the intervals of different runs have no mean.";
+    if (request->repeats && request->per_thread)
+        return "choose one of -r and --per-thread: the threads may differ from run to run.";
+    return sim_is_wanted(request->backend) ? mistake_in_simulation(request) : NULL;
+}
+
+static bool check_request(const struct stat_request *request)
+{
+    const char *mistake = mistake_in(request);
+
+    if (mistake)
+        (void)cli_usage_error("%s", mistake);
+    return !mistake && (!request->caches || sim_choose_caches(request->caches, request->backend)) &&
+           cli_check_definitions();
+}
+
+bool stat_parse_request(struct stat_request *request, int argc, char **argv, int *status)
+{
+    *request = (struct stat_request){.runs = 1};
+    *status = CLI_EXIT_NOT_RUN;
+    for (int option; (option = cli_next_option(argc, argv, letters, options)) != -1;) {
+        if (option == 'h')
+            *status = cli_help(help);
+        if (option == 'h' || !take_option(request, option))
+            return false;
+    }
+    request->command = optind < argc ? argv + optind : NULL;
+    if (!check_request(request))
+        return false;
+    stat_expand_patterns(&request->events);
+    return true;
+}
+
+void stat_free_request(struct stat_request *request)
+{
+    anypapi_metrics_free(request->metrics);
+    free(request->metric_list);
+    free(request->events);
+    free(request->processes.all);
+    free(request->threads.all);
+    free(request->cpus.all);
+}
