@@ -71,10 +71,11 @@ static bool meets_requirement(struct stat_counters *counters)
     return met;
 }
 
-/* The counters of a thread that has ended may live on in threads that it created. */
+/* A thread that has ended cannot be left out now, as its counters may live on in threads that it
+ * created. Each start takes a while, so the newest threads, which often end soon, come first. */
 static enum outcome start_sets(struct stat_counters *counters)
 {
-    for (size_t i = 0; i < counters->target_count; i++) {
+    for (size_t i = counters->target_count; i-- > 0;) {
         const struct stat_target *target = &counters->targets[i];
 
         if (!target->set || anypapi_start(target->set) == 0)
