@@ -410,8 +410,14 @@ size_t anp_node_path(const struct anp_node *node, const char *names[ANYPAPI_MAX_
 
 const anypapi_count_info *anp_summary_column(const struct anp_summary *summary, size_t column)
 {
-    static const anypapi_count_info time = {
-        .status = ANYPAPI_COUNTED, .coverage = 1, .scale = 1, .name = "time", .formula = "", .note = "", .unit = "ns", .reason = ""};
+    static const anypapi_count_info time = {.status = ANYPAPI_COUNTED,
+                                            .coverage = 1,
+                                            .scale = 1,
+                                            .name = "time",
+                                            .formula = "",
+                                            .note = "",
+                                            .unit = "ns",
+                                            .reason = ""};
 
     return column ? &summary->about.events[column - 1] : &time;
 }

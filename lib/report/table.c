@@ -105,7 +105,8 @@ static void write_totals(FILE *stream, const struct anp_summary *summary,
         columns[count++] = (struct anp_grid_column){anp_metric_info(about->metrics[i], 0).name,
                                                     fill_metric, summary, .index = i};
     if (anp_summary_has_counts(summary, 0) && has_repeated_calls(summary))
-        columns[count++] = (struct anp_grid_column){"longest call", fill_count, summary, .variant = LONGEST};
+        columns[count++] =
+            (struct anp_grid_column){"longest call", fill_count, summary, .variant = LONGEST};
     anp_write_grid(stream, "region", &summary->root, columns, count);
 }
 
