@@ -15,6 +15,7 @@ printf '%s\n' 'Name: anypapi' 'Description: the build' 'Version: 0' "Cflags: -I$
 # shellcheck disable=SC2016 # the backquotes are Markdown's
 sed -n '/^```c$/,/^```$/{/^```/!p}' "$tutorial" >primes.c
 sed -n 's/^\$ //p' "$tutorial" >commands
+# shellcheck disable=SC2016 # the inner shell expands these
 run 0 bash -c 'while IFS= read -r line; do
     echo "$ $line"
     eval "$line" </dev/null 2>&1 || exit
