@@ -127,11 +127,10 @@ static int load(void)
 {
     struct anp_papi papi = {0};
     bool shadowed = false;
-
-    anp_unlock_for_loader();
-
+    const struct anp_hold hold = anp_unlock_for_loader();
     int result = open_library(&papi, &shadowed);
-    anp_lock_after_loader();
+
+    anp_lock_after_loader(hold);
 
     const bool is_first = !anp_papi.handle;
     if (result == 0 && is_first && shadowed)
@@ -314,7 +313,13 @@ int anp_papi_reads_in_user_space(void)
 
 static void *find_symbol(const char *name)
 {
-    return name ? dlsym(anp_papi.handle, name) : NULL;
+    anp_lock();
+
+    const struct anp_hold hold = anp_unlock_for_loader();
+    void *address = name ? dlsym(anp_papi.handle, name) : NULL;
+    anp_lock_after_loader(hold);
+    anp_unlock();
+    return address;
 }
 
 int anypapi_with_papi(int (*work)(const anypapi_papi_info *papi, void *data), void *data)

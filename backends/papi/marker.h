@@ -14,11 +14,11 @@ struct anp_marker {
     int fd;
 };
 
-/* Needs the lock. */
+/* These need the lock. The first fails where another set would leave the program too few. */
 int anp_marker_open(struct anp_marker *marker);
+void anp_marker_close(struct anp_marker *marker);
 
 /* True also if there is none. */
 bool anp_marker_is_intact(const struct anp_marker *marker);
-void anp_marker_close(struct anp_marker *marker);
 
 #endif

@@ -40,6 +40,11 @@ static int smaller(int a, int b)
     return a < b ? a : b;
 }
 
+static int reserve_beside(int taken, int limit)
+{
+    return smaller(taken, smaller(limit / 8, MOST_RESERVED));
+}
+
 static uint64_t bit_of(int number)
 {
     return UINT64_C(1) << number % 64;
@@ -83,7 +88,7 @@ static int copy_into(int fd, int lowest, int ceiling)
 static int copy_up(int fd, int limit)
 {
     /* `fd` was the lowest free number, so those between it and its copy are taken to be free. */
-    const int lowest = fd + 1 + smaller(held_count, smaller(limit / 8, MOST_RESERVED));
+    const int lowest = fd + 1 + reserve_beside(held_count, limit);
 
     for (int ceiling = FIRST_CEILING;; ceiling *= 2) {
         const bool is_last = ceiling >= limit;
@@ -102,6 +107,13 @@ static int read_limit(void)
 
     (void)getrlimit(RLIMIT_NOFILE, &files);
     return files.rlim_cur < HIGHEST_LIMIT ? (int)files.rlim_cur : HIGHEST_LIMIT;
+}
+
+bool anp_leaves_enough_descriptors(int newest, int low_count)
+{
+    const int limit = read_limit();
+
+    return limit - (newest + 1) - held_count >= reserve_beside(low_count + held_count, limit);
 }
 
 int anp_move_descriptor_up(int fd)

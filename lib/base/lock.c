@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -72,18 +73,37 @@ void anp_unlock(void)
     anp_allow_overflows();
 }
 
-void anp_unlock_for_loader(void)
+/* Callbacks, cancellation and the marks of the program's malloc stay held back meanwhile. */
+struct anp_hold anp_unlock_for_loader(void)
 {
+    const struct anp_hold hold = {anp_local.lock_depth, holders_cancel_state};
+
     loaders++;
     anp_defer_overflows();
+    anp_local.shelters++;
+    holders_cancel_state = PTHREAD_CANCEL_DISABLE;
+    anp_local.lock_depth = 1;
     anp_unlock();
+    return hold;
 }
 
-void anp_lock_after_loader(void)
+void anp_lock_after_loader(struct anp_hold hold)
 {
     anp_lock();
+    anp_local.lock_depth = hold.depth;
+    holders_cancel_state = hold.cancel_state;
+    anp_local.shelters--;
     anp_allow_overflows();
     loaders--;
+}
+
+/* With a counter's code, so that the handler does not pass it on to the program's. */
+void anp_raise_deferred_overflows(void)
+{
+    siginfo_t info = {.si_signo = ANP_OVERFLOW_SIGNAL, .si_code = SI_SIGIO};
+
+    anp_local.deferred = 0;
+    (void)syscall(SYS_rt_tgsigqueueinfo, getpid(), anp_caller_id(), ANP_OVERFLOW_SIGNAL, &info);
 }
 
 void anp_lock_begin_fork(void)

@@ -15,10 +15,15 @@
 void anp_lock(void);
 void anp_unlock(void);
 
+struct anp_hold {
+    int depth, cancel_state;
+};
+
 /* A library's constructor may call us while the loader holds its own lock, so ours is let go while
- * we wait for the loader. A fork waits until these have been paired. */
-void anp_unlock_for_loader(void);
-void anp_lock_after_loader(void);
+ * we wait for the loader, however often this thread has taken it. Other threads may thus get in
+ * during any call that can load PAPI. A fork waits until these have been paired. */
+struct anp_hold anp_unlock_for_loader(void);
+void anp_lock_after_loader(struct anp_hold hold);
 
 /* From the beginning of a fork to its end, only the forking thread gets the lock. The end in the
  * child returns with the lock held. */
@@ -40,13 +45,13 @@ static inline void anp_defer_overflows(void)
     atomic_signal_fence(memory_order_seq_cst);
 }
 
+void anp_raise_deferred_overflows(void);
+
 static inline void anp_allow_overflows(void)
 {
     atomic_signal_fence(memory_order_seq_cst);
-    if (--anp_local.busy == 0 && anp_local.deferred) {
-        anp_local.deferred = 0;
-        (void)raise(ANP_OVERFLOW_SIGNAL);
-    }
+    if (--anp_local.busy == 0 && anp_local.deferred)
+        anp_raise_deferred_overflows();
 }
 
 #endif

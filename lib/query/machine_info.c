@@ -76,7 +76,7 @@ static void add_trials(anypapi_machine_info *info)
     }
 }
 
-static int describe(anypapi_machine_info *info)
+static int describe(anypapi_machine_info *info, const char *libpfm_path)
 {
     const struct anp_pmus *cores = NULL;
     struct anp_libpfm_core core = {"", "", 0};
@@ -108,7 +108,7 @@ static int describe(anypapi_machine_info *info)
                        i ? "," : "", cores->all[i].name);
     }
     (void)snprintf(info->libpfm_pmu, sizeof info->libpfm_pmu, "%s", core.name);
-    (void)snprintf(info->libpfm_path, sizeof info->libpfm_path, "%s", anp_libpfm_path());
+    (void)snprintf(info->libpfm_path, sizeof info->libpfm_path, "%s", libpfm_path);
     (void)snprintf(info->preset_table, sizeof info->preset_table, "%s", families);
     add_trials(info);
     return 0;
@@ -116,9 +116,10 @@ static int describe(anypapi_machine_info *info)
 
 int anypapi_describe_machine(anypapi_machine_info *info)
 {
+    const char *libpfm_path = anp_libpfm_path(); /* asks the loader, so not under the lock */
     const struct anp_failure earlier = anp_enter();
     anypapi_machine_info ours;
-    int result = describe(&ours);
+    int result = describe(&ours, libpfm_path);
 
     if (result == 0)
         result = anp_sized_export(info, &ours, sizeof ours, "anypapi_machine_info");

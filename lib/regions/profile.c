@@ -129,19 +129,32 @@ static void choose_report(anypapi_profile *profile)
         profile->ignored_setting = strdup("ANYPAPI_REPORT must be table, csv or json.");
 }
 
-/* Frees any earlier default profile: no thread has used it, so nothing else points to it. */
-static void make_default(anypapi_profile *profile)
+/* No thread has used it, so nothing else points to it. */
+static void discard(anypapi_profile *profile)
 {
     anypapi_profile **link = &anp_profiles;
 
-    while (*link && *link != default_profile)
+    while (*link && *link != profile)
         link = &(*link)->next;
     if (*link) {
-        *link = default_profile->next;
-        free_profile(default_profile);
+        *link = profile->next;
+        free_profile(profile);
     }
+}
+
+static void make_default(anypapi_profile *profile)
+{
+    discard(default_profile);
     choose_report(profile);
     default_profile = profile;
+}
+
+static int require_unused(void)
+{
+    if (default_profile && default_profile->recorders)
+        return anp_fail(ANYPAPI_ERUNNING,
+                        "regions are already in use. Configure them before the first one.");
+    return 0;
 }
 
 int anypapi_regions_configure(const anypapi_region_options *options)
@@ -151,14 +164,16 @@ int anypapi_regions_configure(const anypapi_region_options *options)
     anypapi_profile *profile = NULL;
     int result = import_options(options, &ours);
 
-    if (result == 0 && default_profile && default_profile->recorders)
-        result = anp_fail(ANYPAPI_ERUNNING,
-                          "regions are already in use. Configure them before the first one.");
+    if (result == 0)
+        result = require_unused();
     if (result == 0) {
         complete_from_environment(&ours);
         result = create(&ours, &profile);
     }
-    if (profile) {
+    /* Again, as another thread may have begun a region while PAPI was being loaded. */
+    if (profile && (result = require_unused()) < 0) {
+        discard(profile);
+    } else if (profile) {
         forget_ignored_setting(profile);
         make_default(profile);
     }
@@ -197,9 +212,12 @@ anypapi_profile *anp_profile_or_default(anypapi_profile *profile)
     if (profile || default_profile)
         return profile ? profile : default_profile;
     profile = create_from_environment();
-    if (profile)
+    /* Another thread may have made one while PAPI was being loaded. */
+    if (default_profile)
+        discard(profile);
+    else if (profile)
         make_default(profile);
-    return profile;
+    return default_profile;
 }
 
 static int save(const anypapi_results *results, anypapi_profile *profile)

@@ -1,4 +1,5 @@
 #include "lib/set/slow_path.h"
+#include "lib/base/cleanup.h"
 #include "lib/base/error.h"
 #include "lib/base/lock.h"
 #include "lib/set/exec_watch.h"
@@ -104,23 +105,58 @@ static int tally_now(anypapi_set *set, unsigned how, int64_t *counts)
     return result;
 }
 
+static void allow_overflows_as_before(void *busy_before)
+{
+    anp_local.busy = *(const sig_atomic_t *)busy_before + 1;
+    anp_allow_overflows();
+}
+
+/* A signal handler may leave a read by longjmp, and must not hold the callbacks back for good. */
+static int read_between_callbacks(anypapi_set *set, int64_t *counts)
+{
+    sig_atomic_t busy_before = anp_local.busy;
+    anp_cleanup cleanup;
+
+    anp_cleanup_push(&cleanup, allow_overflows_as_before, &busy_before);
+    anp_defer_overflows();
+
+    const int result = tally_now(set, 0, counts);
+    allow_overflows_as_before(&busy_before);
+    anp_cleanup_pop(&cleanup);
+    return result;
+}
+
+static void end_visit(void *set)
+{
+    atomic_fetch_sub(&((anypapi_set *)set)->visitors, 1);
+}
+
+/* The visit also ends if the thread is cancelled in PAPI's read, or jumps out of a handler. */
+static int read_as_visitor(anypapi_set *set, int64_t *counts)
+{
+    anp_cleanup cleanup;
+
+    /* A visitor must not wait for the lock: the owner's exit holds it and waits for visitors. */
+    if (anp_set_runs(set) && set->binding.backend->prepare_thread)
+        set->binding.backend->prepare_thread();
+    atomic_fetch_add(&set->visitors, 1);
+    anp_cleanup_push(&cleanup, end_visit, set);
+
+    const int result = tally_now(set, 0, counts);
+    anp_cleanup_pop(&cleanup);
+    return result;
+}
+
 int anp_set_read(anypapi_set *set, int64_t *counts)
 {
     if (!set || !counts)
         return anp_fail_null("the set and the array of counts");
     anp_notice_fork();
-    if (anp_set_is_mine(set)) {
-        anp_defer_overflows();
-        return end_change(false, tally_now(set, 0, counts));
-    }
-    /* A visitor must not wait for the lock: the owner's exit holds it and waits for visitors. */
-    if (anp_set_runs(set) && set->binding.backend->prepare_thread)
-        set->binding.backend->prepare_thread();
-    atomic_fetch_add(&set->visitors, 1);
-
-    const int result = tally_now(set, 0, counts);
-    atomic_fetch_sub(&set->visitors, 1);
-    return result;
+    if (!anp_set_is_mine(set))
+        return read_as_visitor(set, counts);
+    return atomic_load_explicit(&anp_local.thread->handler_entries, memory_order_relaxed)
+               ? read_between_callbacks(set, counts)
+               : tally_now(set, 0, counts);
 }
 
 static void remember_loss(anypapi_set *set)

@@ -5,6 +5,7 @@
  */
 #include "marking.h"
 #include <fcntl.h>
+#include <link.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <setjmp.h>
@@ -127,6 +128,37 @@ static int mark_in_fork_handlers(void)
     return wait(&status) < 0 || status != 0;
 }
 
+/* As a library's constructor does, this runs while the loader holds a lock. */
+static int mark_under_the_loader(struct dl_phdr_info *object, size_t size, void *wrong)
+{
+    (void)object;
+    (void)size;
+    sem_post(&marked);
+    usleep(100000);
+    *(int *)wrong = mark_pairs(1);
+    return 1;
+}
+
+static void *hold_the_loader(void *wrong)
+{
+    (void)dl_iterate_phdr(mark_under_the_loader, wrong);
+    return NULL;
+}
+
+/* The first begin needs the loader too, if it has to load PAPI. */
+static int mark_beside_the_loader(void)
+{
+    pthread_t thread;
+    int wrong_there = 0;
+
+    if (sem_init(&marked, 0, 0) != 0 ||
+        pthread_create(&thread, NULL, hold_the_loader, &wrong_there) != 0 || sem_wait(&marked) != 0)
+        return 1;
+
+    const int wrong = mark_pairs(1);
+    return pthread_join(thread, NULL) != 0 || wrong || wrong_there;
+}
+
 static int signal_every(long microseconds, void (*handler)(int))
 {
     const struct itimerval timer = {{0, microseconds}, {0, microseconds}};
@@ -233,6 +265,7 @@ int main(int argc, char **argv)
         {"keep_threads", keep_threads},
         {"use_key_destructor", use_key_destructor},
         {"mark_in_fork_handlers", mark_in_fork_handlers},
+        {"mark_beside_the_loader", mark_beside_the_loader},
         {"exit_in_handler", exit_in_handler},
         {"jump_out_of_marks", jump_out_of_marks},
         {"be_terminated", be_terminated},

@@ -41,6 +41,17 @@ for marks in "${!habits_of[@]}"; do
     region pair "$output"
     json "$region" '.calls == 40 and .counts[0].inclusive == null'
 
+    if can "regions through PAPI" papi; then
+        ANYPAPI_BACKEND=papi habit 0 64 keep_threads 40
+        region pair "$output"
+        json "$region" '.calls == 40 and .counts[0].inclusive == null'
+
+        ANYPAPI_BACKEND=papi habit 0 256 mark_beside_the_loader
+        equal "$(files_in "$output")" 1
+        region pair "$output"
+        json "$region" '.calls == 2 and .threads == 2 and .counts[0].inclusive != null'
+    fi
+
     habit 0 256 use_key_destructor 3
     region thread "$output"
     json "$region" '.calls == 3 and .unfinished == 0 and .counts[0].min >= 200'

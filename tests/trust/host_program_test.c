@@ -1,8 +1,10 @@
 /* The library lives in somebody else's process, among its fork handlers, threads and signals. */
 #include "tests/support/support.h"
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/mman.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -234,6 +236,98 @@ static void a_chained_handler_keeps_its_mask_and_flags(void)
     anypapi_close(set);
 }
 
+/* The counts go to a fresh page, whose fault overflows in the middle of the read. */
+static void a_callback_that_had_to_wait_is_not_the_programs_signal(void)
+{
+    anypapi_set *set = anypapi_open("page-faults", OPTIONS(DIRECT));
+    int64_t *counts = map_pages(1);
+    atomic_int callbacks = 0;
+
+    chained_calls = 0;
+    CHECK_OK(sigaction(SIGURG, &(struct sigaction){.sa_handler = note_the_mask}, NULL));
+    CHECK_OK(anypapi_on_overflow(set, 0, 1, 0, count_call, &callbacks));
+    CHECK_OK(anypapi_start(set));
+    CHECK_OK(anypapi_read(set, counts));
+    CHECK_OK(anypapi_stop(set, NULL));
+    CHECK_RANGE(callbacks, *counts + 1, INT32_MAX);
+    CHECK_EQUAL(chained_calls, 0);
+    CHECK_OK(sigaction(SIGURG, &(struct sigaction){.sa_handler = SIG_DFL}, NULL));
+    unmap_pages(counts, 1);
+    anypapi_close(set);
+}
+
+static sigjmp_buf out_of_read;
+
+static void jump_out(int signal)
+{
+    (void)signal;
+    siglongjmp(out_of_read, 1);
+}
+
+/* Writing the counts brings the signal. */
+static void *jump_out_of_a_read(void *set)
+{
+    int64_t *counts = map_pages(1);
+
+    (void)mprotect(counts, 1, PROT_READ);
+    (void)sigaction(SIGSEGV,
+                    &(struct sigaction){.sa_handler = jump_out, .sa_flags = (int)SA_RESETHAND},
+                    NULL);
+    if (sigsetjmp(out_of_read, 1) == 0)
+        (void)anypapi_read(set, counts);
+    unmap_pages(counts, 1);
+    return NULL;
+}
+
+static void callbacks_go_on_after_a_jump_out_of_a_read(void)
+{
+    atomic_int callbacks = 0;
+
+    SKIP_UNLESS(!SANITIZED, "no-sanitizer");
+
+    anypapi_set *set = anypapi_open("page-faults", OPTIONS(DIRECT));
+    CHECK_OK(anypapi_on_overflow(set, 0, 100, 0, count_call, &callbacks));
+    CHECK_OK(anypapi_start(set));
+    (void)jump_out_of_a_read(set);
+    touch_pages(350);
+    CHECK_OK(anypapi_stop(set, NULL));
+    CHECK_EQUAL(callbacks, 3);
+    anypapi_close(set);
+}
+
+static void *be_cancelled_in_a_read(void *set)
+{
+    pthread_cancel(pthread_self());
+    (void)anypapi_read(set, &(int64_t){0});
+    return NULL;
+}
+
+static void *(*reader)(void *);
+
+static void *start_and_be_read(void *set)
+{
+    (void)anypapi_start(set);
+    touch_pages(200);
+    in_thread(reader, set);
+    return NULL;
+}
+
+static void a_thread_exits_though_its_reader_never_returned(void)
+{
+    SKIP_UNLESS(!SANITIZED, "no-sanitizer");
+    for (uint32_t backend = first_backend(); backend <= ANYPAPI_BACKEND_PERF; backend++) {
+        anypapi_set *set = anypapi_open("page-faults", OPTIONS(.backend = backend));
+        int64_t count = 0;
+
+        /* Only PAPI's read is a point of cancellation. */
+        reader = backend == ANYPAPI_BACKEND_PAPI ? be_cancelled_in_a_read : jump_out_of_a_read;
+        in_thread(start_and_be_read, set);
+        CHECK_OK(anypapi_read(set, &count));
+        CHECK_RANGE(count, 200, INT64_MAX);
+        anypapi_close(set);
+    }
+}
+
 struct race {
     anypapi_set *set;
     atomic_bool in_callback, callback_done, closed;
@@ -330,6 +424,9 @@ int main(int argc, char **argv)
         TEST(a_set_counts_through_the_programs_key_destructors),
         TEST(a_visitor_may_wait_for_another_thread),
         TEST(a_chained_handler_keeps_its_mask_and_flags),
+        TEST(a_callback_that_had_to_wait_is_not_the_programs_signal),
+        TEST(callbacks_go_on_after_a_jump_out_of_a_read),
+        TEST(a_thread_exits_though_its_reader_never_returned),
         TEST(a_close_waits_for_a_callback_that_has_stopped_the_set),
         TEST(a_signal_handler_may_read_at_any_instruction_of_a_stop),
     };

@@ -1,13 +1,14 @@
 /*
- * Usage: plugin_host PLUGIN [LIBANYPAPI]
- * A thread loads the plugin, counts with it, unloads it and exits. With the second argument, the
- * main thread has that library load PAPI while the plugin's constructor runs.
+ * Usage: plugin_host PLUGIN [LIBANYPAPI open|describe|look-up]
+ * A thread loads the plugin, counts with it, unloads it and exits. With the further arguments, the
+ * main thread makes a call of that library that needs the loader, while the constructor runs.
  */
 #include <anypapi.h>
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -32,20 +33,53 @@ static void *use_plugin(void *path)
     return NULL;
 }
 
-int main(int argc, char **argv)
+static __typeof__(anypapi_open) *open_set;
+static __typeof__(anypapi_describe_machine) *describe_machine;
+static __typeof__(anypapi_with_papi) *with_papi;
+
+static int look_up(const anypapi_papi_info *papi, void *unused)
+{
+    (void)unused;
+    return !papi->symbol("PAPI_read");
+}
+
+static bool find_calls(const char *path, const char *call)
+{
+    void *library = dlopen(path, RTLD_NOW);
+
+    if (!library)
+        return false;
+    open_set = dlsym(library, "anypapi_open");
+    describe_machine = dlsym(library, "anypapi_describe_machine");
+    with_papi = dlsym(library, "anypapi_with_papi");
+    /* PAPI is loaded beforehand, so that it is the look-up that waits. */
+    return strcmp(call, "look-up") != 0 || with_papi(look_up, NULL) == 0;
+}
+
+static bool make_call(const char *call)
 {
     const anypapi_options on_papi = {.size = sizeof on_papi, .backend = ANYPAPI_BACKEND_PAPI};
-    void *library = argc > 2 ? dlopen(argv[2], RTLD_NOW) : NULL;
-    __typeof__(anypapi_open) *open_set = library ? dlsym(library, "anypapi_open") : NULL;
+    anypapi_machine_info machine = {.size = sizeof machine};
+
+    if (strcmp(call, "open") == 0)
+        return open_set("page-faults", &on_papi) != NULL;
+    if (strcmp(call, "describe") == 0)
+        return describe_machine(&machine) == 0;
+    return with_papi(look_up, NULL) == 0;
+}
+
+int main(int argc, char **argv)
+{
     pthread_t thread;
     int status = -1;
 
     alarm(30);
-    if (argc < 2 || pthread_create(&thread, NULL, use_plugin, argv[1]) != 0)
+    if (argc < 2 || (argc > 3 && !find_calls(argv[2], argv[3])) ||
+        pthread_create(&thread, NULL, use_plugin, argv[1]) != 0)
         return 2;
     while (!is_loading)
         usleep(100);
-    if (argc > 2 && (!open_set || !open_set("page-faults", &on_papi)))
+    if (argc > 3 && !make_call(argv[3]))
         return 3;
     pthread_join(thread, NULL);
     if (fork() == 0)

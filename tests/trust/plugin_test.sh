@@ -18,5 +18,7 @@ if can "a plugin that holds the archive" static; then
 fi
 if can "loading PAPI beside a constructor" papi; then
     "${cc[@]}" -shared -fPIC "$here/plugin.c" "$libraries/libanypapi.so" -Wl,-rpath,"$libraries" -o shared.so
-    ./host ./shared.so "$libraries/libanypapi.so"
+    for call in open describe look-up; do
+        ./host ./shared.so "$libraries/libanypapi.so" $call
+    done
 fi

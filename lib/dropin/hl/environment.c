@@ -187,7 +187,7 @@ static int keep_countable(struct anpd_hl_settings *settings, bool asked_for)
     return PAPI_OK;
 }
 
-static void clear_settings(struct anpd_hl_settings *settings)
+void anpd_hl_clear_settings(struct anpd_hl_settings *settings)
 {
     for (size_t i = 0; i < settings->event_count; i++)
         free(settings->events[i].name);
@@ -235,6 +235,6 @@ int anpd_hl_configure(struct anpd_hl_settings *settings)
 
     const int result = read_settings(settings);
     if (result < 0)
-        clear_settings(settings);
+        anpd_hl_clear_settings(settings);
     return result;
 }

@@ -82,6 +82,7 @@ int anpd_hl_add_thread(void);
 /* Reads the variables, and says which events it must leave out. Returns a PAPI code, and after
  * a failure may be called again. */
 int anpd_hl_configure(struct anpd_hl_settings *settings);
+void anpd_hl_clear_settings(struct anpd_hl_settings *settings);
 
 /* Renames an earlier run's directory. */
 void anpd_hl_move_aside(const struct anpd_hl_settings *settings);

@@ -6,6 +6,9 @@
 #include "lib/report/sigterm.h"
 #include <pthread.h>
 #include <stdlib.h>
+#include <time.h>
+
+enum { PATIENCE_SECONDS = 2 };
 
 struct anpd_hl_settings anpd_hl_settings;
 ANP_THREAD_LOCAL struct anpd_hl_thread *anpd_hl_own;
@@ -120,22 +123,44 @@ bool anpd_hl_is_in_use(void)
     return atomic_load(&configured) == PAPI_OK;
 }
 
+/* The first thread to finish decides. */
+static void read_settings(void)
+{
+    struct anpd_hl_settings settings;
+    int outcome = anpd_init_implicitly();
+
+    if (outcome == PAPI_OK)
+        outcome = anpd_hl_configure(&settings);
+    anp_lock();
+
+    const bool is_first = atomic_load(&configured) == PAPI_ENOMEM;
+    if (is_first && outcome == PAPI_OK) {
+        anpd_hl_settings = settings;
+        anpd_hl_move_aside(&anpd_hl_settings);
+    } else if (outcome == PAPI_OK) {
+        anpd_hl_clear_settings(&settings);
+    }
+    if (is_first)
+        atomic_store(&configured, outcome);
+    anp_unlock();
+}
+
+/* Threads take turns so that a wrong setting is reported once. But the one whose turn it is may be
+ * waiting for the loader, and this one be in a constructor, so it does not wait for ever. */
 static int configure(void)
 {
+    struct timespec until;
     int cancel_state;
 
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    pthread_mutex_lock(&configuring);
-    if (atomic_load(&configured) == PAPI_ENOMEM) {
-        int outcome = anpd_init_implicitly();
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_sec += PATIENCE_SECONDS;
 
-        if (outcome == PAPI_OK)
-            outcome = anpd_hl_configure(&anpd_hl_settings);
-        if (outcome == PAPI_OK)
-            anpd_hl_move_aside(&anpd_hl_settings);
-        atomic_store(&configured, outcome);
-    }
-    pthread_mutex_unlock(&configuring);
+    const bool has_turn = pthread_mutex_timedlock(&configuring, &until) == 0;
+    if (atomic_load(&configured) == PAPI_ENOMEM)
+        read_settings();
+    if (has_turn)
+        pthread_mutex_unlock(&configuring);
     pthread_setcancelstate(cancel_state, NULL);
     return atomic_load(&configured);
 }
