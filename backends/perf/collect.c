@@ -175,6 +175,14 @@ static int read_afresh(struct anp_perf *perf, enum anp_reader reader, uint64_t *
     return result;
 }
 
+static bool were_ever_enabled(const struct anp_perf *perf, const struct anp_reading *readings)
+{
+    for (uint32_t i = 0; i < perf->lane_count; i++)
+        if (readings[i].times.enabled > 0)
+            return true;
+    return false;
+}
+
 int anp_perf_collect(struct anp_counters *counters, unsigned how, int64_t *counts,
                      struct anp_times *times)
 {
@@ -182,6 +190,7 @@ int anp_perf_collect(struct anp_counters *counters, unsigned how, int64_t *count
     const enum anp_reader reader = how & ANP_BY_OWNER ? ANP_OWNER_BY_PAGES : ANP_OTHER_THREAD;
     uint64_t totals[perf->count + 1];
     struct anp_reading readings[perf->lane_count + 1];
+    const bool awaited_exec = perf->awaits_exec;
     const int result = how & ANP_STOP          ? read_and_stop(perf, reader, totals, readings)
                        : how & ANP_FORGET_LOSS ? read_afresh(perf, reader, totals, readings)
                                                : anp_read_lanes(perf, reader, totals, readings);
@@ -190,6 +199,8 @@ int anp_perf_collect(struct anp_counters *counters, unsigned how, int64_t *count
         anp_clear_counts(counts, perf->count);
         return anp_perf_fail(perf, result);
     }
+    if (awaited_exec)
+        counters->lacks_exec = !were_ever_enabled(perf, readings);
 
     const struct anp_lane *loser =
         perf->evicted ? perf->evicted : check_coverage(perf, readings, times);

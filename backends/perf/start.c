@@ -163,6 +163,7 @@ int anp_perf_start(struct anp_counters *counters)
     }
     if (ANP_LIKELY(result == 0)) {
         perf->evicted = NULL;
+        counters->lacks_exec = perf->awaits_exec;
         return perf->head.uses_hardware ? anp_perf_confirm_start(perf) : 0;
     }
     if (result == ANP_EVICTED && perf->evicted)

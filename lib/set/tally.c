@@ -252,6 +252,9 @@ int anp_tally_status(const anypapi_set *set, size_t index, double *coverage)
         return ANYPAPI_NOT_STARTED;
     if (is_void(slot->past_status))
         return slot->past_status;
+    if (set->binding.counters && set->binding.counters->lacks_exec &&
+        slot->past_status == ANYPAPI_NOT_STARTED)
+        return ANYPAPI_NOT_STARTED;
 
     const int status = status_of_columns(set, event, coverage);
     if (is_void(status))

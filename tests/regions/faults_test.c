@@ -19,6 +19,9 @@
 
 enum { PAGES = 200, SLACK = SANITIZED ? 1000 : 100, PAIRS = 1000 };
 
+/* A sanitizer's search for leaks takes far longer than a run, so only one run in so many has it. */
+enum { RUNS_PER_LEAK_SEARCH = 32 };
+
 struct interface {
     int (*begin)(const char *name);
     int (*end)(const char *name);
@@ -29,12 +32,15 @@ struct interface {
 
 static const struct interface *interface;
 static bool *fired;
+static bool skips_leak_search;
 
 /* After the library's own, which write the files. */
 __attribute__((destructor(101))) static void note_fault(void)
 {
     if (fired)
         *fired = disarm_fault();
+    if (skips_leak_search)
+        _exit(EXIT_SUCCESS);
 }
 
 static void *mark(void *unused)
@@ -124,6 +130,7 @@ static int play(long successes)
     (void)fflush(NULL);
     if (fork() == 0) {
         (void)dup2(open("stderr", O_WRONLY | O_CREAT, 0600), STDERR_FILENO);
+        skips_leak_search = SANITIZED && successes % RUNS_PER_LEAK_SEARCH != 0;
         arm_fault(successes);
         in_thread(mark, NULL);
         exit(EXIT_SUCCESS);

@@ -210,8 +210,10 @@ static int count_an_exec(void *program)
         return 101;
 
     const int result = anypapi_stop(set, &count);
+    uint32_t status = 0;
+    (void)anypapi_read_values(set, NULL, &status, NULL);
     anypapi_close(set);
-    return result < 0 ? -result : count > 0 ? 0 : 102;
+    return result < 0 ? -result : count > 0 && status == ANYPAPI_COUNTED ? 0 : 102;
 }
 
 static void an_exec_that_ends_counting_is_a_loss(void)
@@ -227,6 +229,27 @@ static void an_exec_that_ends_counting_is_a_loss(void)
     REQUIRE(chmod(program, 0111) == 0);
     CHECK_EQUAL(in_child(count_an_exec, program), -ANYPAPI_ELOST);
     unlink(program);
+}
+
+static void a_target_that_dies_before_its_exec_was_not_counted(void)
+{
+    for (uint32_t flags = 0; flags <= ANYPAPI_MULTIPLEX; flags += ANYPAPI_MULTIPLEX) {
+        const pid_t child = fork();
+
+        if (child == 0)
+            pause();
+
+        anypapi_set *set =
+            anypapi_open("page-faults", OPTIONS(DIRECT, OF_PROCESS(child),
+                                                .flags = flags | ANYPAPI_START_ON_EXEC));
+        CHECK_OK(anypapi_start(set));
+        CHECK_EQUAL(status_of(set, 0), ANYPAPI_NOT_STARTED);
+        kill(child, SIGKILL);
+        CHECK_EQUAL(waitpid(child, NULL, 0), child);
+        CHECK_OK(anypapi_stop(set, NULL));
+        CHECK_EQUAL(status_of(set, 0), ANYPAPI_NOT_STARTED);
+        anypapi_close(set);
+    }
 }
 
 static void an_event_added_before_a_resume_is_partial(void)
@@ -313,6 +336,7 @@ int main(int argc, char **argv)
         TEST(an_attach_among_short_lived_threads_misses_none),
         TEST(starting_on_the_own_process_does_not_sleep),
         TEST(an_exec_that_ends_counting_is_a_loss),
+        TEST(a_target_that_dies_before_its_exec_was_not_counted),
         TEST(an_event_added_before_a_resume_is_partial),
         TEST(a_callback_may_leave_by_a_jump),
     };
