@@ -59,7 +59,7 @@ struct anp_counters {
     int (*start)(struct anp_counters *counters);
     bool uses_hardware;
     bool parks_hardware;
-    bool lacks_exec; /* as of the latest collect(), the exec that the start waits for has not come */
+    bool lacks_exec; /* as of the latest collect(), the awaited exec has not come */
 };
 
 struct anp_backend {

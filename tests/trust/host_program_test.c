@@ -270,9 +270,8 @@ static void *jump_out_of_a_read(void *set)
     int64_t *counts = map_pages(1);
 
     (void)mprotect(counts, 1, PROT_READ);
-    (void)sigaction(SIGSEGV,
-                    &(struct sigaction){.sa_handler = jump_out, .sa_flags = (int)SA_RESETHAND},
-                    NULL);
+    (void)sigaction(
+        SIGSEGV, &(struct sigaction){.sa_handler = jump_out, .sa_flags = (int)SA_RESETHAND}, NULL);
     if (sigsetjmp(out_of_read, 1) == 0)
         (void)anypapi_read(set, counts);
     unmap_pages(counts, 1);
