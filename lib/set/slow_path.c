@@ -282,7 +282,8 @@ static int write_values(anypapi_set *set, const int64_t *values)
     for (size_t i = 0; i < set->count; i++) {
         set->slots[i].offset = taken[i] ? 0 : values[i];
         /* Its source goes on to the next overflow from the value that it was given. */
-        counts[i] = taken[i] ? values[i] : counts[i];
+        if (taken[i])
+            counts[i] = values[i];
     }
     set->adjusted = true;
     set->rebased_while_stopped = !anp_set_runs(set);

@@ -110,8 +110,9 @@ static bool count_relays(struct relay *relay, uint32_t flags)
 
     for (int i = 0; child == 0 && i < CHAINS; i++)
         pthread_create(&(pthread_t){0}, NULL, run_relay, relay);
-    while (child == 0)
-        pause();
+    if (child == 0)
+        for (;;)
+            pause();
     usleep(5000);
 
     anypapi_set *set =
