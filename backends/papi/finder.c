@@ -153,10 +153,11 @@ static int note_loaded_papi(struct dl_phdr_info *object, size_t size, void *data
     struct loaded_papis *loaded = data;
 
     (void)size;
+    /* Not snprintf: ThreadSanitizer, blind to the loader's lock, would take that for a race. */
     if (strstr(anp_or_empty(object->dlpi_name), "/libpapi.so") &&
         loaded->count < ANP_LENGTH(loaded->paths))
-        (void)snprintf(loaded->paths[loaded->count++], sizeof loaded->paths[0], "%s",
-                       object->dlpi_name);
+        (void)memccpy(loaded->paths[loaded->count++], object->dlpi_name, '\0',
+                      sizeof loaded->paths[0] - 1);
     return 0;
 }
 

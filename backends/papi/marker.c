@@ -22,7 +22,7 @@ int anp_marker_open(struct anp_marker *marker)
         return anp_fail_system(EMFILE, "open", "a PAPI counter");
     }
     open_markers++;
-    marker->offset = lseek(marker->fd, (off_t)(FIRST_OFFSET + opened++ % OFFSETS), SEEK_SET);
+    marker->offset = lseek(marker->fd, FIRST_OFFSET + (off_t)(opened++ % OFFSETS), SEEK_SET);
     return 0;
 }
 

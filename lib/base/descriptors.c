@@ -47,7 +47,7 @@ static int reserve_beside(int taken, int limit)
 
 static uint64_t bit_of(int number)
 {
-    return UINT64_C(1) << number % 64;
+    return UINT64_C(1) << (unsigned)number % 64;
 }
 
 static bool cover(int ceiling)
