@@ -1,9 +1,11 @@
 # Shell tests get the two trees in SOURCE_DIR and BUILD_DIR. support/needs.bash says how they skip.
 TEST_EXTENSIONS = .sh .unbuilt
 SH_LOG_COMPILER = bash
+# GCC 12's leak checker guesses the size of PAPI's thread-local block, and crashes at some addresses.
 AM_TESTS_ENVIRONMENT = export SOURCE_DIR='$(abs_top_srcdir)' BUILD_DIR='$(abs_top_builddir)' \
 	CC='$(CC)' CXX='$(CXX)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' \
-	CONFIGURED_WITH='$(CONFIGURED_WITH)';
+	CONFIGURED_WITH='$(CONFIGURED_WITH)' \
+	ASAN_OPTIONS="intercept_tls_get_addr=0:$$ASAN_OPTIONS";
 EXTRA_DIST += tests/guest tests/contract_papi_test.sh tests/contract_perf_test.sh \
 	tests/names/check-presets tests/names/presets_test.sh tests/skips.txt \
 	tests/support/needs.bash tests/support/report-skips tests/support/skips_test.sh \
