@@ -31,12 +31,16 @@ try {
 
     std::cout << "sum " << sum << "\nallowed CPUs: " << cpus_before << " before, " << cpus_inside
               << " inside, " << allowed_cpus() << " after\n";
-    for (size_t i = 0; i < counts.size(); i++) {
-        if (counts.has(counts.name(i)))
-            std::cout << counts.name(i) << ' ' << counts[i] << '\n';
-        else
-            std::cout << counts.name(i) << " unavailable: " << set.describe(i).reason << '\n';
-    }
+    std::cout << counts;
+
+    // NaN unless both events were counted.
+    std::cout << "share of level 1 misses that miss the last level: "
+              << counts.as_double("LLC-load-misses") / counts.as_double("L1-dcache-load-misses")
+              << '\n';
+    for (const auto &count : counts)
+        if (!counts.has(count.first))
+            std::cout << count.first << " unavailable: " << set.describe(count.first).reason
+                      << '\n';
     return 0;
 } catch (const std::exception &failure) {
     std::cerr << failure.what() << '\n';

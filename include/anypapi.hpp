@@ -7,7 +7,10 @@
 #include "anypapi/regions.hpp"
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <iterator>
 #include <memory>
+#include <ostream>
 #include <stdexcept>
 #include <string>
 #include <strings.h>
@@ -51,30 +54,122 @@ public:
     const std::vector<int64_t> &values() const noexcept { return values_; }
     const std::string &name(size_t index) const { return (*names_)[checked(index)]; }
 
-    // ANYPAPI_NO_COUNT for an event that was not measured; a difference can count the same, and
-    // has() tells which it is. An event that is not in the set throws.
-    int64_t operator[](size_t index) const { return values_[checked(index)]; }
-    int64_t operator[](const std::string &event) const
+    // For arithmetic: NaN if the event was not measured, so that whatever is computed from it is
+    // NaN too. An event that is not in the set throws.
+    double as_double(const std::string &event) const { return as_double(index_of(event)); }
+    double as_double(size_t index) const
     {
-        const size_t index = find(event);
-
-        if (index == size())
-            throw error(ANYPAPI_ENAME,
-                        "\"" + event + "\" is not in the set. Spell it as it was added.");
-        return values_[index];
+        return measured(checked(index)) ? static_cast<double>(values_[index]) : NAN;
     }
+
+    // The exact count, or ANYPAPI_NO_COUNT if the event was not measured. That is a plain -1, so
+    // ask has() before computing with it. An event that is not in the set throws.
+    int64_t operator[](size_t index) const { return values_[checked(index)]; }
+    int64_t operator[](const std::string &event) const { return values_[index_of(event)]; }
 
     // Whether the event is in the set and was measured.
     bool has(const std::string &event) const noexcept
     {
         const size_t index = find(event);
 
-        return index < size() && (values_[index] != ANYPAPI_NO_COUNT || !std::isnan(reals_[index]));
+        return index < size() && measured(index);
+    }
+
+    // Gives each event as a pair of its name and as_double().
+    class const_iterator
+    {
+    public:
+        using iterator_category = std::input_iterator_tag;
+        using value_type = std::pair<const std::string &, double>;
+        using difference_type = std::ptrdiff_t;
+        using pointer = void;
+        using reference = value_type;
+
+        const_iterator() = default;
+
+        value_type operator*() const { return {all_->name(index_), all_->as_double(index_)}; }
+        bool operator==(const const_iterator &other) const { return index_ == other.index_; }
+        bool operator!=(const const_iterator &other) const { return index_ != other.index_; }
+        const_iterator &operator++() { return *this = {all_, index_ + 1}; }
+        const_iterator operator++(int) { return {all_, index_++}; } // NOLINT(cert-dcl21-cpp)
+
+    private:
+        friend class counts;
+
+        const_iterator(const counts *all, size_t index) : all_(all), index_(index) {}
+
+        const counts *all_ = nullptr;
+        size_t index_ = 0;
+    };
+
+    const_iterator begin() const noexcept { return {this, 0}; }
+    const_iterator end() const noexcept { return {this, size()}; }
+
+    // The two operators are templates so that a program's own, if it has them, are preferred.
+
+    // A count that is missing on either side is missing in the result. Throws unless both sides
+    // have the same events in the same order.
+    template <typename = void> counts operator-(const counts &earlier) const
+    {
+        if (size() != earlier.size() || (size() && *names_ != *earlier.names_))
+            throw error(ANYPAPI_EINVAL, "these counts are of different events. Subtract counts of "
+                                        "one set, taken while its events stayed the same.");
+
+        counts change = *this;
+        change.clear();
+        for (size_t i = 0; i < size(); i++) {
+            if (!measured(i) || !earlier.measured(i))
+                continue;
+            change.values_[i] = static_cast<int64_t>(static_cast<uint64_t>(values_[i]) -
+                                                     static_cast<uint64_t>(earlier.values_[i]));
+            change.reals_[i] = static_cast<double>(change.values_[i]);
+        }
+        return change;
+    }
+
+    // A line for each event: its name, a space, and its count or "n/a".
+    template <typename Traits>
+    friend std::basic_ostream<char, Traits> &operator<<(std::basic_ostream<char, Traits> &out,
+                                                        const counts &all)
+    {
+        for (size_t i = 0; i < all.size(); i++) {
+            out << all.name(i).c_str() << ' ';
+            if (all.measured(i))
+                out << all[i] << '\n';
+            else
+                out << "n/a\n";
+        }
+        return out;
     }
 
 private:
     friend class set;
     friend class scope;
+
+    // By its bits, because -ffast-math makes std::isnan() always false.
+    static bool is_nan(double real) noexcept
+    {
+        uint64_t bits;
+
+        std::memcpy(&bits, &real, sizeof bits);
+        return bits << 1 > UINT64_C(0x7ff) << 53;
+    }
+
+    // A difference can truly count -1.
+    bool measured(size_t index) const noexcept
+    {
+        return values_[index] != ANYPAPI_NO_COUNT || !is_nan(reals_[index]);
+    }
+
+    size_t index_of(const std::string &event) const
+    {
+        const size_t index = find(event);
+
+        if (index == size())
+            throw error(ANYPAPI_ENAME,
+                        "\"" + event + "\" is not in the set. Spell it as it was added.");
+        return index;
+    }
 
     size_t checked(size_t index) const
     {
@@ -225,7 +320,7 @@ private:
 class scope
 {
 public:
-    scope(set &counted, counts &result)
+    ANYPAPI_NEEDS_A_NAME scope(set &counted, counts &result)
         : handle_(counted.get()), result_(result), taken_(counted.buffer())
     {
         taken_.clear();
@@ -249,7 +344,8 @@ private:
 
         // The block may have stopped the set, added events and started it again.
         const bool fits = anypapi_size(handle_) == taken_.size();
-        const int result = fits ? taken_.take(handle_, anypapi_stop) : anypapi_stop(handle_, nullptr);
+        const int result =
+            fits ? taken_.take(handle_, anypapi_stop) : anypapi_stop(handle_, nullptr);
         handle_ = nullptr;
         result_ = std::move(taken_);
         return result;

@@ -8,7 +8,8 @@ command_scripts = \
 	tests/command/stat_grammar_test.sh \
 	tests/command/stat_status_test.sh \
 	tests/command/stat_test.sh \
-	tests/command/validate_test.sh
+	tests/command/validate_test.sh \
+	tests/command/wrapper_compile_test.sh
 EXTRA_DIST += $(command_scripts) tests/command/checks.bash tests/command/examples.bash \
 	tests/command/tables
 guest_programs += $(example_programs)

@@ -1,11 +1,15 @@
 // The C++ wrapper.
 #include "tests/support/support.h"
 #include <anypapi.hpp>
+#include <sstream>
 #include <type_traits>
 
 static_assert(std::is_nothrow_move_constructible<anypapi::set>::value, "sets move");
 static_assert(std::is_nothrow_move_assignable<anypapi::set>::value, "sets move");
 static_assert(!std::is_copy_constructible<anypapi::set>::value, "a set has one owner");
+static_assert(std::is_same<decltype(anypapi::counts()[0]), int64_t>::value &&
+                  std::is_same<decltype(anypapi::counts()["x"]), int64_t>::value,
+              "programs pass counts to printf and std::max");
 
 enum { PAGES = 1000, MARGIN = 40 };
 
@@ -161,6 +165,80 @@ static void minus_one_is_told_from_no_count()
     CHECK(!counts.has("absent/event=1/"));
 }
 
+// Two events with these counts, and between them two that are missing.
+static anypapi::counts counts_of(int64_t major, int64_t minor)
+{
+    anypapi::options skipping;
+    const int64_t written[] = {major, 0, 0, minor};
+
+    skipping.flags = ANYPAPI_SKIP_UNAVAILABLE;
+
+    anypapi::set set("major-faults, absent/event=1/, absent/event=2/, minor-faults", skipping);
+    set.start();
+    set.stop();
+    CHECK_OK(anypapi_write(set.get(), written));
+    return set.read();
+}
+
+static std::string printed(const anypapi::counts &counts)
+{
+    std::ostringstream text;
+
+    text << counts;
+    return text.str();
+}
+
+static void a_ratio_with_a_missing_count_is_no_number()
+{
+    const anypapi::counts counts = counts_of(-1, 4);
+
+    CHECK(counts.as_double("major-faults") / counts.as_double("minor-faults") == -0.25);
+    CHECK(std::isnan(counts.as_double(1) / counts.as_double(2)));
+    CHECK(std::isnan(counts.as_double("absent/event=1/") / counts.as_double(3)));
+    CHECK_EQUAL(code_thrown_by([&] { counts.as_double("cycles"); }), ANYPAPI_ENAME);
+    CHECK_EQUAL(code_thrown_by([&] { counts.as_double(4); }), ANYPAPI_EINVAL);
+}
+
+static void counts_subtract_and_print()
+{
+    const anypapi::counts change = counts_of(6, INT64_MAX) - counts_of(7, 2);
+    const std::string text = printed(change);
+
+    CHECK_TEXT(text.c_str(), "major-faults -1\nabsent/event=1/ n/a\nabsent/event=2/ n/a\n"
+                             "minor-faults 9223372036854775805\n");
+    CHECK_EQUAL(change[1], ANYPAPI_NO_COUNT);
+    CHECK(printed(anypapi::counts() - anypapi::counts()).empty());
+    CHECK_EQUAL(code_thrown_by([&] { change - anypapi::counts(); }), ANYPAPI_EINVAL);
+
+    anypapi::set major("major-faults");
+    anypapi::set minor("minor-faults");
+    CHECK_EQUAL(code_thrown_by([&] { major.read() - minor.read(); }), ANYPAPI_EINVAL);
+}
+
+static void a_count_that_one_side_lacks_has_no_difference()
+{
+    anypapi::set set("page-faults");
+    anypapi::counts missing;
+    {
+        const anypapi::scope counting(set, missing);
+
+        set.stop();
+    }
+    CHECK(set.read().has("page-faults"));
+    CHECK(!(set.read() - missing).has("page-faults"));
+    CHECK(!(missing - set.read()).has("page-faults"));
+}
+
+static void counts_iterate_in_the_order_of_the_set()
+{
+    std::string seen;
+
+    for (const auto &count : counts_of(3, 5))
+        seen += count.first + '=' + std::to_string(count.second).substr(0, 3) + ' ';
+    CHECK_TEXT(seen.c_str(),
+               "major-faults=3.0 absent/event=1/=nan absent/event=2/=nan minor-faults=5.0 ");
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -172,6 +250,10 @@ int main(int argc, char **argv)
         TEST(an_unavailable_event_has_no_count),
         TEST(minus_one_is_told_from_no_count),
         TEST(counts_keep_their_names_when_the_set_changes),
+        TEST(a_ratio_with_a_missing_count_is_no_number),
+        TEST(counts_subtract_and_print),
+        TEST(a_count_that_one_side_lacks_has_no_difference),
+        TEST(counts_iterate_in_the_order_of_the_set),
     };
 
     return run_tests(argc, argv, tests, LENGTH(tests));
