@@ -6,7 +6,9 @@ tools_anypapi_SOURCES = \
 	tools/doctor/checks.c tools/doctor/command.c tools/doctor/doctor.h \
 	tools/event_list.c tools/event_list.h \
 	tools/explain/command.c tools/explain/explain.h tools/explain/json.c tools/explain/text.c \
+	tools/list/aliases.c tools/list/aliases.h \
 	tools/list/catalogue.c tools/list/catalogue.h tools/list/command.c \
+	tools/list/reasons.c tools/list/reasons.h \
 	tools/trial.c tools/trial.h \
 	tools/json.c tools/json.h \
 	tools/main.c \

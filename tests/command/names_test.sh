@@ -16,6 +16,28 @@ json "$everything" '.events | (map(select(.kind == "preset")) | length == 108) a
     all(.available == (.reason == null)) and all(.reason // "" | contains("needs a unit") | not)'
 equal "$(jq '.events[] | select(.name == "cycles") | .available' <<<"$everything")" "$(truth_of pmu)"
 
+# An event has one row for all its names, and in JSON an entry for each.
+run 0 anypapi list -b perf faults
+has "$out" '^  page-faults +Page faults \(also .*perf::PERF_COUNT_SW_PAGE_FAULTS, .*perf::FAULTS\)$'
+has "$out" '^  minor-faults .*\(also .*perf::MINOR-FAULTS\)$'
+lacks "$out" '^  perf::'
+has "$out" "^$(grep -c '^  ' <<<"$out") of [0-9]+ events"
+run 0 anypapi list -b perf PERF_COUNT_SW_PAGE_FAULTS_MIN
+has "$out" '^  perf::PERF_COUNT_SW_PAGE_FAULTS_MIN +Page faults served without I/O$'
+json "$everything" '.events | any(.name == "perf::FAULTS" and .alias_of == "page-faults" and
+    .description == "Page faults") and all(select(.kind != "native") | .alias_of == null)'
+
+# Each reason is printed once, and a row's numbers lead to all that JSON says of it. No CPU has
+# every preset.
+run 0 anypapi list --all
+table=$out
+reasons=$(sed -nE 's/^ +[0-9]+\. //p' <<<"$table")
+equal "$(sort <<<"$reasons" | uniq -d)" ""
+equal "$(grep -F '[unavailable]' <<<"$table" | grep -vE 'reasons? [0-9, ]+\]$')" ""
+read -r name numbers < <(sed -nE 's/^  (PAPI_\w+) .*\[reasons? ([0-9, ]+)\]$/\1 \2/p' <<<"$table" | tail -1)
+equal "$(for number in ${numbers//,/}; do sed -n "${number}p" <<<"$reasons"; done)" \
+    "$(jq -r --arg name "$name" '.events[] | select(.name == $name) | .reason' <<<"$everything")"
+
 # What the list offers, stat counts.
 run 0 anypapi list --json -b perf faults
 jq -r '.events[] | select(.kind != "tracepoint") | .name' <<<"$out" >offered

@@ -12,6 +12,8 @@ struct listed {
     bool needs_mask; /* no event by itself: the entries of its masks stand for it */
     bool tried; /* or else `trial` is that of an earlier tracepoint */
     struct trial trial;
+    const struct listed *alias_of; /* the first entry that counts the same, or NULL */
+    struct listed *next_alias; /* links that entry and its aliases */
 };
 
 struct catalogue {

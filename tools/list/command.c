@@ -2,7 +2,9 @@
 #include "tools/cli.h"
 #include "tools/commands.h"
 #include "tools/json.h"
+#include "tools/list/aliases.h"
 #include "tools/list/catalogue.h"
+#include "tools/list/reasons.h"
 #include "tools/sim/simulation.h"
 #include <string.h>
 
@@ -43,7 +45,7 @@ static bool is_shown(const struct listed *event, const struct request *request)
     return !event->needs_mask && (request->all || !event->trial.error);
 }
 
-static void print_event(const struct listed *event)
+static void print_event(const struct listed *event, struct reasons *reasons)
 {
     printf("  %-*s ", NAME_WIDTH, event->name);
     if (event->trial.error)
@@ -51,14 +53,16 @@ static void print_event(const struct listed *event)
     else if (event->trial.approximate)
         (void)fputs("[approximate] ", stdout);
     cli_print_plain(stdout, event->description);
-    if (event->trial.error) {
-        (void)fputs("\n      ", stdout);
-        cli_print_plain(stdout, event->trial.reason);
-    }
+    for (const struct listed *alias = event->next_alias; alias; alias = alias->next_alias)
+        printf("%s%s%s", alias == event->next_alias ? " (also " : "", alias->name,
+               alias->next_alias ? ", " : ")");
+    if (event->trial.error)
+        reasons_cite(reasons, event->trial.reason);
     putchar('\n');
 }
 
-static void print_metrics(const struct catalogue *catalogue, const struct request *request)
+static void print_metrics(const struct catalogue *catalogue, const struct request *request,
+                          struct reasons *reasons)
 {
     size_t shown = 0;
 
@@ -67,7 +71,7 @@ static void print_metrics(const struct catalogue *catalogue, const struct reques
             continue;
         if (shown++ == 0)
             puts("metrics, for -M:");
-        print_event(&catalogue->metrics[i]);
+        print_event(&catalogue->metrics[i], reasons);
     }
     if (!catalogue->count && shown < catalogue->metric_count)
         printf("%zu of %zu metrics can be measured here. --all adds the rest, with reasons.\n",
@@ -76,7 +80,8 @@ static void print_metrics(const struct catalogue *catalogue, const struct reques
         putchar('\n');
 }
 
-static void print_table(const struct catalogue *catalogue, const struct request *request)
+static void print_table(const struct catalogue *catalogue, const struct request *request,
+                        struct reasons *reasons)
 {
     size_t known = 0;
     size_t countable = 0;
@@ -86,6 +91,8 @@ static void print_table(const struct catalogue *catalogue, const struct request 
     for (size_t i = 0; i < catalogue->count; i++) {
         const struct listed *event = &catalogue->events[i];
 
+        if (event->alias_of)
+            continue;
         known += !event->needs_mask;
         countable += !event->trial.error;
         untried += !event->tried;
@@ -94,8 +101,9 @@ static void print_table(const struct catalogue *catalogue, const struct request 
         if (event->kind != kind)
             printf("%s%s events:\n", kind ? "\n" : "", cli_kind_name(event->kind));
         kind = event->kind;
-        print_event(event);
+        print_event(event, reasons);
     }
+    reasons_print(reasons);
     printf("%s%zu of %zu events can be counted here.%s\n", kind ? "\n" : "", countable, known,
            countable < known && !request->all ? " --all adds the rest, with reasons." : "");
     if (untried)
@@ -111,6 +119,7 @@ static void put_event(struct anp_json *json, const struct listed *event)
     anp_json_text(json, "kind", cli_kind_name(event->kind));
     cli_json_optional(json, "pmu", event->pmu);
     anp_json_text(json, "description", event->description);
+    cli_json_optional(json, "alias_of", event->alias_of ? event->alias_of->name : "");
     cli_json_trial(json, trial);
     anp_json_bool(json, "tried", event->tried);
     if (trial->error)
@@ -166,13 +175,19 @@ static void print_catalogue(struct catalogue *catalogue, const struct request *r
     }
     catalogue_add_metrics(catalogue);
     catalogue_try(catalogue, request->backend);
+    aliases_find(catalogue);
     if (request->json) {
         print_json(catalogue, request);
         return;
     }
-    print_metrics(catalogue, request);
+
+    struct reasons reasons = {0};
+    print_metrics(catalogue, request, &reasons);
     if (catalogue->count)
-        print_table(catalogue, request);
+        print_table(catalogue, request, &reasons);
+    else
+        reasons_print(&reasons);
+    reasons_free(&reasons);
 }
 
 /* Otherwise a misspelt ANYPAPI_BACKEND would look like a machine that can count nothing. */
