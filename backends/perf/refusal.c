@@ -34,15 +34,16 @@ static int explain_permission(const struct perf_event_attr *attr, const struct a
 static int explain_filter(int error)
 {
     if (anp_in_container())
-        return anp_fail(ANYPAPI_EPERM,
-                        "this container forbids perf_event_open. Start it with \"--cap-add "
-                        "PERFMON\", or with a seccomp profile that allows the call.");
+        return anp_fail(
+            ANYPAPI_EPERM,
+            "this container forbids perf_event_open. Start it with \"--cap-add "
+            "PERFMON\", or with a seccomp profile that allows the call." SIMULATION_WORKS);
     if (error == ENOSYS)
         return anp_fail(ANYPAPI_EUNAVAILABLE,
                         "this kernel or sandbox has no perf_event_open. Use a kernel with "
-                        "CONFIG_PERF_EVENTS, and no seccomp filter on the call.");
+                        "CONFIG_PERF_EVENTS, and no seccomp filter on the call." SIMULATION_WORKS);
     return anp_fail(ANYPAPI_EPERM, "the kernel does not permit it. Grant CAP_PERFMON, or allow "
-                                   "perf_event_open in the seccomp filter.");
+                                   "perf_event_open in the seccomp filter." SIMULATION_WORKS);
 }
 
 static int explain_unsupported(int error, const struct anp_term *term,

@@ -273,6 +273,7 @@ static void each_errno_is_explained(void)
         {EACCES, ANYPAPI_EPERM, "power/energy-pkg/", "perf_event_paranoid=0"},
         {EACCES, ANYPAPI_EPERM, "cycles", "CAP_PERFMON"},
         {EPERM, ANYPAPI_EPERM, "cycles", "seccomp"},
+        {EPERM, ANYPAPI_EPERM, "cycles", "-b sim"},
         {ESRCH, ANYPAPI_ETARGET, "cycles", "has exited"},
         {ENOSPC, ANYPAPI_ECONFLICT, "mem:0x1000", "breakpoint registers"},
         {EBUSY, ANYPAPI_ECONFLICT, "cycles", "another program"},
@@ -290,6 +291,7 @@ static void each_errno_is_explained(void)
     script.open_error = ENOSYS;
     CHECK(!anypapi_open("cycles", NULL));
     CHECK_ERROR_SAYS("perf_event_open");
+    CHECK_ERROR_SAYS("-b sim");
     script.open_error = 0;
 }
 
