@@ -1,4 +1,4 @@
-/* How the direct backend's cost grows with events and threads, and what it adds to a page fault. */
+/* How the perf backend's cost grows with events and threads, and what it adds to a page fault. */
 #include "bench/measure.h"
 #include <anypapi.h>
 #include <linux/perf_event.h>

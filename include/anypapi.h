@@ -1,5 +1,5 @@
 /*
- * anypapi: count performance events through the installed PAPI or directly through perf_event.
+ * anypapi: count performance events through the installed PAPI, the perf backend or a simulator.
  *
  * No call is needed before any other, and any thread may make the first. Calls return 0 or a
  * negative ANYPAPI_E* code, or NULL where they return a pointer; anypapi_last_error() then gives

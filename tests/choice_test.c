@@ -1,4 +1,4 @@
-/* Which backend a set gets, and what only the direct one does with software events. */
+/* Which backend a set gets, and what only the perf backend does with software events. */
 #include "tests/support/support.h"
 #include <inttypes.h>
 #include <signal.h>

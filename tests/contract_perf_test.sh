@@ -1,5 +1,5 @@
 #!/bin/bash
-# The contract suite on the direct backend: with parking, without it, and as auto's choice where
+# The contract suite on the perf backend: with parking, without it, and as auto's choice where
 # there is no PAPI, which the binaries do not link.
 set -eu
 # shellcheck source=tests/support/needs.bash

@@ -22,7 +22,7 @@ static const struct command {
 static void print_help(FILE *out)
 {
     (void)fputs("Usage: anypapi COMMAND [ARGUMENT]...\n"
-                "Counts performance events, through PAPI or directly through perf_event.\n\n"
+                "Counts performance events, through PAPI, the perf backend or a simulator.\n\n"
                 "Commands:\n",
                 out);
     for (size_t i = 0; i < ANP_LENGTH(commands); i++)

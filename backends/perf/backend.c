@@ -1,4 +1,4 @@
-/* The direct backend: perf_event, with nothing in between. */
+/* The perf backend: perf_event_open, with nothing in between. */
 #include "backends/perf/attr.h"
 #include "backends/perf/counters.h"
 #include "backends/perf/software.h"
@@ -176,7 +176,7 @@ static void expect_reads(struct anp_counters *counters)
 const struct anp_backend anp_perf_backend = {
     .id = ANYPAPI_BACKEND_PERF,
     .name = "perf",
-    .title = "perf_event",
+    .title = "the perf backend",
     .automatic = true,
     .resolve = anp_resolve,
     .open = open_counters,

@@ -1,4 +1,4 @@
-/* Reading and stopping any set on the direct backend. All is async-signal-safe. */
+/* Reading and stopping any set on the perf backend. All is async-signal-safe. */
 #include "backends/perf/counters.h"
 #include "backends/perf/software.h"
 #include "lib/base/error.h"

@@ -1,4 +1,4 @@
-/* A set on the direct backend. */
+/* A set on the perf backend. */
 #ifndef ANP_PERF_COUNTERS_H
 #define ANP_PERF_COUNTERS_H
 

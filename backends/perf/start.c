@@ -1,4 +1,4 @@
-/* Starting any set on the direct backend. */
+/* Starting any set on the perf backend. */
 #include "backends/perf/attr.h"
 #include "backends/perf/counters.h"
 #include "backends/perf/syscalls.h"

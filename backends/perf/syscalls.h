@@ -1,4 +1,4 @@
-/* All that the direct backend asks of the kernel. Failures are a negative errno. */
+/* All that the perf backend asks of the kernel. Failures are a negative errno. */
 #ifndef ANP_PERF_SYSCALLS_H
 #define ANP_PERF_SYSCALLS_H
 

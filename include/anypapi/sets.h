@@ -52,7 +52,7 @@ enum anypapi_flag {
     /* Keep events that cannot be counted here; they read as ANYPAPI_NO_COUNT. A name that no
      * machine knows is still an error. */
     ANYPAPI_SKIP_UNAVAILABLE = 1 << 2,
-    /* The first start takes effect when the target next calls exec. Direct backend only. */
+    /* The first start takes effect when the target next calls exec. Only on the perf backend. */
     ANYPAPI_START_ON_EXEC = 1 << 3,
     /* While counting, keep the thread on the CPU where it is, or on pin_cpu. */
     ANYPAPI_PIN = 1 << 4,
@@ -133,7 +133,7 @@ ANYPAPI_API int anypapi_stop(anypapi_set *set, int64_t *counts);
 /*
  * The counts so far, or the last ones of a stopped set. If the set lost its counters, every count
  * is ANYPAPI_NO_COUNT and the result is ANYPAPI_ELOST, until the next start, reset or write.
- * On the direct backend this is async-signal-safe, and neither allocates nor locks.
+ * On the perf backend this is async-signal-safe, and neither allocates nor locks.
  */
 ANYPAPI_API int anypapi_read(anypapi_set *set, int64_t *counts);
 
@@ -207,7 +207,7 @@ typedef struct anypapi_overflow {
 
 /*
  * Runs in a signal handler of the counted thread. It may read, reset, accumulate, stop and start
- * the set. On the direct backend the set does not count the handler's work.
+ * the set. On the perf backend the set does not count the handler's work.
  */
 typedef void (*anypapi_overflow_handler)(const anypapi_overflow *overflow, void *data);
 

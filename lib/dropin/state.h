@@ -45,7 +45,7 @@ static inline int anpd_translate(int result)
 int anpd_get_debug(PAPI_debug_option_t *debug);
 int anpd_set_debug(const PAPI_debug_option_t *debug);
 
-/* As anypapi_with_papi(), but there is no PAPI while the direct backend is forced. */
+/* As anypapi_with_papi(), but there is no PAPI while the perf backend is forced. */
 int anpd_with_papi(int (*work)(const anypapi_papi_info *papi, void *data), void *data);
 
 /* The installed PAPI's own version of one of our functions, or NULL. */

@@ -140,7 +140,7 @@ void inheriting_counts_children_once(void)
 void a_failed_add_keeps_the_children(void)
 {
     /* PAPI has no breakpoints to run out of. */
-    SKIP_UNLESS(!on_papi(), "direct-backend");
+    SKIP_UNLESS(!on_papi(), "perf-backend");
 
     anypapi_set *set = must_open("page-faults", OPTIONS(.flags = ANYPAPI_INHERIT));
     char too_many[40 * sizeof "mem:0x1000:w"] = "";

@@ -23,7 +23,7 @@ const char *fuzz_file(const uint8_t *data, size_t size);
 /* The latest failure must have this code, blame the input and not the machine, and say why. */
 void fuzz_require_refusal(int code);
 
-/* Resolves a name on the direct backend. The refusal, or the event's description, must be sound. */
+/* Resolves a name on the perf backend. The refusal, or the event's description, must be sound. */
 anypapi_event *fuzz_resolve(const char *name);
 
 anypapi_event_info fuzz_describe(const anypapi_event *event);

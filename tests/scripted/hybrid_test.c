@@ -1,4 +1,4 @@
-/* The direct backend on a scripted CPU with two kinds of core. */
+/* The perf backend on a scripted CPU with two kinds of core. */
 #include "tests/scripted/kernel.h"
 #include <signal.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /*
- * A scripted kernel, which the linker puts behind the direct backend's system calls and sysfs
+ * A scripted kernel, which the linker puts behind the perf backend's system calls and sysfs
  * reads. On x86-64 it also supplies the value of each rdpmc, from the fault that it raises.
  */
 #ifndef TESTS_SCRIPTED_KERNEL_H

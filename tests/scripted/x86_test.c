@@ -1,4 +1,4 @@
-/* The direct backend on a scripted x86 server: user-space reads, refusals, and sysfs events. */
+/* The perf backend on a scripted x86 server: user-space reads, refusals, and sysfs events. */
 #include "backends/perf/page.h"
 #include "tests/scripted/kernel.h"
 #include <errno.h>

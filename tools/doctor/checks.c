@@ -196,7 +196,7 @@ static void check_papi(struct diagnosis *diagnosis)
 
     const struct trial trial = trial_run("PAPI_TOT_INS", ANYPAPI_BACKEND_PAPI);
     add(diagnosis, "papi_presets", "PAPI's presets",
-        copy(trial.error ? "do not count here, so presets go to the direct backend" : "count"));
+        copy(trial.error ? "do not count here, so presets go to the perf backend" : "count"));
     free(trial.reason);
     if (diagnosis->papi_own_libpfm[0])
         add(diagnosis, "papi_libpfm", "PAPI's libpfm4",

@@ -126,7 +126,7 @@ static struct definition *definition_on(const struct explanation *explanation, i
     return &explanation->definitions[backend - CLI_FIRST_BACKEND];
 }
 
-/* A trial shows which backend would count it. Without one that worked, the direct one says more.
+/* A trial shows which backend would count it. Without one that worked, the perf one says more.
  * A simulation is chosen only by those who ask for it. */
 static const struct definition *choose(const struct explanation *explanation)
 {
