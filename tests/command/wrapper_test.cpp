@@ -7,9 +7,8 @@
 static_assert(std::is_nothrow_move_constructible<anypapi::set>::value, "sets move");
 static_assert(std::is_nothrow_move_assignable<anypapi::set>::value, "sets move");
 static_assert(!std::is_copy_constructible<anypapi::set>::value, "a set has one owner");
-static_assert(std::is_same<decltype(anypapi::counts()[0]), int64_t>::value &&
-                  std::is_same<decltype(anypapi::counts()["x"]), int64_t>::value,
-              "programs pass counts to printf and std::max");
+static_assert(std::is_same<decltype(anypapi::counts()[0]), int64_t>::value, "printf takes one");
+static_assert(std::is_same<decltype(anypapi::counts()["x"]), int64_t>::value, "printf takes one");
 
 enum { PAGES = 1000, MARGIN = 40 };
 
