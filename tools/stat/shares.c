@@ -24,7 +24,7 @@ static struct stat_share share_of(const anypapi_event *event)
     return share;
 }
 
-/* Only the direct backend's definitions tell of packages. */
+/* Only the perf backend's definitions tell of packages. */
 static struct stat_share find_share(const struct stat_counters *counters, const char *name)
 {
     anypapi_options options = {sizeof options, .backend = ANYPAPI_BACKEND_PERF,
