@@ -127,6 +127,9 @@ static const struct anp_lane *check_coverage(const struct anp_perf *perf,
         const struct anp_lane *lane = &perf->lanes[i];
         struct anp_times lane_times = times_since_base(lane, &readings[i]);
 
+        /* Taps leave the base's times behind, so a call's would reach back too far. */
+        if (!lane->hardware && perf->software)
+            lane_times.enabled = 0;
         /* Software events never wait for a counter, whatever their times say. */
         if (!lane->hardware)
             lane_times.running = lane_times.enabled;

@@ -53,8 +53,7 @@ static bool take_notes(struct anp_perf *perf)
     for (struct anp_member *member = leader + 1; holds && member < perf->members_end; member++)
         holds = note_member(member, &member->lock);
     holds = holds && anp_page_lag(leader->page) == perf->lag;
-    /* This may be a handler, and the read that it has interrupted must not go on with these notes.
-     */
+    /* If this is a handler, the read that it has interrupted must not go on with these notes. */
     for (struct anp_member *member = leader; !holds && member < perf->members_end; member++)
         member->lock = ANP_NO_LOCK;
     ANP_PAGE_FENCE();

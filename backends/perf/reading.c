@@ -47,7 +47,7 @@ static int read_by_calls(struct anp_perf *perf, const struct anp_lane *lane, boo
     return 0;
 }
 
-/* Software events never wait for a counter, so their times matter to nobody, and stand still. */
+/* Taps give no times, so the lane's stand still. */
 static bool read_taps(struct anp_perf *perf, const struct anp_lane *lane, uint64_t *totals,
                       struct anp_reading *reading)
 {

@@ -92,6 +92,26 @@ static void sleep_adds_nothing_to_an_estimate(void)
     printf("\n");
 }
 
+/* A mapped clock is mostly read from its page, and now and then by a call. */
+static void a_mapped_clock_adds_nothing_to_an_estimate(void)
+{
+    enum { STEPS = 400, WORK = 1000000 };
+    anypapi_call call = {.size = sizeof call};
+    int64_t longest = 0;
+
+    use_profile(TWELVE_EVENTS ",task-clock", NULL, ANYPAPI_REGIONS_MULTIPLEX);
+    CHECK_OK(anypapi_profile_prepare(profile, "step"));
+    for (int i = 0; i < STEPS; i++) {
+        begin("step");
+        run_instructions(WORK);
+        CHECK_OK(anypapi_profile_end(profile, "step", &call));
+        longest = call.running_ns > longest ? call.running_ns : longest;
+    }
+    CHECK_RANGE(longest, WORK, 2 * WORK);
+    for (size_t event = 0; event < 13; event++)
+        CHECK_NEAR(totals_of("step", event).inclusive, STEPS * WORK, STEPS * WORK / 20);
+}
+
 /* A pinned group that counts the whole CPU comes before a thread's. */
 static void take_every_counter(int fds[COUNTERS])
 {
@@ -153,6 +173,7 @@ int main(int argc, char **argv)
         TEST(events_that_do_not_fit_are_unavailable),
         TEST(events_that_take_turns_are_estimated_or_missing),
         TEST(sleep_adds_nothing_to_an_estimate),
+        TEST(a_mapped_clock_adds_nothing_to_an_estimate),
         TEST(counters_are_asked_for_until_they_are_back),
         TEST(lost_counters_leave_no_count),
     };

@@ -285,6 +285,7 @@ static void beside_hardware_events(void)
     SKIP_UNLESS(have_pmu() && may_count_kernel(), "pmu");
     play(4, "instructions", 0, 8);
     play(4, "instructions", ANYPAPI_PARK, 9);
+    play(4, "instructions", ANYPAPI_MULTIPLEX, 10);
 }
 
 /* The ring wraps two thousand times, and the clock outlives many anchors. */
