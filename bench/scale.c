@@ -4,6 +4,7 @@
 #include <linux/perf_event.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -12,7 +13,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { THREADS = 256, BATCHES = 15, PAGES = 256, FAULT_ROUNDS = 60 };
+enum { THREADS = 256, BATCHES = 15, PAGES = 256, FAULT_ROUNDS = 201, READS_TO_MAP = 100 };
 
 static const anypapi_options direct = {sizeof direct, .backend = ANYPAPI_BACKEND_PERF};
 static const char *events;
@@ -46,12 +47,16 @@ static double time_per_add(int count)
 
 static int bare_fds[ANYPAPI_MAX_EVENTS];
 static int bare_count;
+static uint64_t bare_period;
 
+/* The second event is minor-faults, as in compare_faults(). */
 static void open_one(void)
 {
     struct perf_event_attr attr = {.size = sizeof attr,
                                    .type = PERF_TYPE_SOFTWARE,
-                                   .config = PERF_COUNT_SW_PAGE_FAULTS,
+                                   .config = bare_count == 1 ? PERF_COUNT_SW_PAGE_FAULTS_MIN
+                                                             : PERF_COUNT_SW_PAGE_FAULTS,
+                                   .sample_period = bare_period,
                                    .disabled = bare_count == 0,
                                    .exclude_kernel = 1,
                                    .read_format = PERF_FORMAT_GROUP};
@@ -126,44 +131,83 @@ static void touch_page(void)
     next_page += getpagesize();
 }
 
-static void time_faults(double *best)
+static double time_per_fault(void)
 {
     const size_t size = (size_t)PAGES * (size_t)getpagesize();
+    double best = 0;
 
-    for (int batch = 0; batch < BATCHES; batch++) {
+    for (int batch = 0; batch < 3; batch++) {
         char *area = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
         check(area == MAP_FAILED ? -1 : madvise(area, size, MADV_NOHUGEPAGE));
         next_page = area;
-        time_batch(touch_page, PAGES, best);
+        time_batch(touch_page, PAGES, &best);
         munmap(area, size);
     }
+    return best;
 }
 
-/* A set that is read often is mapped, and then the kernel writes a record at each fault. */
+/* With rings, this is the least that the kernel asks for a count that is read from memory. */
+static double time_per_bare_fault(int count, bool with_rings)
+{
+    const size_t size = 2 * (size_t)getpagesize();
+    void *rings[count];
+
+    bare_period = with_rings;
+    while (bare_count < count)
+        open_one();
+    for (int i = 0; with_rings && i < count; i++) {
+        rings[i] = mmap(NULL, size, PROT_READ, MAP_SHARED, bare_fds[i], 0);
+        check(rings[i] == MAP_FAILED ? -1 : 0);
+    }
+    check(ioctl(bare_fds[0], PERF_EVENT_IOC_ENABLE, 0));
+
+    const double taken = time_per_fault();
+    for (int i = 0; with_rings && i < count; i++)
+        munmap(rings[i], size);
+    while (bare_count > 0)
+        close(bare_fds[--bare_count]);
+    return taken;
+}
+
+static int compare_numbers(const void *first, const void *second)
+{
+    const double difference = *(const double *)first - *(const double *)second;
+
+    return (difference > 0) - (difference < 0);
+}
+
+static double median(double rounds[FAULT_ROUNDS])
+{
+    qsort(rounds, FAULT_ROUNDS, sizeof *rounds, compare_numbers);
+    return rounds[FAULT_ROUNDS / 2];
+}
+
+/*
+ * A set that is read often is mapped, and then the kernel writes a record at each fault. The time
+ * of a fault drifts by more than that adds, so each round gives its own ratios.
+ */
 static void compare_faults(const char *names, int count)
 {
-    double bare = 0;
-    double unread = 0;
-    double mapped = 0;
+    double plain[FAULT_ROUNDS];
+    double bare_rings[FAULT_ROUNDS];
+    double unread[FAULT_ROUNDS];
+    double mapped[FAULT_ROUNDS];
 
     for (int round = 0; round < FAULT_ROUNDS; round++) {
-        while (bare_count < count)
-            open_one();
-        check(ioctl(bare_fds[0], PERF_EVENT_IOC_ENABLE, 0));
-        time_faults(&bare);
-        while (bare_count > 0)
-            close(bare_fds[--bare_count]);
+        plain[round] = time_per_bare_fault(count, false);
+        bare_rings[round] = time_per_bare_fault(count, true) / plain[round];
         set = anypapi_open(names, &direct);
         check(set ? anypapi_start(set) : -1);
-        time_faults(&unread);
-        (void)time_per_read();
-        time_faults(&mapped);
+        unread[round] = time_per_fault() / plain[round];
+        for (int i = 0; i < READS_TO_MAP; i++)
+            read_set();
+        mapped[round] = time_per_fault() / plain[round];
         anypapi_close(set);
     }
-    printf(
-        "a page fault with %s, against %.0f ns under plain counting: %.3f, and once mapped %.3f\n",
-        names, bare, unread / bare, mapped / bare);
+    printf("a page fault with %s, against %.0f ns under plain counting: %.3f, once mapped %.3f, "
+           "and with bare rings %.3f\n",
+           names, median(plain), median(unread), median(mapped), median(bare_rings));
 }
 
 /* Over many sets, so that what malloc keeps of freed blocks does not tell. */

@@ -6,8 +6,8 @@
 /* Mapping takes about as long as this many reads, so a set with fewer is not worth it. */
 enum { CALLS_PER_DECISION = 32, CALLS_AFTER_FAILURE = 1 << 16 };
 
-/* A ring makes a fault dearer by about this part of a read(2). */
-enum { FAULTS_PER_CALL = 16 };
+/* A ring makes a fault dearer by about this part of a read(2); bench/scale.c measures it. */
+enum { FAULTS_PER_CALL = 4 };
 
 /* Something interrupted a read(2) that took longer, so the time of its count is not known. */
 enum { LONGEST_CALL_NS = 20000 };

@@ -3,8 +3,8 @@
  * mapped once it has been read often enough for that to pay. Each column is then one word of
  * memory:
  *
- *   faults     Each writes an empty sample to a ring that nobody reads. The ring's head is the
- * count. switches   The kernel writes the count to the page whenever the thread gets a CPU back.
+ *   faults     Each writes an empty sample to a ring that nobody reads. Its head is the count.
+ *   switches   The kernel writes the count to the page whenever the thread gets a CPU back.
  *   the clock  An anchor is a known count at a known time. Until the next switch, time adds to it.
  *   the rest   Migrations and the like change only at a switch, so they keep the anchor's value.
  *

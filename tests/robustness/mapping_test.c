@@ -104,17 +104,73 @@ static void mapping_adds_no_fault_to_the_count(void)
     anypapi_close(set);
 }
 
-static void a_set_that_is_read_only_at_its_stop_is_not_mapped(void)
+static int mappings_after_runs(int runs, size_t faults_in_each)
 {
     anypapi_set *set = started("page-faults,task-clock", 0);
     int64_t counts[2] = {0};
 
-    for (int run = 0; run < OFTEN; run++) {
-        touch_pages(50);
+    for (int run = 0; run < runs; run++) {
+        touch_pages(faults_in_each);
         CHECK_OK(anypapi_stop(set, counts) | anypapi_start(set));
     }
-    CHECK_EQUAL(count_perf_mappings(), 0);
+
+    const int mappings = count_perf_mappings();
     anypapi_close(set);
+    return mappings;
+}
+
+static void a_set_is_mapped_only_where_that_pays(void)
+{
+    CHECK_EQUAL(mappings_after_runs(1, 1), 0);
+    CHECK_EQUAL(mappings_after_runs(OFTEN, 5), 0);
+    CHECK(SANITIZED || mappings_after_runs(OFTEN, 2) == 1);
+}
+
+/* The kernel's faults are those of copying into fresh pages. */
+static void each_ring_keeps_to_its_domain(void)
+{
+    SKIP_UNLESS(may_count_kernel(), "kernel-mode");
+
+    const size_t size = 30 * (size_t)getpagesize();
+    anypapi_set *set = started("page-faults:u,page-faults:k,page-faults:u:k", 0);
+    const int zeros = open("/dev/zero", O_RDONLY | O_CLOEXEC);
+    char *area = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    int64_t counts[3] = {0};
+
+    REQUIRE(area != MAP_FAILED);
+    (void)madvise(area, size, MADV_NOHUGEPAGE);
+    touch_pages(1);
+    CHECK_OK(read_often(set));
+    CHECK_EQUAL(count_perf_mappings(), 3);
+    CHECK_OK(anypapi_reset(set));
+    touch_pages(100);
+    CHECK_EQUAL(read(zeros, area, size), size);
+    CHECK_OK(anypapi_read(set, counts));
+    CHECK_RANGE(counts[0], 100, 100 + STRAY_FAULTS);
+    CHECK_RANGE(counts[1], 30, 30 + STRAY_FAULTS);
+    CHECK_EQUAL(counts[2], counts[0] + counts[1]);
+    anypapi_close(set);
+    CHECK_OK(munmap(area, size) | close(zeros));
+}
+
+static void a_resume_leaves_out_the_pause(void)
+{
+    for (uint32_t parks = 0; parks <= 1; parks++) {
+        anypapi_set *set = started("page-faults", parks ? 0 : ANYPAPI_NO_PARK);
+        int64_t stopped = 0;
+        int64_t resumed = 0;
+
+        CHECK_OK(anypapi_stop(set, NULL) | anypapi_resume(set) | read_often(set));
+        CHECK_EQUAL(count_perf_mappings(), 1);
+        touch_pages(10);
+        CHECK_OK(anypapi_stop(set, &stopped));
+        touch_pages(2000);
+        CHECK_OK(anypapi_resume(set));
+        touch_pages(20);
+        CHECK_OK(anypapi_read(set, &resumed));
+        CHECK_RANGE(resumed - stopped, 20, 20 + STRAY_FAULTS);
+        anypapi_close(set);
+    }
 }
 
 static void a_change_of_events_starts_over(void)
@@ -273,7 +329,9 @@ int main(int argc, char **argv)
         TEST(a_set_that_is_read_often_makes_no_call),
         TEST(the_clock_makes_a_call_only_after_a_switch),
         TEST(mapping_adds_no_fault_to_the_count),
-        TEST(a_set_that_is_read_only_at_its_stop_is_not_mapped),
+        TEST(a_set_is_mapped_only_where_that_pays),
+        TEST(each_ring_keeps_to_its_domain),
+        TEST(a_resume_leaves_out_the_pause),
         TEST(a_change_of_events_starts_over),
         TEST(a_ring_that_misses_faults_is_reported_and_dropped),
         TEST(a_file_that_took_a_counters_number_is_not_mapped),
