@@ -170,7 +170,7 @@ static bool align_rings(struct anp_software *software)
 {
     const uint32_t count = software->group->count;
     uint64_t values[ANP_READ_HEADER + count];
-    uint64_t before[count];
+    uint64_t before[count + 1];
 
     for (uint32_t i = 0; i < count; i++)
         before[i] = anp_tap_total(&software->taps[i]);
