@@ -6,8 +6,8 @@
 /* Mapping takes about as long as this many reads, so a set with fewer is not worth it. */
 enum { CALLS_PER_DECISION = 32, CALLS_AFTER_FAILURE = 1 << 16 };
 
-/* A ring makes a fault dearer by about this part of a read(2). */
-enum { FAULTS_PER_CALL = 16 };
+/* A ring makes a fault dearer by about this part of a read(2); bench/scale.c measures it. */
+enum { FAULTS_PER_CALL = 4 };
 
 /* Something interrupted a read(2) that took longer, so the time of its count is not known. */
 enum { LONGEST_CALL_NS = 20000 };
@@ -170,7 +170,7 @@ static bool align_rings(struct anp_software *software)
 {
     const uint32_t count = software->group->count;
     uint64_t values[ANP_READ_HEADER + count];
-    uint64_t before[count];
+    uint64_t before[count + 1];
 
     for (uint32_t i = 0; i < count; i++)
         before[i] = anp_tap_total(&software->taps[i]);
