@@ -55,6 +55,9 @@ start_targets() {
     mapfile -t workers < <(cd "/proc/$first/task" && printf '%s\n' * | grep -vx $first | sort -n)
 }
 
+# An exit has page faults too, so the count must last until it is over.
+await() { echo "while kill -0 $1; do sleep 0.01; done"; }
+
 # attach HITS OPTIONS: each tool counts new targets, whose ids replace the words in capitals.
 attach() {
     local options
@@ -63,7 +66,7 @@ attach() {
         options=${2//FIRST/$first} options=${options//SECOND/$second}
         options=${options//WORKERS/${workers[0]},${workers[1]}}
         read -ra options <<<"$options"
-        count "${options[@]}" -- sh -c "echo >gate; while kill -0 $first; do sleep 0.01; done; cat gate"
+        count "${options[@]}" -- sh -c "echo >gate; $(await $first); cat gate; $(await $second)"
         wait
     done
     agree "$2" "$1"
