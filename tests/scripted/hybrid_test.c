@@ -125,19 +125,23 @@ static void a_counter_that_small_cores_lack_is_read_by_system_call(void)
     script.more_counters = 0;
 }
 
-/* The kinds are read one after the other, while the counted threads run on. */
-static int stop_after_slow_calls(anypapi_set *set, uint64_t evicted_ns)
+static const uint32_t kinds[] = {LITTLE_TYPE, BIG_TYPE};
+
+/* The kinds are read one after the other, while the counted threads run on. Whether that adds
+ * running time or takes some away depends on the kind that they move from. */
+static int stop_after_slow_calls(const anypapi_options *options, size_t from, uint64_t evicted_ns)
 {
+    anypapi_set *set = anypapi_open("cycles", options);
     int64_t count = 0;
 
     script.time_in_calls = 10000;
-    run_on(LITTLE_TYPE, 0);
+    run_on(kinds[from], 0);
     CHECK_OK(anypapi_start(set));
-    run_on(BIG_TYPE, 1000000);
+    run_on(kinds[!from], 1000000);
     script.evicted = evicted_ns > 0;
-    run_on(BIG_TYPE, evicted_ns);
+    run_on(kinds[!from], evicted_ns);
     script.evicted = false;
-    run_on(BIG_TYPE, 1000000);
+    run_on(kinds[!from], 1000000);
 
     const int result = anypapi_stop(set, &count);
     script.time_in_calls = 0;
@@ -148,38 +152,44 @@ static int stop_after_slow_calls(anypapi_set *set, uint64_t evicted_ns)
 static void the_allowance_for_slow_reads_follows_the_running_threads(void)
 {
     const anypapi_options *inheriting = OPTIONS(.flags = ANYPAPI_INHERIT);
+    const anypapi_options *parked = OPTIONS(.flags = ANYPAPI_PARK);
 
-    script.threads = 8;
-    CHECK_OK(stop_after_slow_calls(anypapi_open("cycles", inheriting), 0));
-    CHECK_EQUAL(stop_after_slow_calls(anypapi_open("cycles", inheriting), 100000), ANYPAPI_ELOST);
-    script.threads = 1;
-    CHECK_OK(stop_after_slow_calls(anypapi_open("cycles", OPTIONS(.flags = ANYPAPI_PARK)), 0));
-    CHECK_EQUAL(
-        stop_after_slow_calls(anypapi_open("cycles", OPTIONS(.flags = ANYPAPI_PARK)), 60000),
-        ANYPAPI_ELOST);
+    for (size_t from = 0; from < LENGTH(kinds); from++) {
+        script.threads = 8;
+        CHECK_OK(stop_after_slow_calls(inheriting, from, 0));
+        CHECK_EQUAL(stop_after_slow_calls(inheriting, from, 100000), ANYPAPI_ELOST);
+        script.threads = 1;
+        CHECK_OK(stop_after_slow_calls(parked, from, 0));
+        CHECK_EQUAL(stop_after_slow_calls(parked, from, 60000), ANYPAPI_ELOST);
+    }
 }
 
-static void ignore_overflow(const anypapi_overflow *overflow, void *data)
+static void make_calls_quick(const anypapi_overflow *overflow, void *data)
 {
     (void)overflow;
     (void)data;
+    script.time_in_calls = 0;
 }
 
-/* Around each callback the kinds are switched off and on, one after the other. */
+/* Around each callback the kinds are switched off and on, one after the other. If the one takes
+ * longer than the other, their times drift apart. */
 static void pauses_for_callbacks_are_no_loss(void)
 {
-    anypapi_set *set = anypapi_open("cycles", NULL);
+    for (size_t kind = 0; kind < LENGTH(kinds); kind++) {
+        anypapi_set *set = anypapi_open("cycles", NULL);
 
-    CHECK_OK(anypapi_on_overflow(set, 0, 1000, 0, ignore_overflow, NULL));
-    script.time_in_calls = 10000;
-    CHECK_OK(anypapi_start(set));
-    for (int i = 0; i < 100; i++) {
-        run_on(LITTLE_TYPE, 1000);
-        CHECK_OK(raise(SIGURG));
+        CHECK_OK(anypapi_on_overflow(set, 0, 1000, 0, make_calls_quick, NULL));
+        run_on(kinds[kind], 0);
+        CHECK_OK(anypapi_start(set));
+        for (int i = 0; i < 100; i++) {
+            script.time_in_calls = 10000;
+            run_on(kinds[kind], 1000);
+            CHECK_OK(raise(SIGURG));
+        }
+        CHECK_OK(anypapi_stop(set, NULL));
+        script.time_in_calls = 0;
+        anypapi_close(set);
     }
-    CHECK_OK(anypapi_stop(set, NULL));
-    script.time_in_calls = 0;
-    anypapi_close(set);
 }
 
 static void a_cpu_is_counted_on_its_own_pmu(void)

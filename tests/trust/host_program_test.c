@@ -377,12 +377,13 @@ static volatile sig_atomic_t stepping, steps, wrong_reads;
 static void read_at_each_step(int signal, siginfo_t *info, void *context)
 {
     greg_t *flags = &((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL];
-    int64_t count = 0;
+    int64_t counts[3] = {0};
 
     (void)signal;
     (void)info;
     steps++;
-    wrong_reads += anypapi_read(parents, &count) < 0 || count < 300 || count > 300 + STRAY_FAULTS;
+    wrong_reads +=
+        anypapi_read(parents, counts) < 0 || counts[0] < 300 || counts[0] > 300 + STRAY_FAULTS;
     *flags = stepping ? *flags | TRAP_FLAG : *flags & ~TRAP_FLAG;
 }
 
@@ -392,8 +393,11 @@ static void a_signal_handler_may_read_at_any_instruction_of_a_stop(void)
     sigaction(SIGTRAP,
               &(struct sigaction){.sa_sigaction = read_at_each_step, .sa_flags = SA_SIGINFO}, NULL);
     static const uint32_t flags[] = {0, ANYPAPI_NO_PARK, ANYPAPI_MULTIPLEX};
-    for (size_t i = 0; i < LENGTH(flags); i++) {
-        parents = anypapi_open("page-faults", OPTIONS(DIRECT, .flags = flags[i]));
+    /* So many reads get a set mapped, unless it has two clocks. */
+    static const char *const events[] = {"page-faults", "page-faults,task-clock,cpu-clock"};
+    for (size_t i = 0; i < LENGTH(flags) * LENGTH(events); i++) {
+        parents = anypapi_open(events[i / LENGTH(flags)],
+                               OPTIONS(DIRECT, .flags = flags[i % LENGTH(flags)]));
         CHECK_OK(anypapi_start(parents));
         touch_pages(300);
         steps = 0;
