@@ -124,6 +124,12 @@ static inline bool is_one_plain_set(const struct anp_papi_counters *papi)
     return ANP_LIKELY(papi->set_count == 1 && !papi->has_base && anp_event_set_exists(papi->sets));
 }
 
+/* The CPU component's descriptors have high numbers, so a call on them just fails once closed. */
+static inline bool may_be_used(const struct anp_papi_counters *papi)
+{
+    return ANP_LIKELY(papi->sets->rises) || anp_marker_is_intact(&papi->marker);
+}
+
 static int read_counts(struct anp_counters *counters, int64_t *counts)
 {
     struct anp_papi_counters *papi = anp_papi_of(counters);
@@ -137,7 +143,7 @@ static int stop(struct anp_counters *counters, int64_t *counts)
 {
     struct anp_papi_counters *papi = anp_papi_of(counters);
 
-    if (!is_one_plain_set(papi) || !anp_marker_is_intact(&papi->marker))
+    if (!is_one_plain_set(papi) || !may_be_used(papi))
         return anp_papi_collect(counters, ANP_BY_OWNER | ANP_STOP, counts, NULL);
     if (ANP_UNLIKELY(anp_papi.stop(papi->sets->handle, (long long *)counts) < 0)) {
         papi->stale = true;
@@ -196,12 +202,15 @@ static int start(struct anp_counters *counters)
     struct anp_papi_counters *papi = anp_papi_of(counters);
 
     if (papi->stale || !papi->request.counts_caller || papi->request.inherit ||
-        !is_one_plain_set(papi) || !anp_marker_is_intact(&papi->marker))
+        !is_one_plain_set(papi) || !may_be_used(papi))
         return start_generally(papi);
     papi->running = true;
 
     const int result = anp_papi.start(papi->sets->handle);
-    return ANP_LIKELY(result >= 0) ? 0 : fail_to_start(papi, 0, result);
+    if (ANP_LIKELY(result >= 0))
+        return 0;
+    return anp_marker_is_intact(&papi->marker) ? fail_to_start(papi, 0, result)
+                                               : start_generally(papi);
 }
 
 void anp_papi_choose_hot_path(struct anp_papi_counters *papi)

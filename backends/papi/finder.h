@@ -13,7 +13,8 @@ int anp_find_papi(void **handle, bool *loaded_before);
 /* Whether the process has PAPI's functions from elsewhere, which come first. */
 bool anp_papi_is_shadowed(void *handle);
 
-/* Points the library's calls to its own PAPI_* functions at those, and not at a drop-in's. */
-int anp_bind_papi_to_itself(void *handle);
+/* Redirects the calls of imports.h and, if it is shadowed, points the library's calls to its own
+ * PAPI_* functions at those. */
+int anp_rebind_papi(void *handle, bool is_shadowed);
 
 #endif

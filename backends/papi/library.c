@@ -133,8 +133,8 @@ static int load(void)
     anp_lock_after_loader(hold);
 
     const bool is_first = !anp_papi.handle;
-    if (result == 0 && is_first && shadowed)
-        result = anp_bind_papi_to_itself(papi.handle);
+    if (result == 0 && is_first)
+        result = anp_rebind_papi(papi.handle, shadowed);
     if (result == 0 && is_first) {
         anp_papi = papi;
         anp_log("loaded PAPI from %s", papi.path);

@@ -16,8 +16,7 @@ int anp_marker_open(struct anp_marker *marker)
     marker->fd = memfd_create("anypapi", MFD_CLOEXEC);
     if (marker->fd < 0)
         return anp_fail_system(errno, "open", "a PAPI counter");
-    /* Each stands for at least one descriptor of PAPI's besides itself. */
-    if (!anp_leaves_enough_descriptors(marker->fd, 2 * open_markers)) {
+    if (!anp_leaves_enough_descriptors(marker->fd, open_markers)) {
         close(marker->fd);
         return anp_fail_system(EMFILE, "open", "a PAPI counter");
     }

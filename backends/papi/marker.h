@@ -1,6 +1,7 @@
 /*
  * PAPI does not tell its descriptors, and would control and close whatever has taken their numbers.
- * A marker is a descriptor of ours among them: if the program has closed it, it has closed those.
+ * Those of its components have low ones. A marker is a low descriptor of ours: if the program has
+ * closed it, it has closed those.
  */
 #ifndef ANP_PAPI_MARKER_H
 #define ANP_PAPI_MARKER_H

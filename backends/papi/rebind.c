@@ -1,9 +1,11 @@
 /*
  * PAPI calls its own exported functions through its relocations, which the loader points at the
  * first definition in the process: the drop-in's, if there is one. RTLD_DEEPBIND would cure that
- * but break sanitizers and replaced allocators, and dlmopen loads a second libc.
+ * but break sanitizers and replaced allocators, and dlmopen loads a second libc. So the relocations
+ * are changed, and with them those of imports.h.
  */
 #include "backends/papi/finder.h"
+#include "backends/papi/imports.h"
 #include "lib/base/text.h"
 #include <dlfcn.h>
 #include <errno.h>
@@ -22,6 +24,7 @@ struct library {
     const ElfW(Sym) * symbols;
     const char *strings;
     uintptr_t sealed_begin, sealed_end; /* read-only since it was relocated */
+    bool is_shadowed;
 };
 
 static uintptr_t dynamic_value(const struct library *library, ElfW(Sxword) tag)
@@ -65,8 +68,23 @@ static int protect(const struct library *library, int protection)
 {
     if (mprotect((void *)library->sealed_begin, library->sealed_end - library->sealed_begin,
                  protection) < 0)
-        return anp_fail_system(errno, "keep PAPI's calls out of", "the drop-in");
+        return anp_fail_system(errno, "redirect the calls of", "PAPI");
     return 0;
+}
+
+/* 0 to leave it as it is. */
+static uintptr_t new_target(const struct library *library, const ElfW(Sym) * symbol)
+{
+    const char *name = library->strings + symbol->st_name;
+
+    if (symbol->st_shndx == SHN_UNDEF && strcmp(name, "syscall") == 0)
+        return (uintptr_t)anp_papi_syscall;
+    if (symbol->st_shndx == SHN_UNDEF)
+        return strcmp(name, "close") == 0 ? (uintptr_t)anp_papi_close : 0;
+    return library->is_shadowed && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
+                   anp_starts_with_letters(name, "PAPI")
+               ? library->map->l_addr + symbol->st_value
+               : 0;
 }
 
 /* Both forms of relocation begin with the same two fields. */
@@ -79,12 +97,11 @@ static void rebind_table(const struct library *library, ElfW(Sxword) address_tag
 
     for (size_t at = 0; at + step <= size; at += step) {
         const ElfW(Rel) *relocation = (const void *)(table + at);
-        const ElfW(Sym) *symbol = &library->symbols[SYMBOL_INDEX(relocation->r_info)];
+        const size_t symbol = SYMBOL_INDEX(relocation->r_info);
+        const uintptr_t target = symbol ? new_target(library, &library->symbols[symbol]) : 0;
 
-        if (symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
-            anp_starts_with_letters(library->strings + symbol->st_name, "PAPI"))
-            *(uintptr_t *)(library->map->l_addr + relocation->r_offset) =
-                library->map->l_addr + symbol->st_value;
+        if (target)
+            *(uintptr_t *)(library->map->l_addr + relocation->r_offset) = target;
     }
 }
 
@@ -96,9 +113,9 @@ bool anp_papi_is_shadowed(void *handle)
     return first && first != dlsym(handle, "PAPI_library_init");
 }
 
-int anp_bind_papi_to_itself(void *handle)
+int anp_rebind_papi(void *handle, bool is_shadowed)
 {
-    struct library library = {0};
+    struct library library = {.is_shadowed = is_shadowed};
 
     if (dlinfo(handle, RTLD_DI_LINKMAP, &library.map) < 0)
         return 0;

@@ -36,7 +36,7 @@ mkdir "$scratch/short"
 sed -n 's/^short //p' <<<"$out" | tail -1 >"$scratch/short/rank_000000.json"
 json "$(cat "$scratch"/short/*)" '.event_definitions | length == 11 and all(.estimated == "yes")'
 run_output=$out
-run 0 papi_hl_output_writer --source "$scratch/short" --type=summary --notation=raw
+run 0 env -C "$scratch" papi_hl_output_writer --source "$scratch/short" --type=summary --notation=raw
 totals=$(jq '.short | with_entries(select(.key | test("^r0*8$")))[].total' <<<"$out")
 out=$run_output
 echo "$truth instructions in short calls: $(xargs <<<"$totals")"

@@ -54,7 +54,7 @@ run 0 anypapi report --diff --csv sim again
 has "$out" '^"by rows","instructions",[0-9]+,[0-9]+,0,false,both$'
 equal "$err" ""
 run 0 anypapi report --diff sim larger
-has "$err" 'different caches'
+has "$err" 'differs between the two sides in the simulated caches'
 
 if can "a binary of PAPI's" papi-headers; then
     build papi_program papi_program.c -lpapi

@@ -74,6 +74,32 @@ static void a_running_set_reports_the_loss(void)
     }
 }
 
+/* In a child, as PAPI takes the thread's set for running ever after. */
+static int read_through_papi_after_closing(void *unused)
+{
+    anypapi_set *set = anypapi_open("page-faults", OPTIONS(.backend = ANYPAPI_BACKEND_PAPI));
+    int64_t count = 0;
+    int empty_pipe[2];
+
+    (void)unused;
+    if (anypapi_start(set) < 0)
+        return 1;
+    close_all();
+    for (int i = 0; i < 8; i++)
+        if (pipe(empty_pipe) != 0)
+            return 2;
+    alarm(60);
+    return anypapi_read(set, &count) == ANYPAPI_ELOST && anypapi_stop(set, &count) == ANYPAPI_ELOST
+               ? 0
+               : 3;
+}
+
+static void papi_does_not_read_the_programs_pipe(void)
+{
+    SKIP_UNLESS(have_papi(), "papi");
+    CHECK_EQUAL(in_child(read_through_papi_after_closing, NULL), 0);
+}
+
 static void a_stopped_set_gets_new_counters(void)
 {
     for (uint32_t backend = first_backend(); backend <= ANYPAPI_BACKEND_PERF; backend++) {
@@ -197,6 +223,7 @@ int main(int argc, char **argv)
 {
     static const struct test tests[] = {
         TEST(a_running_set_reports_the_loss),
+        TEST(papi_does_not_read_the_programs_pipe),
         TEST(a_stopped_set_gets_new_counters),
         TEST(an_inheriting_set_says_so_once),
         TEST(a_later_set_does_not_take_the_number),
