@@ -25,18 +25,22 @@ const char *anp_spell_out_modes(const char *name, uint32_t domain, anp_name_with
     return full;
 }
 
-/* Whether the name has perf's :u or /u, or libpfm4's :u or :u=1. */
-static bool says_user_mode(const char *name)
+/* Whether the name has perf's :u or /u, or libpfm4's :u or :u=1; and likewise for another letter.
+ */
+static bool says_mode(const char *name, char letter)
 {
     for (const char *at = strpbrk(name, ":/"); at; at = strpbrk(at + 1, ":/"))
-        if (at[1] == 'u' && (at[2] == '\0' || at[2] == ':' || at[2] == '='))
+        if (at[1] == letter && (at[2] == '\0' || at[2] == ':' || at[2] == '='))
             return true;
     return false;
 }
 
-const char *anp_user_mode_suffix(const char *name, uint32_t domain)
+const char *anp_mode_suffix(const char *name, uint32_t domain)
 {
-    if ((domain & ~(uint32_t)ANYPAPI_IDLE) != ANYPAPI_USER || !*name || says_user_mode(name))
+    const uint32_t modes = domain & ~(uint32_t)ANYPAPI_IDLE;
+    const char *suffix = modes == ANYPAPI_USER ? ":u" : modes == ANYPAPI_KERNEL ? ":k" : NULL;
+
+    if (!suffix || !*name || says_mode(name, suffix[1]))
         return "";
-    return name[strlen(name) - 1] == '/' ? "u" : ":u";
+    return suffix + (name[strlen(name) - 1] == '/');
 }

@@ -16,7 +16,7 @@ bool anp_name_depends_on_domain(const char *name);
  */
 const char *anp_spell_out_modes(const char *name, uint32_t domain, anp_name_with_modes full);
 
-/* What a name lacks to say that `domain` is user mode alone: ":u", "u" or "". */
-const char *anp_user_mode_suffix(const char *name, uint32_t domain);
+/* What a name lacks to say that `domain` is user or kernel mode alone, such as ":u"; or "". */
+const char *anp_mode_suffix(const char *name, uint32_t domain);
 
 #endif

@@ -54,7 +54,9 @@ static bool put_escape(FILE *stream, uint32_t code, enum style style)
         anp_print(stream, style == JSON ? "\\u%04x" : "\\u%04X", code);
     else if ((style == CSV || style == PLAIN_CSV) && code == '"')
         (void)fputs("\"\"", stream);
-    else if (style == HTML && code && code < 0x80 && strchr("!#$&*:<>@[\\]_`|~", (int)code))
+    else if (style == HTML && code == '@')
+        (void)fputs("<span>@</span>", stream); /* an address is linked even if it has entities */
+    else if (style == HTML && code && code < 0x80 && strchr("!#$&*.:<>[\\]_`|~", (int)code))
         anp_print(stream, "&#%u;", code);
     else if (style == PLAIN_CSV && (code == '\n' || code == '\r'))
         (void)fputc(' ', stream);

@@ -302,15 +302,19 @@ static int evaluate(const struct anp_summary *summary, const struct anp_node *no
                               &(struct anp_row){.totals = totals, .calls = node->calls}, value);
 }
 
-/* With made-up counts, none of which is 0 or another's equal. A NULL node has them all. */
+/*
+ * With made-up counts, none of which is 0 or another's equal. A NULL node has them all, but for the
+ * column `left_out`.
+ */
 static bool has_inputs(const struct anp_summary *summary, const struct anp_node *node,
-                       const anypapi_metrics *metrics, size_t index)
+                       size_t left_out, const anypapi_metrics *metrics, size_t index)
 {
     struct anp_totals totals[summary->about.event_count + 1];
     double value;
 
     for (size_t i = 0; i <= summary->about.event_count; i++) {
-        const bool is_there = !node || anp_node_cell(node, i).totals.inclusive != ANP_MISSING;
+        const bool is_there =
+            node ? anp_node_cell(node, i).totals.inclusive != ANP_MISSING : i != left_out;
 
         totals[i].inclusive = is_there ? (int64_t)(1009 + 31 * i * i * i) : ANP_MISSING;
     }
@@ -322,7 +326,7 @@ static bool has_inputs(const struct anp_summary *summary, const struct anp_node 
 const char *anp_node_metric_lack(const struct anp_summary *summary, const struct anp_node *node,
                                  size_t metric)
 {
-    return has_inputs(summary, node, summary->about.metrics[metric], 0)
+    return has_inputs(summary, node, SIZE_MAX, summary->about.metrics[metric], 0)
                ? "a divisor is 0"
                : "a count that it needs is missing";
 }
@@ -330,7 +334,15 @@ const char *anp_node_metric_lack(const struct anp_summary *summary, const struct
 bool anp_summary_serves(const struct anp_summary *summary, const anypapi_metrics *metrics,
                         size_t index)
 {
-    return has_inputs(summary, NULL, metrics, index);
+    return has_inputs(summary, NULL, SIZE_MAX, metrics, index);
+}
+
+bool anp_summary_metric_uses(const struct anp_summary *summary, size_t metric, size_t column)
+{
+    const anypapi_metrics *metrics = summary->about.metrics[metric];
+
+    return anp_summary_serves(summary, metrics, 0) &&
+           !has_inputs(summary, NULL, column, metrics, 0);
 }
 
 int anp_node_metric(const struct anp_summary *summary, const struct anp_node *node, size_t metric,
@@ -361,7 +373,7 @@ static void add_labels(struct anp_summary *summary)
     for (size_t i = 0; summary->labels && i <= about->event_count; i++) {
         const anypapi_count_info *event = anp_summary_column(summary, i);
         const char *suffix =
-            strcmp(event->unit, "ns") == 0 ? "" : anp_user_mode_suffix(event->name, event->domain);
+            strcmp(event->unit, "ns") == 0 ? "" : anp_mode_suffix(event->name, event->domain);
         char *label;
 
         if (asprintf(&label, "%s%s", event->name, suffix) < 0)

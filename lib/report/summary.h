@@ -41,7 +41,8 @@ struct anp_summary {
     int64_t stray_ends, refused;
     int64_t mark_ns; /* the least of any thread */
     int64_t runs; /* 0 unless the command has told them apart */
-    const char **labels; /* by column, once it is finished: the name, with :u for user mode alone */
+    const char *
+        *labels; /* by column, once it is finished: the name, with :u or :k for one mode alone */
 };
 
 void anp_summary_init(struct anp_summary *summary);
@@ -88,6 +89,9 @@ const char *anp_node_metric_lack(const struct anp_summary *summary, const struct
 /* Whether the metric would have a value if every event of the summary had a count. */
 bool anp_summary_serves(const struct anp_summary *summary, const anypapi_metrics *metrics,
                         size_t index);
+
+/* Whether one of the summary's own metrics is computed from a column. */
+bool anp_summary_metric_uses(const struct anp_summary *summary, size_t metric, size_t column);
 
 /* What describes a column, time included. */
 const anypapi_count_info *anp_summary_column(const struct anp_summary *summary, size_t column);

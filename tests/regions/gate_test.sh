@@ -73,6 +73,20 @@ run 1 anypapi report --diff exact absent --limit page-faults=50%
 jq '.events[0].domain = "uk"' exact/1.json >kernel.json
 run 3 anypapi report --diff exact kernel.json --limit page-faults=50%
 has "$err" 'differ in whether user and kernel mode are counted'
+run 3 anypapi report --diff exact kernel.json -M 'each = page-faults / calls, s = elapsed' --limit each=50% --limit s=0%
+has "$err" 'limit each=50% fails: .* differ in whether user and kernel mode are counted'
+equal "$(grep -c 'the limit' <<<"$err")" 1
+jq '.events[0].domain = "k"' exact/1.json >only-kernel.json
+run 0 anypapi report only-kernel.json
+has "$out" ' page-faults:k$'
+jq '.threads[0].regions[0].unfinished = 1' exact/1.json >unfinished.json
+run 3 anypapi report --diff exact unfinished.json --limit page-faults=50%
+has "$err" 'fails in pages: a call is unfinished after'
+run 0 anypapi report --diff unfinished.json unfinished.json --limit page-faults=0%
+cp -r exact cut && echo '{' >cut/2.json
+run 1 anypapi report --diff exact cut
+run 3 anypapi report --diff --markdown exact cut --limit page-faults=50%
+has "$out" '^- .*a file was skipped'
 for limit in page-faults page-faults=2 =2% page-faults=2,5% page-faults@=2% page-faults=--2% page-faults=nan%; do
     run 2 anypapi report --diff exact exact --limit $limit
 done
@@ -80,11 +94,12 @@ run 2 anypapi report exact --limit page-faults=2%
 
 # Names stay text in Markdown.
 # shellcheck disable=SC2016
-for name in '@all *x* <b>' $'a|b`c\\ <img> [x](y)\n# z'; do record odd "begin=$name" "end=$name"; done
+for name in '@all *x* <b>' $'a|b`c\\ <img> [x](y)\n# z' '|www.example.com a@b.c'; do record odd "begin=$name" "end=$name"; done
 run 3 anypapi report --diff --markdown odd odd --limit '`|=1%'
 # shellcheck disable=SC2016
 has "$out" '^\| `@all \*x\* <b>` \| `calls` \| 1 \| 1 \| \+0.0% \|  \|$'
 has "$out" '^\| <code>a&#124;b&#96;c&#92; &#60;img&#62; &#91;x&#93;\(y\)\\x0a&#35; z</code> '
+has "$out" '^\| <code>&#124;www&#46;example&#46;com a<span>@</span>b&#46;c</code> '
 equal "$(grep '^|' <<<"$out" | tr -cd '|\n' | sort -u)" '|||||||'
 
 # Which processes are one run.
@@ -95,6 +110,10 @@ for step in 0 1; do
     for rank in 0 1 2; do SLURM_JOB_ID=7 SLURM_STEP_ID=$step SLURM_PROCID=$rank record steps pairs=1; done
 done
 runs_in steps 2
+for rank in 0 1; do PMI_RANK=$rank record fewer pairs=1; done
+run 3 anypapi report --diff steps fewer --limit calls=0%
+has "$err" 'the ranks per run fell from 3 to 2'
+run 0 anypapi report --diff fewer steps --limit calls=50%
 for rank in 0 1 0 1 0 1; do PMI_RANK=$rank record script pairs=1; done
 runs_in script 3
 SLURM_PROCID=0 FLUX_TASK_RANK=4 FLUX_JOB_ID=f1 record launchers pairs=1
@@ -128,5 +147,8 @@ run 0 anypapi report --diff one.json appended.json --limit page-faults=20%
 jq '.exit_status = 139' one.json >crashed.json
 run 0 anypapi report crashed.json
 has "$err" 'exited with 139'
+run 3 anypapi report --diff one.json crashed.json --limit page-faults=2%
+has "$err" 'fails: the command exited with 0 before and 139 after'
+run 0 anypapi report --diff crashed.json crashed.json --limit page-faults=2%
 
 finish

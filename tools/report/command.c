@@ -20,7 +20,7 @@ static const char help[] =
     "      --markdown      with --diff: print Markdown, for a pull request\n"
     "  -h, --help          show this help\n\n"
     "The exit status is 3 if a limit fails. Otherwise it is 1 if a file cannot be read or\n"
-    "added to the others; that file is named and skipped.\n\n"
+    "added to the others; that file is named and skipped, and no limit then passes.\n\n"
     "Examples:\n"
     "  anypapi report anypapi_output\n"
     "  anypapi report -M 'faults/call = page-faults / calls' papi_hl_output\n"
@@ -104,13 +104,12 @@ static int parse(int argc, char **argv, struct request *request)
 static bool merge(struct report *report, const struct request *request, char **paths, int count)
 {
     struct anp_summary *summary = &report->summary;
-    bool whole = true;
 
     *report = (struct report){.runs.keeps_totals = request->diff, .flat = request->flat};
     anp_summary_init(summary);
     anp_model_add_metrics(&summary->about, request->metrics);
     for (int i = 0; i < count; i++)
-        whole &= report_load(report, paths[i]);
+        report_load(report, paths[i]);
     anp_summary_finish(summary);
     if (summary->about.failed)
         cli_need(NULL);
@@ -118,7 +117,7 @@ static bool merge(struct report *report, const struct request *request, char **p
         report_say("the files in %s do not record their runs. Those that began in the same second "
                    "are taken for one.",
                    paths[0]);
-    return whole;
+    return !report->lacks_files;
 }
 
 static void clear(struct report *report)

@@ -37,6 +37,20 @@ static void add_measures(struct comparison *comparison, enum side side)
     }
 }
 
+/* The events have been checked, as they come before the metrics. */
+static const char *mismatch_of_inputs(const struct comparison *comparison, size_t metric)
+{
+    for (size_t i = 0; i < comparison->measure_count; i++) {
+        const struct measure *event = &comparison->measures[i];
+
+        if (event->kind == MEASURE_COUNT && event->mismatch &&
+            anp_summary_metric_uses(&comparison->sides[BEFORE]->summary, metric,
+                                    (size_t)event->index[BEFORE]))
+            return event->mismatch;
+    }
+    return NULL;
+}
+
 static void check_definitions(const struct comparison *comparison, struct measure *measure)
 {
     const struct anp_summary *before = &comparison->sides[BEFORE]->summary;
@@ -50,8 +64,9 @@ static void check_definitions(const struct comparison *comparison, struct measur
         const anypapi_metric_info earlier = anp_metric_info(before->about.metrics[first], 0);
         const anypapi_metric_info later = anp_metric_info(after->about.metrics[second], 0);
 
-        if (strcmp(earlier.formula, later.formula) != 0)
-            measure->mismatch = "the formula";
+        measure->mismatch = strcmp(earlier.formula, later.formula) != 0
+                                ? "the formula"
+                                : mismatch_of_inputs(comparison, first);
     } else {
         const anypapi_count_info *earlier = anp_summary_column(before, first);
         const anypapi_count_info *later = anp_summary_column(after, second);
@@ -141,7 +156,8 @@ static struct figure figure_of(const struct report *side, enum measure_kind kind
                                const struct anp_node *node)
 {
     const struct anp_summary *summary = &side->summary;
-    struct figure figure = {.whole = ANP_MISSING, .deviation = NAN, .unit = ""};
+    struct figure figure = {
+        .whole = ANP_MISSING, .deviation = NAN, .unfinished = node->unfinished, .unit = ""};
 
     if (index < 0 || (node->calls == 0 && kind != MEASURE_CALLS)) {
         figure.result = ANYPAPI_METRIC_NOT_AVAILABLE;

@@ -12,7 +12,7 @@ struct measure {
     const char *name, *label;
     enum measure_kind kind;
     int index[SIDES]; /* each side's column or metric, or -1 */
-    const char *mismatch; /* what the two sides' events differ in, or NULL */
+    const char *mismatch; /* what the two sides' events or a metric's differ in, or NULL */
 };
 
 /* The mean over the runs that finished a call of the region. */
@@ -22,6 +22,7 @@ struct figure {
     int64_t whole; /* the same if it is a whole count, and else ANP_MISSING */
     double deviation; /* the standard one; NaN for fewer than two runs */
     size_t runs;
+    int64_t unfinished; /* calls, which are in no total */
     const char *lack; /* why it is not available */
     const anypapi_count_info *event; /* NULL unless it is a count */
     const char *unit; /* of a metric */

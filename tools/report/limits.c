@@ -114,6 +114,25 @@ static char *describe(const struct change *change, enum measure_kind kind)
     return cli_format("%s, from %s to %s%s%s", percent, before, after, *remark ? ", " : "", remark);
 }
 
+static double ranks_per_run(const struct report *side)
+{
+    return (double)side->runs.ranks / (double)side->runs.count;
+}
+
+/* Work that was not done, or not recorded, would pass for an improvement. */
+static char *find_gap(const struct report *before, const struct report *after)
+{
+    if (before->lacks_files || after->lacks_files)
+        return cli_format("a file was skipped");
+    if (before->exit_status != after->exit_status)
+        return cli_format("the command exited with %lld before and %lld after",
+                          (long long)before->exit_status, (long long)after->exit_status);
+    if (ranks_per_run(after) < ranks_per_run(before) && ranks_per_run(before) > 1)
+        return cli_format("the ranks per run fell from %g to %g", ranks_per_run(before),
+                          fmax(ranks_per_run(after), 1));
+    return NULL;
+}
+
 /* Why no change of the measure would mean anything, or NULL. The caller frees it. */
 static char *find_obstacle(const struct comparison *comparison, int measure)
 {
@@ -123,7 +142,7 @@ static char *find_obstacle(const struct comparison *comparison, int measure)
         return cli_format("the two sides differ in %s", comparison->measures[measure].mismatch);
     if (comparison->simulated && strcmp(comparison->simulated, "both") != 0)
         return cli_format("one side is simulated, and the other is measured");
-    return NULL;
+    return find_gap(comparison->sides[BEFORE], comparison->sides[AFTER]);
 }
 
 void report_apply_limit(struct comparison *comparison, const struct limit *limit)
@@ -148,6 +167,9 @@ void report_apply_limit(struct comparison *comparison, const struct limit *limit
             change->breaks_limit = true;
             add_breach(comparison, limit, node,
                        describe(change, comparison->measures[measure].kind));
+        } else if (change->sides[AFTER].unfinished && !change->sides[BEFORE].unfinished) {
+            add_breach(comparison, limit, node,
+                       cli_format("a call is unfinished after, and so in no total"));
         }
     }
     if (!has_region)

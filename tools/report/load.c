@@ -110,6 +110,7 @@ static bool add_file(struct report *report, const struct report_file *file)
             cli_need(NULL);
         report_add_to_run(&report->runs, summary, results, file->path);
     }
+    report->exit_status = anp_higher(report->exit_status, file->exit_status);
     return true;
 }
 
@@ -176,7 +177,7 @@ static bool load(struct report *report, const char *path, int depth)
     return load_file(report, path, &status);
 }
 
-bool report_load(struct report *report, const char *path)
+void report_load(struct report *report, const char *path)
 {
-    return load(report, path, 0);
+    report->lacks_files |= !load(report, path, 0);
 }

@@ -11,6 +11,7 @@ struct report_file {
     const char *path;
     anypapi_results *all;
     size_t count;
+    int64_t exit_status; /* the highest of its commands' */
 };
 
 /* Returns NULL, or what is wrong with the file. Then stream->error may say more. */

@@ -84,6 +84,7 @@ static bool read_run(const json_t *root, const json_t *run, struct report_file *
             valid = report_read_metric(json_array_get(metrics, i), results);
     if (valid)
         anp_model_add_call(results, REGION, (int)report_backend_of(root), values);
+    file->exit_status = anp_higher(file->exit_status, status);
     if (valid && status != 0)
         report_say("%s: the command exited with %lld, so it may have done less than it should.",
                    file->path, (long long)status);

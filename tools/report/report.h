@@ -10,11 +10,13 @@ struct report {
     struct anp_summary summary;
     struct report_runs runs;
     bool flat; /* regions of one name are merged, whatever their paths */
+    bool lacks_files; /* some were skipped */
+    int64_t exit_status; /* the highest of the commands that stat ran */
     void *seen; /* the files that have been added, and the warnings given; for report_number() */
 };
 
-/* Adds a file, or the files in a directory. Names what it skips, and then returns false. */
-bool report_load(struct report *report, const char *path);
+/* Adds a file, or the files in a directory. Names what it skips. */
+void report_load(struct report *report, const char *path);
 
 /* Why two events of one name cannot be added or compared, as in "they differ in ..."; or NULL. */
 const char *report_event_mismatch(const anypapi_count_info *first,

@@ -64,9 +64,11 @@ static char *name_of_run(struct report_runs *runs, const anypapi_results *result
 
     size_t *turn = report_number(&runs->numbers,
                                  cli_format("turn %d %s\n%s", results->rank, results->job, family));
-    if (*turn == 0)
+    if (*turn == 0) {
         *turn = ++*report_number(&runs->numbers,
                                  cli_format("turns %d %s", results->rank, results->job));
+        runs->ranks++;
+    }
     return cli_format("job %zu %s", *turn, results->job);
 }
 

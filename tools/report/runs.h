@@ -8,6 +8,7 @@
 struct report_runs {
     void *numbers, *totals; /* for tsearch(3) */
     size_t count;
+    size_t ranks; /* of all runs together */
     size_t guessed; /* files that do not record their run */
     bool keeps_totals;
 };

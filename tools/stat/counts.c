@@ -86,9 +86,9 @@ const char *stat_label(const anypapi_count_info *info, bool user_only, stat_labe
     const char *name = anp_event_label(info->name, given) ? given : info->name;
     const char *mark = "";
 
-    if (user_only && !info->error && *anp_user_mode_suffix(info->name, info->domain) &&
-        !anp_time_of_run(info->name))
-        mark = anp_user_mode_suffix(name, info->domain);
+    if (user_only && !info->error && !(info->domain & ANYPAPI_KERNEL) &&
+        *anp_mode_suffix(info->name, info->domain) && !anp_time_of_run(info->name))
+        mark = anp_mode_suffix(name, info->domain);
     (void)snprintf(label, sizeof(stat_label_text), "%s%s", name, mark);
     return label;
 }
