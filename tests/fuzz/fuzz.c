@@ -120,7 +120,9 @@ struct fuzz_outcome fuzz_command(int (*command)(int argc, char **argv), const ch
     stdout = real_stdout;
     stderr = real_stderr;
 
-    REQUIRE(outcome.status == 0 || (outcome.status == 1 && outcome.complaints[0]));
+    /* 3 is a limit that failed. */
+    REQUIRE(outcome.status == 0 ||
+            ((outcome.status == 1 || outcome.status == 3) && outcome.complaints[0]));
     REQUIRE(!strchr(outcome.complaints, '\033'));
     return outcome;
 }
