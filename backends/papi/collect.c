@@ -83,7 +83,8 @@ int anp_papi_collect(struct anp_counters *counters, unsigned how, int64_t *count
     if (times)
         memset(times, 0, papi->count * sizeof *times);
 
-    const bool intact = !(how & ANP_STOP) || anp_marker_is_intact(&papi->marker);
+    const bool intact = !(how & ANP_STOP) || anp_marker_is_intact(&papi->marker) ||
+                        anp_papi_has_only_high_descriptors(papi);
     whole &= intact;
     for (size_t i = 0; intact && i < papi->set_count; i++)
         whole &= add_counts_of(papi, &papi->sets[i], how, counts);

@@ -49,6 +49,15 @@ static inline bool anp_papi_uses_counter(const struct anp_papi_column *column)
            column->asked.term->source != ANP_PROBE;
 }
 
+/* Then they may have outlived the marker, and a call on them just fails if they have not. */
+static inline bool anp_papi_has_only_high_descriptors(const struct anp_papi_counters *papi)
+{
+    for (size_t i = 0; i < papi->set_count; i++)
+        if (!papi->sets[i].rises)
+            return false;
+    return true;
+}
+
 /* event_sets.c. These need the lock. */
 
 /* Adds column `index` to the sets of its component, which it makes if need be. */

@@ -223,10 +223,12 @@ int anp_event_sets_add(struct anp_papi_counters *papi, size_t index)
 void anp_event_sets_destroy(struct anp_papi_counters *papi)
 {
     const bool intact = anp_marker_is_intact(&papi->marker);
+    const bool failed_to_stop = papi->running && papi->stale;
+    const bool may_close = intact || (anp_papi_has_only_high_descriptors(papi) && !failed_to_stop);
 
     anp_papi.has_closed_sets |= !intact;
     anp_marker_close(&papi->marker);
-    for (size_t i = 0; intact && i < papi->set_count; i++) {
+    for (size_t i = 0; may_close && i < papi->set_count; i++) {
         struct anp_event_set *set = &papi->sets[i];
 
         /* After a shutdown, the same handle may have been given to a set of the program's. */

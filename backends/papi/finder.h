@@ -15,6 +15,6 @@ bool anp_papi_is_shadowed(void *handle);
 
 /* Redirects the calls of imports.h and, if it is shadowed, points the library's calls to its own
  * PAPI_* functions at those. */
-int anp_rebind_papi(void *handle, bool is_shadowed);
+int anp_rebind_papi(void *handle, bool is_shadowed, bool exports_close);
 
 #endif

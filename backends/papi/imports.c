@@ -2,7 +2,9 @@
 #include "lib/base/descriptors.h"
 #include "lib/base/lock.h"
 #include <errno.h>
+#include <linux/perf_event.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -33,11 +35,16 @@ __attribute__((no_sanitize("address"))) long anp_papi_syscall(long number, ...)
 
 int anp_papi_close(int fd)
 {
-    const int result = close(fd);
-    const int error = errno;
+    uint64_t id = 0;
 
     anp_lock();
-    anp_forget_descriptor(fd);
+
+    /* The program may have closed the counter, and have a file of its own under that number. */
+    const bool is_gone =
+        anp_forget_descriptor(fd) && syscall(SYS_ioctl, fd, PERF_EVENT_IOC_ID, &id) < 0;
+    const int result = is_gone ? 0 : close(fd);
+    const int error = errno;
+
     anp_unlock();
     errno = error;
     return result;

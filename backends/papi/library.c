@@ -104,7 +104,7 @@ static int find_own_libpfm(struct anp_papi *papi)
 }
 
 /* All that takes the loader's lock. */
-static int open_library(struct anp_papi *papi, bool *shadowed)
+static int open_library(struct anp_papi *papi, bool *shadowed, bool *exports_close)
 {
     int result = anp_find_papi(&papi->handle, &papi->shared_with_program);
 
@@ -116,6 +116,7 @@ static int open_library(struct anp_papi *papi, bool *shadowed)
         result = find_own_libpfm(papi);
     if (result == 0) {
         *shadowed = anp_papi_is_shadowed(papi->handle);
+        *exports_close = strcmp(file_of(dlsym(papi->handle, "close")), papi->path) == 0;
         papi->intercepts_io = strcmp(file_of(dlsym(RTLD_DEFAULT, "read")), papi->path) == 0;
     } else if (papi->handle) {
         dlclose(papi->handle);
@@ -127,14 +128,15 @@ static int load(void)
 {
     struct anp_papi papi = {0};
     bool shadowed = false;
+    bool exports_close = false;
     const struct anp_hold hold = anp_unlock_for_loader();
-    int result = open_library(&papi, &shadowed);
+    int result = open_library(&papi, &shadowed, &exports_close);
 
     anp_lock_after_loader(hold);
 
     const bool is_first = !anp_papi.handle;
     if (result == 0 && is_first)
-        result = anp_rebind_papi(papi.handle, shadowed);
+        result = anp_rebind_papi(papi.handle, shadowed, exports_close);
     if (result == 0 && is_first) {
         anp_papi = papi;
         anp_log("loaded PAPI from %s", papi.path);

@@ -24,7 +24,7 @@ struct library {
     const ElfW(Sym) * symbols;
     const char *strings;
     uintptr_t sealed_begin, sealed_end; /* read-only since it was relocated */
-    bool is_shadowed;
+    bool is_shadowed, exports_close;
 };
 
 static uintptr_t dynamic_value(const struct library *library, ElfW(Sxword) tag)
@@ -79,8 +79,11 @@ static uintptr_t new_target(const struct library *library, const ElfW(Sym) * sym
 
     if (symbol->st_shndx == SHN_UNDEF && strcmp(name, "syscall") == 0)
         return (uintptr_t)anp_papi_syscall;
+    /* The appio component defines a close(), which calls __close(). It is hidden before 7.3. */
+    if (strcmp(name, "close") == 0 || (!library->exports_close && strcmp(name, "__close") == 0))
+        return (uintptr_t)anp_papi_close;
     if (symbol->st_shndx == SHN_UNDEF)
-        return strcmp(name, "close") == 0 ? (uintptr_t)anp_papi_close : 0;
+        return 0;
     return library->is_shadowed && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
                    anp_starts_with_letters(name, "PAPI")
                ? library->map->l_addr + symbol->st_value
@@ -113,9 +116,9 @@ bool anp_papi_is_shadowed(void *handle)
     return first && first != dlsym(handle, "PAPI_library_init");
 }
 
-int anp_rebind_papi(void *handle, bool is_shadowed)
+int anp_rebind_papi(void *handle, bool is_shadowed, bool exports_close)
 {
-    struct library library = {.is_shadowed = is_shadowed};
+    struct library library = {.is_shadowed = is_shadowed, .exports_close = exports_close};
 
     if (dlinfo(handle, RTLD_DI_LINKMAP, &library.map) < 0)
         return 0;

@@ -134,10 +134,11 @@ int anp_move_descriptor_up(int fd)
     return result;
 }
 
-void anp_forget_descriptor(int fd)
+bool anp_forget_descriptor(int fd)
 {
-    if (fd < held_limit && (held[fd / 64] & bit_of(fd))) {
-        held[fd / 64] &= ~bit_of(fd);
-        held_count--;
-    }
+    if (fd < 0 || fd >= held_limit || !(held[fd / 64] & bit_of(fd)))
+        return false;
+    held[fd / 64] &= ~bit_of(fd);
+    held_count--;
+    return true;
 }

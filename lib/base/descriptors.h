@@ -18,7 +18,8 @@ int anp_move_descriptor_up(int fd);
  * opened: false if the program is left too few. Needs the lock. */
 bool anp_leaves_enough_descriptors(int newest, int low_count);
 
-/* Lets such a number be used again, once nothing remembers it. Does not close. Needs the lock. */
-void anp_forget_descriptor(int fd);
+/* Lets such a number be used again, once nothing remembers it. False if `fd` is not one.
+ * Does not close. Needs the lock. */
+bool anp_forget_descriptor(int fd);
 
 #endif

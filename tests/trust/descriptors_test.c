@@ -200,6 +200,77 @@ static void papi_is_kept_from_the_programs_files(void)
     CHECK_EQUAL(in_child(stop_papi_after_the_close, NULL), 0);
 }
 
+static int count_counters(void)
+{
+    int count = 0;
+
+    for (int fd = 0; fd < LIMIT; fd++)
+        count += is_counter(fd);
+    return count;
+}
+
+static int close_only_low_numbers(void *unused)
+{
+    anypapi_set *set = anypapi_open("page-faults", OPTIONS(.backend = ANYPAPI_BACKEND_PAPI));
+    int64_t count = 0;
+
+    (void)unused;
+    if (anypapi_start(set) < 0 || anypapi_reset(set) < 0)
+        return 1;
+    for (int fd = 3; fd < LIMIT / 4; fd++)
+        close(fd);
+    touch_pages(300);
+    if (anypapi_stop(set, &count) < 0 || count < 300)
+        return 2;
+    anypapi_close(set);
+    return count_counters() == 0 ? 0 : 3;
+}
+
+static void papi_counts_on_if_only_low_numbers_are_closed(void)
+{
+    SKIP_UNLESS(have_papi(), "papi");
+    CHECK_EQUAL(in_child(close_only_low_numbers, NULL), 0);
+}
+
+/* PAPI closes and reopens a set's counters at its start, if another set ran last. */
+static int start_after_another_set(void *unused)
+{
+    anypapi_set *set = anypapi_open("page-faults", OPTIONS(.backend = ANYPAPI_BACKEND_PAPI));
+    int fd = LIMIT - 1;
+
+    (void)unused;
+    while (fd > 0 && !is_counter(fd))
+        fd--;
+
+    anypapi_set *other = anypapi_open("page-faults", OPTIONS(.backend = ANYPAPI_BACKEND_PAPI));
+    if (anypapi_start(other) < 0 || anypapi_stop(other, NULL) < 0)
+        return 1;
+    close_all();
+    if (dup2(open_data(), fd) != fd || anypapi_start(set) < 0 || anypapi_reset(set) < 0)
+        return 2;
+    if (lseek(fd, 0, SEEK_END) != 4096)
+        return 3;
+    return anypapi_stop(set, NULL) == 0 ? 0 : 4;
+}
+
+static void papi_does_not_close_a_file_under_its_number(void)
+{
+    SKIP_UNLESS(have_papi(), "papi");
+    CHECK_EQUAL(in_child(start_after_another_set, NULL), 0);
+}
+
+/* Worth running with a PAPI that has the appio component, too. */
+static void papi_gives_its_numbers_back(void)
+{
+    SKIP_UNLESS(have_papi(), "papi");
+    for (int i = 0; i < LIMIT; i++) {
+        anypapi_set *set = anypapi_open("page-faults", OPTIONS(.backend = ANYPAPI_BACKEND_PAPI));
+
+        REQUIRE(set);
+        anypapi_close(set);
+    }
+}
+
 static void the_program_is_left_descriptors(void)
 {
     anypapi_set *sets[LIMIT];
@@ -229,6 +300,9 @@ int main(int argc, char **argv)
         TEST(a_later_set_does_not_take_the_number),
         TEST(a_file_under_our_number_is_no_count_and_stays_open),
         TEST(papi_is_kept_from_the_programs_files),
+        TEST(papi_counts_on_if_only_low_numbers_are_closed),
+        TEST(papi_does_not_close_a_file_under_its_number),
+        TEST(papi_gives_its_numbers_back),
         TEST(the_program_is_left_descriptors),
     };
 
