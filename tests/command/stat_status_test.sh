@@ -64,7 +64,7 @@ refused 'per-thread needs running threads' --per-thread -a
 refused 'one of -r and -I' -r 2 -I 100
 refused 'one of -r and --per-thread' -r 2 --per-thread -p $$
 for option in -a -C0 -I100 -i -t$$; do refused 'the simulator' -b sim "$option"; done
-refused 'require: "software/config=99/" is not counted: .+' --require -e cs,software/config=99/
+refused 'require: "software/config=99/" is not counted: .+' --require -e page-faults,software/config=99/
 refused 'require: "user_time" is not counted' --require -e user_time -p $$
 run 125 anypapi stat --append true
 has "$err" 'append needs a file'

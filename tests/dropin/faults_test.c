@@ -126,9 +126,11 @@ static int play(void *successes)
     const bool fired = disarm_fault();
     CHECK_FAULTS(scene.values[0], 200);
     CHECK_FAULTS(scene.values[1], 200);
+#ifndef __SANITIZE_THREAD__ /* which holds signals back */
     /* A read that fails in the signal handler has nobody to tell, and costs that one call. */
     CHECK_RANGE(scene.calls, scene.values[0] / 80 - fired, scene.values[0] / 80);
     CHECK_RANGE(scene.bucket, scene.values[1] / 80 - fired, scene.values[1] / 80);
+#endif
     PAPI_shutdown();
     CHECK_EQUAL(count_perf_descriptors(), 0);
     (void)fflush(stdout);

@@ -10,7 +10,8 @@ static bool stops_at_the_pages(int set)
     long long values[2] = {0};
 
     touch_pages(PAGES);
-    return PAPI_stop(set, values) == PAPI_OK && values[0] >= PAGES && values[0] <= PAGES + 5 * NOISE;
+    return PAPI_stop(set, values) == PAPI_OK && values[0] >= PAGES &&
+           values[0] <= PAGES + 5 * NOISE;
 }
 
 static int count_pages(void *set)
@@ -59,8 +60,8 @@ static void register_handlers(void)
 {
     (void)pthread_atfork(start_a_set, stop_the_set, start_a_set);
 }
-__attribute__((section(".preinit_array"), used)) static void (*const early)(void) =
-    register_handlers;
+__attribute__((section(".preinit_array"),
+               used)) static void (*const early)(void) = register_handlers;
 
 static int finish_the_handlers_set(void *unused)
 {

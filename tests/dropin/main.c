@@ -33,7 +33,8 @@ int set_of(const char *first, const char *second)
 int main(int argc, char **argv)
 {
     const struct tests *const files[] = {&misuse_tests,   &set_tests,    &event_tests,
-                                         &sampling_tests, &thread_tests, &version_tests, &fork_tests};
+                                         &sampling_tests, &thread_tests, &version_tests,
+                                         &fork_tests};
     static struct test all[96];
     size_t count = 0;
 

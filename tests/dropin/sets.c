@@ -2,6 +2,7 @@
 #include "dropin.h"
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -93,9 +94,10 @@ static void fault_in_both_modes(int set, long long *counts)
     (void)madvise(pages, size, MADV_NOHUGEPAGE);
     CHECK_OK(PAPI_start(set));
     touch_pages(300);
-    /* A page at a time, as an overflow's signal cuts a longer read short. */
+    /* A page at a time, as an overflow's signal cuts a longer read short. A sanitizer's own
+     * read() would fault in its shadow memory. */
     for (size_t at = 0; at < size; at += size / 200)
-        CHECK_EQUAL(read(zero, pages + at, 1), 1);
+        CHECK_EQUAL(syscall(SYS_read, zero, pages + at, 1), 1);
     CHECK_OK(PAPI_stop(set, counts));
     close(zero);
     munmap(pages, size);
