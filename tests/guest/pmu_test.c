@@ -185,7 +185,7 @@ static void a_system_wide_group_does_not_push_a_set_off(void)
     anypapi_set *set = must_open(SIX, OPTIONS(DIRECT));
     for (int round = 0; round < 3; round++) {
         /* Long enough for the kernel to rotate the unpinned groups many times. */
-        CHECK_OK(count_loop(set, 50 * LOOP, counts));
+        CHECK_OK(count_loop(set, UINT64_C(50) * LOOP, counts));
         CHECK_RANGE(counts[0], 50 * LOOP, 50 * LOOP + 500);
     }
     printf("100,000,000 instructions beside a system-wide group: %" PRId64 "\n", counts[0]);
