@@ -32,14 +32,13 @@ static void check_format(uint64_t value)
         const unsigned long high = *at == '-' ? strtoul(at + 1, &at, 10) : low;
 
         REQUIRE(low <= high && high < 64 && (*at == ',' || !*at));
-        for (unsigned long bit = low; bit <= high; bit++) {
-            /* No kernel names a bit twice, and such a format has no meaning to check. */
-            if (mask >> bit & 1)
-                return;
+        for (unsigned long bit = low; bit <= high; bit++)
             mask |= UINT64_C(1) << bit;
-            gathered |= (event.config[word] >> bit & 1) << width++;
-        }
     }
+    /* As in perf, the lowest bit comes first, in whatever order the format lists them. */
+    for (unsigned bit = 0; bit < 64; bit++)
+        if (mask >> bit & 1)
+            gathered |= (event.config[word] >> bit & 1) << width++;
     REQUIRE(gathered == value && (event.config[word] & ~mask) == 0);
     REQUIRE(event.config[(word + 1) % 3] == 0 && event.config[(word + 2) % 3] == 0);
 }
