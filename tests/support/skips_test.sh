@@ -49,5 +49,6 @@ for name in skips checks_nothing passes; do play $name "'$BUILD_DIR/tests/sample
 report 1 '' '1 passed, 1 failed, 1 skipped' skips checks_nothing passes
 has "$out" '^skipped: skips: skips: needs something$'
 has "$out" '^FAIL: checks_nothing$'
+has "$out" '^    checks_nothing checks nothing$'
 
 finish
