@@ -42,10 +42,14 @@ ANP_ALWAYS_INLINE void open_call(struct anp_recorder *recorder, struct anp_path 
 }
 
 /* Begin and end both read the clock first, so that the time and the counts cover equal spans. */
-ANP_ALWAYS_INLINE int read_hot(const struct anp_recorder *recorder, int64_t *values)
+ANP_ALWAYS_INLINE int read_hot(struct anp_recorder *recorder, int64_t *values)
 {
     values[0] = anp_now();
-    return anp_read_quickly(recorder->set, values + 1);
+
+    const int result = anp_read_quickly(recorder->set, values + 1);
+    if (ANP_LIKELY(result >= 0))
+        anp_align_time(recorder, values);
+    return result;
 }
 
 /* A fork handler of the program's may mark in the child before we know of the fork. */

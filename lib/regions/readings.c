@@ -86,8 +86,13 @@ static int read_columns(struct anp_recorder *recorder, int64_t *values)
         clear_counts(recorder, values);
         return 0;
     }
-    return anp_profile_multiplexes(recorder->profile) ? read_multiplexed(recorder, values)
-                                                      : anypapi_read(recorder->set, values + 1);
+
+    const int result = anp_profile_multiplexes(recorder->profile)
+                           ? read_multiplexed(recorder, values)
+                           : anypapi_read(recorder->set, values + 1);
+    if (result >= 0)
+        anp_align_time(recorder, values);
+    return result;
 }
 
 /* With the marks paused. */

@@ -120,6 +120,20 @@ static void *allocate(size_t count, size_t size)
     return memory;
 }
 
+static size_t find_clock_column(const anypapi_results *about)
+{
+    for (size_t i = 0, column = 0; i < about->event_count; i++) {
+        const anypapi_count_info *event = &about->events[i];
+
+        if (event->status == ANYPAPI_UNAVAILABLE)
+            continue;
+        column++;
+        if (event->terms == 1 && strcmp(event->unit, "ns") == 0)
+            return column;
+    }
+    return 0;
+}
+
 static struct anp_recorder *new_recorder(anypapi_profile *profile)
 {
     const size_t events = profile->countable_count;
@@ -130,6 +144,7 @@ static struct anp_recorder *new_recorder(anypapi_profile *profile)
         return NULL;
     recorder->profile = profile;
     recorder->column_count = columns;
+    recorder->clock_column = find_clock_column(&profile->about);
     recorder->thread_id = anp_local.thread->id;
     recorder->recent = allocate(ANP_RECENT_PATHS, sizeof(void *));
     recorder->now = allocate(2 * (columns + profile->about.event_count), sizeof(int64_t));

@@ -53,6 +53,8 @@ struct anp_recorder {
     anypapi_set *set;
     int64_t *now; /* a reading of each column */
     size_t column_count;
+    size_t clock_column; /* of task-clock or cpu-clock, or 0 */
+    int64_t time_lead; /* how far the time was ahead of that clock at the last reading */
     atomic_int hot_path; /* the set runs, is not multiplexed, and nothing has gone wrong */
     bool lacks_events; /* some of the profile's events are unavailable, and have no column */
     atomic_bool is_outdated; /* the profile has been reset since this thread's last mark */
@@ -97,6 +99,24 @@ static inline struct anp_recorder *anp_find_recorder(struct anp_recorder *first,
 static inline size_t anp_enabled_column(const struct anp_recorder *recorder)
 {
     return recorder->column_count - 1;
+}
+
+/*
+ * A reading takes the time just before the counts. An interruption between the two, such as a pause
+ * of a virtual machine, would be in the clock event and not in the time. It shows as a thread that
+ * ran for longer than time went by, and then the time is taken again.
+ */
+static inline void anp_align_time(struct anp_recorder *recorder, int64_t *values)
+{
+    enum { JITTER_NS = 1000 };
+
+    if (!recorder->clock_column)
+        return;
+
+    const int64_t ran = values[recorder->clock_column];
+    if (ANP_UNLIKELY(values[0] - ran < recorder->time_lead - JITTER_NS))
+        values[0] = anp_now();
+    recorder->time_lead = values[0] - ran;
 }
 
 static inline void anp_choose_hot_path(struct anp_recorder *recorder)

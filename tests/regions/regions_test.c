@@ -2,10 +2,13 @@
 #include "tests/regions/profiles.h"
 #include <malloc.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stddef.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/time.h>
+#include <time.h>
 
 #if !__GLIBC_PREREQ(2, 33)
 #define mallinfo2 mallinfo
@@ -228,6 +231,54 @@ static void totals_are_kept_for_each_path(void)
     anypapi_results_free(results);
 }
 
+enum { INTERRUPTIONS = 400, INTERRUPTION_NS = 100000 };
+
+static volatile sig_atomic_t interruptions;
+
+static int64_t nanoseconds_now(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static void keep_the_thread_busy(int signal)
+{
+    (void)signal;
+    for (const int64_t start = nanoseconds_now(); nanoseconds_now() - start < INTERRUPTION_NS;)
+        continue;
+    interruptions++;
+}
+
+/* Of empty calls, those in which the thread seems to have run for longer than they took. */
+static int calls_that_outran_their_time(size_t clock)
+{
+    const struct timeval period = {.tv_usec = 5 * INTERRUPTION_NS / 1000};
+    anypapi_call call = {.size = sizeof call};
+    int outran = 0;
+    int failed = 0;
+
+    interruptions = 0;
+    CHECK(signal(SIGALRM, keep_the_thread_busy) != SIG_ERR);
+    CHECK_OK(setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL));
+    while (interruptions < INTERRUPTIONS && !failed) {
+        failed = begin("empty") | anypapi_profile_end(profile, "empty", &call);
+        outran += !failed && call.counts[clock] > call.elapsed_ns + INTERRUPTION_NS / 2;
+    }
+    CHECK_OK(setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL) | failed);
+    return outran;
+}
+
+/* About one in five falls between a mark's two readings. A wait in the same mark can hide it. */
+static void an_interruption_inside_a_mark_is_in_the_time_too(void)
+{
+    use_profile("task-clock", NULL, 0);
+    CHECK_RANGE(calls_that_outran_their_time(0), 0, INTERRUPTIONS / 50);
+    use_profile("absent/event=1/,page-faults,cpu-clock", NULL, 0);
+    CHECK_RANGE(calls_that_outran_their_time(2), 0, INTERRUPTIONS / 50);
+}
+
 static void a_bad_end_costs_only_its_own_region(void)
 {
     use_profile("page-faults", NULL, 0);
@@ -396,6 +447,7 @@ int main(int argc, char **argv)
         TEST(a_reset_forgets_the_ended_calls_of_every_thread),
         TEST(freeing_closes_the_counters_of_every_thread),
         TEST(totals_are_kept_for_each_path),
+        TEST(an_interruption_inside_a_mark_is_in_the_time_too),
         TEST(a_bad_end_costs_only_its_own_region),
         TEST(recursion_past_the_limit_keeps_the_ends_in_step),
         TEST(limits_are_named),
