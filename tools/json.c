@@ -6,14 +6,14 @@ void cli_json_optional(struct anp_json *json, const char *key, const char *text)
     anp_json_text(json, key, text[0] ? text : NULL);
 }
 
+const char *const cli_json_modes[3] = {"user", "kernel", "hypervisor"};
+
 void cli_json_domain(struct anp_json *json, uint32_t domain)
 {
-    static const char *const modes[] = {"user", "kernel", "hypervisor"};
-
     anp_json_array(json, "domain");
-    for (size_t i = 0; i < ANP_LENGTH(modes); i++)
+    for (size_t i = 0; i < ANP_LENGTH(cli_json_modes); i++)
         if (domain & (1U << i))
-            anp_json_text(json, NULL, modes[i]);
+            anp_json_text(json, NULL, cli_json_modes[i]);
     anp_json_end(json);
 }
 

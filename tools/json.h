@@ -10,6 +10,9 @@ enum { CLI_JSON_VERSION = 1, CLI_JSON_DIGITS = 15 };
 /* A string, but null for "". */
 void cli_json_optional(struct anp_json *json, const char *key, const char *text);
 
+/* The names in "domain", by the number of each mode's bit. */
+extern const char *const cli_json_modes[3];
+
 /* Adds "domain", a list such as ["user", "kernel"]. */
 void cli_json_domain(struct anp_json *json, uint32_t domain);
 

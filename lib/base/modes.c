@@ -44,3 +44,10 @@ const char *anp_mode_suffix(const char *name, uint32_t domain)
         return "";
     return suffix + (name[strlen(name) - 1] == '/');
 }
+
+uint32_t anp_domain_of_letters(const char *letters)
+{
+    return (strpbrk(letters, "uU") ? ANYPAPI_USER : 0U) |
+           (strpbrk(letters, "kK") ? ANYPAPI_KERNEL : 0U) |
+           (strpbrk(letters, "hH") ? ANYPAPI_HYPERVISOR : 0U);
+}

@@ -19,4 +19,7 @@ const char *anp_spell_out_modes(const char *name, uint32_t domain, anp_name_with
 /* What a name lacks to say that `domain` is user or kernel mode alone, such as ":u"; or "". */
 const char *anp_mode_suffix(const char *name, uint32_t domain);
 
+/* The modes for which `letters` has u, k or h, in either case. */
+uint32_t anp_domain_of_letters(const char *letters);
+
 #endif

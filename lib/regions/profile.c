@@ -1,5 +1,6 @@
 /* Making profiles, and writing their results at exit. */
 #include "lib/base/lock.h"
+#include "lib/base/modes.h"
 #include "lib/base/sized.h"
 #include "lib/base/text.h"
 #include "lib/regions/recorder.h"
@@ -104,10 +105,7 @@ static const char *setting(const char *variable)
 /* 0 unless the text is made of the letters u, k and h. */
 static uint32_t domain_named(const char *text)
 {
-    if (!text || text[strspn(text, "ukhUKH")])
-        return 0;
-    return (strpbrk(text, "uU") ? ANYPAPI_USER : 0U) | (strpbrk(text, "kK") ? ANYPAPI_KERNEL : 0U) |
-           (strpbrk(text, "hH") ? ANYPAPI_HYPERVISOR : 0U);
+    return !text || text[strspn(text, "ukhUKH")] ? 0 : anp_domain_of_letters(text);
 }
 
 static void complete_from_environment(anypapi_region_options *options)
@@ -263,9 +261,9 @@ static void write_profile(anypapi_profile *profile)
         if (!error && profile->directory)
             error = save(&results, profile);
         if (error)
-            anp_say("cannot write the regions' results to %s: %s. Set ANYPAPI_OUTPUT to another "
-                    "directory.",
-                    profile->directory ? profile->directory : "stderr", strerror(error));
+            anp_say_unwritten("the regions' results",
+                              profile->directory ? profile->directory : "stderr", "ANYPAPI_OUTPUT",
+                              error);
         if (!results.failed && profile->report >= 0)
             (void)anypapi_results_write(&results, profile->report, stderr);
     }

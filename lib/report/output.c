@@ -209,3 +209,14 @@ void anp_say(const char *format, ...)
     (void)fflush(stderr);
     anp_quiet_end(&quiet);
 }
+
+void anp_say_unwritten(const char *results, const char *directory, const char *variable, int error)
+{
+    char remedy[128] = "";
+
+    if (error == EMFILE || error == ENFILE)
+        (void)snprintf(remedy, sizeof remedy, " Leave a file descriptor free at exit.");
+    else if (error != ENOMEM)
+        (void)snprintf(remedy, sizeof remedy, " Set %s to another directory.", variable);
+    anp_say("cannot write %s to %s: %s.%s", results, directory, strerror(error), remedy);
+}

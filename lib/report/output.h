@@ -42,4 +42,7 @@ char *anp_absolute_path(const char *path);
 /* One line on stderr, quietly and without control characters. */
 void anp_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* The line for results that could not be written. `variable` is the one that names `directory`. */
+void anp_say_unwritten(const char *results, const char *directory, const char *variable, int error);
+
 #endif

@@ -90,6 +90,15 @@ static int keep_threads(void)
     return wrong;
 }
 
+static int use_every_descriptor(void)
+{
+    const int wrong = mark_pairs(1);
+
+    while (open("/dev/null", O_RDONLY) >= 0)
+        continue;
+    return wrong;
+}
+
 static pthread_key_t key;
 
 static void end_in_destructor(void *wrong)
@@ -263,6 +272,7 @@ int main(int argc, char **argv)
         {"close_descriptors", close_descriptors},
         {"let_threads_exit", let_threads_exit},
         {"keep_threads", keep_threads},
+        {"use_every_descriptor", use_every_descriptor},
         {"use_key_destructor", use_key_destructor},
         {"mark_in_fork_handlers", mark_in_fork_handlers},
         {"mark_beside_the_loader", mark_beside_the_loader},

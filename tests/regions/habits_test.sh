@@ -41,6 +41,12 @@ for marks in "${!habits_of[@]}"; do
     region pair "$output"
     json "$region" '.calls == 40 and .counts[0].inclusive == null'
 
+    # A sanitizer needs descriptors of its own at exit.
+    if have no-sanitizer; then
+        run 0 prlimit --nofile=64 "$program" use_every_descriptor
+        has "$err" '^anypapi: cannot write .*: Too many open files\. Leave a file descriptor free at exit\.$'
+    fi
+
     if can "regions through PAPI" papi; then
         ANYPAPI_BACKEND=papi habit 0 64 keep_threads 40
         region pair "$output"

@@ -1,5 +1,6 @@
 /* Reads anypapi's own JSON. Members that it does not know are a later release's, and are ignored.
  */
+#include "lib/base/modes.h"
 #include "tools/report/read.h"
 
 uint32_t report_backend_of(const json_t *object)
@@ -39,16 +40,13 @@ bool report_read_event(const json_t *event, anypapi_count_info *info)
 
 static bool read_event(const json_t *event, anypapi_results *results)
 {
-    const char *domain = report_text(event, "domain");
     anypapi_count_info info;
 
     if (!report_read_event(event, &info) || !json_is_number(json_object_get(event, "scale")) ||
         results->event_count == ANYPAPI_MAX_EVENTS)
         return false;
     info.backend = report_backend_of(event);
-    info.domain = (strchr(domain, 'u') ? ANYPAPI_USER : 0U) |
-                  (strchr(domain, 'k') ? ANYPAPI_KERNEL : 0U) |
-                  (strchr(domain, 'h') ? ANYPAPI_HYPERVISOR : 0U);
+    info.domain = anp_domain_of_letters(report_text(event, "domain"));
     info.scale = json_number_value(json_object_get(event, "scale"));
     cli_need(anp_model_add_event(results, &info));
     return true;

@@ -1,4 +1,5 @@
 /* Reads the JSON of anypapi stat. Each run becomes one call of a region. */
+#include "tools/json.h"
 #include "tools/report/read.h"
 #include "tools/report/report.h"
 #include <math.h>
@@ -19,14 +20,16 @@ static int64_t to_whole(const json_t *value, double unit)
 
 static uint32_t domain_of(const json_t *event)
 {
-    static const char *const modes[] = {"user", "kernel", "hypervisor"};
     const json_t *names = json_object_get(event, "domain");
     uint32_t domain = 0;
 
-    for (size_t i = 0; i < json_array_size(names); i++)
-        for (size_t mode = 0; mode < ANP_LENGTH(modes); mode++)
-            if (strcmp(anp_or_empty(json_string_value(json_array_get(names, i))), modes[mode]) == 0)
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = anp_or_empty(json_string_value(json_array_get(names, i)));
+
+        for (size_t mode = 0; mode < ANP_LENGTH(cli_json_modes); mode++)
+            if (strcmp(name, cli_json_modes[mode]) == 0)
                 domain |= 1U << mode;
+    }
     return domain;
 }
 

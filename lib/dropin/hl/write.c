@@ -259,9 +259,7 @@ void anpd_hl_write(const struct anpd_hl_settings *settings, struct anpd_hl_threa
 
     const int error = job.results ? save(&job) : ENOMEM;
     if (error)
-        anp_say("cannot write PAPI_hl's results to %s: %s. Set PAPI_OUTPUT_DIRECTORY to another "
-                "directory.",
-                settings->directory, strerror(error));
+        anp_say_unwritten("PAPI_hl's results", settings->directory, "PAPI_OUTPUT_DIRECTORY", error);
     else if (settings->verbose)
         anp_say("PAPI_hl wrote its results to %s.", settings->directory);
     if (job.results && settings->report)
