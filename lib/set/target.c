@@ -131,9 +131,13 @@ void anp_request_release(struct anp_request *request)
         free((pid_t *)request->threads);
 }
 
-static void pause_briefly(void)
+/* GLANCE_NS on average. Equal pauses can fall into step with a loop that keeps making threads, and
+ * then every glance meets one. */
+static void pause_briefly(int glances)
 {
-    (void)nanosleep(&(struct timespec){.tv_nsec = GLANCE_NS}, NULL);
+    const long nanoseconds = GLANCE_NS / 50 * (1 + glances * 61L % 100);
+
+    (void)nanosleep(&(struct timespec){.tv_nsec = nanoseconds}, NULL);
 }
 
 static bool is_busy(pid_t thread)
@@ -160,15 +164,37 @@ static int wait_for_creations(const struct anp_request *request)
     for (size_t i = 0; i < request->thread_count; i++)
         while (done_at[i] && is_busy(request->threads[i]) &&
                anp_task_run_ns(request->threads[i]) < done_at[i] && glances++ < CREATOR_GLANCES)
-            pause_briefly();
+            pause_briefly(glances);
     free(done_at);
     return 0;
 }
 
-/* The kernel's count of threads is of one instant, which a listing is not. Listed threads that
- * still exist after that instant existed at it. */
-static int has_only_listed_threads(const anypapi_options *options,
-                                   const struct anp_request *request)
+static bool is_listed(const struct anp_request *request, pid_t thread)
+{
+    for (size_t i = 0; i < request->thread_count; i++)
+        if (request->threads[i] == thread)
+            return true;
+    return false;
+}
+
+/* Threads that are exiting will neither run the program nor create others. Where they share a CPU
+ * with their creator, one may not be gone before the next begins. The caller frees *ids. */
+static size_t find_exiting_newcomers(pid_t process, const struct anp_request *request, pid_t **ids)
+{
+    const int found = anp_list_threads(process, ids);
+    size_t kept = 0;
+    struct anp_task task;
+
+    for (int i = 0; i < found; i++)
+        if (!is_listed(request, (*ids)[i]) && anp_read_task((*ids)[i], &task) == 0 && task.exiting)
+            (*ids)[kept++] = (*ids)[i];
+    return kept;
+}
+
+/* The kernel's count of threads is of one instant, which a listing is not. Threads that were known
+ * before that instant and still exist after it existed at it. */
+static int has_only_known_threads(const anypapi_options *options, const struct anp_request *request,
+                                  const pid_t *exiting, size_t exiting_count)
 {
     struct anp_task task;
     const int result = anp_read_task(options->target_id, &task);
@@ -177,6 +203,8 @@ static int has_only_listed_threads(const anypapi_options *options,
         return anp_task_exists(options->target_id)
                    ? anp_fail_system(-result, "count", "the threads of the process")
                    : fail_gone(options);
+    for (size_t i = 0; i < exiting_count; i++)
+        task.threads -= anp_task_exists(exiting[i]);
     for (size_t i = 0; i < request->thread_count; i++)
         task.threads -= anp_task_exists(request->threads[i]);
     return task.threads <= 0;
@@ -184,15 +212,23 @@ static int has_only_listed_threads(const anypapi_options *options,
 
 /* A thread that began while the counters were being opened may have inherited all, some or none of
  * them, and so may those that it creates. Nothing tells them from later threads that inherited all.
- * So the set is whole only if, at some instant, the process has no threads but the listed ones. */
+ * So the set is whole only if, at some instant, all threads are listed ones or are exiting. */
 int anp_request_is_stale(const anypapi_options *options, const struct anp_request *request,
                          bool *stale)
 {
     int result = wait_for_creations(request);
 
-    for (int glances = 0; result == 0 && glances < NEWCOMER_GLANCES; glances++)
-        if ((result = has_only_listed_threads(options, request)) == 0)
-            pause_briefly();
+    for (int glances = 0; result == 0 && glances < NEWCOMER_GLANCES; glances++) {
+        pid_t *exiting = NULL;
+        /* The first glance nearly always settles it, so that one is spared a second listing. */
+        const size_t count =
+            glances > 0 ? find_exiting_newcomers(options->target_id, request, &exiting) : 0;
+
+        result = has_only_known_threads(options, request, exiting, count);
+        free(exiting);
+        if (result == 0)
+            pause_briefly(glances);
+    }
     *stale = result == 0;
     return result < 0 ? result : 0;
 }

@@ -216,6 +216,39 @@ static void a_process_that_keeps_making_threads_can_be_counted(void)
     CHECK_EQUAL(job.wrong, 0);
 }
 
+static void *exit_at_once(void *unused)
+{
+    return unused;
+}
+
+static void *keep_spawning_idlers(void *data)
+{
+    const struct job *job = data;
+
+    while (!job->done)
+        in_thread(exit_at_once, NULL);
+    return NULL;
+}
+
+/* On one CPU, each thread is still exiting when the next begins. */
+static void threads_that_are_exiting_do_not_keep_a_process_from_being_counted(void)
+{
+    struct job job = {0};
+    pthread_t spawner;
+
+    REQUIRE(pthread_create(&spawner, NULL, keep_spawning_idlers, &job) == 0);
+    for (int round = 0; round < 20; round++, sched_yield()) {
+        anypapi_set *set = anypapi_open("page-faults", OPTIONS(.backend = ANYPAPI_BACKEND_PERF,
+                                                               .target = ANYPAPI_TARGET_PROCESS,
+                                                               .target_id = getpid()));
+
+        CHECK(set);
+        anypapi_close(set);
+    }
+    job.done = true;
+    pthread_join(spawner, NULL);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -224,6 +257,7 @@ int main(int argc, char **argv)
         TEST(forks_do_not_disturb_counting_threads),
         TEST(overflow_signals_may_interrupt_any_call),
         TEST(a_process_that_keeps_making_threads_can_be_counted),
+        TEST(threads_that_are_exiting_do_not_keep_a_process_from_being_counted),
     };
 
     alarm(300);
