@@ -104,7 +104,8 @@ static inline size_t anp_enabled_column(const struct anp_recorder *recorder)
 /*
  * A reading takes the time just before the counts. An interruption between the two, such as a pause
  * of a virtual machine, would be in the clock event and not in the time. It shows as a thread that
- * ran for longer than time went by, and then the time is taken again.
+ * ran for longer than time went by. The time is then taken again, but moves on by no more than was
+ * missed, or the call would lose the rest of the reading.
  */
 static inline void anp_align_time(struct anp_recorder *recorder, int64_t *values)
 {
@@ -114,8 +115,11 @@ static inline void anp_align_time(struct anp_recorder *recorder, int64_t *values
         return;
 
     const int64_t ran = values[recorder->clock_column];
-    if (ANP_UNLIKELY(values[0] - ran < recorder->time_lead - JITTER_NS))
-        values[0] = anp_now();
+    const int64_t due = ran + recorder->time_lead;
+    if (ANP_UNLIKELY(values[0] < due - JITTER_NS)) {
+        const int64_t now = anp_now();
+        values[0] = now < due ? now : due;
+    }
     recorder->time_lead = values[0] - ran;
 }
 

@@ -251,17 +251,23 @@ static void keep_the_thread_busy(int signal)
     interruptions++;
 }
 
-/* Of empty calls, those in which the thread seems to have run for longer than they took. */
-static int calls_that_outran_their_time(size_t clock)
+static void start_interruptions(void)
 {
     const struct timeval period = {.tv_usec = 5 * INTERRUPTION_NS / 1000};
-    anypapi_call call = {.size = sizeof call};
-    int outran = 0;
-    int failed = 0;
 
     interruptions = 0;
     CHECK(signal(SIGALRM, keep_the_thread_busy) != SIG_ERR);
     CHECK_OK(setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL));
+}
+
+/* Of empty calls, those in which the thread seems to have run for longer than they took. */
+static int calls_that_outran_their_time(size_t clock)
+{
+    anypapi_call call = {.size = sizeof call};
+    int outran = 0;
+    int failed = 0;
+
+    start_interruptions();
     while (interruptions < INTERRUPTIONS && !failed) {
         failed = begin("empty") | anypapi_profile_end(profile, "empty", &call);
         outran += !failed && call.counts[clock] > call.elapsed_ns + INTERRUPTION_NS / 2;
@@ -277,6 +283,25 @@ static void an_interruption_inside_a_mark_is_in_the_time_too(void)
     CHECK_RANGE(calls_that_outran_their_time(0), 0, INTERRUPTIONS / 50);
     use_profile("absent/event=1/,page-faults,cpu-clock", NULL, 0);
     CHECK_RANGE(calls_that_outran_their_time(2), 0, INTERRUPTIONS / 50);
+}
+
+/* Two clocks are read by a system call, which is long enough to be missed. */
+static void making_up_for_a_delay_does_not_shorten_a_call(void)
+{
+    anypapi_call call = {.size = sizeof call};
+    int64_t least_time = INT64_MAX;
+    int64_t least_count = INT64_MAX;
+    int failed = 0;
+
+    use_profile("task-clock,cpu-clock", NULL, 0);
+    start_interruptions();
+    while (interruptions < 4 * INTERRUPTIONS && !failed) {
+        failed = begin("empty") | anypapi_profile_end(profile, "empty", &call);
+        least_time = call.elapsed_ns < least_time ? call.elapsed_ns : least_time;
+        least_count = call.counts[0] < least_count ? call.counts[0] : least_count;
+    }
+    CHECK_OK(setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL) | failed);
+    CHECK_RANGE(least_time, least_count / 4, INT64_MAX);
 }
 
 static void a_bad_end_costs_only_its_own_region(void)
@@ -448,6 +473,7 @@ int main(int argc, char **argv)
         TEST(freeing_closes_the_counters_of_every_thread),
         TEST(totals_are_kept_for_each_path),
         TEST(an_interruption_inside_a_mark_is_in_the_time_too),
+        TEST(making_up_for_a_delay_does_not_shorten_a_call),
         TEST(a_bad_end_costs_only_its_own_region),
         TEST(recursion_past_the_limit_keeps_the_ends_in_step),
         TEST(limits_are_named),
