@@ -12,6 +12,9 @@
 
 enum { GLANCE_NS = 100000, NEWCOMER_GLANCES = 50, CREATOR_GLANCES = 600 };
 
+/* With more unlisted threads than this, it is not worth a listing to see if all are exiting. */
+enum { FEW_NEWCOMERS = 4 };
+
 /* More CPU time than it takes to create a thread. */
 enum { CREATION_NS = 500000 };
 
@@ -193,8 +196,8 @@ static size_t find_exiting_newcomers(pid_t process, const struct anp_request *re
 
 /* The kernel's count of threads is of one instant, which a listing is not. Threads that were known
  * before that instant and still exist after it existed at it. */
-static int has_only_known_threads(const anypapi_options *options, const struct anp_request *request,
-                                  const pid_t *exiting, size_t exiting_count)
+static int count_unknown_threads(const anypapi_options *options, const struct anp_request *request,
+                                 const pid_t *exiting, size_t exiting_count)
 {
     struct anp_task task;
     const int result = anp_read_task(options->target_id, &task);
@@ -207,7 +210,7 @@ static int has_only_known_threads(const anypapi_options *options, const struct a
         task.threads -= anp_task_exists(exiting[i]);
     for (size_t i = 0; i < request->thread_count; i++)
         task.threads -= anp_task_exists(request->threads[i]);
-    return task.threads <= 0;
+    return task.threads > 0 ? task.threads : 0;
 }
 
 /* A thread that began while the counters were being opened may have inherited all, some or none of
@@ -216,19 +219,19 @@ static int has_only_known_threads(const anypapi_options *options, const struct a
 int anp_request_is_stale(const anypapi_options *options, const struct anp_request *request,
                          bool *stale)
 {
-    int result = wait_for_creations(request);
+    const int result = wait_for_creations(request);
+    int unknown = result < 0 ? result : count_unknown_threads(options, request, NULL, 0);
 
-    for (int glances = 0; result == 0 && glances < NEWCOMER_GLANCES; glances++) {
+    for (int glances = 0; unknown > 0 && glances < NEWCOMER_GLANCES; glances++) {
         pid_t *exiting = NULL;
-        /* The first glance nearly always settles it, so that one is spared a second listing. */
-        const size_t count =
-            glances > 0 ? find_exiting_newcomers(options->target_id, request, &exiting) : 0;
+        size_t count = 0;
 
-        result = has_only_known_threads(options, request, exiting, count);
+        pause_briefly(glances);
+        if (unknown <= FEW_NEWCOMERS)
+            count = find_exiting_newcomers(options->target_id, request, &exiting);
+        unknown = count_unknown_threads(options, request, exiting, count);
         free(exiting);
-        if (result == 0)
-            pause_briefly(glances);
     }
-    *stale = result == 0;
-    return result < 0 ? result : 0;
+    *stale = unknown > 0;
+    return unknown < 0 ? unknown : 0;
 }

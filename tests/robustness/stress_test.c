@@ -230,7 +230,7 @@ static void *keep_spawning_idlers(void *data)
     return NULL;
 }
 
-/* On one CPU, each thread is still exiting when the next begins. */
+/* With the guest's kernel and its one CPU, each thread is still exiting when the next begins. */
 static void threads_that_are_exiting_do_not_keep_a_process_from_being_counted(void)
 {
     struct job job = {0};
