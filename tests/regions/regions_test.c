@@ -260,10 +260,20 @@ static void start_interruptions(void)
     CHECK_OK(setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL));
 }
 
-/* Of empty calls, those in which the thread seems to have run for longer than they took. */
+static int times_preempted(void)
+{
+    struct rusage usage;
+
+    getrusage(RUSAGE_THREAD, &usage);
+    return (int)usage.ru_nivcsw;
+}
+
+/* Of empty calls, those in which the thread seems to have run for longer than they took. Each wait
+ * for the CPU excuses one, as it can hide an interruption. */
 static int calls_that_outran_their_time(size_t clock)
 {
     anypapi_call call = {.size = sizeof call};
+    const int preempted_before = times_preempted();
     int outran = 0;
     int failed = 0;
 
@@ -273,10 +283,11 @@ static int calls_that_outran_their_time(size_t clock)
         outran += !failed && call.counts[clock] > call.elapsed_ns + INTERRUPTION_NS / 2;
     }
     CHECK_OK(setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL) | failed);
-    return outran;
+    outran -= times_preempted() - preempted_before;
+    return outran > 0 ? outran : 0;
 }
 
-/* About one in five falls between a mark's two readings. A wait in the same mark can hide it. */
+/* About one in five falls between a mark's two readings. */
 static void an_interruption_inside_a_mark_is_in_the_time_too(void)
 {
     use_profile("task-clock", NULL, 0);
