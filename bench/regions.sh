@@ -26,8 +26,11 @@ echo "regions: a million begin/end pairs of two events"
 memory "anypapi_region_*" "$build/bench/regions" memory ours
 memory "PAPI_hl_*, drop-in" "$build/bench/regions" memory hl
 # shellcheck disable=SC2086
-if ${CC:-cc} -O2 -DREAL_PAPI -o real "$source_file" -lpapi 2>/dev/null; then
+if ${CC:-cc} -O2 -DREAL_PAPI -o real "$source_file" -lpapi 2>/dev/null &&
+    ./real memory hl >/dev/null 2>&1; then
     memory "PAPI_hl_*, real PAPI" ./real memory hl
+else
+    echo "  PAPI is not installed, or counts nothing on this CPU"
 fi
 
 echo "regions: 10,000 threads that exit add $(regions memory threads) kB"
