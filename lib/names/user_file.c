@@ -171,7 +171,8 @@ static int read_line(struct reader *reader, char *line, struct anp_user_event *e
     if (!keyword || keyword[0] == '#')
         return 0;
     if (anp_same_letters(keyword, "CPU")) {
-        line += names_cpu ? 3 : 0;
+        if (names_cpu)
+            line += 3;
 
         char *cpu = next_word(&line);
         if (!cpu)
