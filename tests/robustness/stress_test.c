@@ -21,6 +21,7 @@ static int rounds(int wanted)
 struct job {
     const char *events;
     uint32_t backend;
+    void *(*spawned)(void *);
     _Atomic(anypapi_set *) set;
     atomic_bool done;
     atomic_int wrong, rounds;
@@ -187,13 +188,13 @@ static void *keep_spawning(void *data)
     struct job *job = data;
 
     for (; !job->done; job->rounds++)
-        in_thread(fault_and_exit, NULL);
+        in_thread(job->spawned, NULL);
     return NULL;
 }
 
 static void a_process_that_keeps_making_threads_can_be_counted(void)
 {
-    struct job job = {0};
+    struct job job = {.spawned = fault_and_exit};
     pthread_t spawner;
     int64_t counts[2];
 
@@ -221,22 +222,13 @@ static void *exit_at_once(void *unused)
     return unused;
 }
 
-static void *keep_spawning_idlers(void *data)
-{
-    const struct job *job = data;
-
-    while (!job->done)
-        in_thread(exit_at_once, NULL);
-    return NULL;
-}
-
 /* With the guest's kernel and its one CPU, each thread is still exiting when the next begins. */
 static void threads_that_are_exiting_do_not_keep_a_process_from_being_counted(void)
 {
-    struct job job = {0};
+    struct job job = {.spawned = exit_at_once};
     pthread_t spawner;
 
-    REQUIRE(pthread_create(&spawner, NULL, keep_spawning_idlers, &job) == 0);
+    REQUIRE(pthread_create(&spawner, NULL, keep_spawning, &job) == 0);
     for (int round = 0; round < 20; round++, sched_yield()) {
         anypapi_set *set = anypapi_open("page-faults", OPTIONS(.backend = ANYPAPI_BACKEND_PERF,
                                                                .target = ANYPAPI_TARGET_PROCESS,
