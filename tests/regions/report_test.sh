@@ -89,7 +89,7 @@ lacks "$out" 'the marks themselves'
 # A wait for the CPU inside one call dwarfs all the marks, so this may take another try.
 names_its_marks() {
     run 0 env ANYPAPI_OUTPUT=none ANYPAPI_REPORT=table marks pairs=1000
-    [[ $err == *'pair: the marks themselves'* ]]
+    grep -q '^pair: the marks themselves' <<<"$err"
 }
 eventually names_its_marks
 
