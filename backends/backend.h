@@ -17,6 +17,8 @@ struct anp_request {
     const pid_t *threads; /* of another target than the caller; the backend copies them */
     size_t thread_count;
     int cpu; /* of a CPU target, or -1 */
+    /* On a hybrid CPU, the one kind of core to count on; time elsewhere is a loss. NULL for all. */
+    const struct anp_pmu *kind;
     uint32_t domain;
     enum anp_parking parking;
     bool counts_caller;
@@ -71,6 +73,7 @@ struct anp_backend {
     uint32_t weak_flags; /* and those with which it is not tried first */
     bool hides_coverage; /* it scales multiplexed counts itself, and gives no times */
     bool rejects_duplicates;
+    bool takes_one_kind; /* it honours a request's `kind` */
     bool simulates; /* its counts are ANYPAPI_SIMULATED, and it has no overflow callbacks */
 
     /* True if the process runs inside this backend, so that another would count the backend's work

@@ -178,6 +178,7 @@ const struct anp_backend anp_perf_backend = {
     .name = "perf",
     .title = "the perf backend",
     .automatic = true,
+    .takes_one_kind = true,
     .resolve = anp_resolve,
     .open = open_counters,
     .add = add_column,

@@ -4,8 +4,13 @@
 #include "lib/base/error.h"
 #include <errno.h>
 
-static int fail_lost(const struct anp_lane *lane)
+static int fail_lost(const struct anp_perf *perf, const struct anp_lane *lane)
 {
+    if (lane->hardware && perf->request.kind)
+        return anp_fail_briefly(ANYPAPI_ELOST, lane->first_term->name,
+                                "its set counts on one kind of core only, and the thread has run "
+                                "on another, or else something took the counters. Keep the thread "
+                                "on the cores where the set was opened.");
     if (!lane->hardware)
         return anp_fail_briefly(ANYPAPI_ELOST, lane->first_term->name,
                                 "the kernel's mapped pages missed some of its set's events. Start "
@@ -21,7 +26,7 @@ int anp_perf_fail(const struct anp_perf *perf, int error)
     const char *name = perf->columns[0].term->name;
 
     if (error == ANP_EVICTED && perf->evicted)
-        return fail_lost(perf->evicted);
+        return fail_lost(perf, perf->evicted);
     if (error == ANP_CLOSED || anp_perf_check(perf) < 0)
         return anp_fail_briefly(ANYPAPI_ELOST, name,
                                 "the program has closed the file descriptor of its counter. Stop "
@@ -218,7 +223,7 @@ int anp_perf_collect(struct anp_counters *counters, unsigned how, int64_t *count
     if (!loser)
         return 0;
     anp_clear_counts(counts, perf->count);
-    return fail_lost(loser);
+    return fail_lost(perf, loser);
 }
 
 int anp_perf_take_base(struct anp_perf *perf, enum anp_reader reader)

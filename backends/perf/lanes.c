@@ -81,13 +81,15 @@ static int lay_out_groups(const struct anp_request *request, struct anp_lane *la
         return add_group(lane, -1, request->cpu, core_type_of(cores, request->cpu));
     if (term->source == ANP_PACKAGE)
         return add_package_groups(lane, anp_or_empty(term->cpus));
-    if (cores->count > 1)
+
+    const struct anp_pmu *kinds = request->kind ? request->kind : cores->all;
+    if (cores->count > 1 && !request->kind)
         lane->kinds = (uint32_t)cores->count;
-    if (cores->count > 1 && (request->inherit || request->whole_process))
+    if (lane->kinds > 1 && (request->inherit || request->whole_process))
         lane->most_running = count_cpus(cores);
     for (size_t i = 0; result == 0 && i < threads * lane->kinds; i++)
         result = add_group(lane, request->counts_caller ? 0 : request->threads[i / lane->kinds], -1,
-                           lane->kinds > 1 ? cores->all[i % lane->kinds].type : 0);
+                           cores->count > 1 ? kinds[i % lane->kinds].type : 0);
     return result;
 }
 
@@ -213,6 +215,11 @@ static int join_group(struct anp_perf *perf, const struct anp_lane *lane, struct
     struct perf_event_attr attr;
     const bool applies = anp_attr_for(&perf->request, column, group, &attr);
 
+    if (!applies && perf->request.kind)
+        return anp_fail(ANYPAPI_EUNAVAILABLE,
+                        "it belongs to another kind of core than %s, to which the set is kept. "
+                        "Count it in a set of its own.",
+                        perf->request.kind->name);
     if (!applies && lane->kinds == 1)
         return anp_fail(ANYPAPI_EUNAVAILABLE,
                         "it belongs to another kind of core than CPU %d. Count one of that kind.",
@@ -246,8 +253,11 @@ static int join_group(struct anp_perf *perf, const struct anp_lane *lane, struct
 
 static int try_lane(struct anp_perf *perf, struct anp_lane *lane)
 {
-    const uint32_t others = lane->groups[0].count ? lane->groups[0].count - 1 : 0;
+    uint32_t others = 0;
 
+    for (uint32_t i = 0; i < lane->kinds; i++)
+        if (lane->groups[i].count > others + 1)
+            others = lane->groups[i].count - 1;
     /* Alone, a multiplexed event will get its turn whoever else is counting. */
     if (perf->request.multiplex && lane->first_column == perf->count)
         return 0;

@@ -1,4 +1,5 @@
 #include "backends/perf/refusal.h"
+#include "backends/perf/syscalls.h"
 #include "lib/base/error.h"
 #include "lib/base/platform.h"
 #include "lib/base/pmus.h"
@@ -10,40 +11,83 @@
 #define SIMULATION_WORKS                                                                           \
     " \"anypapi run -b sim\" and \"anypapi stat -b sim\" simulate caches and branches."
 
+/* Linux 5.8 split CAP_PERFMON, the capability with this number, off from CAP_SYS_ADMIN. */
+enum { PERFMON_CAPABILITY = 38 };
+
+static bool kernel_has_cap_perfmon(void)
+{
+    const int32_t last = anp_read_number("/proc/sys/kernel/cap_last_cap");
+
+    return last == ANYPAPI_UNKNOWN || last >= PERFMON_CAPABILITY;
+}
+
+static const char *capability(void)
+{
+    return kernel_has_cap_perfmon() ? "PERFMON" : "SYS_ADMIN";
+}
+
+/* Above level 2, Debian's and Ubuntu's kernels forbid everything, and others no more than at 2. */
+static bool refuses_user_mode(void)
+{
+    const struct perf_event_attr attr = {.size = sizeof attr,
+                                         .type = PERF_TYPE_SOFTWARE,
+                                         .config = PERF_COUNT_SW_PAGE_FAULTS,
+                                         .disabled = 1,
+                                         .exclude_kernel = 1,
+                                         .exclude_hv = 1};
+    const int fd = anp_sys_open(&attr, 0, -1, -1);
+
+    if (fd >= 0)
+        anp_sys_close(fd);
+    return fd == -EACCES;
+}
+
+static int fail_paranoid(int32_t level, const char *what, int needed, const char *capability_name)
+{
+    return anp_fail(ANYPAPI_EPERM,
+                    "kernel.perf_event_paranoid is %d, which forbids %s without privileges. Run "
+                    "\"sudo sysctl kernel.perf_event_paranoid=%d\", or grant CAP_%s.",
+                    level, what, needed, capability_name);
+}
+
 static int explain_permission(const struct perf_event_attr *attr, const struct anp_group *group)
 {
     const int32_t level = anp_paranoid_level();
     const int needed = group->cpu >= 0 ? 0 : attr->exclude_kernel ? 2 : 1;
-    static const char *const what[] = {"counting whole CPUs", "counting in kernel mode",
-                                       "all counting"};
 
-    if (level > needed)
-        return anp_fail(ANYPAPI_EPERM,
-                        "kernel.perf_event_paranoid is %d, which forbids %s without privileges. "
-                        "Run \"sudo sysctl kernel.perf_event_paranoid=%d\", or grant CAP_PERFMON.",
-                        level, what[level > 2 ? 2 : needed], needed);
+    /* The check that those kernels add does not accept CAP_PERFMON. */
+    if (level > 2 && refuses_user_mode())
+        return fail_paranoid(level, "all counting", needed, "SYS_ADMIN");
+    if (needed == 0 && level > needed)
+        return fail_paranoid(level, "counting whole CPUs", needed, capability());
+    if (needed == 1 && level > needed)
+        return fail_paranoid(level, "counting in kernel mode", needed, capability());
     if (group->thread > 0)
         return anp_fail(ANYPAPI_EPERM,
                         "this process may not observe thread %d. Run as its user, or grant "
-                        "CAP_PERFMON.",
+                        "CAP_SYS_PTRACE.",
                         group->thread);
-    return anp_fail(ANYPAPI_EPERM, "a security module or a missing capability forbids it. Grant "
-                                   "CAP_PERFMON, or check the SELinux or AppArmor policy.");
+    return anp_fail(ANYPAPI_EPERM,
+                    "a security module or a missing capability forbids it. Grant CAP_%s, or check "
+                    "the SELinux or AppArmor policy.",
+                    capability());
 }
 
 static int explain_filter(int error)
 {
     if (anp_in_container())
-        return anp_fail(
-            ANYPAPI_EPERM,
-            "this container forbids perf_event_open. Start it with \"--cap-add "
-            "PERFMON\", or with a seccomp profile that allows the call." SIMULATION_WORKS);
+        return anp_fail(ANYPAPI_EPERM,
+                        "this container forbids perf_event_open. Start it with \"--cap-add %s\", "
+                        "or with a seccomp profile that allows the call." SIMULATION_WORKS,
+                        anp_paranoid_level() > 2 ? "SYS_ADMIN" : capability());
     if (error == ENOSYS)
         return anp_fail(ANYPAPI_EUNAVAILABLE,
                         "this kernel or sandbox has no perf_event_open. Use a kernel with "
                         "CONFIG_PERF_EVENTS, and no seccomp filter on the call." SIMULATION_WORKS);
-    return anp_fail(ANYPAPI_EPERM, "the kernel does not permit it. Grant CAP_PERFMON, or allow "
-                                   "perf_event_open in the seccomp filter." SIMULATION_WORKS);
+    return anp_fail(ANYPAPI_EPERM,
+                    "the kernel does not permit it. Grant CAP_%s, or allow perf_event_open in the "
+                    "seccomp filter." SIMULATION_WORKS,
+                    capability());
 }
 
 static int explain_unsupported(int error, const struct anp_term *term,

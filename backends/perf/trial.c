@@ -1,6 +1,10 @@
 #include "backends/perf/trial.h"
 #include "backends/perf/attr.h"
 #include "backends/perf/syscalls.h"
+#include "lib/base/pin.h"
+#include "lib/base/pmus.h"
+#include "lib/base/tasks.h"
+#include "lib/names/offered.h"
 
 enum { TIMINGS = 3, REMEMBERED_GROUPS = 64 };
 
@@ -35,7 +39,8 @@ static void time_both_ways(const struct anp_group *group, uint64_t *values)
     mapping = by_instruction > by_syscall ? ANP_UNMAPPED : ANP_MAPPED_FOR_GOOD;
 }
 
-static int group_runs(struct anp_group *group)
+/* The group's last member is the event that is being added. */
+static int group_runs(const struct anp_perf *perf, struct anp_group *group)
 {
     uint64_t values[ANP_READ_HEADER + group->count];
     int result = anp_group_read(group, values);
@@ -57,6 +62,8 @@ static int group_runs(struct anp_group *group)
         anp_group_unmap(group);
     if (result == ANP_EVICTED)
         return 0;
+    if (result == 0 && !group->core_type && values[ANP_READ_HEADER + group->count - 1] > 0)
+        anp_note_counted(perf->columns[perf->count].term);
     return result < 0 ? result : values[ANP_READ_RUNNING] > before;
 }
 
@@ -75,19 +82,68 @@ static int copy_runs(const struct anp_perf *perf, const struct anp_group *group)
         result = anp_group_add(&copy, attr, i);
     }
     if (result == 0)
-        result = group_runs(&copy);
+        result = group_runs(perf, &copy);
     anp_group_truncate(&copy, 0);
+    return result;
+}
+
+static bool counts_caller_alone(const struct anp_request *request)
+{
+    return request->counts_caller && !request->inherit && !request->start_on_exec;
+}
+
+static int runs_here(struct anp_perf *perf, struct anp_group *group)
+{
+    perf->has_run = true;
+    if (counts_caller_alone(&perf->request) || group->cpu >= 0)
+        return group_runs(perf, group);
+    return copy_runs(perf, group);
+}
+
+static const char *cpus_of_kind(uint32_t core_type)
+{
+    const struct anp_pmus *cores = NULL;
+
+    for (size_t i = 0; anp_core_pmus(&cores) == 0 && i < cores->count; i++)
+        if (cores->all[i].type == core_type && cores->all[i].cpus)
+            return cores->all[i].cpus;
+    return "";
+}
+
+/* A group runs only while the thread is on its kind of core, so the thread visits one, and comes
+ * back to where it was. It never goes where its affinity forbids: such a kind passes untried. */
+static int runs_on_its_kind(struct anp_perf *perf, struct anp_group *group, bool *was_tried)
+{
+    const pid_t caller = anp_caller_id();
+    const int home = anp_last_cpu_of(0);
+    const int cpu = anp_cpu_among(0, cpus_of_kind(group->core_type));
+    struct anp_pin *visit = NULL;
+    struct anp_pin *way_back = NULL;
+
+    *was_tried = cpu >= 0 && anp_pin(caller, cpu, &visit) == 0;
+    if (!*was_tried)
+        return 1;
+
+    const int result = runs_here(perf, group);
+    if (cpu != home && anp_pin(caller, home, &way_back) == 0)
+        anp_unpin(way_back);
+    anp_unpin(visit);
     return result;
 }
 
 static uint64_t fingerprint(const struct anp_perf *perf, const struct anp_group *group)
 {
     const uint64_t prime = UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t hash = prime;
+    uint64_t hash = prime + group->core_type;
 
     for (uint32_t i = 0; i < group->count; i++) {
-        const struct anp_term *term = perf->columns[group->members[i].column].term;
+        const uint32_t column = group->members[i].column;
 
+        hash *= prime;
+        if (column == ANP_NO_COLUMN)
+            continue;
+
+        const struct anp_term *term = perf->columns[column].term;
         hash = (hash ^ term->type) * prime;
         hash = (hash ^ hash >> 32 ^ term->config) * prime;
         hash = (hash ^ hash >> 32 ^ term->config1) * prime;
@@ -95,44 +151,46 @@ static uint64_t fingerprint(const struct anp_perf *perf, const struct anp_group 
     return hash;
 }
 
-/* A start checks such a group again, so a stale memory cannot lead to a wrong count. */
-static int own_group_runs(struct anp_perf *perf, struct anp_group *group)
+/* Every start or read checks such a group again, so a stale memory cannot lead to a wrong count. */
+static int runs_or_ran_before(struct anp_perf *perf, struct anp_group *group)
 {
     const uint64_t hash = fingerprint(perf, group);
     uint64_t *memory = &proven[(hash >> 32) % REMEMBERED_GROUPS];
+    bool was_tried = true;
 
     if (*memory == hash)
         return 1;
-    perf->has_run = true;
 
-    const int result = group_runs(group);
-    if (result > 0)
+    const int result =
+        group->core_type ? runs_on_its_kind(perf, group, &was_tried) : runs_here(perf, group);
+    if (result > 0 && was_tried)
         *memory = hash;
     return result;
 }
 
-int anp_lane_runs(struct anp_perf *perf, struct anp_lane *lane)
+static int group_gets_counters(struct anp_perf *perf, struct anp_group *group)
 {
     const struct anp_request *request = &perf->request;
-    const bool own = request->counts_caller && !request->inherit && !request->start_on_exec;
-    uint32_t first = 0;
 
-    if (own && !request->multiplex && lane->kinds == 1 && lane->groups[0].cpu < 0 && !lane->topdown)
-        return own_group_runs(perf, &lane->groups[0]);
-    perf->has_run = true;
+    if (group->count == 0)
+        return 1;
+    if (group->cpu >= 0)
+        return runs_here(perf, group);
+    if (request->multiplex && group->core_type)
+        return runs_on_its_kind(perf, group, &(bool){false});
+    if (group->core_type || (counts_caller_alone(request) && !request->multiplex))
+        return runs_or_ran_before(perf, group);
+    return runs_here(perf, group);
+}
+
+int anp_lane_runs(struct anp_perf *perf, struct anp_lane *lane)
+{
+    uint32_t first = 0;
+    int result = 1;
+
     while (first + lane->kinds < lane->group_count && lane->groups[first].gone)
         first += lane->kinds;
-    /* On a hybrid CPU only one kind of core can be tried: the one where this thread is. It may
-     * move meanwhile, hence the second round. */
-    for (uint32_t i = 0; i < (lane->kinds > 1 ? 2 * lane->kinds : 1); i++) {
-        struct anp_group *group = &lane->groups[first + (i < lane->kinds ? i : i - lane->kinds)];
-
-        if (group->count == 0)
-            return 1;
-
-        const int result = own || group->cpu >= 0 ? group_runs(group) : copy_runs(perf, group);
-        if (result != 0)
-            return result;
-    }
-    return 0;
+    for (uint32_t i = 0; result > 0 && i < lane->kinds; i++)
+        result = group_gets_counters(perf, &lane->groups[first + i]);
+    return result;
 }

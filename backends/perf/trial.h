@@ -7,7 +7,7 @@
 
 #include "backends/perf/counters.h"
 
-/* 1 if the lane gets its counters, 0 if not, or a negative errno. */
+/* 1 if the lane gets its counters on every kind of core, 0 if not, or a negative errno. */
 int anp_lane_runs(struct anp_perf *perf, struct anp_lane *lane);
 
 /* The first trial times both ways to read, as a hypervisor can make the instruction the slower. */

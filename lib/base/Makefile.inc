@@ -11,6 +11,7 @@ lib_base_libbase_la_SOURCES = \
 	lib/base/local.h \
 	lib/base/lock.c lib/base/lock.h \
 	lib/base/modes.c lib/base/modes.h \
+	lib/base/pin.c lib/base/pin.h \
 	lib/base/platform.c lib/base/platform.h \
 	lib/base/pmus.c lib/base/pmus.h \
 	lib/base/shelter.c lib/base/shelter.h \

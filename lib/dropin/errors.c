@@ -19,7 +19,8 @@ char *PAPI_strerror(int code)
         [-PAPI_ECLOST] = "The counters were taken away",
         [-PAPI_EBUG] = "Internal error",
         [-PAPI_ENOEVNT] = "No such event on this machine",
-        [-PAPI_ECNFLCT] = "The event conflicts with others for the counters",
+        [-PAPI_ECNFLCT] =
+            "The event conflicts with others for the counters; multiplexing lets them take turns",
         [-PAPI_ENOTRUN] = "The event set is not running",
         [-PAPI_EISRUN] = "The event set is running",
         [-PAPI_ENOEVST] = "No such event set",

@@ -13,6 +13,7 @@ lib_libcore_la_SOURCES += \
 	lib/names/listing.c \
 	lib/names/modifiers.c \
 	lib/names/native.c \
+	lib/names/offered.c lib/names/offered.h \
 	lib/names/presets.c lib/names/presets.h \
 	lib/names/resolve.c lib/names/resolve.h \
 	lib/names/slashes.c \

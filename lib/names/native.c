@@ -3,6 +3,7 @@
 #include "lib/names/forms.h"
 #include "lib/names/generic.h"
 #include "lib/names/libpfm.h"
+#include "lib/names/offered.h"
 #include "lib/names/tables.h"
 #include <linux/perf_event.h>
 #include <stdio.h>
@@ -51,6 +52,8 @@ static int make_event(const char *name, const struct anp_encoding *encoding,
     char cpu[16];
     int result = term.source == ANP_CORE ? place_on_core(&term, encoding->pmu) : 0;
 
+    if (result == 0 && term.type == PERF_TYPE_RAW && strcmp(encoding->pmu, "perf_raw") != 0)
+        result = anp_require_known_to_kernel(term.config);
     term.config1 = encoding->config1;
     term.config2 = encoding->config2;
     if (encoding->exclude_host || !encoding->exclude_guest) {

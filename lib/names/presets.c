@@ -93,6 +93,22 @@ static int add_notes(const struct anp_core_sums *sums, int preset, struct anp_ev
     return anp_text_finish(&notes, &event->note);
 }
 
+/* Adds to the failure how to count the preset on a kind of core that has it. */
+static int offer_other_kind(const struct anp_core_sums *sums, int preset, int result)
+{
+    for (size_t i = 0; result == ANYPAPI_EUNAVAILABLE && i < sums->count; i++) {
+        const struct anp_core_table *core = sums->all[i].core;
+        const struct anp_preset_entry *entry = entry_in(core->own, preset);
+
+        if (core->kind && entry && entry->formula)
+            return anp_fail(result,
+                            "%s It can be counted if the thread is kept to the cores of %s, as "
+                            "by taskset or ANYPAPI_PIN, and %s/%s/ counts on those alone.",
+                            anypapi_last_error(), core->kind, core->kind, anp_presets[preset].name);
+    }
+    return result;
+}
+
 /* A sum that left out one kind of core would be too low, so each must have a definition. */
 static int resolve_by_table(int preset, const struct anp_lookup *lookup, struct anp_event **event)
 {
@@ -107,12 +123,14 @@ static int resolve_by_table(int preset, const struct anp_lookup *lookup, struct 
         if (!entry)
             lacking = core;
         else if (!entry->formula)
-            return fail_undefined(core, entry);
+            return offer_other_kind(&sums, preset, fail_undefined(core, entry));
         else if ((result = anp_core_sum_parse(entry->formula, &sums.all[i])) == ANP_OTHER_FORM)
             return resolve_generically(core, entry, lookup, event);
     }
     if (result == 0 && lacking)
-        return resolve_generically(lacking, entry_in(lacking->generic, preset), lookup, event);
+        return offer_other_kind(
+            &sums, preset,
+            resolve_generically(lacking, entry_in(lacking->generic, preset), lookup, event));
     if (result == 0)
         result = anp_core_sums_event(&sums, ANYPAPI_KIND_PRESET, lookup, event);
     return result == 0 ? add_notes(&sums, preset, *event) : result;

@@ -3,6 +3,7 @@
 #include "lib/base/pmus.h"
 #include "lib/names/forms.h"
 #include "lib/names/kinds.h"
+#include "lib/names/offered.h"
 #include "lib/names/sysfs_terms.h"
 #include <linux/perf_event.h>
 #include <stdio.h>
@@ -93,8 +94,10 @@ int anp_core_sum_parse(const char *formula, struct anp_core_sum *sum)
 /* Reading the PMU's format takes time, and only the newer fields can be missing from it. */
 static int check_kernel(const struct anp_core_table *core, const struct anp_table_event *event)
 {
-    if (!core->pmu || !(event->config1 || (event->config & SECOND_UNIT_MASK)))
-        return 0;
+    const int result = core->pmu ? anp_require_known_to_kernel(event->config) : 0;
+
+    if (result < 0 || !core->pmu || !(event->config1 || (event->config & SECOND_UNIT_MASK)))
+        return result;
     return anp_sysfs_check_bits(core->pmu->name,
                                 (const uint64_t[]){event->config, event->config1, 0});
 }

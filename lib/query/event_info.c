@@ -8,6 +8,7 @@
 #include "lib/names/list.h"
 #include "lib/set/choice.h"
 #include "lib/set/options.h"
+#include "lib/set/target.h"
 #include <linux/perf_event.h>
 #include <stdlib.h>
 
@@ -123,18 +124,23 @@ static void forget_definition(anypapi_event *event)
 
 struct question {
     anypapi_event *event;
-    struct anp_lookup lookup;
+    const anypapi_options *options;
 };
 
 static int define_on(const struct anp_backend *backend, void *data, bool *met_unknown_name)
 {
     const struct question *question = data;
     anypapi_event *event = question->event;
+    struct anp_lookup lookup = anp_lookup_for(question->options);
+    int result;
 
     event->backend = backend;
     forget_definition(event);
-
-    int result = backend->resolve(event->name, &question->lookup, &event->definition);
+    lookup.describe = true;
+    do
+        result = backend->resolve(event->name, &lookup, &event->definition);
+    while (anp_one_kind_may_help(backend, result) &&
+           anp_next_kind_for(question->options, &lookup.core));
     if (result == 0)
         result = backend->define ? ask_backend(event) : add_kernel_views(event);
     *met_unknown_name |= result == ANYPAPI_ENAME;
@@ -147,9 +153,8 @@ static int define(anypapi_event *event, const anypapi_options *options)
 {
     const struct anp_slot slot = {.name = event->name};
     const struct anp_plan plan = {.slots = &slot, .count = 1, .options = options};
-    struct question question = {event, anp_lookup_for(options)};
+    struct question question = {event, options};
 
-    question.lookup.describe = true;
     return anp_try_backends(&plan, NULL, define_on, &question);
 }
 

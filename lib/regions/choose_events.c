@@ -8,7 +8,8 @@
 #include "lib/regions/profile.h"
 #include <stdlib.h>
 
-#define DEFAULT_EVENTS "task-clock,page-faults,cycles,instructions,branch-misses,cache-misses"
+#define DEFAULT_SOFTWARE_EVENTS "task-clock,page-faults"
+#define DEFAULT_EVENTS DEFAULT_SOFTWARE_EVENTS ",cycles,instructions,branch-misses,cache-misses"
 
 struct trial {
     anypapi_profile *profile;
@@ -186,9 +187,12 @@ int anp_choose_events(anypapi_profile *profile, const anypapi_region_options *op
         result = try_list(&trial, options->events, false);
     if (result == 0 && options->metrics && *options->metrics)
         result = try_metrics(&trial, options->metrics);
-    /* After the metrics' events, which must not find the counters taken. */
+    /* After the metrics' events, which must not find the counters taken. If those take turns, no
+     * counter is free, and more events would only make every estimate worse. */
     if (result == 0 && !options->events)
-        result = try_list(&trial, DEFAULT_EVENTS, true);
+        result = try_list(
+            &trial, anp_profile_multiplexes(profile) ? DEFAULT_SOFTWARE_EVENTS : DEFAULT_EVENTS,
+            true);
     if (result == 0)
         result = describe_countable(profile, trial.set);
     anypapi_close(trial.set);

@@ -10,7 +10,7 @@ lib_libcore_la_SOURCES += \
 	lib/set/options.c lib/set/options.h \
 	lib/set/overflow.c lib/set/overflow.h \
 	lib/set/owner.c lib/set/owner.h \
-	lib/set/pin.c lib/set/pin.h \
+	lib/set/proof.c \
 	lib/set/set.c lib/set/set.h \
 	lib/set/slot.h \
 	lib/set/slow_path.c lib/set/slow_path.h \

@@ -87,9 +87,10 @@ static int place_term(struct anp_binding *binding, const struct anp_plan *plan, 
     int result = make_room_for_column(binding, plan->options->flags & ANYPAPI_MULTIPLEX);
     if (result == 0)
         result = binding->backend->add(binding->counters, &column, plan->crowded);
-    if (result == 0)
-        term->column = (uint16_t)binding->column_count++;
-    return result;
+    if (result < 0)
+        return result;
+    term->column = (uint16_t)binding->column_count++;
+    return anp_require_working_term(binding->backend, term);
 }
 
 static void drop_columns(struct anp_binding *binding, uint32_t count)
@@ -144,13 +145,14 @@ static int bind_event(struct anp_binding *binding, const struct anp_plan *plan)
 {
     const size_t index = binding->event_count;
     const char *name = plan->slots[index].name;
-    const struct anp_lookup lookup = anp_lookup_for(plan->options);
+    struct anp_lookup lookup = anp_lookup_for(plan->options);
     int result = anp_grow(&binding->events, index, sizeof(struct anp_event *));
 
     if (result < 0)
         return result;
 
     struct anp_event **event = &binding->events[index];
+    lookup.core = binding->kind;
     result = binding->backend->resolve(name, &lookup, event);
     binding->met_unknown_name |= result == ANYPAPI_ENAME;
     if (result == 0)
@@ -212,6 +214,7 @@ static int build_once(struct anp_binding *binding, const struct anp_plan *plan, 
     struct anp_request request;
     int result = anp_request_for(plan->options, &request, &binding->target_born);
 
+    request.kind = binding->kind;
     request.start_on_exec &= !plan->has_started;
     for (size_t i = 0; i < plan->count; i++)
         if (plan->slots[i].watch)
@@ -235,13 +238,13 @@ static int build_once(struct anp_binding *binding, const struct anp_plan *plan, 
     return result;
 }
 
-int anp_binding_build(struct anp_binding *binding, const struct anp_backend *backend,
-                      const struct anp_plan *plan)
+static int build_on_kind(struct anp_binding *binding, const struct anp_backend *backend,
+                         const struct anp_plan *plan, const struct anp_pmu *kind)
 {
     for (int attempt = 0; attempt < ATTACH_ATTEMPTS; attempt++) {
         bool again = false;
 
-        *binding = (struct anp_binding){.backend = backend, .direct_mapping = true};
+        *binding = (struct anp_binding){.backend = backend, .kind = kind, .direct_mapping = true};
 
         const int result = build_once(binding, plan, &again);
         if (result == 0 && !again)
@@ -258,6 +261,28 @@ int anp_binding_build(struct anp_binding *binding, const struct anp_backend *bac
                     "cannot count \"%s\": process %d keeps starting threads faster than they can "
                     "be attached. Stop it with SIGSTOP while the set is opened.",
                     plan->slots[0].name, plan->options->target_id);
+}
+
+int anp_binding_build(struct anp_binding *binding, const struct anp_backend *backend,
+                      const struct anp_plan *plan)
+{
+    const struct anp_pmu *kind = NULL;
+    int result = build_on_kind(binding, backend, plan, NULL);
+
+    while (anp_one_kind_may_help(backend, binding->skipped ? ANYPAPI_EUNAVAILABLE : result) &&
+           anp_next_kind_for(plan->options, &kind)) {
+        struct anp_binding rival;
+        const int outcome = build_on_kind(&rival, backend, plan, kind);
+
+        if (result < 0 || (outcome == 0 && rival.skipped < binding->skipped)) {
+            anp_binding_destroy(binding);
+            *binding = rival;
+            result = outcome;
+        } else {
+            anp_binding_destroy(&rival);
+        }
+    }
+    return result;
 }
 
 void anp_binding_close_counters(struct anp_binding *binding)

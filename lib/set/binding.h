@@ -29,6 +29,7 @@ struct anp_binding {
     struct anp_turns *turns; /* by column; NULL unless multiplexed */
     struct anp_event **events;
     struct anp_exec_watch *exec_watch; /* on a target in another process; else NULL */
+    const struct anp_pmu *kind; /* the one kind of core that it counts on; NULL for all */
     uint64_t target_born; /* for anp_check_target() */
     uint32_t event_count, column_count, skipped;
     uint32_t failed_at; /* the index of the event that it last refused */
@@ -37,7 +38,8 @@ struct anp_binding {
     bool met_unknown_name; /* one that it skipped or failed on is unknown to this backend */
 };
 
-/* On failure the binding is left empty, but for `met_unknown_name` and `failed_at`. */
+/* On failure the binding is left empty, but for `met_unknown_name` and `failed_at`. It is kept to
+ * one kind of core only if that counts more, since the thread may then not leave that kind. */
 int anp_binding_build(struct anp_binding *binding, const struct anp_backend *backend,
                       const struct anp_plan *plan);
 
@@ -59,5 +61,10 @@ void anp_binding_close_counters(struct anp_binding *binding);
 void anp_binding_abandon_counters(struct anp_binding *binding);
 
 void anp_binding_destroy(struct anp_binding *binding);
+
+/* proof.c */
+
+/* For a term that `backend` has just taken: fails if it is known to read 0 whatever happens. */
+int anp_require_working_term(const struct anp_backend *backend, const struct anp_term *term);
 
 #endif

@@ -1,6 +1,7 @@
 #include "lib/set/choice.h"
 #include "lib/base/text.h"
 #include "lib/set/backend_names.h"
+#include "lib/set/target.h"
 
 #define GENERAL_BACKEND anp_backend_at(0)
 
@@ -194,6 +195,18 @@ int anp_choose(struct anp_binding *binding, const struct anp_plan *plan,
     return result;
 }
 
+static bool may_do_better_afresh(const struct anp_binding *binding, const struct anp_plan *plan,
+                                 int wanted, int failure)
+{
+    const struct anp_pmu *kind = NULL;
+
+    if (anp_one_kind_may_help(binding->backend, failure) &&
+        (binding->kind || anp_next_kind_for(plan->options, &kind)))
+        return true;
+    return wanted == ANYPAPI_BACKEND_AUTO &&
+           next_choice(plan, binding->backend, binding->met_unknown_name, &(size_t){0});
+}
+
 int anp_choose_to_extend(struct anp_binding *binding, const struct anp_plan *plan, bool *done)
 {
     const size_t before = binding->event_count;
@@ -204,19 +217,17 @@ int anp_choose_to_extend(struct anp_binding *binding, const struct anp_plan *pla
     if (!binding->counters || (plan->options->flags & (ANYPAPI_INHERIT | ANYPAPI_START_ON_EXEC)) ||
         plan->options->target == ANYPAPI_TARGET_PROCESS)
         return 0;
-    if (wanted != ANYPAPI_BACKEND_AUTO) {
-        *done = wanted == binding->backend->id;
-        return *done ? anp_binding_extend(binding, plan) : 0;
-    }
+    if (wanted != ANYPAPI_BACKEND_AUTO && wanted != binding->backend->id)
+        return 0;
     /* A new name may draw the set elsewhere, unless that backend has already refused it. */
-    if (binding->backend == GENERAL_BACKEND &&
+    if (wanted == ANYPAPI_BACKEND_AUTO && binding->backend == GENERAL_BACKEND &&
         first_choice(plan, before, plan->count) != GENERAL_BACKEND &&
         first_choice(plan, 0, before) == GENERAL_BACKEND)
         return 0;
 
     const int result = anp_binding_extend(binding, plan);
-    *done = (result == 0 && binding->skipped == skipped) ||
-            !next_choice(plan, binding->backend, binding->met_unknown_name, &(size_t){0});
+    const int failure = binding->skipped > skipped ? ANYPAPI_EUNAVAILABLE : result;
+    *done = failure == 0 || !may_do_better_afresh(binding, plan, wanted, failure);
     if (result == 0 && !*done)
         anp_binding_truncate(binding, before);
     return *done ? result : 0;

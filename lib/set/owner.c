@@ -1,7 +1,7 @@
 #include "lib/set/owner.h"
 #include "lib/base/lock.h"
+#include "lib/base/pin.h"
 #include "lib/set/overflow.h"
-#include "lib/set/pin.h"
 #include "lib/set/slow_path.h"
 #include <sched.h>
 

@@ -2,10 +2,10 @@
 #include "lib/base/cleanup.h"
 #include "lib/base/error.h"
 #include "lib/base/lock.h"
+#include "lib/base/pin.h"
 #include "lib/set/exec_watch.h"
 #include "lib/set/options.h"
 #include "lib/set/overflow.h"
-#include "lib/set/pin.h"
 #include "lib/set/tally.h"
 #include <string.h>
 

@@ -1,11 +1,12 @@
 /* The slow path's start: in the right thread, and on a backend that will have the set. */
 #include "lib/base/error.h"
 #include "lib/base/lock.h"
+#include "lib/base/pin.h"
+#include "lib/base/pmus.h"
 #include "lib/set/choice.h"
 #include "lib/set/options.h"
 #include "lib/set/overflow.h"
 #include "lib/set/owner.h"
-#include "lib/set/pin.h"
 #include "lib/set/slow_path.h"
 #include "lib/set/tally.h"
 #include "lib/set/target.h"
@@ -56,10 +57,15 @@ static int make_ready(anypapi_set *set)
 static int pin_thread(anypapi_set *set)
 {
     const anypapi_options *options = &set->options;
+    const pid_t thread =
+        options->target == ANYPAPI_TARGET_THREAD ? options->target_id : anp_local.thread->id;
+    int cpu = -1;
 
-    return anp_pin(options->target == ANYPAPI_TARGET_THREAD ? options->target_id
-                                                            : anp_local.thread->id,
-                   options->flags & ANYPAPI_PIN_TO_CPU ? options->pin_cpu : -1, &set->pin);
+    if (options->flags & ANYPAPI_PIN_TO_CPU)
+        cpu = options->pin_cpu;
+    else if (set->binding.kind)
+        cpu = anp_cpu_among(thread, set->binding.kind->cpus);
+    return anp_pin(thread, cpu, &set->pin);
 }
 
 /* A refusal leaves the counts as they were, so they are cleared only once the counters run. */

@@ -1,5 +1,7 @@
 #include "lib/set/target.h"
 #include "lib/base/cpu.h"
+#include "lib/base/pin.h"
+#include "lib/base/pmus.h"
 #include "lib/base/sysfile.h"
 #include "lib/base/tasks.h"
 #include "lib/base/text.h"
@@ -132,6 +134,45 @@ void anp_request_release(struct anp_request *request)
 {
     if (request->whole_process)
         free((pid_t *)request->threads);
+}
+
+static bool may_run_on(const anypapi_options *options, const struct anp_pmu *kind)
+{
+    const char *cpus = anp_or_empty(kind->cpus);
+    pid_t *threads = NULL;
+    bool may = false;
+
+    if (options->flags & ANYPAPI_PIN_TO_CPU)
+        return anp_next_cpu(cpus, options->pin_cpu - 1) == options->pin_cpu;
+    if (options->target != ANYPAPI_TARGET_PROCESS)
+        return anp_cpu_among(options->target_id, cpus) >= 0;
+
+    const int count = anp_list_threads(options->target_id, &threads);
+    for (int i = 0; !may && i < count; i++)
+        may = anp_cpu_among(threads[i], cpus) >= 0;
+    free(threads);
+    return may;
+}
+
+bool anp_next_kind_for(const anypapi_options *options, const struct anp_pmu **kind)
+{
+    const struct anp_pmus *cores = NULL;
+    const struct anp_pmu *previous = *kind;
+    size_t possible = 0;
+
+    *kind = NULL;
+    if (options->target == ANYPAPI_TARGET_CPU || anp_core_pmus(&cores) < 0 || cores->count < 2)
+        return false;
+    for (const struct anp_pmu *core = cores->all; core < cores->all + cores->count; core++) {
+        if (!may_run_on(options, core))
+            continue;
+        possible++;
+        if (!*kind && (!previous || core > previous))
+            *kind = core;
+    }
+    if (possible > 1 && !(options->flags & ANYPAPI_PIN))
+        *kind = NULL;
+    return *kind != NULL;
 }
 
 /* GLANCE_NS on average. Equal pauses can fall into step with a loop that keeps making threads, and

@@ -16,4 +16,15 @@ int anp_request_is_stale(const anypapi_options *options, const struct anp_reques
  * which starts as 0, so that a later one can tell the target from a new owner of its id. */
 int anp_check_target(const anypapi_options *options, uint64_t *born);
 
+/* Steps through the kinds of core to which the set could be kept: the only one where its target may
+ * run, or for a set that pins its thread, any where it may. *kind starts and ends as NULL. */
+bool anp_next_kind_for(const anypapi_options *options, const struct anp_pmu **kind);
+
+/* Whether one kind of core might count what all of them together, with this failure, cannot. */
+static inline bool anp_one_kind_may_help(const struct anp_backend *backend, int failure)
+{
+    return backend->takes_one_kind &&
+           (failure == ANYPAPI_EUNAVAILABLE || failure == ANYPAPI_ECONFLICT);
+}
+
 #endif

@@ -1,6 +1,7 @@
 /* Which facts about a machine are problems, and what mends each. */
 #include "tools/doctor/doctor.h"
 #include "tools/trial.h"
+#include "tools/validate/check.h"
 #include <string.h>
 
 /* Takes over `text`. Returns the finding, for a remedy to be added. */
@@ -228,6 +229,41 @@ static void check_settings(struct diagnosis *diagnosis)
     }
 }
 
+struct search_for_zeros {
+    struct workloads workloads;
+    char *found;
+};
+
+static int try_on_known_work(const anypapi_entry *entry, void *data)
+{
+    struct search_for_zeros *search = data;
+
+    if (check_reads_zero(entry->name, &search->workloads))
+        cli_append(&search->found, ", ", entry->name);
+    return 0;
+}
+
+/* A hypervisor can filter an event without any error, and then it reads 0. This keeps the thread on
+ * one CPU for good, so it comes last. */
+static void check_silent_events(struct diagnosis *diagnosis)
+{
+    struct bench bench;
+
+    if (!HAVE_LOOPS || diagnosis->machine.hardware_error ||
+        !bench_set_up(&bench, ANYPAPI_BACKEND_PERF))
+        return;
+
+    struct search_for_zeros search = {workloads_create(&bench), NULL};
+    (void)anypapi_list(ANYPAPI_KIND_PRESET | ANYPAPI_KIND_GENERIC, try_on_known_work, &search);
+    workloads_free(&search.workloads);
+
+    struct finding *finding = add(diagnosis, "silent_events", "events that read 0",
+                                  search.found ? search.found : copy("none, on known work"));
+    if (search.found)
+        finding->remedy = copy("Do not trust these: they count nothing in work that causes them. "
+                               "In a virtual machine, have the host stop filtering them.");
+}
+
 bool doctor_examine(struct diagnosis *diagnosis)
 {
     *diagnosis = (struct diagnosis){.machine.size = sizeof diagnosis->machine};
@@ -242,6 +278,7 @@ bool doctor_examine(struct diagnosis *diagnosis)
     check_libpfm(diagnosis);
     check_papi(diagnosis);
     check_settings(diagnosis);
+    check_silent_events(diagnosis);
     return true;
 }
 

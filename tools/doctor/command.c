@@ -14,7 +14,7 @@ static const char help[] =
     "  anypapi doctor\n"
     "  anypapi doctor --json | jq '.checks[] | select(.ok | not)'\n";
 
-enum { TITLE_WIDTH = 18 };
+enum { TITLE_WIDTH = 19 };
 
 static const struct option options[] = {
     {"json", no_argument, NULL, CLI_OPTION_JSON},

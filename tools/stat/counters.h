@@ -27,6 +27,9 @@ struct stat_share {
 struct stat_method {
     int backend;
     size_t named_events; /* the first so many; the rest are the default ones and those of -d */
+    bool has_tried_defaults;
+    uint32_t unfit_defaults; /* a bit for each default hardware event that is left out */
+    char left_out[80]; /* their names */
     bool user_only; /* kernel mode is not permitted */
     bool starts_before_exec;
 };

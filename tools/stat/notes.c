@@ -1,4 +1,5 @@
 /* What a reader must know about the counts, in sentences. */
+#include "lib/base/platform.h"
 #include "tools/stat/stat.h"
 
 static void add_note(struct stat_result *result, char *note)
@@ -79,6 +80,13 @@ void stat_add_notes(struct stat_result *result)
                      cli_format("%s is approximate: %s",
                                 stat_label(event, result->method.user_only, label), event->note));
     }
+    if (result->method.unfit_defaults)
+        add_note(
+            result,
+            cli_format("Left out for want of counters%s: %s. Name them with -e for "
+                       "estimates.",
+                       anp_watchdog_setting() > 0 ? ", of which the NMI watchdog holds one" : "",
+                       result->method.left_out));
     if (result->method.starts_before_exec)
         add_note(result, cli_format("PAPI cannot wait for an exec, so counting started just "
                                     "before the command did."));

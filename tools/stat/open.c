@@ -2,9 +2,16 @@
 #include "tools/sim/simulation.h"
 #include "tools/stat/counters.h"
 
-#define DEFAULT_EVENTS                                                                             \
-    "context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses,"      \
-    "cache-references,cache-misses"
+#define DEFAULT_SOFTWARE_EVENTS "context-switches,cpu-migrations,page-faults"
+
+/* In the order in which they are shown. Counters go to the lowest ranks first. */
+static const struct {
+    const char *name;
+    size_t rank;
+} default_hardware_events[] = {
+    {"cycles", 0},        {"instructions", 1},     {"branches", 4},
+    {"branch-misses", 2}, {"cache-references", 5}, {"cache-misses", 3},
+};
 
 /* Each with the number of times that -d must be given. */
 static const struct {
@@ -41,13 +48,56 @@ static size_t count_skipped(anypapi_set *set, int code)
     return skipped;
 }
 
-/* Metrics over elapsed time alone name no event, and get the default ones too. */
-static bool add_unnamed_events(const struct stat_request *request, anypapi_set *set)
+static void leave_out(struct stat_method *method, size_t index)
 {
-    const char *defaults =
-        stat_counts_cpus(request) ? "cpu-clock," DEFAULT_EVENTS : "task-clock," DEFAULT_EVENTS;
+    const char *name = default_hardware_events[index].name;
+    const size_t used = strlen(method->left_out);
 
-    if (anypapi_size(set) == 0 && anypapi_add(set, defaults) < 0)
+    (void)snprintf(method->left_out + used, sizeof method->left_out - used, "%s%s",
+                   used ? ", " : "", name);
+    method->unfit_defaults |= 1U << index;
+}
+
+/* Nobody has asked for estimates, so the default events are those that fit the counters at once. */
+static void find_unfit_defaults(struct stat_method *method)
+{
+    const anypapi_options options = {sizeof options, .backend = ANYPAPI_BACKEND_PERF};
+    anypapi_set *trial = anypapi_create(&options);
+
+    for (size_t rank = 0; rank < ANP_LENGTH(default_hardware_events); rank++)
+        for (size_t i = 0; i < ANP_LENGTH(default_hardware_events); i++)
+            if (default_hardware_events[i].rank == rank &&
+                anypapi_add_event(trial, default_hardware_events[i].name) == ANYPAPI_ECONFLICT)
+                leave_out(method, i);
+    anypapi_close(trial);
+}
+
+static bool add_default_events(struct stat_counters *counters, anypapi_set *set)
+{
+    struct stat_method *method = &counters->method;
+    char *list = cli_format("%s," DEFAULT_SOFTWARE_EVENTS,
+                            stat_counts_cpus(counters->request) ? "cpu-clock" : "task-clock");
+
+    /* With -d the events take turns anyway. */
+    if (!method->has_tried_defaults && !counters->request->detail &&
+        !sim_is_wanted(counters->request->backend))
+        find_unfit_defaults(method);
+    method->has_tried_defaults = true;
+    for (size_t i = 0; i < ANP_LENGTH(default_hardware_events); i++)
+        if (!(method->unfit_defaults & 1U << i))
+            cli_append(&list, ",", default_hardware_events[i].name);
+
+    const bool added = anypapi_add(set, list) == 0;
+    free(list);
+    return added;
+}
+
+/* Metrics over elapsed time alone name no event, and get the default ones too. */
+static bool add_unnamed_events(struct stat_counters *counters, anypapi_set *set)
+{
+    const struct stat_request *request = counters->request;
+
+    if (anypapi_size(set) == 0 && !add_default_events(counters, set))
         return false;
     for (size_t i = 0; i < ANP_LENGTH(details) && details[i].level <= request->detail; i++)
         if (anypapi_find(set, details[i].name) < 0 && anypapi_add_event(set, details[i].name) < 0)
@@ -63,7 +113,7 @@ static anypapi_set *open_set(struct stat_counters *counters, const anypapi_optio
     if (set && (!request->events || anypapi_add(set, request->events) == 0) &&
         (!request->metrics || anypapi_metrics_add_events(request->metrics, set) == 0)) {
         counters->method.named_events = anypapi_size(set);
-        if (add_unnamed_events(request, set))
+        if (add_unnamed_events(counters, set))
             return set;
     }
     anypapi_close(set);

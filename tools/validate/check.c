@@ -149,6 +149,31 @@ void check_run(struct check *check, struct workloads *workloads)
     check->verdict = deciding ? outcome_verdict(deciding) : UNAVAILABLE;
 }
 
+bool check_reads_zero(const char *event, struct workloads *workloads)
+{
+    const anypapi_options options = {sizeof options, workloads->bench->backend,
+                                     .flags = ANYPAPI_NO_PARK};
+    bool generic;
+    const struct meaning *meaning = meaning_of(event, &generic);
+    struct workload *cause = NULL;
+
+    for (size_t i = 0; meaning && !cause && i < workloads->count; i++) {
+        struct workload *workload = &workloads->all[i];
+
+        if (!(meaning->sum & ~workload->known) &&
+            expect(workload, range_of(meaning, workload, true, false)).low > 0)
+            cause = workload;
+    }
+
+    anypapi_set *set = cause ? anypapi_open(event, &options) : NULL;
+    int64_t count = ANYPAPI_NO_COUNT;
+    if (set)
+        free(count_once(&(struct check){.event = (char *)event}, set, cause, workloads->bench,
+                        &count));
+    anypapi_close(set);
+    return count == 0;
+}
+
 void check_free(struct check *check)
 {
     free(check->event);

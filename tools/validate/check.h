@@ -37,6 +37,9 @@ static inline enum verdict outcome_verdict(const struct outcome *outcome)
 void check_run(struct check *check, struct workloads *workloads);
 void check_free(struct check *check);
 
+/* Far quicker: whether the event opens, and then counts nothing in a workload that causes it. */
+bool check_reads_zero(const char *event, struct workloads *workloads);
+
 /* The first outcome that disagrees, or else the first that is not a control. NULL if it has none.
  */
 const struct outcome *check_deciding_outcome(const struct check *check);

@@ -1,4 +1,5 @@
-#include "lib/set/pin.h"
+#include "lib/base/pin.h"
+#include "lib/base/cpu.h"
 #include "lib/base/lock.h"
 #include "lib/base/tasks.h"
 #include "lib/base/text.h"
@@ -22,13 +23,27 @@ struct anp_pin {
 
 static struct anp_pin *newest;
 
-static int last_cpu_of(pid_t thread)
+int anp_last_cpu_of(pid_t thread)
 {
     struct anp_task task;
 
-    if (anp_local.thread && anp_local.thread->id == thread)
+    if (thread == 0 || (anp_local.thread && anp_local.thread->id == thread))
         return sched_getcpu();
     return anp_read_task(thread, &task) == 0 ? task.cpu : -1;
+}
+
+int anp_cpu_among(pid_t thread, const char *cpus)
+{
+    const int current = anp_last_cpu_of(thread);
+    struct cpu_mask allowed;
+    int found = -1;
+
+    if (sched_getaffinity(thread, sizeof allowed, allowed.sets) < 0)
+        return -1;
+    for (int cpu = -1; (cpu = anp_next_cpu(cpus, cpu)) >= 0;)
+        if (CPU_ISSET_S((size_t)cpu, sizeof allowed, allowed.sets) && (found < 0 || cpu == current))
+            found = cpu;
+    return found;
 }
 
 static int fail_to_pin(pid_t thread, int cpu, int error)
@@ -50,7 +65,7 @@ int anp_pin(pid_t thread, int cpu, struct anp_pin **pin)
     if (!fresh)
         return anp_fail_memory();
     if (cpu < 0)
-        cpu = last_cpu_of(thread);
+        cpu = anp_last_cpu_of(thread);
     if (cpu >= 0 && cpu < MOST_CPUS)
         CPU_SET_S((size_t)cpu, sizeof only, only.sets);
     anp_lock();
