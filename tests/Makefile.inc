@@ -6,7 +6,7 @@ AM_TESTS_ENVIRONMENT = export SOURCE_DIR='$(abs_top_srcdir)' BUILD_DIR='$(abs_to
 	CC='$(CC)' CXX='$(CXX)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' \
 	CONFIGURED_WITH='$(CONFIGURED_WITH)' \
 	ASAN_OPTIONS="intercept_tls_get_addr=0:$$ASAN_OPTIONS";
-EXTRA_DIST += tests/guest tests/contract_papi_test.sh tests/contract_perf_test.sh \
+EXTRA_DIST += tests/guest tests/machines tests/contract_papi_test.sh tests/contract_perf_test.sh \
 	tests/names/check-presets tests/names/presets_test.sh tests/skips.txt \
 	tests/support/needs.bash tests/support/report-skips tests/support/skips_test.sh \
 	tests/support/cost_table_test.sh
@@ -64,11 +64,13 @@ tests_encode_presets_LDADD = lib/libcore.la
 check_PROGRAMS += tests/x86_test tests/hybrid_test tests/slots_test tests/big_little_test
 TESTS += tests/x86_test tests/hybrid_test tests/slots_test tests/big_little_test
 
-scripted_sources = tests/scripted/kernel.c tests/scripted/kernel.h tests/scripted/sysfs.c
+scripted_sources = tests/scripted/kernel.c tests/scripted/kernel.h tests/scripted/pmu.c \
+	tests/scripted/pmu.h tests/scripted/sysfs.c
 wrap_kernel = -Wl,--wrap=anp_sys_open,--wrap=anp_sys_read,--wrap=anp_sys_ioctl,--wrap=anp_sys_map \
 	-Wl,--wrap=anp_read_text,--wrap=anp_list_directory
 scripted_flags = $(wrap_kernel) -Wl,--wrap=anp_sys_close,--wrap=anp_sys_unmap \
-	-Wl,--wrap=anp_sys_nanoseconds,--wrap=anp_sys_signal_caller,--wrap=anp_identify_cpu
+	-Wl,--wrap=anp_sys_nanoseconds,--wrap=anp_sys_signal_caller,--wrap=anp_identify_cpu \
+	-Wl,--wrap=sched_getcpu,--wrap=sched_getaffinity,--wrap=sched_setaffinity
 inside_libraries = tests/libsupport.la lib/libcore.la -lcunit
 
 tests_x86_test_SOURCES = tests/scripted/x86_test.c $(scripted_sources)

@@ -125,9 +125,11 @@ static int runs_on_its_kind(struct anp_perf *perf, struct anp_group *group, bool
         return 1;
 
     const int result = runs_here(perf, group);
-    if (cpu != home && anp_pin(caller, home, &way_back) == 0)
-        anp_unpin(way_back);
+    if (cpu != home)
+        (void)anp_pin(caller, home, &way_back);
     anp_unpin(visit);
+    if (way_back)
+        anp_unpin(way_back);
     return result;
 }
 

@@ -4,13 +4,13 @@
 
 static const char *const board[] = {
     "armv8_big/type=4",
-    "armv8_big/cpus=0-1",
+    "armv8_big/cpus=0",
     "armv8_big/format/event=config:0-15",
     "armv8_big/events/cpu_cycles=event=0x0011",
     "armv8_big/events/inst_retired=event=0x0008",
     "armv8_big/events/ll_cache_miss_rd=event=0x0037",
     "armv8_little/type=10",
-    "armv8_little/cpus=2-5",
+    "armv8_little/cpus=1-5",
     "armv8_little/format/event=config:0-15",
     "armv8_little/events/cpu_cycles=event=0x0011",
     "armv8_little/events/inst_retired=event=0x0008",
@@ -49,7 +49,7 @@ int main(int argc, char **argv)
                                         TEST(an_event_that_one_kind_lacks_is_refused)};
 
     setenv("ANYPAPI_BACKEND", "perf", 1);
-    script.refuses_hybrid_form = true;
+    pmu.refuses_hybrid_form = true;
     use_sysfs(board);
     return run_tests(argc, argv, tests, LENGTH(tests));
 }

@@ -15,13 +15,6 @@ static const char *const laptop[] = {
     NULL,
 };
 
-static void run_on(uint32_t core, uint64_t nanoseconds)
-{
-    script.core = core;
-    reschedule();
-    run_for(nanoseconds);
-}
-
 static void a_moving_thread_gets_the_exact_sum(void)
 {
     for (uint32_t multiplex = 0; multiplex <= 1; multiplex++) {
@@ -63,9 +56,9 @@ static void time_on_the_other_kind_is_no_loss_but_eviction_is(void)
         run_on(LITTLE_TYPE, 1000);
         CHECK_OK(anypapi_read(set, &count));
         CHECK_EQUAL(count, i ? 3003000 : 3000);
-        script.evicted = true;
+        pmu.evicted = true;
         run_on(LITTLE_TYPE, 5000);
-        script.evicted = false;
+        pmu.evicted = false;
         run_on(BIG_TYPE, 1000);
         CHECK_EQUAL(anypapi_stop(set, &count), ANYPAPI_ELOST);
         anypapi_close(set);
@@ -94,9 +87,9 @@ static void a_moving_thread_reads_without_a_system_call(void)
     }
     CHECK_EQUAL(script.reads, reads);
     /* The page of the kind that was evicted looks like that of any other that waits. */
-    script.evicted = true;
+    pmu.evicted = true;
     run_on(LITTLE_TYPE, 5000);
-    script.evicted = false;
+    pmu.evicted = false;
     run_on(BIG_TYPE, 1000);
     CHECK_EQUAL(anypapi_read(set, counts), ANYPAPI_ELOST);
     anypapi_close(set);
@@ -106,7 +99,7 @@ static void a_moving_thread_reads_without_a_system_call(void)
 static void a_counter_that_small_cores_lack_is_read_by_system_call(void)
 {
     SKIP_UNLESS(can_script_rdpmc(), "faulting-rdpmc");
-    script.more_counters = 3;
+    pmu.counters = 7;
     run_on(BIG_TYPE, 0);
 
     anypapi_set *set = anypapi_open("cpu_core/event=1/,cpu_core/event=2/,cpu_core/event=3/,"
@@ -122,7 +115,7 @@ static void a_counter_that_small_cores_lack_is_read_by_system_call(void)
     CHECK_EQUAL(counts[6], 3000);
     CHECK(script.reads > reads);
     anypapi_close(set);
-    script.more_counters = 0;
+    pmu.counters = 4;
 }
 
 static const uint32_t kinds[] = {LITTLE_TYPE, BIG_TYPE};
@@ -138,9 +131,9 @@ static int stop_after_slow_calls(const anypapi_options *options, size_t from, ui
     run_on(kinds[from], 0);
     CHECK_OK(anypapi_start(set));
     run_on(kinds[!from], 1000000);
-    script.evicted = evicted_ns > 0;
+    pmu.evicted = evicted_ns > 0;
     run_on(kinds[!from], evicted_ns);
-    script.evicted = false;
+    pmu.evicted = false;
     run_on(kinds[!from], 1000000);
 
     const int result = anypapi_stop(set, &count);
@@ -205,13 +198,93 @@ static void a_cpu_is_counted_on_its_own_pmu(void)
     anypapi_close(set);
 }
 
+#define FOUR_EVENTS "r1,r2,r3,r4"
+
+/* The kernel accepts four on either kind, but the watchdog leaves the small cores three. */
+static void a_set_is_tried_on_every_kind(void)
+{
+    pmu.counters = 6;
+    pmu.has_watchdog = true;
+    for (size_t kind = 0; kind < LENGTH(kinds); kind++) {
+        for (uint32_t flags = 0; flags <= ANYPAPI_INHERIT; flags += ANYPAPI_INHERIT) {
+            run_on(kinds[kind], 0);
+            CHECK(!anypapi_open(FOUR_EVENTS, OPTIONS(.flags = flags)));
+            CHECK_EQUAL(anypapi_last_code(), ANYPAPI_ECONFLICT);
+            CHECK_ERROR_SAYS("\"r4\": it does not fit the counters beside the 3");
+            CHECK_ERROR_SAYS("multiplexing");
+            CHECK_EQUAL(script.core, kinds[kind]);
+            CHECK_EQUAL(script.allowed_cpus, EVERY_CPU);
+        }
+    }
+    pmu.counters = 4;
+    pmu.has_watchdog = false;
+}
+
+static void keep_to_cpu(int cpu)
+{
+    script.allowed_cpus = 1U << cpu;
+    run_on(cpu == BIG_CPU ? BIG_TYPE : LITTLE_TYPE, 0);
+}
+
+static void a_thread_on_one_kind_gets_its_counters_until_it_leaves(void)
+{
+    int64_t counts[5] = {0};
+    uint32_t statuses[5] = {0};
+
+    pmu.counters = 6;
+    keep_to_cpu(BIG_CPU);
+
+    anypapi_set *set = anypapi_open(FOUR_EVENTS, NULL);
+    CHECK_OK(anypapi_add(set, "instructions"));
+    CHECK_OK(anypapi_start(set));
+    run_for(1000);
+    CHECK_OK(anypapi_read(set, counts));
+    CHECK_EQUAL(counts[4], 1000);
+    run_on(LITTLE_TYPE, 1);
+    run_on(BIG_TYPE, 1000);
+    CHECK_EQUAL(anypapi_read_values(set, counts, statuses, NULL), ANYPAPI_ELOST);
+    CHECK_ERROR_SAYS("one kind of core");
+    CHECK_EQUAL(statuses[4], ANYPAPI_LOST);
+    CHECK_EQUAL(anypapi_stop(set, NULL), ANYPAPI_ELOST);
+
+    /* A start on other cores opens the set for those. */
+    keep_to_cpu(LITTLE_CPU);
+    CHECK_EQUAL(anypapi_start(set), ANYPAPI_ECONFLICT);
+    CHECK_ERROR_SAYS("does not fit");
+    keep_to_cpu(BIG_CPU);
+    CHECK_OK(anypapi_start(set));
+    run_for(7);
+    CHECK_OK(anypapi_stop(set, counts));
+    CHECK_EQUAL(counts[4], 7);
+    anypapi_close(set);
+    script.allowed_cpus = EVERY_CPU;
+    pmu.counters = 4;
+}
+
+static void a_set_that_suits_every_kind_may_follow_its_thread(void)
+{
+    int64_t count = 0;
+
+    keep_to_cpu(BIG_CPU);
+
+    anypapi_set *set = anypapi_open("instructions", NULL);
+    CHECK_OK(anypapi_start(set));
+    run_for(1000);
+    keep_to_cpu(LITTLE_CPU);
+    run_for(50);
+    CHECK_OK(anypapi_stop(set, &count));
+    CHECK_EQUAL(count, 1050);
+    anypapi_close(set);
+    script.allowed_cpus = EVERY_CPU;
+}
+
 static void the_machine_is_described_as_hybrid(void)
 {
     anypapi_machine_info info = {.size = sizeof info};
 
     CHECK_OK(anypapi_describe_machine(&info));
     CHECK_EQUAL(info.core_pmus, 2);
-    CHECK_EQUAL(info.counters, SCRIPTED_COUNTERS);
+    CHECK_EQUAL(info.counters, pmu.counters);
     CHECK_TEXT(info.kernel_pmus, "cpu_atom,cpu_core");
     CHECK_CONTAINS(info.preset_table, "generic");
 }
@@ -226,6 +299,9 @@ int main(int argc, char **argv)
         TEST(the_allowance_for_slow_reads_follows_the_running_threads),
         TEST(pauses_for_callbacks_are_no_loss),
         TEST(a_cpu_is_counted_on_its_own_pmu),
+        TEST(a_set_is_tried_on_every_kind),
+        TEST(a_thread_on_one_kind_gets_its_counters_until_it_leaves),
+        TEST(a_set_that_suits_every_kind_may_follow_its_thread),
         TEST(the_machine_is_described_as_hybrid),
     };
 

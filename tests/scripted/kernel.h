@@ -1,24 +1,23 @@
 /*
  * A scripted kernel, which the linker puts behind the perf backend's system calls and sysfs
- * reads. On x86-64 it also supplies the value of each rdpmc, from the fault that it raises.
+ * reads. Its counters are those of pmu.h. On x86-64 it also supplies the value of each rdpmc, from
+ * the fault that it raises.
  */
 #ifndef TESTS_SCRIPTED_KERNEL_H
 #define TESTS_SCRIPTED_KERNEL_H
 
+#include "tests/scripted/pmu.h"
 #include "tests/support/support.h"
-#include <linux/perf_event.h>
 
-enum { SCRIPTED_COUNTERS = 4, BIG_TYPE = 4, LITTLE_TYPE = 10 };
+/* The thread is on one of these two, so a tree for use_sysfs() must list them under their kinds. */
+enum { BIG_CPU = 0, LITTLE_CPU = 1, EVERY_CPU = 1 << BIG_CPU | 1 << LITTLE_CPU };
 
 struct script {
     int open_error; /* the errno of every open */
-    int held_counters; /* by the watchdog, which the check at open does not see */
-    int more_counters; /* than SCRIPTED_COUNTERS */
+    bool forbids_kernel_mode;
     uint32_t core; /* the type of the PMU where the thread runs */
-    bool evicted;
+    uint32_t allowed_cpus; /* the thread's affinity, with a bit for each CPU */
     bool refuses_maps;
-    bool refuses_hybrid_form; /* of generic events, as Arm's driver once did */
-    bool has_slots; /* top-down events need their leader, and count their unit mask a nanosecond */
     bool switches_during_rdpmc; /* once: the thread is switched out and in, to other counters */
     uint64_t rdpmc_cost; /* in nanoseconds; a read(2) takes 100 */
     uint64_t time_in_calls; /* how long the counted threads run on during each read and ioctl */
@@ -33,7 +32,10 @@ extern struct script script;
 /* The thread runs so long. Instructions count 1 a nanosecond, cycles 2, and others 3. */
 void run_for(uint64_t nanoseconds);
 
-/* Call after changing `core` or `evicted`. */
+/* The same, after it has moved to this kind of core. */
+void run_on(uint32_t core, uint64_t nanoseconds);
+
+/* Call after changing `script.core` or `pmu`. */
 void reschedule(void);
 
 int open_events(void);

@@ -67,7 +67,7 @@ static void a_failed_add_gives_the_leader_back(void)
     anypapi_close(set);
 }
 
-static int run_on(const char *const *machine, int argc, char **argv)
+static int test_on(const char *const *machine, int argc, char **argv)
 {
     static const struct test tests[] = {TEST(they_open_in_any_order),
                                         TEST(a_failed_add_gives_the_leader_back)};
@@ -78,13 +78,13 @@ static int run_on(const char *const *machine, int argc, char **argv)
 
 static int run_on_laptop(void *argv)
 {
-    return run_on(laptop, 1, argv);
+    return test_on(laptop, 1, argv);
 }
 
 /* A process looks at its PMUs once. */
 int main(int argc, char **argv)
 {
     setenv("ANYPAPI_BACKEND", "perf", 1);
-    script.has_slots = true;
-    return in_child(run_on_laptop, argv) == 0 ? run_on(server, argc, argv) : EXIT_FAILURE;
+    pmu.has_slots = true;
+    return in_child(run_on_laptop, argv) == 0 ? test_on(server, argc, argv) : EXIT_FAILURE;
 }

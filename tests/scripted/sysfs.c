@@ -11,6 +11,7 @@ static const char *const *tree;
 void use_sysfs(const char *const *files)
 {
     tree = files;
+    unsetenv("ANYPAPI_CPU");
 }
 
 static const char *const *cpu_ids;

@@ -1,4 +1,4 @@
-/* Presets on scripted hybrid CPUs, where each kind of core has a table of its own. */
+/* The tables of presets on scripted machines: hybrid ones, and ones that lack some events. */
 #include "tests/scripted/kernel.h"
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -15,13 +15,6 @@ int __wrap_pfm_initialize(void)
     return __real_pfm_initialize();
 }
 
-static void move_to(uint32_t core, uint64_t nanoseconds)
-{
-    script.core = core;
-    reschedule();
-    run_for(nanoseconds);
-}
-
 /* Every raw event counts 3 a nanosecond. So after 1,000,000 ns on the big core and 1,000 on the
  * little one, the count shows how many terms each kind has. */
 static void check_sum(const char *name, int64_t big_terms, int64_t little_terms)
@@ -33,9 +26,9 @@ static void check_sum(const char *name, int64_t big_terms, int64_t little_terms)
     CHECK_TEXT(set ? "" : anypapi_last_error(), "");
     REQUIRE(set);
     CHECK_OK(anypapi_start(set));
-    move_to(BIG_TYPE, 999993);
-    move_to(LITTLE_TYPE, 1000);
-    move_to(BIG_TYPE, 7);
+    run_on(BIG_TYPE, 999993);
+    run_on(LITTLE_TYPE, 1000);
+    run_on(BIG_TYPE, 7);
     CHECK_OK(anypapi_stop(set, &count));
     CHECK_EQUAL(count, 3 * (big_terms * 1000000 + little_terms * 1000));
     CHECK_OK(anypapi_describe(set, 0, &info));
@@ -87,7 +80,88 @@ static void a_moving_thread_gets_the_exact_sum_of_each_kinds_events(void)
 static void a_preset_that_one_kind_lacks_is_refused(void)
 {
     check_refused("PAPI_DP_OPS", "E-core");
+    CHECK_ERROR_SAYS("cpu_core/PAPI_DP_OPS/");
     check_sum("cpu_core/PAPI_DP_OPS/", 1 + 2 + 4, 0);
+}
+
+static void check_counts_on_big_core(const anypapi_options *options)
+{
+    anypapi_set *set = anypapi_open("PAPI_TOT_INS", options);
+    anypapi_event *event = anypapi_resolve("PAPI_DP_OPS", options);
+    int64_t counts[2] = {0};
+
+    CHECK(event);
+    CHECK_OK(anypapi_add(set, "PAPI_DP_OPS"));
+    CHECK_OK(anypapi_start(set));
+    CHECK_EQUAL(script.core, BIG_TYPE);
+    run_for(1000);
+    CHECK_OK(anypapi_stop(set, counts));
+    CHECK_EQUAL(counts[1], 3 * (1 + 2 + 4) * 1000);
+    anypapi_event_free(event);
+    anypapi_close(set);
+}
+
+static void a_thread_that_is_kept_to_one_kind_gets_its_presets(void)
+{
+    run_on(LITTLE_TYPE, 0);
+    check_counts_on_big_core(OPTIONS(.flags = ANYPAPI_PIN));
+    run_on(LITTLE_TYPE, 0);
+    check_counts_on_big_core(OPTIONS(.flags = ANYPAPI_PIN_TO_CPU, .pin_cpu = BIG_CPU));
+    CHECK_EQUAL(script.allowed_cpus, EVERY_CPU);
+    CHECK(
+        !anypapi_open("PAPI_DP_OPS", OPTIONS(.flags = ANYPAPI_PIN_TO_CPU, .pin_cpu = LITTLE_CPU)));
+    CHECK_ERROR_SAYS("E-core");
+
+    script.allowed_cpus = 1U << BIG_CPU;
+    check_counts_on_big_core(NULL);
+    check_counts_on_big_core(OPTIONS(.flags = ANYPAPI_SKIP_UNAVAILABLE | ANYPAPI_MULTIPLEX));
+    script.allowed_cpus = EVERY_CPU;
+}
+
+static void check_opens(const char *name)
+{
+    anypapi_set *set = anypapi_open(name, NULL);
+
+    CHECK_TEXT(set ? "" : anypapi_last_error(), "");
+    anypapi_close(set);
+}
+
+static void a_kernel_that_does_not_know_the_cpu_gets_architectural_events_only(void)
+{
+    check_opens("PAPI_TOT_INS,PAPI_TOT_CYC,PAPI_BR_INS,PAPI_L3_TCM,branch-misses");
+    check_opens("r151");
+    check_refused("PAPI_L1_DCM", "newer kernel");
+    check_refused("L1D.REPLACEMENT", "does not know the CPU");
+}
+
+static void an_arm_event_that_is_not_advertised_is_refused(void)
+{
+    check_opens("PAPI_L1_DCM,r3,r4006,PAPI_LD_INS");
+    check_refused("PAPI_L3_TCM", "does not advertise Arm's event 0x37");
+    check_refused("r10", "event 0x10");
+    check_refused("armv8_pmuv3_0/event=0x4005/", "event 0x4005");
+    CHECK_EQUAL(open_events(), 0);
+}
+
+static void filtered_events_are_refused_if_any_code_causes_them(void)
+{
+    static const char *const certain[] = {"instructions", "cycles:k", "PAPI_BR_INS", "rc0"};
+
+    script.time_in_calls = 10000;
+    pmu.filtered = true;
+    for (size_t i = 0; i < LENGTH(certain); i++)
+        check_refused(certain[i], "hypervisor filters it");
+
+    /* Beside a running set there is no other trial. */
+    anypapi_set *running = anypapi_open("branch-misses", NULL);
+    CHECK_OK(anypapi_start(running));
+    check_refused("PAPI_TOT_CYC", "hypervisor filters it");
+    anypapi_close(running);
+
+    pmu.filtered = false;
+    for (size_t i = 0; i < LENGTH(certain); i++)
+        check_opens(certain[i]);
+    script.time_in_calls = 0;
 }
 
 static void one_cpu_is_counted_by_its_own_table(void)
@@ -252,13 +326,25 @@ static const char *const alder_lake[] = {
 
 static const char *const big_little[] = {
     "armv8_pmuv3_0/type=10",
-    "armv8_pmuv3_0/cpus=0",
+    "armv8_pmuv3_0/cpus=1-3",
     "armv8_pmuv3_1/type=4",
-    "armv8_pmuv3_1/cpus=1-3",
+    "armv8_pmuv3_1/cpus=0",
     "armv8_pmuv3_1/format/event=config:0-15",
     "armv8_pmuv3_1/events/l1d_cache_refill=event=0x0003",
+    "armv8_pmuv3_1/events/l1i_cache_refill=event=0x0001",
     NULL,
 };
+
+static const char *const arm_guest[] = {
+    "armv8_pmuv3_0/type=4",
+    "armv8_pmuv3_0/cpus=0-1",
+    "armv8_pmuv3_0/format/event=config:0-15",
+    "armv8_pmuv3_0/events/l1d_cache_refill=event=0x0003",
+    "armv8_pmuv3_0/events/l1i_cache_lmiss=event=0x4006",
+    NULL,
+};
+
+static const char *const old_kernel[] = {"cpu/type=4", "cpu/caps/pmu_name=generic_arch_v5+", NULL};
 
 /* The library learns its machine once, so each has a process of its own. */
 static bool passes_on(const char *const *sysfs, const char *const *cpus, char **argv,
@@ -281,6 +367,7 @@ int main(int argc, char **argv)
         TEST(presets_start_without_libpfm4),
         TEST(a_moving_thread_gets_the_exact_sum_of_each_kinds_events),
         TEST(a_preset_that_one_kind_lacks_is_refused),
+        TEST(a_thread_that_is_kept_to_one_kind_gets_its_presets),
         TEST(one_cpu_is_counted_by_its_own_table),
         TEST(a_vendors_name_counts_on_each_kind_that_has_it),
         TEST(a_name_that_both_kinds_have_counts_on_both),
@@ -293,15 +380,25 @@ int main(int argc, char **argv)
         TEST(a_core_without_a_table_makes_all_use_generic_events),
         TEST(a_vendors_name_counts_wherever_the_kernel_lists_it),
     };
+    static const struct test on_arm_guest[] = {
+        TEST(an_arm_event_that_is_not_advertised_is_refused)};
+    static const struct test on_old_kernel[] = {
+        TEST(filtered_events_are_refused_if_any_code_causes_them),
+        TEST(a_kernel_that_does_not_know_the_cpu_gets_architectural_events_only),
+    };
     int passed = 0;
 
     (void)argc;
     setenv("ANYPAPI_BACKEND", "perf", 1);
     passed += passes_on(alder_lake, (const char *[]){"GenuineIntel-6-97", NULL}, argv, on_intel,
                         LENGTH(on_intel));
-    passed += passes_on(big_little, (const char *[]){"0x412fd050", "0x414fd0b0", NULL}, argv,
+    passed += passes_on(big_little, (const char *[]){"0x414fd0b0", "0x412fd050", NULL}, argv,
                         on_arm, LENGTH(on_arm));
-    passed += passes_on(big_little, (const char *[]){"0x412fd050", "0x410fdff0", NULL}, argv,
+    passed += passes_on(big_little, (const char *[]){"0x410fdff0", "0x412fd050", NULL}, argv,
                         on_newer_arm, LENGTH(on_newer_arm));
-    return passed == 3 ? EXIT_SUCCESS : EXIT_FAILURE;
+    passed += passes_on(arm_guest, (const char *[]){"0x414fd0c0", NULL}, argv, on_arm_guest,
+                        LENGTH(on_arm_guest));
+    passed += passes_on(old_kernel, (const char *[]){"GenuineIntel-6-AD", NULL}, argv,
+                        on_old_kernel, LENGTH(on_old_kernel));
+    return passed == 5 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -73,8 +73,8 @@ static int run_on_machine(void *argv)
     static const struct test tests[] = {TEST(a_plain_set_gives_the_shares),
                                         TEST(a_set_like_that_of_stat_gives_the_shares)};
 
-    script.has_slots = machine->sysfs != plain;
-    script.more_counters = 4;
+    pmu.has_slots = machine->sysfs != plain;
+    pmu.counters = pmu.little_counters = 8;
     use_sysfs(machine->sysfs);
     use_cpu_ids((const char *[]){machine->cpu, NULL});
     return run_tests(1, argv, tests, LENGTH(tests));

@@ -152,10 +152,10 @@ static void a_refused_mapping_means_system_calls(void)
 
 static void evict_for(uint64_t nanoseconds, bool come_back)
 {
-    script.evicted = true;
+    pmu.evicted = true;
     reschedule();
     run_for(nanoseconds);
-    script.evicted = !come_back;
+    pmu.evicted = !come_back;
     reschedule();
 }
 
@@ -188,7 +188,7 @@ static void every_way_of_reading_notices_an_eviction(void)
 
 static void a_group_that_would_never_run_is_refused(void)
 {
-    script.held_counters = 1;
+    pmu.has_watchdog = true;
     CHECK(!anypapi_open("r1,r2,r3,r4", NULL));
     CHECK_ERROR_SAYS("cannot count \"r4\": it does not fit");
     CHECK_ERROR_SAYS("nmi_watchdog=0");
@@ -202,7 +202,7 @@ static void a_group_that_would_never_run_is_refused(void)
     CHECK_EQUAL(counts[2], 3000);
     CHECK_EQUAL(counts[3], ANYPAPI_NO_COUNT);
     finish(set);
-    script.held_counters = 0;
+    pmu.has_watchdog = false;
     CHECK(!anypapi_open("r1,r2,r3,r4,r5", NULL));
     CHECK_ERROR_SAYS("cannot count \"r5\": it does not fit the counters beside the 4");
     CHECK(!anypapi_open("r9,{r1,r2,r3,r4,r5}", OPTIONS(.flags = ANYPAPI_MULTIPLEX)));
@@ -251,12 +251,12 @@ static void accumulating_keeps_a_formulas_terms(void)
     run_for(1000);
     CHECK_OK(anypapi_accumulate(set, &total));
     CHECK_EQUAL(total, 4 * 3000);
-    script.held_counters = 1;
+    pmu.has_watchdog = true;
     reschedule();
     run_for(1000);
     CHECK_OK(anypapi_accumulate(set, &total));
     CHECK_EQUAL(total, 4 * 3000 + 6000);
-    script.held_counters = 0;
+    pmu.has_watchdog = false;
     finish(set);
 }
 
@@ -292,6 +292,31 @@ static void each_errno_is_explained(void)
     CHECK(!anypapi_open("cycles", NULL));
     CHECK_ERROR_SAYS("perf_event_open");
     CHECK_ERROR_SAYS("-b sim");
+    script.open_error = 0;
+}
+
+static void check_remedy(const char *const *settings, const char *event, const char *words)
+{
+    use_sysfs(settings);
+    CHECK(!anypapi_open(event, NULL));
+    CHECK_ERROR_SAYS(words);
+    use_sysfs(server);
+}
+
+static void remedies_suit_the_kernel(void)
+{
+    static const char *const level_3[] = {"sysctl/perf_event_paranoid=3", NULL};
+    static const char *const old[] = {"sysctl/perf_event_paranoid=2", "sysctl/cap_last_cap=37",
+                                      NULL};
+
+    script.forbids_kernel_mode = true;
+    check_remedy(level_3, "page-faults:k", "is 3, which forbids counting in kernel mode");
+    check_remedy(level_3, "page-faults:k", "paranoid=1\", or grant CAP_PERFMON");
+    check_remedy(old, "page-faults:k", "paranoid=1\", or grant CAP_SYS_ADMIN");
+    script.forbids_kernel_mode = false;
+    script.open_error = EACCES;
+    check_remedy(level_3, "page-faults", "is 3, which forbids all counting");
+    check_remedy(level_3, "page-faults", "paranoid=2\", or grant CAP_SYS_ADMIN");
     script.open_error = 0;
 }
 
@@ -374,6 +399,7 @@ int main(int argc, char **argv)
         TEST(estimates_are_scaled_and_never_fall),
         TEST(accumulating_keeps_a_formulas_terms),
         TEST(each_errno_is_explained),
+        TEST(remedies_suit_the_kernel),
         TEST(sysfs_terms_land_in_their_bits),
         TEST(package_events_are_summed_over_packages_and_boxes),
     };
