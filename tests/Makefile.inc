@@ -23,6 +23,7 @@ check-report:
 	@$(srcdir)/tests/support/report-skips '$(STAGES)' $(TEST_LOGS)
 
 test_libraries = tests/libsupport.la lib/libanypapi.la -lcunit
+machine_facts = tests/support/machine.lo tests/support/workloads.lo
 
 check_LTLIBRARIES += tests/libsupport.la
 tests_libsupport_la_SOURCES = tests/support/checks.c tests/support/support.h \
@@ -33,7 +34,7 @@ TESTS += tests/support/skips_test.sh tests/support/cost_table_test.sh
 guest_programs += tests/probe
 
 tests_probe_SOURCES = tests/support/probe.c
-tests_probe_LDADD = tests/support/machine.lo -lpfm
+tests_probe_LDADD = $(machine_facts) -lpfm
 tests_sample_cases_SOURCES = tests/support/sample_cases.c
 tests_sample_cases_LDADD = $(test_libraries)
 
@@ -140,6 +141,7 @@ else
 unbuilt_tests += tests/unload_test.shared.unbuilt
 endif
 tests_unload_test_SOURCES = tests/robustness/unload_test.c
+tests_unload_test_LDADD = $(machine_facts)
 EXTRA_tests_unload_test_DEPENDENCIES = lib/libanypapi.la
 
 if HAVE_PAPI

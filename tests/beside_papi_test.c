@@ -204,5 +204,5 @@ int main(int argc, char **argv)
                                         TEST(a_handle_that_the_program_reuses_is_left_alone),
                                         TEST(an_old_papi_is_not_trusted_with_other_targets)};
 
-    return run_tests(argc, argv, tests, LENGTH(tests));
+    return run_counting_tests(argc, argv, tests, LENGTH(tests));
 }

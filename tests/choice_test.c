@@ -236,5 +236,5 @@ int main(int argc, char **argv)
     };
 
     unsetenv("ANYPAPI_BACKEND");
-    return run_tests(argc, argv, tests, LENGTH(tests));
+    return run_counting_tests(argc, argv, tests, LENGTH(tests));
 }

@@ -6,9 +6,11 @@ set -eu
 . "$SOURCE_DIR/tests/support/needs.bash"
 suite=$BUILD_DIR/tests/contract_suite
 
-ANYPAPI_BACKEND=perf "$suite"
-ANYPAPI_BACKEND=perf ANYPAPI_PARK=0 "$suite"
-ANYPAPI_BACKEND=auto ANYPAPI_PAPI_LIBRARY=/nonexistent "$suite"
+if can "the suite" counting; then
+    ANYPAPI_BACKEND=perf "$suite"
+    ANYPAPI_BACKEND=perf ANYPAPI_PARK=0 "$suite"
+    ANYPAPI_BACKEND=auto ANYPAPI_PAPI_LIBRARY=/nonexistent "$suite"
+fi
 
 library=$BUILD_DIR/lib/.libs/libanypapi.so
 can "the exported symbols" shared || exit 0

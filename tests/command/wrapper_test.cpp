@@ -255,5 +255,5 @@ int main(int argc, char **argv)
         TEST(counts_iterate_in_the_order_of_the_set),
     };
 
-    return run_tests(argc, argv, tests, LENGTH(tests));
+    return run_counting_tests(argc, argv, tests, LENGTH(tests));
 }

@@ -41,5 +41,5 @@ int main(int argc, char **argv)
 #define LIST_TEST(name) TEST(name),
     static const struct test tests[] = {CONTRACT_TESTS(LIST_TEST)};
 
-    return run_tests(argc, argv, tests, LENGTH(tests));
+    return run_counting_tests(argc, argv, tests, LENGTH(tests));
 }

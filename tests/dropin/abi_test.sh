@@ -1,5 +1,5 @@
 #!/bin/bash
-# Our header and symbols against those of the installed PAPI, or of the one in PAPI_PREFIX.
+# Our header and symbols against those of the installed PAPI.
 # shellcheck source=tests/dropin/common.sh
 . "$SOURCE_DIR/tests/dropin/common.sh"
 export LC_ALL=C
@@ -25,14 +25,9 @@ awk 'NR == FNR { c[$2] = $3; next } { value = $3 ~ /^\(/ ? -2^31 : $3 }
     !($2 in c) || (c[$2] - value) % 2^32 { print "differs: " $0; bad = 1 } END { exit bad }' \
     ours "$prefix/include/fpapi.h"
 
-[ -z "${PAPI_PREFIX:-}" ] || cc+=(-I"$PAPI_PREFIX/include" -B"$PAPI_PREFIX/lib")
-[ -n "${PAPI_PREFIX:-}" ] || can "the comparison with PAPI" papi-headers || exit 0
+can "the comparison with PAPI" reference-papi || exit 0
 bash "$here/header-facts" "${cc[@]}" >theirs
 version=$(awk '$2 == "PAPI_VER_CURRENT" { printf "%d.%d", $3 / 2^24, $3 / 2^16 % 256 }' theirs)
-if ! head -n 1 "$here/versions.tsv" | grep -qwF "$version"; then
-    note_skip "the comparison with PAPI $version" known-papi-version
-    exit 0
-fi
 as_version "$version" >expected
 diff expected theirs
 echo "$(wc -l <theirs) facts agree with PAPI $version"
@@ -44,7 +39,7 @@ comm -23 wanted <(exported "$prefix/lib/libpapi.so") >missing
 [ ! -s missing ] || fail "the drop-in lacks $(xargs <missing)"
 
 fortran_names() { awk '$1 == "#define" { print $2 }' "$1" | sort -u; }
-their_header=${PAPI_PREFIX:-/usr}/include/fpapi.h
+their_header=$REFERENCE_PAPI/include/fpapi.h
 if [ ! -e "$their_header" ]; then
     note_skip "the Fortran constants" papi-fortran-header
     exit 0

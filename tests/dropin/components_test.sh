@@ -4,7 +4,7 @@
 . "$SOURCE_DIR/tests/dropin/common.sh"
 
 # libsde leaks, and calls the allocator from its signal handler.
-needs papi-headers libsde no-sanitizer
+needs reference-papi papi-sde no-sanitizer
 "${cc[@]}" "$here/components.c" -lpapi -lsde -o for_papi
 timeout 60 ./for_papi >theirs
 grep -qx 'written: 77 51, read: 77 41' theirs || fail "the write did not work in PAPI itself"

@@ -4,12 +4,14 @@
 # shellcheck source=tests/dropin/common.sh
 . "$SOURCE_DIR/tests/dropin/common.sh"
 
-needs papi-headers
+needs reference-papi
 
-# Before 7.0, PAPI crashes in most of these calls. Where it does, any error code will do.
-if can "calls before init and after shutdown" papi-7 no-sanitizer; then
+# Where PAPI crashes, any error code will do. libpfm4 is told the CPU, so that PAPI has presets.
+if can "calls before init and after shutdown" no-sanitizer; then
+    pmu=skx
+    have x86_64 || pmu=arm_ac57
     "${cc[@]}" "$here/states.c" -lpapi -o states
-    ./states >theirs 2>/dev/null
+    LIBPFM_FORCE_PMU=$pmu ./states >theirs 2>/dev/null
     "$anypapi" run ./states >ours
     paste -d '\n' theirs ours | awk 'NR % 2 { theirs = $0; next }
         theirs ~ /: crash$/ ? $0 !~ /: -[0-9]/ : $0 != theirs { print "PAPI: " theirs "\nours: " $0; bad = 1 }

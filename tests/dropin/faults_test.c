@@ -156,5 +156,5 @@ int main(int argc, char **argv)
 {
     static const struct test tests[] = {TEST(each_call_fails_in_turn)};
 
-    return run_tests(argc, argv, tests, LENGTH(tests));
+    return run_counting_tests(argc, argv, tests, LENGTH(tests));
 }

@@ -45,7 +45,7 @@ int main(int argc, char **argv)
             all[count++] = files[i]->all[k];
         }
 
-    const int status = run_tests(argc, argv, all, count);
+    const int status = run_counting_tests(argc, argv, all, count);
     PAPI_shutdown();
     return status;
 }

@@ -4,7 +4,7 @@
 . "$SOURCE_DIR/tests/dropin/common.sh"
 
 # They leak and race, which is not ours to mend.
-needs papi-examples no-sanitizer
+needs counting reference-papi papi-examples no-sanitizer
 tests=(all_native_events cmpinfo code2name disable_component dmem_info eventname exec failed_events
     fork2 forkexec get_event_component hwinfo pthrtough version)
 ! can Fortran gfortran || tests+=(f-strtest f-avail)

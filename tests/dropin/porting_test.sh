@@ -3,6 +3,8 @@
 # shellcheck source=tests/dropin/common.sh
 . "$SOURCE_DIR/tests/dropin/common.sh"
 
+needs counting
+
 counted='through anypapi: counted'
 status_of() { "$@" >/dev/null 2>&1 && echo 0 || echo $?; }
 
@@ -77,6 +79,7 @@ for sanitizer in '' -fsanitize=address; do
     expect "$counted" env ASAN_OPTIONS=detect_leaks=0 "$anypapi" run -b papi ./for_papi
 done
 
+can "PAPI's own utilities" reference-papi || exit 0
 expect 'Of 108 possible events' "$anypapi" run papi_avail
 expect 'perf::PERF_COUNT_HW_CACHE_L1D' "$anypapi" run papi_native_avail
 expect 'page-faults :[[:space:]]+[0-9]+' "$anypapi" run papi_command_line page-faults

@@ -292,7 +292,7 @@ static long long third_count_of_ipc(int version)
 
 static void rates_follow_the_callers_version(void)
 {
-    SKIP_UNLESS(have_pmu(), "pmu");
+    SKIP_UNLESS(have_true_counts(), "true-counts");
     CHECK_NEAR(third_count_of_ipc(PAPI_VER_CURRENT), 1000000, 50000);
     CHECK_NEAR(third_count_of_ipc(PAPI_VERSION_NUMBER(5, 7, 0, 0)), 2000000, 50000);
 }

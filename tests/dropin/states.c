@@ -42,27 +42,40 @@ static void end_trial(int result, int code)
     if (begins_a_trial(after_shutdown, #call))                                                     \
     result = (int)(call), end_trial(result, code)
 
-static void try_events(int after_shutdown)
+static void try_presets(int after_shutdown)
 {
     int code = PAPI_TOT_INS;
     int result;
 
     TRY(PAPI_event_code_to_name(code, name));
+    TRY(PAPI_get_event_info(code, &info));
+    TRY(PAPI_get_event_component(code));
+    TRY(PAPI_enum_event(&code, PAPI_ENUM_FIRST));
+    TRY(PAPI_enum_event(&code, PAPI_ENUM_EVENTS));
+    /* After a shutdown, PAPI still takes the presets that it had for available. */
+    if (!after_shutdown) {
+        TRY(PAPI_enum_event(&code, PAPI_PRESET_ENUM_AVAIL));
+        TRY(PAPI_query_event(code));
+    }
+}
+
+static void try_events(int after_shutdown)
+{
+    int code = PAPI_TOT_INS;
+    int result;
+
+    /* 7.2 refuses these before init, where 7.0 and the drop-in answer. */
+    if (after_shutdown || PAPI_VERSION < PAPI_VERSION_NUMBER(7, 2, 0, 0))
+        try_presets(after_shutdown);
     TRY(PAPI_event_code_to_name(PAPI_NATIVE_MASK, name));
     TRY(PAPI_event_name_to_code("PAPI_TOT_CYC", &code));
     TRY(PAPI_event_name_to_code("perf::PAGE-FAULTS", &code));
-    TRY(PAPI_get_event_info(code, &info));
     TRY(PAPI_get_event_info(PAPI_NATIVE_MASK, &info));
-    TRY(PAPI_get_event_component(code));
     TRY(PAPI_get_event_component(PAPI_NATIVE_MASK));
-    TRY(PAPI_enum_event(&code, PAPI_ENUM_FIRST));
-    TRY(PAPI_enum_event(&code, PAPI_ENUM_EVENTS));
-    TRY(PAPI_enum_event(&code, PAPI_PRESET_ENUM_AVAIL));
     /* After a shutdown, 7.0 remembers whether the component was disabled. */
     if (!after_shutdown) {
         TRY(PAPI_enum_cmp_event(&code, PAPI_ENUM_EVENTS, 0));
     }
-    TRY(PAPI_query_event(code));
     TRY(PAPI_query_named_event("PAPI_TOT_INS"));
 }
 

@@ -68,7 +68,7 @@ static void check_pointers_outlive_their_threads(const struct worker *workers)
 
 static void eight_threads_count_their_own_work(void)
 {
-    const bool on_pmu = have_pmu();
+    const bool on_pmu = have_true_counts();
     const long long unit = on_pmu ? INSTRUCTIONS : PAGES;
     const long long margin = on_pmu ? INSTRUCTIONS / 100 : NOISE;
     struct worker workers[THREADS];

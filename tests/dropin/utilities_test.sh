@@ -3,6 +3,8 @@
 # shellcheck source=tests/dropin/common.sh
 . "$SOURCE_DIR/tests/dropin/common.sh"
 
+needs counting
+
 alone() { ANYPAPI_PAPI_LIBRARY=/nonexistent "$prefix/bin/$1" "${@:2}"; }
 
 expect '^Name:   perf_event  ' alone papi_component_avail -d
@@ -24,5 +26,5 @@ for utility in avail command_line component_avail event_chooser mem_info native_
 done
 ! alone papi_mem_info >/dev/full 2>/dev/null || fail "a full disk goes unnoticed"
 
-can "the comparison with PAPI's" papi_native_avail || exit 0
-sh "$here/compare-utilities" "$(dirname "$(command -v papi_native_avail)")" "$prefix/bin"
+can "the comparison with PAPI's" reference-papi || exit 0
+sh "$here/compare-utilities" "$REFERENCE_PAPI/bin" "$prefix/bin"

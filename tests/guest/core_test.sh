@@ -11,7 +11,7 @@ done < <(grep -oP 'TEST\(\K\w+' tests/guest/pmu_test.c)
 has_facts() { echo "{ ./probe | xargs | grep -x '$*' || { echo 'the probe is wrong'; false; }; }"; }
 
 # shellcheck disable=SC2016 # the guest's shell expands these
-guest "$(has_facts counting kernel-mode whole-cpu pmu user-reads known-cpu papi)"'; failed=$?
+guest "$(has_facts counting kernel-mode whole-cpu pmu true-counts user-reads known-cpu papi)"'; failed=$?
     ANYPAPI_BACKEND=perf ./contract_suite || failed=1
     ANYPAPI_BACKEND=papi ./contract_suite || failed=1
     ./pmu_test a_loop_counts_directly a_loop_counts_through_papi cycles_overflow \
@@ -25,7 +25,7 @@ guest "$(has_facts counting kernel-mode whole-cpu pmu user-reads known-cpu papi)
         a_papi_set_that_would_never_run_is_refused the_write_tracepoint_counts_writes || failed=1
     LIBPFM_DISABLED_PMUS=arm_ac57 ./pmu_test a_preset_falls_back || failed=1
     exit $failed'
-guest --no-papi --no-user-read --nobody "$(has_facts counting pmu known-cpu)"' &&
+guest --no-papi --no-user-read --nobody "$(has_facts counting pmu true-counts known-cpu)"' &&
     ANYPAPI_BACKEND=auto ./contract_suite &&
     ./pmu_test a_loop_counts_directly a_preset_falls_back sets_that_fit_together_run_together \
         twelve_multiplexed_are_estimated'

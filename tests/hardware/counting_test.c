@@ -30,7 +30,7 @@ static int count_loop(anypapi_set *set, int64_t instructions, int64_t *counts)
 
 static void a_loop_counts_on_each_backend(void)
 {
-    SKIP_UNLESS(have_pmu(), "pmu");
+    SKIP_UNLESS(have_true_counts(), "true-counts");
     /* Whether PAPI has presets depends on the CPU, so it is used only if "auto" chooses it. */
     const anypapi_options *const variants[] = {
         OPTIONS(DIRECT), OPTIONS(DIRECT, .flags = ANYPAPI_PARK),
@@ -51,7 +51,7 @@ static void a_loop_counts_on_each_backend(void)
 
 static void reads_follow_a_count_past_32_bits(void)
 {
-    SKIP_UNLESS(have_pmu(), "pmu");
+    SKIP_UNLESS(have_true_counts(), "true-counts");
     const int64_t step = 450000000;
     anypapi_set *set = must_open("instructions", OPTIONS(DIRECT));
     int64_t counts[10] = {0};
@@ -81,7 +81,7 @@ static void *count_own_loop(void *instructions)
 
 static void threads_count_their_own(void)
 {
-    SKIP_UNLESS(have_pmu(), "pmu");
+    SKIP_UNLESS(have_true_counts(), "true-counts");
     pthread_t threads[4];
     int64_t counts[LENGTH(threads)];
 
@@ -97,7 +97,7 @@ static void threads_count_their_own(void)
 
 static void a_full_set_refuses_more_and_still_counts(void)
 {
-    SKIP_UNLESS(have_pmu(), "pmu");
+    SKIP_UNLESS(have_true_counts(), "true-counts");
     anypapi_set *set = must_open("instructions", OPTIONS(DIRECT));
     int64_t counts[MORE_THAN_ANY_PMU_HOLDS] = {0};
     int added = 0;

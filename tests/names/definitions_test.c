@@ -140,7 +140,7 @@ int main(int argc, char **argv)
     if (close(mkstemp(path)) < 0)
         return EXIT_FAILURE;
 
-    const int status = run_tests(argc, argv, tests, LENGTH(tests));
+    const int status = run_counting_tests(argc, argv, tests, LENGTH(tests));
     unlink(path);
     return status;
 }

@@ -210,6 +210,7 @@ static void papi_takes_every_spelling_that_it_is_handed(void)
     int count = 0;
 
     SKIP_UNLESS(ON_X86, "x86_64");
+    SKIP_UNLESS(!is_hybrid(), "no-hybrid");
     if (first_backend() != ANYPAPI_BACKEND_PAPI)
         return;
     CHECK_OK(anypapi_list(ANYPAPI_KIND_NATIVE, check_masks_on_papi, &count));
@@ -333,6 +334,7 @@ int main(int argc, char **argv)
     };
 
     setenv("ANYPAPI_BACKEND", "perf", 1);
+    unsetenv("ANYPAPI_CPU");
     if (ON_X86)
         setenv("LIBPFM_FORCE_PMU", "skx", 1);
     return run_tests(argc, argv, tests, LENGTH(tests));

@@ -191,5 +191,5 @@ int main(int argc, char **argv)
     if (fired == MAP_FAILED || setenv("ANYPAPI_BACKEND", "perf", 1) != 0 ||
         setenv("ANYPAPI_EVENTS", EVENTS, 1) != 0 || setenv("PAPI_EVENTS", EVENTS, 1) != 0)
         return EXIT_FAILURE;
-    return run_tests(argc, argv, tests, LENGTH(tests));
+    return run_counting_tests(argc, argv, tests, LENGTH(tests));
 }

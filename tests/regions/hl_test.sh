@@ -41,7 +41,7 @@ if can "PAPI's tool" papi_hl_output_writer; then
 fi
 
 fresh
-if can "the comparison with PAPI" papi papi-7; then
+if can "the comparison with PAPI" papi reference-papi; then
     holds compile real -DWITH_PAPI "$SOURCE_DIR/tests/regions/marks.c" -lpapi
     run 0 env ASAN_OPTIONS=detect_leaks=0 ./real "${steps[@]}"
     equal "$our_codes" "$out"

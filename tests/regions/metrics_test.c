@@ -151,5 +151,5 @@ int main(int argc, char **argv)
         TEST(a_metric_adds_only_the_events_that_are_missing),
     };
 
-    return run_tests(argc, argv, tests, LENGTH(tests));
+    return run_counting_tests(argc, argv, tests, LENGTH(tests));
 }

@@ -494,5 +494,5 @@ int main(int argc, char **argv)
         TEST(results_are_whole_while_a_thread_marks),
     };
 
-    return run_tests(argc, argv, tests, LENGTH(tests));
+    return run_counting_tests(argc, argv, tests, LENGTH(tests));
 }

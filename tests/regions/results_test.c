@@ -117,5 +117,5 @@ int main(int argc, char **argv)
         TEST(a_failed_write_is_an_error_and_no_signal),
     };
 
-    return run_tests(argc, argv, tests, LENGTH(tests));
+    return run_counting_tests(argc, argv, tests, LENGTH(tests));
 }

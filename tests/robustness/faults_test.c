@@ -176,7 +176,7 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     close(file);
 
-    const int status = run_tests(argc, argv, tests, LENGTH(tests));
+    const int status = run_counting_tests(argc, argv, tests, LENGTH(tests));
     unlink(definitions);
     return status;
 }

@@ -310,5 +310,5 @@ int main(int argc, char **argv)
 
     sched_getaffinity(0, sizeof all_cpus, &all_cpus);
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = read_twice, .sa_flags = SA_RESTART}, NULL);
-    return run_tests(argc, argv, tests, LENGTH(tests));
+    return run_counting_tests(argc, argv, tests, LENGTH(tests));
 }

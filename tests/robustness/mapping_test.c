@@ -339,5 +339,5 @@ int main(int argc, char **argv)
         TEST(the_programs_locked_memory_is_left_alone),
     };
 
-    return run_tests(argc, argv, tests, LENGTH(tests));
+    return run_counting_tests(argc, argv, tests, LENGTH(tests));
 }

@@ -162,5 +162,5 @@ int main(int argc, char **argv)
 {
     static const struct test tests[] = {TEST(on_the_direct_backend), TEST(through_papi)};
 
-    return run_tests(argc, argv, tests, LENGTH(tests));
+    return run_counting_tests(argc, argv, tests, LENGTH(tests));
 }

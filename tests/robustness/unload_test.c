@@ -1,4 +1,5 @@
 /* A plug-in host unloads the library while a thread that counts with it is still alive. */
+#include "tests/support/machine.h"
 #include <anypapi.h>
 #include <dlfcn.h>
 #include <pthread.h>
@@ -28,6 +29,10 @@ int main(void)
     pthread_t thread;
     int status = -1;
 
+    if (!may_count()) {
+        (void)fputs("skipped: the whole test: needs counting\n", stderr);
+        return 77;
+    }
     (void)snprintf(path, sizeof path, "%s/lib/.libs/libanypapi.so", getenv("BUILD_DIR"));
     library = dlopen(path, RTLD_NOW);
     pthread_barrier_init(&meeting, NULL, 2);

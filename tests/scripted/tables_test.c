@@ -128,7 +128,7 @@ static void check_opens(const char *name)
 
 static void a_kernel_that_does_not_know_the_cpu_gets_architectural_events_only(void)
 {
-    check_opens("PAPI_TOT_INS,PAPI_TOT_CYC,PAPI_BR_INS,PAPI_L3_TCM,branch-misses");
+    check_opens("PAPI_TOT_INS,PAPI_BR_INS,PAPI_L3_TCM,branch-misses");
     check_opens("r151");
     check_refused("PAPI_L1_DCM", "newer kernel");
     check_refused("L1D.REPLACEMENT", "does not know the CPU");

@@ -119,3 +119,11 @@ int run_tests(int argc, char **argv, const struct test *tests, size_t count)
         return EXIT_FAILURE;
     return checks > 0 ? EXIT_SUCCESS : 77;
 }
+
+int run_counting_tests(int argc, char **argv, const struct test *tests, size_t count)
+{
+    if (may_count())
+        return run_tests(argc, argv, tests, count);
+    (void)fputs("skipped: the whole test: needs counting\n", stderr);
+    return 77;
+}

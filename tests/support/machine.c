@@ -1,6 +1,7 @@
-#include "tests/support/machine.h"
+#include "tests/support/support.h"
 #include <glob.h>
 #include <linux/perf_event.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,6 +54,40 @@ bool may_count_cpu(void)
 bool have_pmu(void)
 {
     return opens(instructions, 0, -1);
+}
+
+static bool counts_a_loop_on(size_t cpu)
+{
+    const uint64_t loop = 2000000;
+    cpu_set_t only;
+    uint64_t count = 0;
+
+    CPU_ZERO(&only);
+    CPU_SET(cpu, &only);
+
+    const int fd =
+        sched_setaffinity(0, sizeof only, &only) == 0 ? open_event(instructions, 0, -1) : -1;
+    if (fd < 0)
+        return false;
+    run_instructions(loop);
+
+    const bool was_read = read(fd, &count, sizeof count) == sizeof count;
+    close(fd);
+    return was_read && count >= loop && count < loop + loop / 20;
+}
+
+/* On a hybrid CPU the plain event counts on only one kind of core, so each CPU is tried. */
+bool have_true_counts(void)
+{
+    cpu_set_t allowed;
+    bool counts = false;
+
+    if (!have_pmu() || sched_getaffinity(0, sizeof allowed, &allowed) < 0)
+        return false;
+    for (size_t cpu = 0; !counts && cpu < CPU_SETSIZE; cpu++)
+        counts = CPU_ISSET(cpu, &allowed) && counts_a_loop_on(cpu);
+    (void)sched_setaffinity(0, sizeof allowed, &allowed);
+    return counts;
 }
 
 /* The PMU of each kind of core lists its CPUs. */
@@ -136,6 +171,6 @@ bool have_papi(void)
     if (chosen && access(chosen, F_OK) < 0)
         return false;
     if (counts < 0)
-        counts = papi_has_component("perf_event");
+        counts = may_count() && papi_has_component("perf_event");
     return counts;
 }

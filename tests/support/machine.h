@@ -19,6 +19,9 @@ bool may_count_cpu(void);
 bool have_pmu(void);
 bool is_hybrid(void);
 
+/* The PMU counts a known loop of instructions. A stand-in for a PMU does not. */
+bool have_true_counts(void);
+
 /* One instruction reads a counter, and no hypervisor makes that slower than a system call. */
 bool have_user_reads(void);
 

@@ -30,10 +30,10 @@ have() {
     openmp) compiles '#include <omp.h>' -fopenmp ;;
     open-mpi) [[ $(env mpirun --version 2>&1) == *"Open MPI"* ]] ;;
     mpi-headers) env mpicc -E -include mpi.h -x c /dev/null >/dev/null 2>&1 ;;
-    papi-7) compiles '#include <papi.h>\n_Static_assert(PAPI_VERSION_MAJOR(PAPI_VERSION) == 7, "");' ;;
-    libsde) compiles '#include <sde_lib.h>' -lsde ;;
+    # Other versions differ from ours in ways that are no fault, so CI alone compares, with these two.
+    reference-papi) [[ ${REFERENCE_PAPI:-} && $("$REFERENCE_PAPI/bin/papi_version" 2>&1) == *" 7."[02].0.0 ]] ;;
+    papi-sde) compiles '#include <sde_lib.h>' -lsde && [[ $(papi_component_avail) == *"Name:   sde "* ]] ;;
     papi-examples) [ -d /usr/share/doc/papi-examples/examples/ctests ] ;;
-    papi-table) [ -n "$(find /usr/share/papi -name papi_events.csv 2>/dev/null)" ] ;;
     locales) [ -e /usr/share/i18n/locales/de_DE ] ;;
     perf) env perf --version >/dev/null 2>&1 ;;
     tracepoints) [ -r /sys/kernel/tracing/events/syscalls/sys_enter_getegid/id ] && have kernel-mode ;;

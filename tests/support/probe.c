@@ -32,6 +32,7 @@ static const struct fact {
     {"kernel-mode", may_count_kernel},
     {"whole-cpu", may_count_cpu},
     {"pmu", have_pmu},
+    {"true-counts", have_true_counts},
     {"hybrid", is_hybrid},
     {"user-reads", have_user_reads},
     {"known-cpu", libpfm_knows_the_cpu},

@@ -35,6 +35,9 @@ struct test {
  */
 int run_tests(int argc, char **argv, const struct test *tests, size_t count);
 
+/* The same for tests that count, which are all skipped where this user may count nothing. */
+int run_counting_tests(int argc, char **argv, const struct test *tests, size_t count);
+
 /*
  * Returns from a test that cannot run here. The condition comes from machine.h or from the build,
  * never from anypapi. `need` is one word for what is missing, as in tests/skips.txt.

@@ -310,5 +310,5 @@ int main(int argc, char **argv)
     if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){LIMIT, LIMIT}) < 0)
         return 1;
     alarm(60);
-    return run_tests(argc, argv, tests, LENGTH(tests));
+    return run_counting_tests(argc, argv, tests, LENGTH(tests));
 }

@@ -435,5 +435,5 @@ int main(int argc, char **argv)
     };
 
     alarm(60);
-    return run_tests(argc, argv, tests, LENGTH(tests));
+    return run_counting_tests(argc, argv, tests, LENGTH(tests));
 }

@@ -3,7 +3,7 @@
 set -euo pipefail
 # shellcheck source=tests/support/needs.bash
 source "$SOURCE_DIR/tests/support/needs.bash"
-needs shared no-sanitizer
+needs counting shared no-sanitizer
 here=$SOURCE_DIR/tests/trust libraries=$BUILD_DIR/lib/.libs
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

@@ -125,5 +125,5 @@ int main(int argc, char **argv)
 
     const int loaded = anypapi_load_definitions(path);
     unlink(path);
-    return loaded < 0 ? EXIT_FAILURE : run_tests(argc, argv, tests, LENGTH(tests));
+    return loaded < 0 ? EXIT_FAILURE : run_counting_tests(argc, argv, tests, LENGTH(tests));
 }

@@ -343,5 +343,5 @@ int main(int argc, char **argv)
     };
 
     alarm(300);
-    return run_tests(argc, argv, tests, LENGTH(tests));
+    return run_counting_tests(argc, argv, tests, LENGTH(tests));
 }
