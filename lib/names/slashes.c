@@ -13,22 +13,43 @@
 /* Events that the kernel lists on some machines only, by the CPU's model or the hypervisor's
  * choice. To name one elsewhere is no mistake. */
 static const struct {
-    const char *pmus, *events;
+    const char *pmus, *events[8];
 } optional_events[] = {
-    {"power*", "@(energy-@(core|cores|gpu|pkg|psys|ram)|power-pkg)"},
-    {"msr", "@(aperf|cpu_thermal_margin|irperf|mperf|pperf|ptsc|smi|tsc)"},
-    {"cstate_*", "c+([0-9])-residency"},
-    {"cpu*", "@(slots|mem-loads|mem-loads-aux|mem-stores|cycles-t|cycles-ct|branch-brs)"},
-    {"cpu*", "@(tx|el)-@(abort|capacity|capacity-read|capacity-write|commit|conflict|start)"},
-    {"cpu*", "topdown-@(bad-spec|be-bound|br-mispredict|fe-bound|fetch-bubbles|fetch-lat|heavy-ops|"
-             "mem-bound|recovery-bubbles|retiring|slots-issued|slots-retired|total-slots)"},
+    {"power*",
+     {"energy-core", "energy-cores", "energy-gpu", "energy-pkg", "energy-psys", "energy-ram",
+      "power-pkg"}},
+    {"msr", {"aperf", "cpu_thermal_margin", "irperf", "mperf", "pperf", "ptsc", "smi", "tsc"}},
+    {"cstate_*", {"c[0-9]-residency", "c[0-9][0-9]-residency"}},
+    {"cpu*",
+     {"slots", "mem-loads", "mem-loads-aux", "mem-stores", "cycles-t", "cycles-ct", "branch-brs"}},
+    {"cpu*",
+     {"tx-abort", "tx-capacity", "tx-capacity-read", "tx-capacity-write", "tx-commit",
+      "tx-conflict", "tx-start"}},
+    {"cpu*",
+     {"el-abort", "el-capacity", "el-capacity-read", "el-capacity-write", "el-commit",
+      "el-conflict", "el-start"}},
+    {"cpu*",
+     {"topdown-bad-spec", "topdown-be-bound", "topdown-br-mispredict", "topdown-fe-bound",
+      "topdown-fetch-lat", "topdown-heavy-ops", "topdown-mem-bound", "topdown-retiring"}},
+    {"cpu*",
+     {"topdown-fetch-bubbles", "topdown-recovery-bubbles", "topdown-slots-issued",
+      "topdown-slots-retired", "topdown-total-slots"}},
 };
+
+static bool row_has(size_t row, const char *name)
+{
+    const char *const *events = optional_events[row].events;
+
+    for (size_t i = 0; i < ANP_LENGTH(optional_events[row].events) && events[i]; i++)
+        if (fnmatch(events[i], name, FNM_CASEFOLD) == 0)
+            return true;
+    return false;
+}
 
 int anp_fail_if_optional(const char *pmu, const char *name)
 {
     for (size_t i = 0; i < ANP_LENGTH(optional_events); i++)
-        if ((!pmu || fnmatch(optional_events[i].pmus, pmu, 0) == 0) &&
-            fnmatch(optional_events[i].events, name, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+        if ((!pmu || fnmatch(optional_events[i].pmus, pmu, 0) == 0) && row_has(i, name))
             return anp_fail(ANYPAPI_EUNAVAILABLE,
                             "the kernel offers %s on some machines, but not on this one. "
                             "\"anypapi list\" shows what can be counted here.",
