@@ -11,9 +11,16 @@
 #define ANP_ALWAYS_INLINE static inline __attribute__((always_inline))
 #define ANP_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
-/* Initial-exec storage is reached without a call that may allocate, so signal handlers can use
- * it. It comes out of a small reserve when the library is loaded by dlopen: keep it small. */
+/*
+ * Storage that is reached without a call that may allocate, so signal handlers can use it. With
+ * glibc that is the initial-exec kind, which dlopen takes from a small reserve: keep it small.
+ * musl's dlopen refuses that kind, but allocates the usual kind at once for every thread.
+ */
+#ifdef __GLIBC__
 #define ANP_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+#else
+#define ANP_THREAD_LOCAL __thread
+#endif
 
 struct anp_failure {
     char *message;
