@@ -1,6 +1,5 @@
 #include "lib/base/tasks.h"
 #include "lib/base/sysfile.h"
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,9 +46,10 @@ uint64_t anp_task_run_ns(pid_t id)
     return read_file(id, "schedstat", text, sizeof text) == 0 ? strtoull(text, NULL, 10) : 0;
 }
 
+/* musl's sched_getscheduler() never asks the kernel. */
 bool anp_task_exists(pid_t id)
 {
-    return sched_getscheduler(id) >= 0 || errno != ESRCH;
+    return syscall(SYS_sched_getscheduler, id) >= 0 || errno != ESRCH;
 }
 
 pid_t anp_caller_id(void)
