@@ -49,13 +49,14 @@ static bool try_directory(struct search *search, const char *directory)
     char path[PATH_MAX];
 
     for (size_t i = 0; i < ANP_LENGTH(file_names); i++) {
-        (void)snprintf(path, sizeof path, "%s/%s", directory, file_names[i]);
-        if (access(path, F_OK) == 0 && try_file(search, path, 0))
+        if (snprintf(path, sizeof path, "%s/%s", directory, file_names[i]) < PATH_MAX &&
+            access(path, F_OK) == 0 && try_file(search, path, 0))
             return true;
     }
     return false;
 }
 
+#ifdef __GLIBC__
 /* dlopen by name stops at a drop-in, so the paths are picked out of the loader's cache. */
 static bool try_loader_cache(struct search *search)
 {
@@ -82,7 +83,6 @@ static bool try_loader_cache(struct search *search)
     return found;
 }
 
-#ifdef __GLIBC__
 static bool is_system_directory(const char *directory)
 {
     return anp_starts_with(directory, "/lib") || anp_starts_with(directory, "/usr/lib");
@@ -120,13 +120,30 @@ static int try_search_path(struct search *search)
     return 0;
 }
 #else
+static bool try_directories(struct search *search, const char *list)
+{
+    char directory[PATH_MAX];
+
+    while (*(list += strspn(list, ":"))) {
+        const size_t length = strcspn(list, ":");
+
+        (void)snprintf(directory, sizeof directory, "%.*s", (int)length, list);
+        if (try_directory(search, directory))
+            return true;
+        list += length;
+    }
+    return false;
+}
+
+/* musl has no cache, and does not tell its path. Its own search may stop at a drop-in. */
 static int try_search_path(struct search *search)
 {
-    for (size_t i = 0; i < ANP_LENGTH(file_names) && !search->handle; i++)
-        (void)try_file(search, file_names[i], 0);
+    for (size_t i = 0; i < ANP_LENGTH(file_names); i++)
+        if (try_file(search, file_names[i], 0))
+            return 0;
     search->complaint[0] = '\0';
-    if (!search->handle && !try_loader_cache(search) && !try_directory(search, "/usr/local/lib"))
-        (void)try_directory(search, "/usr/lib");
+    if (!try_directories(search, anp_or_empty(secure_getenv("LD_LIBRARY_PATH"))))
+        (void)try_directories(search, "/lib:/usr/local/lib:/usr/lib");
     return 0;
 }
 #endif
