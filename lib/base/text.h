@@ -48,6 +48,14 @@ static inline const char *anp_or_empty(const char *text)
     return text ? text : "";
 }
 
+/* What follows the last slash. Not every libc has a basename() that leaves its argument alone. */
+static inline const char *anp_file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? slash + 1 : path;
+}
+
 #define ANP_SPACES " \t\r\n\v\f"
 #define ANP_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 

@@ -3,6 +3,7 @@
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 enum { BUCKETS = 1024 };
 
@@ -45,12 +46,12 @@ const char *anp_keep_name(const char *text)
     return name->text;
 }
 
-/* The program comes first, and has no name. */
+/* The program comes first, unless dlmopen has loaded us. */
 static int note_program(struct dl_phdr_info *object, size_t size, void *unused)
 {
     (void)size;
     (void)unused;
-    if (!*object->dlpi_name)
+    if ((uintptr_t)object->dlpi_phdr == getauxval(AT_PHDR))
         program = (struct dl_phdr_info){.dlpi_addr = object->dlpi_addr,
                                         .dlpi_phdr = object->dlpi_phdr,
                                         .dlpi_phnum = object->dlpi_phnum};

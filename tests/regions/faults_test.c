@@ -2,6 +2,7 @@
  * Fails each allocation and system call of regions and of PAPI_hl_* in turn, up to the file at
  * exit. Whatever is written must be right: each count is its own event's, or is missing.
  */
+#include "lib/regions/names.h"
 #include "tests/robustness/faults.h"
 #include "tests/support/support.h"
 #include <fcntl.h>
@@ -182,10 +183,20 @@ static void each_call_of_papi_hl_fails_in_turn(void)
                                        "papi_hl_output/*.json", check_papis});
 }
 
+/* Otherwise every mark would compare its name, and only the cost would show it. */
+static void the_programs_literals_are_recognised(void)
+{
+    static char changeable[] = "name";
+
+    CHECK(anp_is_literal("name"));
+    CHECK(!anp_is_literal(changeable));
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {TEST(each_call_of_regions_fails_in_turn),
-                                        TEST(each_call_of_papi_hl_fails_in_turn)};
+                                        TEST(each_call_of_papi_hl_fails_in_turn),
+                                        TEST(the_programs_literals_are_recognised)};
 
     fired = mmap(NULL, sizeof *fired, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (fired == MAP_FAILED || setenv("ANYPAPI_BACKEND", "perf", 1) != 0 ||

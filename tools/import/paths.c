@@ -75,7 +75,7 @@ static bool read_tables(struct import *import, const struct tree *tree, const ch
 static char *path_of(const struct tree *tree, const struct import_row *row)
 {
     char *path = cli_format("%s/%s", tree->root, row->file + (row->file[0] == '/'));
-    char *beside = cli_format("%s/%s", tree->root, basename(row->file));
+    char *beside = cli_format("%s/%s", tree->root, anp_file_name(row->file));
     const bool flat = access(path, F_OK) < 0 && access(beside, F_OK) == 0;
 
     free(flat ? path : beside);
@@ -247,7 +247,7 @@ bool import_path(struct import *import, const char *path)
 {
     char *real_path = realpath(path, NULL);
     struct tree tree = {find_root_below(path, &import->cpu), .standard = cli_need(json_object())};
-    const bool whole = tree.root || (real_path && strcmp(basename(path), MAPFILE) == 0);
+    const bool whole = tree.root || (real_path && strcmp(anp_file_name(path), MAPFILE) == 0);
     bool done = false;
 
     if (!tree.root && real_path)

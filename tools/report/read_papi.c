@@ -2,6 +2,7 @@
  * Reads the output of PAPI 7's high-level API, which has a record for each call. The records are
  * added up as they go by, and of each only its path is kept, for the calls inside it.
  */
+#include "lib/base/text.h"
 #include "tools/report/read.h"
 #include <errno.h>
 #include <libgen.h>
@@ -43,8 +44,7 @@ struct thread {
 anypapi_results *report_add_papi_results(struct report_file *file)
 {
     anypapi_results *results = report_add_results(file);
-    const char *slash = strrchr(file->path, '/');
-    const char *rank = strstr(slash ? slash : file->path, "rank_");
+    const char *rank = strstr(anp_file_name(file->path), "rank_");
     char *directory = cli_format("%s", file->path);
 
     if (rank)

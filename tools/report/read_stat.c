@@ -1,4 +1,5 @@
 /* Reads the JSON of anypapi stat. Each run becomes one call of a region. */
+#include "lib/base/text.h"
 #include "tools/json.h"
 #include "tools/report/read.h"
 #include "tools/report/report.h"
@@ -57,7 +58,7 @@ static void read_origin(const json_t *root, const struct report_file *file,
     const char *command = json_string_value(json_array_get(json_object_get(root, "command"), 0));
     char *family = cli_format("%s %zu", file->path, file->count);
 
-    results->program = anp_model_keep(results, command ? basename(command) : NULL);
+    results->program = anp_model_keep(results, command ? anp_file_name(command) : NULL);
     results->family = anp_model_keep(results, family);
     free(family);
 }

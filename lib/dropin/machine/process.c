@@ -1,8 +1,10 @@
 /* This process: its executable, its libraries and its memory. */
 #include "lib/base/array.h"
+#include "lib/base/text.h"
 #include "machine.h"
 #include <link.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #define STATUS "/proc/self/status"
@@ -51,7 +53,7 @@ const PAPI_exe_info_t *anpd_executable(void)
 
         if (readlink("/proc/self/exe", info.fullname, sizeof info.fullname - 1) < 0)
             info.fullname[0] = '\0';
-        ANPD_COPY(info.address_info.name, basename(info.fullname));
+        ANPD_COPY(info.address_info.name, anp_file_name(info.fullname));
         (void)dl_iterate_phdr(describe_program, &info.address_info);
         anp_lock();
         if (!atomic_load(&known))
@@ -67,8 +69,9 @@ static int add_library(struct dl_phdr_info *object, size_t size, void *data)
     PAPI_shlib_info_t *libraries = data;
 
     (void)size;
-    /* Neither the program nor the vDSO has a path. */
-    if (!object->dlpi_name || !strchr(object->dlpi_name, '/'))
+    /* The vDSO has no path. The program has one with musl. */
+    if (!object->dlpi_name || !strchr(object->dlpi_name, '/') ||
+        (uintptr_t)object->dlpi_phdr == getauxval(AT_PHDR))
         return 0;
     if (anp_grow(&libraries->map, (size_t)libraries->count, sizeof *libraries->map) < 0)
         return -1;
