@@ -1,5 +1,6 @@
 #include "backends/perf/rings.h"
 #include "backends/perf/syscalls.h"
+#include "lib/base/platform.h"
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -108,7 +109,7 @@ bool anp_rings_work(void)
 
     if (verdict != UNTRIED)
         return verdict == WORKS;
-    spare_pages = sysconf(_SC_NPROCESSORS_ONLN) * BYTES_PER_CPU / getpagesize();
+    spare_pages = (long)anp_online_cpus() * BYTES_PER_CPU / getpagesize();
     anp_ring_allow(&attr);
 
     const int fd = anp_sys_open(&attr, 0, -1, -1);

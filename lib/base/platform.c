@@ -1,8 +1,10 @@
 #include "lib/base/platform.h"
+#include "lib/base/cpu.h"
 #include "lib/base/sysfile.h"
 #include "lib/base/text.h"
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Enough for the first CPU in /proc/cpuinfo, which repeats itself for the others. */
 enum { FILE_BYTES = 8192 };
@@ -19,6 +21,18 @@ int32_t anp_read_number(const char *path)
     const long value = strtol(text, &end, 10);
     return end == text || value > INT32_MAX || value < -INT32_MAX ? ANYPAPI_UNKNOWN
                                                                   : (int32_t)value;
+}
+
+/* musl's sysconf() counts only the CPUs that the thread may run on. */
+int anp_online_cpus(void)
+{
+    char list[4096];
+    int count = 0;
+
+    if (anp_read_text("/sys/devices/system/cpu/online", list, sizeof list) == 0)
+        for (int cpu = anp_next_cpu(list, -1); cpu >= 0; cpu = anp_next_cpu(list, cpu))
+            count++;
+    return count ? count : (int)sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 int32_t anp_paranoid_level(void)

@@ -12,6 +12,7 @@ int32_t anp_read_number(const char *path);
 /* The value in the file's first "field: value" line, or "". */
 void anp_read_field(const char *path, const char *field, char *value, size_t size);
 
+int anp_online_cpus(void);
 int32_t anp_paranoid_level(void);
 int32_t anp_watchdog_setting(void);
 bool anp_in_virtual_machine(void);

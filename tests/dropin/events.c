@@ -115,10 +115,14 @@ static void the_machine_and_the_process_are_described(void)
 
     const PAPI_hw_info_t *hardware = PAPI_get_hardware_info();
     const PAPI_address_map_t *program = &PAPI_get_executable_info()->address_info;
-    CHECK_EQUAL(hardware->totalcpus, sysconf(_SC_NPROCESSORS_ONLN));
+    CHECK_EQUAL(hardware->totalcpus, count_online_cpus());
     CHECK_RANGE((uintptr_t)begin, (uintptr_t)program->text_start, (uintptr_t)program->text_end);
     CHECK_RANGE((uintptr_t)&info, (uintptr_t)program->bss_start, (uintptr_t)program->bss_end);
-    CHECK(PAPI_get_shared_lib_info()->count > 0);
+
+    const PAPI_shlib_info_t *libraries = PAPI_get_shared_lib_info();
+    CHECK(libraries->count > 0);
+    for (int i = 0; i < libraries->count; i++)
+        CHECK(libraries->map[i].text_start != program->text_start);
     CHECK_OK(PAPI_get_dmem_info(&memory));
     CHECK_RANGE(memory.resident, 1, memory.size);
     CHECK_OK(PAPI_enum_dev_type(PAPI_DEV_TYPE_ENUM__CPU, &handle));

@@ -6,6 +6,9 @@
 alone() { ANYPAPI_PAPI_LIBRARY=/nonexistent "$prefix/bin/$1" "${@:2}"; }
 
 expect '^Name:   perf_event  ' alone papi_component_avail -d
+# Kept to one CPU, it still sees them all.
+expect "^Total cores +: $(grep -c '^cpu[0-9]' /proc/stat)\$" env ANYPAPI_PAPI_LIBRARY=/nonexistent \
+    taskset -c "$(awk '{ print $39 }' /proc/self/stat)" "$prefix/bin/papi_avail"
 expect '^Cache Information\.$' alone papi_mem_info
 expect '^\|     :MISS {68}\|$' alone papi_native_avail -i CACHE_L1D
 expect '^\| perf::L1-DCACHE-LOADS ' alone papi_native_avail -i L1-DCACHE-LOADS

@@ -195,7 +195,7 @@ static int control_counters(unsigned long request, unsigned long argument)
     int lowest = -1;
 
     for (int fd = HIGHEST_DESCRIPTOR; fd > STDERR_FILENO; fd--)
-        lowest = ioctl(fd, request, argument) == 0 ? fd : lowest;
+        lowest = syscall(SYS_ioctl, fd, request, argument) == 0 ? fd : lowest;
     return lowest;
 }
 
@@ -311,7 +311,7 @@ static void two_thousand_threads_count_without_locked_memory(void)
 
 static void the_programs_locked_memory_is_left_alone(void)
 {
-    const long most = sysconf(_SC_NPROCESSORS_ONLN) * 256 * 1024 / getpagesize() / 2;
+    const long most = count_online_cpus() * 256 * 1024 / getpagesize() / 2;
     anypapi_set *set = anypapi_create(OPTIONS(DIRECT));
 
     for (long i = 0; i <= most && i < ANYPAPI_MAX_EVENTS; i++)

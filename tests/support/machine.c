@@ -68,6 +68,21 @@ bool is_hybrid(void)
     return kinds > 1;
 }
 
+/* musl's sysconf() counts only those that the thread may run on. */
+long count_online_cpus(void)
+{
+    FILE *stat = fopen("/proc/stat", "re");
+    char line[512];
+    long count = 0;
+
+    if (!stat)
+        abort();
+    while (fgets(line, sizeof line, stat) && strncmp(line, "cpu", 3) == 0)
+        count += line[3] != ' ';
+    (void)fclose(stat);
+    return count;
+}
+
 static bool hypervisor_may_trap_reads(void)
 {
 #ifdef __x86_64__

@@ -18,6 +18,7 @@ bool may_count_cpu(void);
 
 bool have_pmu(void);
 bool is_hybrid(void);
+long count_online_cpus(void);
 
 /* One instruction reads a counter, and no hypervisor makes that slower than a system call. */
 bool have_user_reads(void);

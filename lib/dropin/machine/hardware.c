@@ -4,7 +4,6 @@
 #include "lib/base/sysfile.h"
 #include "machine.h"
 #include <stdlib.h>
-#include <unistd.h>
 
 #define CPUINFO "/proc/cpuinfo"
 #define NODE_ROOT "/sys/devices/system/node"
@@ -41,7 +40,7 @@ static void add_topology(PAPI_hw_info_t *info)
 {
     const int in_socket = list_size_in(ANPD_CPU_ROOT "/cpu0/topology/core_siblings_list");
 
-    info->totalcpus = (int)sysconf(_SC_NPROCESSORS_ONLN);
+    info->totalcpus = anp_online_cpus();
     info->threads = list_size_in(ANPD_CPU_ROOT "/cpu0/topology/thread_siblings_list");
     info->cores = (in_socket + info->threads - 1) / info->threads;
     info->sockets = (info->totalcpus + in_socket - 1) / in_socket;
