@@ -1,3 +1,7 @@
+/* The file may outgrow 2 GB on a 32-bit machine too. */
+#define _FILE_OFFSET_BITS 64 /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)   \
+                              */
+
 #include "spool_file.h"
 #include "lib/base/array.h"
 #include "lib/report/output.h"
@@ -15,8 +19,8 @@ static struct {
     int descriptor;
     unsigned number;
     dev_t device;
-    ino64_t inode;
-    off64_t size;
+    ino_t inode;
+    off_t size;
     char *newest_mapping; /* or NULL */
 } file = {.descriptor = -1};
 
@@ -28,10 +32,10 @@ static unsigned dropped_up_to;
 /* A program that closes every descriptor may since have opened a file of its own in our place. */
 static bool owns_file(void)
 {
-    struct stat64 status;
+    struct stat status;
 
     if (file.descriptor >= 0 &&
-        (fstat64(file.descriptor, &status) != 0 || status.st_dev != file.device ||
+        (fstat(file.descriptor, &status) != 0 || status.st_dev != file.device ||
          status.st_ino != file.inode || status.st_size != file.size))
         file.descriptor = -1;
     return file.descriptor >= 0;
@@ -41,7 +45,7 @@ static bool owns_file(void)
 static int open_file(const char *directory)
 {
     char path[PATH_MAX];
-    struct stat64 status;
+    struct stat status;
     int error = anp_make_directories(directory);
 
     if (error)
@@ -53,7 +57,7 @@ static int open_file(const char *directory)
     if (first < 0)
         return errno;
     /* A daemon may have closed its standard streams, and still print. */
-    if (unlink(path) != 0 || fstat64(first, &status) != 0 ||
+    if (unlink(path) != 0 || fstat(first, &status) != 0 ||
         (file.descriptor = fcntl(first, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)) < 0) {
         error = errno;
     } else {
@@ -66,14 +70,14 @@ static int open_file(const char *directory)
     return error;
 }
 
-static int write_at(off64_t offset, const char *bytes, size_t size)
+static int write_at(off_t offset, const char *bytes, size_t size)
 {
     struct anp_quiet quiet;
     int error = 0;
 
     anp_quiet_begin(&quiet);
     while (!error && size > 0) {
-        const ssize_t written = pwrite64(file.descriptor, bytes, size, offset);
+        const ssize_t written = pwrite(file.descriptor, bytes, size, offset);
 
         if (written > 0) {
             bytes += written;
@@ -89,13 +93,13 @@ static int write_at(off64_t offset, const char *bytes, size_t size)
 }
 
 /* Private, so that a change to a record cannot fail on a full disk. */
-static char *map_from(off64_t offset)
+static char *map_from(off_t offset)
 {
     if (anp_grow(&mappings, mapping_count, sizeof *mappings) < 0)
         return NULL;
 
-    char *mapping = mmap64(NULL, MAPPING_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE,
-                           file.descriptor, offset);
+    char *mapping = mmap(NULL, MAPPING_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE,
+                         file.descriptor, offset);
     if (mapping == MAP_FAILED)
         return NULL;
     mappings[mapping_count++] = mapping;
@@ -105,7 +109,7 @@ static char *map_from(off64_t offset)
 int anpd_chunk_add(struct anpd_chunk *chunk, const char *directory, const char *bytes)
 {
     const int error = owns_file() ? 0 : open_file(directory);
-    const off64_t within = file.size % MAPPING_BYTES;
+    const off_t within = file.size % MAPPING_BYTES;
 
     if (error)
         return error;
@@ -129,7 +133,7 @@ static bool has_mapping(const struct anpd_chunk *chunk)
 int anpd_chunk_read(const struct anpd_chunk *chunk, size_t at, void *bytes, size_t size)
 {
     if (has_descriptor(chunk))
-        return pread64(file.descriptor, bytes, size, chunk->offset + (off64_t)at) == (ssize_t)size
+        return pread(file.descriptor, bytes, size, chunk->offset + (off_t)at) == (ssize_t)size
                    ? 0
                    : EIO;
     if (!has_mapping(chunk))
@@ -141,7 +145,7 @@ int anpd_chunk_read(const struct anpd_chunk *chunk, size_t at, void *bytes, size
 int anpd_chunk_write(const struct anpd_chunk *chunk, size_t at, const void *bytes, size_t size)
 {
     if (has_descriptor(chunk))
-        return write_at(chunk->offset + (off64_t)at, bytes, size);
+        return write_at(chunk->offset + (off_t)at, bytes, size);
     if (!has_mapping(chunk))
         return EBADF;
     memcpy(chunk->mapped + at, bytes, size);

@@ -8,13 +8,13 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <sys/types.h>
+#include <stdint.h>
 
 enum { ANPD_CHUNK_BYTES = 64 << 10 };
 
 struct anpd_chunk {
     char *mapped; /* NULL if the file could not be mapped */
-    off64_t offset;
+    int64_t offset;
     unsigned file; /* numbers the files */
 };
 
