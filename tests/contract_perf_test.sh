@@ -12,7 +12,7 @@ ANYPAPI_BACKEND=auto ANYPAPI_PAPI_LIBRARY=/nonexistent "$suite"
 
 library=$BUILD_DIR/lib/.libs/libanypapi.so
 can "the exported symbols" shared || exit 0
-needed=$(ldd "$library")
+needed=$(readelf -d "$library" | grep NEEDED)
 [[ $needed == *libpfm* && $needed != *libpapi* ]]
 exported=$(nm -D --defined-only "$library")
 stray=$(awk '!/ (anypapi_.*@@ANYPAPI_|ANYPAPI_)/' <<<"$exported")

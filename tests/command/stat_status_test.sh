@@ -46,7 +46,7 @@ refused 'Did you mean "page-faults"' -M 'rate = page-fualts / elapsed'
 refused 'no backend "pappy"' -b pappy
 refused 'one of -x and --json' -x, --json
 refused 'needs a separator' -x ''
-refused "unrecognized option.*--bogus" --bogus
+refused "unrecognized option.*bogus" --bogus
 for ids in '' 0 1,,2 '1,' 1-3 -1 x 2147483648; do refused "ids of processes.*not \"$ids\"" -p "$ids"; done
 refused 'ids of threads' -t 1x
 refused 'no thread 2147483647' -t 2147483647

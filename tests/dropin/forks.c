@@ -60,8 +60,8 @@ static void register_handlers(void)
 {
     (void)pthread_atfork(start_a_set, stop_the_set, start_a_set);
 }
-__attribute__((section(".preinit_array"),
-               used)) static void (*const early)(void) = register_handlers;
+
+BEFORE_THE_LIBRARY(register_handlers)
 
 static int finish_the_handlers_set(void *unused)
 {

@@ -65,7 +65,7 @@ done
 [ "$(status_of "$anypapi" run)" = 2 ]
 
 # A sanitizer's runtime has to be in the program, and what follows was built without ours.
-can "programs built without our flags" no-sanitizer || exit 0
+can "programs built without our flags" no-sanitizer system-libc || exit 0
 [ "$(status_of "$anypapi" run sh -c 'exit 42')" = 42 ]
 expect "$counted" "$anypapi" run sh -c ./linked
 can "programs built for PAPI" papi papi-headers || exit 0

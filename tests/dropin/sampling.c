@@ -100,6 +100,7 @@ static void counting_goes_on_after_a_handler_leaves_by_longjmp(void)
     long long value = 0;
 
     SKIP_UNLESS(!SANITIZED, "no-sanitizer");
+    SKIP_UNLESS(GLIBC, "glibc");
     begin();
 
     const int set = set_of(FAULTS, NULL);

@@ -74,7 +74,7 @@ static void eight_threads_count_their_own_work(void)
     struct worker workers[THREADS];
 
     begin();
-    CHECK_OK(PAPI_thread_init((unsigned long (*)(void))pthread_self));
+    CHECK_OK(PAPI_thread_init((unsigned long (*)(void))(void (*)(void))pthread_self));
     CHECK_EQUAL(PAPI_is_initialized(), PAPI_LOW_LEVEL_INITED | PAPI_THREAD_LEVEL_INITED);
     for (size_t i = 0; i < THREADS; i++) {
         workers[i] = (struct worker){.share = i + 1, .on_pmu = on_pmu};

@@ -136,7 +136,7 @@ done
 
 # Numbers do not follow the program's locale.
 fresh
-if can "a German locale" locales; then
+if can "a German locale" glibc locales; then
     run 0 localedef -i de_DE -f UTF-8 ./de
     run 0 env LOCPATH="$PWD" ANYPAPI_METRICS='half = 0.5' ANYPAPI_REPORT=csv marks locale=de pairs=1
     equal "$out" ""

@@ -4,6 +4,7 @@
  * program was left in peace; habits_test.sh checks the results.
  */
 #include "marking.h"
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
@@ -231,18 +232,19 @@ static int handle_termination(void)
 }
 
 #ifdef OWN_MALLOC
-/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-void *__libc_malloc(size_t size);
-
 static bool malloc_marks;
 
 void *malloc(size_t size)
 {
+    static void *(*libcs)(size_t);
+
+    if (!libcs)
+        libcs = dlsym(RTLD_NEXT, "malloc");
     if (!malloc_marks)
-        return __libc_malloc(size);
+        return libcs(size);
     (void)BEGIN("malloc");
 
-    void *memory = __libc_malloc(size);
+    void *memory = libcs(size);
     (void)END("malloc");
     return memory;
 }

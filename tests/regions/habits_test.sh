@@ -44,7 +44,7 @@ for marks in "${!habits_of[@]}"; do
     # A sanitizer needs descriptors of its own at exit.
     if have no-sanitizer; then
         run 0 prlimit --nofile=64 "$program" use_every_descriptor
-        has "$err" '^anypapi: cannot write .*: Too many open files\. Leave a file descriptor free at exit\.$'
+        has "$err" '^anypapi: cannot write .*: (Too many open files|No file descriptors available)\. Leave a file descriptor free at exit\.$'
     fi
 
     if can "regions through PAPI" papi; then

@@ -10,10 +10,6 @@
 #include <sys/time.h>
 #include <time.h>
 
-#if !__GLIBC_PREREQ(2, 33)
-#define mallinfo2 mallinfo
-#endif
-
 #if defined(__has_feature)
 #if __has_feature(thread_sanitizer) && !defined(__SANITIZE_THREAD__)
 #define __SANITIZE_THREAD__ 1
@@ -71,6 +67,18 @@ static void the_default_profile_is_configured_once(void)
     CHECK_EQUAL(anypapi_region_end(NULL), ANYPAPI_EINVAL);
 }
 
+static size_t heap_in_use(void)
+{
+#ifndef __GLIBC__
+    note_skip("glibc");
+    return 0;
+#elif __GLIBC_PREREQ(2, 33)
+    return mallinfo2().uordblks;
+#else
+    return (size_t)mallinfo().uordblks;
+#endif
+}
+
 static void known_paths_allocate_nothing(void)
 {
     size_t before = 0;
@@ -81,9 +89,9 @@ static void known_paths_allocate_nothing(void)
         anypapi_region_end(i % 2 ? "odd" : "even");
         anypapi_region_end("outer");
         if (i == 1)
-            before = mallinfo2().uordblks;
+            before = heap_in_use();
     }
-    CHECK_EQUAL(mallinfo2().uordblks, before);
+    CHECK_EQUAL(heap_in_use(), before);
     profile = NULL;
     CHECK_EQUAL(region_of("odd").calls, 10000);
     CHECK_OK(anypapi_profile_release(NULL));
@@ -100,12 +108,12 @@ static void a_prepared_region_begins_without_allocating(void)
 
     const int descriptors = count_perf_descriptors();
     const int mappings = count_perf_mappings();
-    const size_t before = mallinfo2().uordblks;
+    const size_t before = heap_in_use();
     begin("outer");
     for (int i = 0; i < 100; i++)
         touch_in("inner", 1);
     end("outer");
-    CHECK_EQUAL(mallinfo2().uordblks, before);
+    CHECK_EQUAL(heap_in_use(), before);
     CHECK_EQUAL(count_perf_descriptors(), descriptors);
     CHECK_EQUAL(count_perf_mappings(), mappings);
     CHECK_EQUAL(region_of("inner").parent, 0);

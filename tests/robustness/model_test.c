@@ -32,10 +32,14 @@ static size_t pick(size_t bound)
     return (size_t)((state >> 33) % bound);
 }
 
-static void check_counts(const struct model *model, const int64_t *counts)
+/* Stray faults join the model once they are seen. They would pile up without end where malloc
+ * unmaps what is freed, as musl's does. */
+static void check_counts(struct model *model, const int64_t *counts)
 {
-    for (size_t i = 0; i < model->size; i++)
+    for (size_t i = 0; i < model->size; i++) {
         CHECK_RANGE(counts[i], model->counts[i], model->counts[i] + STRAY_FAULTS);
+        model->counts[i] = counts[i];
+    }
 }
 
 static void change_events(struct model *model)

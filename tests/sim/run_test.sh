@@ -16,7 +16,7 @@ if can "a binary of PAPI's" papi-headers; then
     between "${out#* }" 1048576 1049600
 fi
 
-if have aarch64; then
+if have aarch64 || have no-glibc; then
     run 1 simulate -- "$examples/attach_threads"
     has "$err" 'Stop the set before its thread exits'
 else

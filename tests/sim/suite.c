@@ -243,7 +243,8 @@ static void an_attached_thread_never_gets_its_successors_counts(void)
     CHECK_RANGE(count, 0, SLOW_CALLS);
     pthread_barrier_wait(&step);
     CHECK_OK(pthread_join(thread, NULL));
-#ifndef __aarch64__ /* There Callgrind's stacks cannot show that no other thread has followed. */
+    /* Elsewhere Callgrind's stacks cannot show that no other thread has followed. */
+#if GLIBC && !defined(__aarch64__)
     CHECK_OK(anypapi_read(set, &count));
     CHECK_NEAR(count, LOOP, SLOW_CALLS);
 #endif

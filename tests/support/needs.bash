@@ -19,6 +19,8 @@ compiles() {
     return $status
 }
 
+loader_of() { readelf -l "$1" | grep -o 'interpreter: .*'; }
+
 have() {
     local status=0
     case $1 in
@@ -26,8 +28,11 @@ have() {
     cxx | jansson | libpfm-archive | papi-headers | shared | static) [[ " $CONFIGURED_WITH " == *" $1 "* ]] ;;
     sanitizer) [[ ${CFLAGS:-} == *-fsanitize=* ]] ;;
     thread-sanitizer) [[ ${CFLAGS:-} == *-fsanitize=thread* ]] ;;
-    asan-runtime) compiles '' -fsanitize=address ;;
-    openmp) compiles '#include <omp.h>' -fopenmp ;;
+    asan-runtime) compiles '' -fsanitize=address && have system-libc ;;
+    openmp) compiles '#include <omp.h>' -fopenmp && have system-libc ;;
+    glibc) compiles '#include <stdio.h>\nint version = __GLIBC__;' ;;
+    # The system's programs, and the compiler's run-time libraries, use the build's C library.
+    system-libc) [ "$(loader_of /bin/sh)" = "$(loader_of "$BUILD_DIR/tests/probe")" ] ;;
     open-mpi) [[ $(env mpirun --version 2>&1) == *"Open MPI"* ]] ;;
     mpi-headers) env mpicc -E -include mpi.h -x c /dev/null >/dev/null 2>&1 ;;
     papi-7) compiles '#include <papi.h>\n_Static_assert(PAPI_VERSION_MAJOR(PAPI_VERSION) == 7, "");' ;;

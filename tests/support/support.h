@@ -5,6 +5,7 @@
 #include "tests/support/machine.h"
 #include <CUnit/Basic.h>
 #include <anypapi.h>
+#include <dlfcn.h>
 #include <stdbool.h>
 
 #ifdef __cplusplus
@@ -15,6 +16,31 @@ extern "C" {
 #define SANITIZED 1
 #else
 #define SANITIZED 0
+#endif
+
+/* For SKIP_UNLESS(GLIBC, "glibc"), where the manual promises something only with that libc. */
+#ifdef __GLIBC__
+#define GLIBC 1
+#else
+#define GLIBC 0
+#endif
+
+/* Calls `function` before the library registers its fork handlers. musl runs no .preinit_array, so
+ * there the first registration is intercepted. */
+#ifdef __GLIBC__
+#define BEFORE_THE_LIBRARY(function)                                                               \
+    __attribute__((used, section(".preinit_array"))) static void (*const early)(void) = function;
+#else
+#define BEFORE_THE_LIBRARY(function)                                                               \
+    int pthread_atfork(void (*before)(void), void (*parent)(void), void (*child)(void))            \
+    {                                                                                              \
+        static __typeof__(pthread_atfork) *libcs;                                                  \
+        if (!libcs) {                                                                              \
+            libcs = dlsym(RTLD_NEXT, "pthread_atfork");                                            \
+            function();                                                                            \
+        }                                                                                          \
+        return libcs(before, parent, child);                                                       \
+    }
 #endif
 
 struct test {

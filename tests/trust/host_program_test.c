@@ -46,8 +46,7 @@ static void add_fork_handlers(void)
     pthread_atfork(run_before_fork, NULL, run_in_forked_child);
 }
 
-__attribute__((used, section(".preinit_array"))) static void (*const first_of_all)(void) =
-    add_fork_handlers;
+BEFORE_THE_LIBRARY(add_fork_handlers)
 
 static anypapi_set *parents, *childs;
 static int read_in_handler, stop_in_handler;
@@ -283,6 +282,7 @@ static void callbacks_go_on_after_a_jump_out_of_a_read(void)
     atomic_int callbacks = 0;
 
     SKIP_UNLESS(!SANITIZED, "no-sanitizer");
+    SKIP_UNLESS(GLIBC, "glibc");
 
     anypapi_set *set = anypapi_open("page-faults", OPTIONS(DIRECT));
     CHECK_OK(anypapi_on_overflow(set, 0, 100, 0, count_call, &callbacks));
@@ -315,6 +315,8 @@ static void a_thread_exits_though_its_reader_never_returned(void)
 {
     SKIP_UNLESS(!SANITIZED, "no-sanitizer");
     for (uint32_t backend = first_backend(); backend <= ANYPAPI_BACKEND_PERF; backend++) {
+        SKIP_UNLESS(GLIBC || backend == ANYPAPI_BACKEND_PAPI, "glibc");
+
         anypapi_set *set = anypapi_open("page-faults", OPTIONS(.backend = backend));
         int64_t count = 0;
 

@@ -319,6 +319,7 @@ static void a_callback_may_leave_by_a_jump(void)
     int64_t count = 0;
 
     SKIP_UNLESS(!SANITIZED, "no-sanitizer");
+    SKIP_UNLESS(GLIBC, "glibc");
     /* PAPI's own handler, which the jump cuts short, has disabled the counter. */
     if (first_backend() == ANYPAPI_BACKEND_PAPI)
         CHECK_EQUAL(count_across_a_jump(ANYPAPI_BACKEND_PAPI, &count), ANYPAPI_ELOST);
