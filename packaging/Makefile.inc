@@ -1,5 +1,5 @@
 EXTRA_DIST += .clang-format .clang-tidy docs scripts packaging/abi packaging/libanypapi.map \
-	tests/release/CMakeLists.txt tests/release/count_faults.c tests/release/run
+	tests/release/CMakeLists.txt tests/release/count_faults.c tests/release/run tests/musl
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = packaging/anypapi.pc
