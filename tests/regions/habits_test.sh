@@ -82,7 +82,7 @@ for marks in "${!habits_of[@]}"; do
 
         flags=(-I"$SOURCE_DIR/include" -L"$BUILD_DIR/lib/.libs" "-Wl,-rpath,$BUILD_DIR/lib/.libs" -lanypapi)
         [ "$marks" = marks ] || flags=(-DWITH_PAPI "${with_dropin[@]}")
-        holds compile "$scratch/own_malloc" -DOWN_MALLOC "$SOURCE_DIR/tests/regions/habits.c" "${flags[@]}"
+        holds compile "$scratch/own_malloc" -DOWN_MALLOC "$SOURCE_DIR/tests/regions/habits.c" "${flags[@]}" -ldl
         program=$scratch/own_malloc habit 0 256 mark_in_malloc 3
         region pages "$output"
         pages inclusive 900

@@ -1,6 +1,6 @@
 /* The file may outgrow 2 GB on a 32-bit machine too. */
-#define _FILE_OFFSET_BITS 64 /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)   \
-                              */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+#define _FILE_OFFSET_BITS 64
 
 #include "spool_file.h"
 #include "lib/base/array.h"
