@@ -18,6 +18,7 @@ bool may_count_cpu(void);
 
 bool have_pmu(void);
 bool is_hybrid(void);
+long count_online_cpus(void);
 
 /* The PMU counts a known loop of instructions. A stand-in for a PMU does not. */
 bool have_true_counts(void);
