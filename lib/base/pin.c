@@ -5,6 +5,7 @@
 #include "lib/base/text.h"
 #include "lib/base/thread.h"
 #include <errno.h>
+#include <limits.h>
 #include <sched.h>
 #include <stdlib.h>
 
@@ -12,7 +13,7 @@
 enum { MOST_CPUS = 8192 };
 
 struct cpu_mask {
-    cpu_set_t sets[MOST_CPUS / CPU_SETSIZE];
+    cpu_set_t sets[MOST_CPUS / (CHAR_BIT * sizeof(cpu_set_t))];
 };
 
 struct anp_pin {

@@ -47,7 +47,7 @@ papi-table anypapi stat -b papi -e PAPI_TOT_INS,PAPI_TOT_CYC sh -c 'exit 3'
 default anypapi stat --json ./workload instructions 20000000
 multiplexed anypapi stat --json -e $twelve ./workload instructions 400000000
 scaled anypapi stat -e $twelve -M ipc ./workload instructions 100000000
-papi-many anypapi stat -b papi --json -e r8:u,r1:u,r3:u,r4:u,r5:u,r10:u,r12:u ./workload instructions 400000000
+papi-many anypapi stat -b papi --json -e r8:u,r41:u,r42:u,r43:u,r46:u,r47:u,r48:u ./workload instructions 400000000
 tracepoint anypapi stat -x, -e syscalls:sys_enter_write dd if=/dev/zero of=/dev/null count=1000 status=none
 doctor anypapi doctor --json
 presets anypapi list --json PAPI_TOT_

@@ -22,6 +22,7 @@ guest "$(has_facts counting kernel-mode whole-cpu pmu true-counts user-reads kno
         twelve_multiplexed_are_read_without_a_system_call \
         software_events_beside_counters_make_no_system_call \
         a_stopped_set_leaves_the_counters a_parked_set_makes_way_for_another \
+        events_that_would_read_0_are_refused \
         a_papi_set_that_would_never_run_is_refused the_write_tracepoint_counts_writes || failed=1
     LIBPFM_DISABLED_PMUS=arm_ac57 ./pmu_test a_preset_falls_back || failed=1
     exit $failed'

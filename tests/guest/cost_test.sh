@@ -11,10 +11,10 @@ call_columns=(bare PAPI drop-in unified "via PAPI")
 # shellcheck disable=SC2016 # the backquotes are Markdown's
 declare -A pair_rows=([instructions]='`instructions`' [instructions,cycles]='`instructions,cycles`'
     [PAPI_TOT_INS,PAPI_TOT_CYC]='`PAPI_TOT_INS,PAPI_TOT_CYC`, through PAPI 7.0'
-    [instructions,cycles,r3,r4]="four hardware events"
-    [task-clock,page-faults,cycles,instructions,r3,r10]="two software and four hardware events, like the default")
+    [instructions,cycles,r42,r43]="four hardware events"
+    [task-clock,page-faults,cycles,instructions,r42,r43]="two software and four hardware events, like the default")
 
-transcript=$(guest "sh compare . instructions 5 PAPI_TOT_INS PAPI_TOT_CYC PAPI_BR_INS PAPI_BR_MSP &&
+transcript=$(guest "sh compare . instructions 5 PAPI_TOT_INS PAPI_TOT_CYC PAPI_L1_LDM PAPI_L1_STM &&
     for list in ${!pair_rows[*]}; do echo \"pair \$list \$(./regions pair \$list)\"; done &&
     echo \"off \$(ANYPAPI_REGIONS=0 ./regions off)\"") ||
     fail "the guest failed"

@@ -98,10 +98,10 @@ static void a_papi_set_that_would_never_run_is_refused(void)
         OPTIONS(.backend = ANYPAPI_BACKEND_PAPI, .target = ANYPAPI_TARGET_THREAD, .target_id = 1)};
 
     for (size_t i = 0; i < LENGTH(variants); i++) {
-        anypapi_set *set = must_open("r8,r1,r3,r4,r5,r10", variants[i]);
+        anypapi_set *set = must_open("r8,r41,r42,r43,r46,r47", variants[i]);
 
-        CHECK_EQUAL(anypapi_add(set, "r12"), ANYPAPI_ECONFLICT);
-        CHECK_ERROR_SAYS("\"r12\"");
+        CHECK_EQUAL(anypapi_add(set, "r48"), ANYPAPI_ECONFLICT);
+        CHECK_ERROR_SAYS("\"r48\"");
         anypapi_close(set);
     }
 }
@@ -294,7 +294,7 @@ static void hot_calls_make_no_system_call(void)
     const int syscalls = open_syscall_counter();
 
     for (uint32_t park = 0; park <= 1; park++) {
-        anypapi_set *set = must_open("PAPI_TOT_INS,PAPI_TOT_CYC,PAPI_BR_INS,PAPI_BR_MSP",
+        anypapi_set *set = must_open("PAPI_TOT_INS,PAPI_TOT_CYC,PAPI_L1_LDM,PAPI_L1_STM",
                                      OPTIONS(DIRECT, .flags = park * ANYPAPI_PARK));
         int64_t counts[4] = {0};
         int64_t totals[4] = {0};
@@ -466,12 +466,28 @@ static void paranoia_is_explained(void)
     }
 }
 
+static void events_that_would_read_0_are_refused(void)
+{
+    static const char *const cases[][2] = {{"PAPI_L1_DCM", "does not advertise Arm's event 0x3,"},
+                                           {"r10", "does not advertise Arm's event 0x10,"},
+                                           {"PAPI_LD_INS", "counted nothing in work"}};
+
+    for (uint32_t backend = ANYPAPI_BACKEND_AUTO; backend <= ANYPAPI_BACKEND_PERF; backend++) {
+        for (size_t i = 0; i < LENGTH(cases); i++) {
+            CHECK(!anypapi_open(cases[i][0], OPTIONS(.backend = backend)));
+            CHECK_EQUAL(anypapi_last_code(), ANYPAPI_EUNAVAILABLE);
+            CHECK_ERROR_SAYS(cases[i][1]);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
         TEST(a_loop_counts_directly),
         TEST(a_loop_counts_through_papi),
         TEST(a_preset_falls_back),
+        TEST(events_that_would_read_0_are_refused),
         TEST(the_event_that_does_not_fit_is_named),
         TEST(a_papi_set_that_would_never_run_is_refused),
         TEST(twelve_multiplexed_are_estimated),
