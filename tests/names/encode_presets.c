@@ -34,8 +34,9 @@ static void print_terms(struct anp_event *event)
         weight += term->weight;
         if (i + 1 < event->term_count && by_encoding(term, term + 1) == 0)
             continue;
-        printf(" %s%#" PRIx64 ":%#" PRIx64 "*%" PRId64,
-               term->type == PERF_TYPE_RAW ? "" : "generic", term->config, term->config1, weight);
+        /* The PMU of a kind of core has a type of its own, which is above PERF_TYPE_RAW. */
+        printf(" %s%#" PRIx64 ":%#" PRIx64 "*%" PRId64, term->type < PERF_TYPE_RAW ? "generic" : "",
+               term->config, term->config1, weight);
         weight = 0;
     }
     printf("%s", event->formula ? " nonlinear" : "");

@@ -14,12 +14,11 @@ equal "$(grep -v $'\tgeneric' "$tables" | grep -cE '^entry.*\sPAPI_(L3_TCM|PRF_D
     $((2 * $(grep -v $'\tgeneric' "$tables" | grep -c '^table')))
 equal "$(grep '^cpus' "$tables" | cut -f 3,4 | sort | uniq -d)" ""
 
-theirs=/dev/null
-! can "the comparison with PAPI" papi-table ||
-    theirs=$(find /usr/share/papi -name papi_events.csv -print -quit)
-ours='intel|amd'
-have x86_64 || ours='arm|ampere|fujitsu'
-if have aarch64 || can "the tables of this architecture" x86_64; then
+# The tables give their reasons only for the versions of PAPI and libpfm4 that CI names.
+if can "the comparison with PAPI" reference-papi; then
+    theirs=$(find "$REFERENCE_PAPI/share/papi" -name papi_events.csv -print -quit)
+    ours='intel|amd'
+    have x86_64 || ours='arm|ampere|cavium|fujitsu'
     grep -E "^[a-z]+\s($ours)-" "$tables" >these
     run 0 "$SOURCE_DIR/tests/names/check-presets" "$encode" "$theirs" these
     echo "$out"
@@ -65,6 +64,7 @@ export LIBPFM_DISABLED_PMUS
 run 0 "$encode" < <(awk -F'\t' '$1 == "entry" && $2 == "generic" && $4 != "" { print $3 }' "$tables")
 has "$out" '^PAPI_TOT_INS generic0x1:0\*1$'
 lacks "$out" ' ! '
-run 0 env ANYPAPI_BACKEND=auto "$BUILD_DIR/tests/contract_suite" touched_pages_count_as_faults
+! can "counting on a CPU without a table" counting ||
+    run 0 env ANYPAPI_BACKEND=auto "$BUILD_DIR/tests/contract_suite" touched_pages_count_as_faults
 
 finish
