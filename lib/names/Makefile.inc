@@ -33,10 +33,12 @@ nodist_lib_libcore_la_SOURCES = lib/names/preset_tables.c
 
 preset_files = \
 	lib/names/presets/catalogue.tsv \
+	lib/names/presets/amd-zen1.presets \
 	lib/names/presets/amd-zen2.presets \
 	lib/names/presets/amd-zen3.presets \
 	lib/names/presets/amd-zen4.presets \
 	lib/names/presets/amd-zen5.presets \
+	lib/names/presets/amd-zen6.presets \
 	lib/names/presets/ampere-one-x.presets \
 	lib/names/presets/ampere-one.presets \
 	lib/names/presets/arm-cortex-a53.presets \
@@ -62,15 +64,25 @@ preset_files = \
 	lib/names/presets/intel-arrow-lake-lp.presets \
 	lib/names/presets/intel-arrow-lake-p.presets \
 	lib/names/presets/intel-broadwell.presets \
+	lib/names/presets/intel-clearwater-forest.presets \
 	lib/names/presets/intel-emerald-rapids.presets \
+	lib/names/presets/intel-grand-ridge.presets \
 	lib/names/presets/intel-granite-rapids.presets \
 	lib/names/presets/intel-haswell.presets \
 	lib/names/presets/intel-icelake-server.presets \
 	lib/names/presets/intel-icelake.presets \
+	lib/names/presets/intel-ivy-bridge.presets \
+	lib/names/presets/intel-knights-landing.presets \
 	lib/names/presets/intel-lunar-lake-e.presets \
 	lib/names/presets/intel-lunar-lake-p.presets \
 	lib/names/presets/intel-meteor-lake-e.presets \
 	lib/names/presets/intel-meteor-lake-p.presets \
+	lib/names/presets/intel-nova-lake-e.presets \
+	lib/names/presets/intel-nova-lake-p.presets \
+	lib/names/presets/intel-panther-lake-e.presets \
+	lib/names/presets/intel-panther-lake-p.presets \
+	lib/names/presets/intel-sandy-bridge-server.presets \
+	lib/names/presets/intel-sandy-bridge.presets \
 	lib/names/presets/intel-sapphire-rapids.presets \
 	lib/names/presets/intel-sierra-forest.presets \
 	lib/names/presets/intel-skylake-server.presets \

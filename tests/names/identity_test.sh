@@ -28,11 +28,16 @@ has_presets "Emerald Rapids" 65 GenuineIntel 6 207 PRF_DM DP_OPS
 has_presets "Granite Rapids" 65 GenuineIntel 6 173 PRF_DM DP_OPS
 has_presets "Sierra Forest" 35 GenuineIntel 6 175 DP_OPS
 has "$out" '^PAPI_L1_DCM 0x40d1:0\*1$'
+has_presets "Clearwater Forest" 50 GenuineIntel 6 221 PRF_DM DP_OPS
+has "$out" '^PAPI_BR_CN 0x7c4:0\*1$'
+has_presets "Sandy Bridge" 65 GenuineIntel 6 42 PRF_DM DP_OPS
+has "$out" '^PAPI_L3_LDM 0x2d4:0\*1$'
 has_presets Bergamo 60 AuthenticAMD 25 160 PRF_DM
 has_presets "Ryzen 7000" 60 AuthenticAMD 25 97 PRF_DM
 has_presets "Zen 5 servers" 55 AuthenticAMD 26 2 PRF_DM DP_OPS
 has_presets "Zen 5 desktops" 55 AuthenticAMD 26 68 PRF_DM DP_OPS
 has "$out" '^PAPI_DP_OPS 0x8f03:0\*1 0xaf03:0\*1$'
+has_presets "Zen 6" 55 AuthenticAMD 26 80 PRF_DM DP_OPS L3_ICM
 
 # The names that tutorials use, also on CPUs that are too new to have a table.
 for model in 207 254; do
@@ -43,8 +48,8 @@ encode_on AuthenticAMD 26 2 ex_ret_instr ls_not_halted_cyc:k ls_not_halted_p0_cy
     ex_ret_ops:c=2:i=1
 equal "$(cut -d' ' -f2 <<<"$out" | xargs)" '0xc0:0*1 0x76:0*1 0x100000120:0*1 0x28000c1:0*1'
 
-# Zen 6 has Zen 5's family, and must not get its table.
-encode_on AuthenticAMD 26 80 ex_ret_instr PAPI_DP_OPS
+# A model that nobody has described must not get the table of another in its family.
+encode_on AuthenticAMD 26 48 ex_ret_instr PAPI_DP_OPS
 has "$out" '^ex_ret_instr 0xc0:'
 has "$out" '^PAPI_DP_OPS ! this CPU has no table'
 
