@@ -13,15 +13,16 @@ struct anp_pmu;
 
 enum { ANP_ANY_STEPPING = -1, ANP_MAX_CORE_KINDS = 8 };
 
-/* All zero for a CPU that is neither x86 nor Arm. */
+/* All zero for a CPU that is not x86, Arm or POWER. */
 struct anp_cpu_id {
     /* As perf's tables write it, without the stepping or revision: "GenuineIntel-6-CF",
-     * "AuthenticAMD-26-2" (the family in decimal, the model in hexadecimal) or "0x410fd840". */
+     * "AuthenticAMD-26-2" (the family in decimal, the model in hexadecimal), "0x410fd840" on Arm
+     * or "0x004e0000" on POWER. */
     char text[32];
-    char vendor[13]; /* "" on Arm */
-    uint32_t family, model;
+    char vendor[13]; /* "" except on x86 */
+    uint32_t family, model; /* on POWER, 0 and the upper half of the PVR */
     int32_t stepping;
-    uint32_t midr; /* Arm's identification register, with the revision; 0 on x86 */
+    uint32_t midr; /* Arm's identification register, with the revision; 0 elsewhere */
 };
 
 /* The kinds of core of an Intel hybrid CPU share one identity, and differ in their PMU's name:
@@ -45,13 +46,14 @@ int anp_identify_cpu(int cpu, struct anp_cpu_id *id);
 
 struct anp_cpu_id anp_x86_id(const char *vendor, uint32_t family, uint32_t model, int32_t stepping);
 struct anp_cpu_id anp_arm_id(uint32_t midr);
+struct anp_cpu_id anp_power_id(uint32_t pvr);
 
 /* Reads an identity in any letter case, with or without a stepping ("GenuineIntel-6-55-4") or
  * leading zeros. Fails with ANYPAPI_EINVAL, and a message that shows the forms. */
 int anp_parse_cpu_id(const char *text, struct anp_cpu_id *id);
 
 /* `pattern` is the first column of a mapfile.csv: an extended regular expression for x86, or a
- * MIDR, whose revision is ignored. An identity without a stepping matches any stepping.
+ * MIDR or PVR, whose revision is ignored. An identity without a stepping matches any stepping.
  * Returns 1 or 0, or ANYPAPI_EINVAL for a malformed pattern. */
 int anp_cpu_id_matches(const struct anp_cpu_id *id, const char *pattern);
 

@@ -24,15 +24,23 @@ struct anp_cpu_id anp_arm_id(uint32_t midr)
     return id;
 }
 
-static bool parse_arm(const char *text, struct anp_cpu_id *id)
+struct anp_cpu_id anp_power_id(uint32_t pvr)
 {
-    uint64_t midr = 0;
+    struct anp_cpu_id id = {.model = pvr >> 16};
 
-    /* The top byte is the implementer, and is never 0. */
-    if (!anp_starts_with_letters(text, "0x") || !anp_parse_unsigned(text, 16, &midr) ||
-        midr > UINT32_MAX || midr >> 24 == 0)
+    (void)snprintf(id.text, sizeof id.text, "0x%04" PRIx32 "0000", id.model);
+    return id;
+}
+
+/* The top byte of a MIDR is the implementer, and is never 0. That of a POWER CPU's PVR always is. */
+static bool parse_register(const char *text, struct anp_cpu_id *id)
+{
+    uint64_t value = 0;
+
+    if (!anp_starts_with_letters(text, "0x") || !anp_parse_unsigned(text, 16, &value) ||
+        value > UINT32_MAX || value >> 16 == 0)
         return false;
-    *id = anp_arm_id((uint32_t)midr);
+    *id = value >> 24 ? anp_arm_id((uint32_t)value) : anp_power_id((uint32_t)value);
     return true;
 }
 
@@ -77,12 +85,12 @@ static bool parse_x86(const char *text, struct anp_cpu_id *id)
 
 int anp_parse_cpu_id(const char *text, struct anp_cpu_id *id)
 {
-    if (parse_arm(text, id) || parse_x86(text, id))
+    if (parse_register(text, id) || parse_x86(text, id))
         return 0;
     return anp_fail(ANYPAPI_EINVAL,
                     "\"%.64s\" is no CPU's identity. Write the vendor, the family in decimal and "
-                    "the model in hexadecimal, as in GenuineIntel-6-CF or AuthenticAMD-26-2, or "
-                    "an Arm core's MIDR, as in 0x410fd840.",
+                    "the model in hexadecimal, as in GenuineIntel-6-CF or AuthenticAMD-26-2, "
+                    "an Arm core's MIDR, as in 0x410fd840, or a POWER CPU's PVR, as in 0x004e0000.",
                     text);
 }
 
@@ -109,11 +117,11 @@ static bool matches_x86(const regex_t *pattern, const struct anp_cpu_id *id)
 
 int anp_cpu_id_matches(const struct anp_cpu_id *id, const char *pattern)
 {
-    struct anp_cpu_id arm;
+    struct anp_cpu_id named;
     regex_t compiled;
 
-    if (parse_arm(pattern, &arm))
-        return strcmp(arm.text, id->text) == 0;
+    if (parse_register(pattern, &named))
+        return strcmp(named.text, id->text) == 0;
 
     const int error = regcomp(&compiled, pattern, REG_EXTENDED | REG_ICASE);
     if (error == REG_ESPACE)

@@ -28,6 +28,19 @@ int anp_identify_cpu(int cpu, struct anp_cpu_id *id)
     return 0;
 }
 
+#elif defined(__powerpc64__)
+
+/* Only the kernel may read the processor version register (PVR), so it emulates this instruction. */
+int anp_identify_cpu(int cpu, struct anp_cpu_id *id)
+{
+    uint64_t pvr = 0;
+
+    (void)cpu;
+    __asm__("mfpvr %0" : "=r"(pvr));
+    *id = anp_power_id((uint32_t)pvr);
+    return 0;
+}
+
 #else
 
 int anp_identify_cpu(int cpu, struct anp_cpu_id *id)

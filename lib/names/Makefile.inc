@@ -53,11 +53,16 @@ preset_files = \
 	lib/names/presets/arm-neoverse-v1.presets \
 	lib/names/presets/arm-neoverse-v2.presets \
 	lib/names/presets/arm-neoverse-v3.presets \
+	lib/names/presets/cavium-thunderx2.presets \
 	lib/names/presets/fujitsu-a64fx.presets \
+	lib/names/presets/fujitsu-monaka.presets \
 	lib/names/presets/generic-amd.presets \
 	lib/names/presets/generic-arm.presets \
 	lib/names/presets/generic-intel.presets \
 	lib/names/presets/generic.presets \
+	lib/names/presets/ibm-power10.presets \
+	lib/names/presets/ibm-power8.presets \
+	lib/names/presets/ibm-power9.presets \
 	lib/names/presets/intel-alder-lake-e.presets \
 	lib/names/presets/intel-alder-lake-p.presets \
 	lib/names/presets/intel-arrow-lake-e.presets \

@@ -21,6 +21,9 @@ function pooled(pool, row) {
 
 # The vendor, the first and last models, and which bits of the model to compare.
 function models(identity,    ends, parts, count) {
+    # A POWER CPU has no vendor, and its model is the upper half of its PVR.
+    if (identity ~ /^0x00/)
+        return "\"\", " substr(identity, 1, 6) ", " substr(identity, 1, 6) ", UINT32_MAX"
     if (identity ~ /^0x/) {
         count = split(identity, ends, /\.\./)
         return "\"Arm\", " ends[1] ", " ends[count] ", " (count > 1 ? "UINT32_MAX" : "ANP_MIDR_PART")
