@@ -15,6 +15,110 @@ while read -r table identity; do
         !index(line, " " $2) { print $1 }')" ""
 done < <(awk '$1 == "cpus" && $2 !~ /^generic/ && !seen[$2]++ { sub(/\.\..*/, "", $3); print $2, $3 }' "$tables")
 
+# For each table, the counters that the commonest presets take together, and those that it lacks.
+# Zen has five beside the NMI watchdog. A term that several of the presets have is counted once.
+while read -r table identity kind; do
+    case $table in
+    generic) identity=CentaurHauls-7-3B ;;
+    generic-amd) identity=AuthenticAMD-21-2 ;;
+    generic-arm) identity=0x410fd410 ;;
+    generic-intel) identity=GenuineIntel-6-1A ;;
+    arm-neoverse-n2) identity=0x410fd493 ;;
+    esac
+    run 0 env ANYPAPI_CPU="${identity%..*}" "$BUILD_DIR/tests/encode_presets" \
+        < <(printf "${kind:+$kind/}%s${kind:+/}\n" L3_TCM PRF_DM TOT_INS TOT_CYC)
+    awk -v table="$table" '$2 == "!" { gsub(/^[a-z_]*\/|\/$/, "", $1); lacks = lacks " " $1; next }
+        { for (i = 2; i <= NF; i++) { sub(/\*.*/, "", $i); counters += !seen[$i]++ } }
+        END { print table, counters lacks }' <<<"$out"
+done >counters < <(awk '$1 == "table" { order[++count] = $2 }
+    $1 == "cpus" && !($2 in first) { first[$2] = $3 " " $4 }
+    END { for (i = 1; i <= count; i++) print order[i], first[order[i]] }' "$tables")
+diff -u - <(LC_ALL=C sort counters) <<'TABLES' || fail "the commonest presets take other counters than listed"
+amd-zen1 4 L3_TCM
+amd-zen2 5
+amd-zen3 5
+amd-zen4 5
+amd-zen5 5
+amd-zen6 5
+ampere-one 3 L3_TCM
+ampere-one-x 3 L3_TCM
+arm-cortex-a53 3 L3_TCM
+arm-cortex-a55 4
+arm-cortex-a57 2 L3_TCM PRF_DM
+arm-cortex-a72 2 L3_TCM PRF_DM
+arm-cortex-a76 3 PRF_DM
+arm-neoverse-n1 3 PRF_DM
+arm-neoverse-n2 3 PRF_DM
+arm-neoverse-n2-early 3 PRF_DM
+arm-neoverse-n3 4
+arm-neoverse-v1 3 PRF_DM
+arm-neoverse-v2 3 PRF_DM
+arm-neoverse-v3 4
+cavium-thunderx2 3 L3_TCM
+fujitsu-a64fx 4 L3_TCM
+fujitsu-monaka 4
+generic 3 L3_TCM
+generic-amd 2 L3_TCM PRF_DM
+generic-arm 3 L3_TCM
+generic-intel 4
+ibm-power10 5
+ibm-power8 5
+ibm-power9 5
+intel-alder-lake-e 3 PRF_DM
+intel-alder-lake-p 5
+intel-arrow-lake-e 3 PRF_DM
+intel-arrow-lake-lp 3 PRF_DM
+intel-arrow-lake-p 3 PRF_DM
+intel-broadwell 4
+intel-clearwater-forest 4
+intel-emerald-rapids 5
+intel-grand-ridge 3 PRF_DM
+intel-granite-rapids 5
+intel-haswell 4
+intel-icelake 5
+intel-icelake-server 5
+intel-ivy-bridge 4
+intel-knights-landing 3 L3_TCM
+intel-lunar-lake-e 3 PRF_DM
+intel-lunar-lake-p 3 PRF_DM
+intel-meteor-lake-e 3 PRF_DM
+intel-meteor-lake-p 5
+intel-nova-lake-e 3 PRF_DM
+intel-nova-lake-p 3 PRF_DM
+intel-panther-lake-e 4
+intel-panther-lake-p 3 PRF_DM
+intel-sandy-bridge 4
+intel-sandy-bridge-server 4
+intel-sapphire-rapids 5
+intel-sierra-forest 3 PRF_DM
+intel-skylake 4
+intel-skylake-server 4
+intel-tiger-lake 5
+TABLES
+
+# Bits 16 to 19 of a POWER event name the counter that it needs, and no two of a set may agree.
+# This prints the first word of each line whose terms do.
+clashes() {
+    awk '{ split("", taken)
+           for (i = 2; $2 != "!" && i <= NF; i++) {
+               code = substr($i, 3, index($i, ":") - 3)
+               counter = length(code) > 4 ? substr(code, length(code) - 4, 1) : "0"
+               if (counter != "0" && taken[counter]++) print $1 } }'
+}
+equal "$(clashes <<<'PAIR 0x300fe:0*1 0x40a0:0*1 0x300fa:0*1')" PAIR
+for identity in 0x004d0200 0x004e1202 0x00800200; do
+    run 0 env ANYPAPI_CPU=$identity "$BUILD_DIR/tests/encode_presets" < <(awk '$1 == "preset" { print $2 }' "$tables")
+    has "$out" '^PAPI_TOT_CYC 0x600f4:'
+    equal "$(clashes <<<"$out")" ""
+    for set in 'L3_TCM|PRF_DM' 'BR_INS|BR_MSP'; do
+        equal "$(grep -E "^PAPI_($set|TOT_INS|TOT_CYC) " <<<"$out" | cut -d' ' -f2- | xargs echo "$set" | clashes)" ""
+    done
+done
+run 1 anypapi explain --cpu 0x004e0000 PM_RUN_CYC/cmask=1/
+has "$err" 'no term "cmask"'
+run 2 anypapi explain --cpu 0x4e cycles
+has "$err" 'PVR, as in 0x004e0000'
+
 run 0 anypapi explain --json --cpu genuineintel-6-cf-2 PAPI_L3_TCM PAPI_L3_STM inst_retired.any:k
 json "$out" '.cpu == "genuineintel-6-cf-2" and .preset_table == "Intel Emerald Rapids" and
     (.events | all(.here == null and .papi.defined == null))'
