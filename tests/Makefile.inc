@@ -7,7 +7,7 @@ AM_TESTS_ENVIRONMENT = export SOURCE_DIR='$(abs_top_srcdir)' BUILD_DIR='$(abs_to
 	CONFIGURED_WITH='$(CONFIGURED_WITH)' \
 	ASAN_OPTIONS="intercept_tls_get_addr=0:$$ASAN_OPTIONS";
 EXTRA_DIST += tests/guest tests/contract_papi_test.sh tests/contract_perf_test.sh \
-	tests/names/check-presets tests/names/presets_test.sh tests/skips.txt \
+	tests/names/check-presets tests/names/power tests/names/presets_test.sh tests/skips.txt \
 	tests/support/needs.bash tests/support/report-skips tests/support/skips_test.sh \
 	tests/support/cost_table_test.sh
 
