@@ -32,7 +32,7 @@ struct anp_cpu_id anp_power_id(uint32_t pvr)
     return id;
 }
 
-/* The top byte of a MIDR is the implementer, and is never 0. That of a POWER CPU's PVR always is. */
+/* The top byte is the implementer in a MIDR, and never 0. In a POWER CPU's PVR it is 0. */
 static bool parse_register(const char *text, struct anp_cpu_id *id)
 {
     uint64_t value = 0;

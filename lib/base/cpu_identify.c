@@ -30,7 +30,7 @@ int anp_identify_cpu(int cpu, struct anp_cpu_id *id)
 
 #elif defined(__powerpc64__)
 
-/* Only the kernel may read the processor version register (PVR), so it emulates this instruction. */
+/* Only the kernel may read the processor version register, so it emulates this instruction. */
 int anp_identify_cpu(int cpu, struct anp_cpu_id *id)
 {
     uint64_t pvr = 0;
