@@ -144,15 +144,19 @@ static int add_term(const struct anp_core_table *core, const struct anp_table_te
 int anp_core_sums_event(const struct anp_core_sums *sums, uint32_t kind,
                         const struct anp_lookup *lookup, struct anp_event **event)
 {
-    int result = anp_event_new(kind, event);
+    const struct anp_core_tables *tables = NULL;
+    int result = anp_core_tables(&tables);
 
+    if (result == 0)
+        result = anp_event_new(kind, event);
     for (size_t i = 0; i < sums->count; i++) {
         const struct anp_core_sum *sum = &sums->all[i];
 
         for (size_t k = 0; result == 0 && k < sum->count; k++) {
             const bool shared = is_in_every_sum(sums, &sum->terms[k]);
 
-            result = check_kernel(sum->core, sum->terms[k].event);
+            /* What this kernel takes says nothing of the CPU that the tables stand in for. */
+            result = tables->stands_in ? 0 : check_kernel(sum->core, sum->terms[k].event);
             if (result == 0 && (i == 0 || !shared))
                 result = add_term(sum->core, &sum->terms[k], shared, lookup, event);
         }
