@@ -7,7 +7,7 @@ AM_TESTS_ENVIRONMENT = export SOURCE_DIR='$(abs_top_srcdir)' BUILD_DIR='$(abs_to
 	CONFIGURED_WITH='$(CONFIGURED_WITH)' \
 	ASAN_OPTIONS="intercept_tls_get_addr=0:$$ASAN_OPTIONS";
 EXTRA_DIST += tests/guest tests/contract_papi_test.sh tests/contract_perf_test.sh \
-	tests/names/check-presets tests/names/power tests/names/presets_test.sh tests/skips.txt \
+	tests/names/check-presets tests/names/presets_test.sh tests/skips.txt \
 	tests/support/needs.bash tests/support/report-skips tests/support/skips_test.sh \
 	tests/support/cost_table_test.sh
 
@@ -86,7 +86,7 @@ tests_big_little_test_LDADD = $(inside_libraries)
 
 check_PROGRAMS += tests/tables_test
 TESTS += tests/tables_test tests/names/identity_test.sh tests/names/other_cpus_test.sh
-EXTRA_DIST += tests/names/identity_test.sh tests/names/other_cpus_test.sh
+EXTRA_DIST += tests/names/identity_test.sh tests/names/other_cpus_test.sh tests/names/power
 
 tests_tables_test_SOURCES = tests/scripted/tables_test.c $(scripted_sources)
 tests_tables_test_LDFLAGS = $(scripted_flags) -Wl,--wrap=pfm_initialize
