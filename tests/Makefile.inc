@@ -89,7 +89,7 @@ tests_big_little_test_LDADD = $(inside_libraries)
 
 check_PROGRAMS += tests/tables_test
 TESTS += tests/tables_test tests/names/identity_test.sh tests/names/other_cpus_test.sh
-EXTRA_DIST += tests/names/identity_test.sh tests/names/other_cpus_test.sh
+EXTRA_DIST += tests/names/identity_test.sh tests/names/other_cpus_test.sh tests/names/power
 
 tests_tables_test_SOURCES = tests/scripted/tables_test.c $(scripted_sources)
 tests_tables_test_LDFLAGS = $(scripted_flags) -Wl,--wrap=pfm_initialize
