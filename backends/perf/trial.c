@@ -39,13 +39,22 @@ static void time_both_ways(const struct anp_group *group, uint64_t *values)
     mapping = by_instruction > by_syscall ? ANP_UNMAPPED : ANP_MAPPED_FOR_GOOD;
 }
 
-/* The group's last member is the event that is being added. */
-static int group_runs(const struct anp_perf *perf, struct anp_group *group)
+/* True if its pages show the group on the counters, which saves two system calls. */
+static bool runs_by_its_pages(const struct anp_group *group, uint64_t *values)
 {
-    uint64_t values[ANP_READ_HEADER + group->count];
+    if (mapping != ANP_MAPPED_FOR_GOOD || !anp_group_is_mapped(group) ||
+        anp_group_enable(group, true) < 0)
+        return false;
+
+    const bool runs = anp_group_read_pages(group, values, NULL) == ANP_ON_COUNTERS;
+    return anp_group_enable(group, false) == 0 && runs;
+}
+
+static int runs_by_its_times(struct anp_group *group, uint64_t *values)
+{
+    /* An earlier trial, with one more event, may have left it evicted. */
     int result = anp_group_read(group, values);
 
-    /* An earlier trial, with one more event, may have left it evicted. */
     if (result < 0 && result != ANP_EVICTED)
         return result;
 
@@ -62,9 +71,18 @@ static int group_runs(const struct anp_perf *perf, struct anp_group *group)
         anp_group_unmap(group);
     if (result == ANP_EVICTED)
         return 0;
-    if (result == 0 && !group->core_type && values[ANP_READ_HEADER + group->count - 1] > 0)
-        anp_note_counted(perf->columns[perf->count].term);
     return result < 0 ? result : values[ANP_READ_RUNNING] > before;
+}
+
+/* Unless it is for one kind of core, the group's last member is the event that is being added. */
+static int group_runs(const struct anp_perf *perf, struct anp_group *group)
+{
+    uint64_t values[ANP_READ_HEADER + group->count];
+    const int result = runs_by_its_pages(group, values) ? 1 : runs_by_its_times(group, values);
+
+    if (result > 0 && !group->core_type && values[ANP_READ_HEADER + group->count - 1] > 0)
+        anp_note_counted(perf->columns[perf->count].term);
+    return result;
 }
 
 /* Another thread may be asleep, so the same events are tried on this one. */

@@ -39,8 +39,11 @@ static char folded(char letter)
     return (char)(letter == '.' ? ':' : anp_upper(letter));
 }
 
-static bool same_name(const char *a, const char *b)
+static inline bool same_name(const char *a, const char *b)
 {
+    /* Most names are told apart at once, by more than the bit that holds a letter's case. */
+    if ((*a ^ *b) & ~0x20)
+        return false;
     for (; *a && folded(*a) == folded(*b); a++)
         b++;
     return !*a && !*b;

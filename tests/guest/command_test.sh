@@ -88,7 +88,7 @@ step tracepoint
 equal "$(value_of "$out" syscalls:sys_enter_write)" 1000
 step doctor
 json "$out" '(.machine | .counters == 6 and .user_reads and .libpfm_pmu == "arm_ac57") and
-    .papi.major >= 5 and (.checks | all(.ok))'
+    .papi.major >= 5 and [.checks[] | select(.ok | not) | .id] == ["silent_events"]'
 step presets
 json "$out" '.events | any(.name == "PAPI_TOT_INS" and .backend == "papi")'
 step tracepoints

@@ -14,7 +14,7 @@ declare -A pair_rows=([instructions]='`instructions`' [instructions,cycles]='`in
     [instructions,cycles,r42,r43]="four hardware events"
     [task-clock,page-faults,cycles,instructions,r42,r43]="two software and four hardware events, like the default")
 
-transcript=$(guest "sh compare . instructions 5 PAPI_TOT_INS PAPI_TOT_CYC PAPI_L1_LDM PAPI_L1_STM &&
+transcript=$(guest "sh compare . instructions 5 PAPI_TOT_INS PAPI_TOT_CYC PAPI_FP_INS PAPI_VEC_INS &&
     for list in ${!pair_rows[*]}; do echo \"pair \$list \$(./regions pair \$list)\"; done &&
     echo \"off \$(ANYPAPI_REGIONS=0 ./regions off)\"") ||
     fail "the guest failed"

@@ -294,7 +294,7 @@ static void hot_calls_make_no_system_call(void)
     const int syscalls = open_syscall_counter();
 
     for (uint32_t park = 0; park <= 1; park++) {
-        anypapi_set *set = must_open("PAPI_TOT_INS,PAPI_TOT_CYC,PAPI_L1_LDM,PAPI_L1_STM",
+        anypapi_set *set = must_open("PAPI_TOT_INS,PAPI_TOT_CYC,PAPI_FP_INS,PAPI_VEC_INS",
                                      OPTIONS(DIRECT, .flags = park * ANYPAPI_PARK));
         int64_t counts[4] = {0};
         int64_t totals[4] = {0};
@@ -468,7 +468,7 @@ static void paranoia_is_explained(void)
 
 static void events_that_would_read_0_are_refused(void)
 {
-    static const char *const cases[][2] = {{"PAPI_L1_DCM", "does not advertise Arm's event 0x3,"},
+    static const char *const cases[][2] = {{"PAPI_L1_ICM", "does not advertise Arm's event 0x1,"},
                                            {"r10", "does not advertise Arm's event 0x10,"},
                                            {"PAPI_LD_INS", "counted nothing in work"}};
 

@@ -10,7 +10,7 @@
 out=$(guest './counting_test; echo "suite $?"
     ./validate; echo "report $?"
     anypapi doctor
-    anypapi validate -b papi --json PAPI_TOT_INS instructions PAPI_L1_LDM PAPI_L1_DCM >json; echo "papi $?"
+    anypapi validate -b papi --json PAPI_TOT_INS instructions PAPI_FP_INS PAPI_L1_ICM >json; echo "papi $?"
     sed "s/^/json /" json
     echo "EVENT,PAPI_TOT_INS,DERIVED_ADD,INST_RETIRED,CPU_CYCLES" >wrong
     PAPI_USER_EVENTS_FILE=wrong anypapi validate PAPI_TOT_INS >text; echo "wrong $?"
