@@ -41,8 +41,10 @@ equal "$(for number in ${numbers//,/}; do sed -n "${number}p" <<<"$reasons"; don
 # What the list offers, stat counts.
 run 0 anypapi list --json -b perf faults
 jq -r '.events[] | select(.kind != "tracepoint") | .name' <<<"$out" >offered
-run 0 anypapi stat --json -e @offered true
-json "$err" '.events | length >= 3 and all(.value != null)'
+between "$(wc -l <offered)" 3 1000
+while read -r event; do
+    run 0 anypapi stat --require -e "$event" true </dev/null
+done <offered
 
 run 0 anypapi list --names M'INOR-f'
 has "$out" '^minor-faults$'

@@ -48,12 +48,17 @@ static long reads, rdpmcs;
 /* The process that is inside the model, so that a forked child does not wait for its parent. */
 static _Atomic pid_t holder;
 
-/* The C library's function of that name. */
-#define REAL(function)                                                                             \
-    ({                                                                                             \
-        static __typeof__(function) *real;                                                         \
-        real ? real : (real = dlsym(RTLD_NEXT, #function));                                        \
-    })
+/* The C library's functions. Looking one up takes the loader's lock, so set_up() does them all. */
+static void *real_syscall, *real_read, *real_close, *real_fcntl;
+
+#define REAL(function) ((__typeof__(function) *)find_real(&real_##function, #function))
+
+static void *find_real(void **function, const char *name)
+{
+    if (!*function)
+        *function = dlsym(RTLD_NEXT, name);
+    return *function;
+}
 
 /* Returns the earlier signal mask. A handler of the program's may read its counters too. */
 static uint64_t enter(void)
@@ -408,6 +413,8 @@ __attribute__((constructor)) static void set_up(void)
 {
     const char *name = getenv("STAND_IN");
 
+    if (!REAL(syscall) || !REAL(read) || !REAL(close) || !REAL(fcntl))
+        abort();
     is_locked_out = name && strcmp(name, "locked") == 0;
     for (size_t i = 0; name && i < sizeof machines / sizeof machines[0]; i++) {
         if (strcmp(name, machines[i].name) == 0) {

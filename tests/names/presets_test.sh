@@ -3,6 +3,7 @@
 # shellcheck source=tests/command/checks.bash
 . "$SOURCE_DIR/tests/command/checks.bash"
 cd "$scratch" || exit
+unset ANYPAPI_CPU
 names=$SOURCE_DIR/lib/names
 tables=$BUILD_DIR/lib/names/preset_tables.tsv
 encode=$BUILD_DIR/tests/encode_presets

@@ -28,7 +28,7 @@ our_codes=$out our_shape=$(shape)
 equal "$(xargs <<<"$out")$err" "end=early: -14 stop: -7 stop: -7"
 check_run
 
-if can "PAPI's tool" papi_hl_output_writer; then
+if can "PAPI's tool" reference-papi; then
     run 0 papi_hl_output_writer --type=summary --notation=raw
     json "$out" '.inner | .region_count == 2 and ."perf::PAGE-FAULTS".total >= 350'
     run 0 papi_hl_output_writer --type=detail

@@ -66,7 +66,7 @@ if can "a binary of PAPI's" papi-headers; then
     json "$out" '.events[0].status == "simulated"'
     between "$(jq '.regions[0].counts[0].inclusive' <<<"$out")" 2000000 2010000
     run 1 anypapi report real papi_hl_output
-    if can "PAPI's tool" papi_hl_output_writer; then
+    if can "PAPI's tool" reference-papi; then
         run 0 papi_hl_output_writer --type=detail --notation=raw
         has "$out" 'PAPI_TOT_INS.*200[0-9]{4}'
     fi
