@@ -9,7 +9,8 @@ enum { STRAY_FAULTS = SANITIZED ? 300 : 40 };
 
 static const char *some_events(void)
 {
-    return have_pmu() ? "page-faults,instructions" : "page-faults,minor-faults";
+    /* On a hybrid CPU the PAPI backend takes no hardware event. */
+    return have_pmu() && !is_hybrid() ? "page-faults,instructions" : "page-faults,minor-faults";
 }
 
 /* A machine with a PMU may be an emulated one, which is slow, and so is a sanitizer. */
