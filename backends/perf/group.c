@@ -22,15 +22,48 @@ int anp_group_check(const struct anp_group *group)
     return group->count == 0 || anp_member_is_ours(group->members) ? 0 : ANP_CLOSED;
 }
 
-static void map_member(struct anp_group *group, struct anp_member *member)
+static int open_member(const struct anp_group *group, struct perf_event_attr *attr,
+                       enum anp_lifetime lifetime)
 {
-    member->page = anp_sys_map(member->fd, 1);
-    group->mapped += member->page != NULL;
+    const int leader = group->count == 0 ? -1 : group->members[0].fd;
+    int fd = anp_sys_open(attr, group->thread, group->cpu, leader, lifetime);
+
+    if (fd == -ENOENT && group->core_type && (fd = anp_use_arm_code(attr, group->core_type)) == 0)
+        fd = anp_sys_open(attr, group->thread, group->cpu, leader, lifetime);
+    return fd;
+}
+
+/* Leaves the member without a page if the kernel refuses the mapping. */
+static int hold_by_page(const struct anp_group *group, struct perf_event_attr *attr,
+                        struct anp_member *member)
+{
+    const int fd = open_member(group, attr, ANP_CLOSED_AT_ONCE);
+
+    if (fd < 0)
+        return fd;
+    member->page = anp_sys_map(fd, 1);
+    member->fd = ANP_HELD_BY_PAGE;
+    anp_sys_close(fd);
+    return 0;
+}
+
+static int hold_by_descriptor(const struct anp_group *group, struct perf_event_attr *attr,
+                              bool wants_page, struct anp_member *member)
+{
+    member->fd = open_member(group, attr, ANP_KEPT);
+    if (member->fd < 0)
+        return member->fd;
+    member->id = anp_sys_id(member->fd);
+    member->page = wants_page ? anp_sys_map(member->fd, 1) : NULL;
+    return 0;
 }
 
 int anp_group_add(struct anp_group *group, struct perf_event_attr attr, uint32_t column)
 {
     const bool leads = group->count == 0;
+    const bool wants_page = group->mapping != ANP_UNMAPPED && group->mapped == group->count;
+    struct anp_member member = {.column = column, .lock = ANP_NO_LOCK};
+    int result = 0;
 
     if (anp_grow(&group->members, group->count, sizeof *group->members) < 0)
         return -ENOMEM;
@@ -38,24 +71,14 @@ int anp_group_add(struct anp_group *group, struct perf_event_attr attr, uint32_t
     attr.disabled = leads;
     attr.enable_on_exec &= leads;
     attr.pinned &= leads;
-
-    const int leader = leads ? -1 : group->members[0].fd;
-    int fd = anp_sys_open(&attr, group->thread, group->cpu, leader);
-    if (fd == -ENOENT && group->core_type && (fd = anp_use_arm_code(&attr, group->core_type)) == 0)
-        fd = anp_sys_open(&attr, group->thread, group->cpu, leader);
-    if (fd < 0)
-        return fd;
-
-    struct anp_member *member = &group->members[group->count++];
-    *member = (struct anp_member){.fd = fd, .column = column, .lock = ANP_NO_LOCK};
-    if (group->mapping != ANP_UNMAPPED && group->mapped + 1 == group->count)
-        map_member(group, member);
-    if (member->page && group->mapping == ANP_MAPPED_FOR_GOOD && !leads && !attr.sample_period) {
-        anp_sys_close(fd);
-        member->fd = ANP_HELD_BY_PAGE;
-    } else {
-        member->id = anp_sys_id(fd);
-    }
+    if (wants_page && group->mapping == ANP_MAPPED_FOR_GOOD && !leads && !attr.sample_period)
+        result = hold_by_page(group, &attr, &member);
+    if (result == 0 && !member.page)
+        result = hold_by_descriptor(group, &attr, wants_page, &member);
+    if (result < 0)
+        return result;
+    group->members[group->count++] = member;
+    group->mapped += member.page != NULL;
     return 0;
 }
 

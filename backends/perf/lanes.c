@@ -115,7 +115,7 @@ static int explain(const struct anp_perf *perf, const struct anp_group *group,
 
     attr.disabled = 1;
     if (group->count > 0 && (error == EINVAL || error == ENOSPC || error == E2BIG)) {
-        const int alone = anp_sys_open(&attr, group->thread, group->cpu, -1);
+        const int alone = anp_sys_open(&attr, group->thread, group->cpu, -1, ANP_CLOSED_AT_ONCE);
 
         if (alone >= 0) {
             anp_sys_close(alone);
@@ -130,7 +130,7 @@ static int explain(const struct anp_perf *perf, const struct anp_group *group,
         (void)anp_attr_for(&with_children, column, group, &attr);
         attr.disabled = 1;
 
-        const int fd = anp_sys_open(&attr, group->thread, group->cpu, -1);
+        const int fd = anp_sys_open(&attr, group->thread, group->cpu, -1, ANP_CLOSED_AT_ONCE);
         if (fd >= 0) {
             anp_sys_close(fd);
             return anp_fail(ANYPAPI_ENOTSUP,

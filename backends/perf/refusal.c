@@ -35,7 +35,7 @@ static bool refuses_user_mode(void)
                                          .disabled = 1,
                                          .exclude_kernel = 1,
                                          .exclude_hv = 1};
-    const int fd = anp_sys_open(&attr, 0, -1, -1);
+    const int fd = anp_sys_open(&attr, 0, -1, -1, ANP_CLOSED_AT_ONCE);
 
     if (fd >= 0)
         anp_sys_close(fd);

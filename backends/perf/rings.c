@@ -112,7 +112,7 @@ bool anp_rings_work(void)
     spare_pages = (long)anp_online_cpus() * BYTES_PER_CPU / getpagesize();
     anp_ring_allow(&attr);
 
-    const int fd = anp_sys_open(&attr, 0, -1, -1);
+    const int fd = anp_sys_open(&attr, 0, -1, -1, ANP_CLOSED_AT_ONCE);
     if (fd < 0)
         return false;
 

@@ -87,7 +87,7 @@ static void wait_for_copying(const struct anp_perf *perf, pid_t thread)
             attr.config = PERF_COUNT_SW_DUMMY;
         }
 
-        const int fd = anp_sys_open(&attr, thread, -1, -1);
+        const int fd = anp_sys_open(&attr, thread, -1, -1, ANP_CLOSED_AT_ONCE);
         if (fd >= 0)
             anp_sys_close(fd);
     }

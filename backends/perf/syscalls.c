@@ -14,14 +14,15 @@ static long or_errno(long result)
     return result < 0 ? -errno : result;
 }
 
-int anp_sys_open(const struct perf_event_attr *attr, pid_t thread, int cpu, int leader)
+int anp_sys_open(const struct perf_event_attr *attr, pid_t thread, int cpu, int leader,
+                 enum anp_lifetime lifetime)
 {
     /* A copy, as the kernel writes its own size into one that is too big. */
     struct perf_event_attr copy = *attr;
     const int fd = (int)or_errno(
         syscall(SYS_perf_event_open, &copy, thread, cpu, leader, PERF_FLAG_FD_CLOEXEC));
 
-    return fd < 0 ? fd : anp_move_descriptor_up(fd);
+    return fd < 0 || lifetime == ANP_CLOSED_AT_ONCE ? fd : anp_move_descriptor_up(fd);
 }
 
 void anp_sys_close(int fd)

@@ -6,8 +6,12 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+/* A descriptor that is kept gets a high number, where the program is unlikely to reuse it. */
+enum anp_lifetime { ANP_CLOSED_AT_ONCE, ANP_KEPT };
+
 /* These two need the lock. */
-int anp_sys_open(const struct perf_event_attr *attr, pid_t thread, int cpu, int leader);
+int anp_sys_open(const struct perf_event_attr *attr, pid_t thread, int cpu, int leader,
+                 enum anp_lifetime lifetime);
 void anp_sys_close(int fd);
 
 /* A number that no other event since boot has had; 0 if the descriptor is not an event's. */

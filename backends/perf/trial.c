@@ -52,13 +52,14 @@ static bool runs_by_its_pages(const struct anp_group *group, uint64_t *values)
 
 static int runs_by_its_times(struct anp_group *group, uint64_t *values)
 {
-    /* An earlier trial, with one more event, may have left it evicted. */
-    int result = anp_group_read(group, values);
+    const bool is_new = group->count == 1 && !group->core_type && !group->topdown;
+    int result = is_new ? 0 : anp_group_read(group, values);
 
+    /* An earlier trial, with one more event, may have left it evicted. */
     if (result < 0 && result != ANP_EVICTED)
         return result;
 
-    const uint64_t before = result == 0 ? values[ANP_READ_RUNNING] : 0;
+    const uint64_t before = result == 0 && !is_new ? values[ANP_READ_RUNNING] : 0;
     result = anp_group_enable(group, true);
     if (result < 0)
         return result;

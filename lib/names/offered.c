@@ -187,6 +187,11 @@ int anp_require_advertised(const struct anp_term *term)
     return result;
 }
 
+bool anp_is_certain_preset(int preset)
+{
+    return memchr(certain_presets, preset, sizeof certain_presets) != NULL;
+}
+
 bool anp_awaits_proof(const struct anp_term *term)
 {
     const struct certain_event *event = find_certain(term);

@@ -51,15 +51,17 @@ static bool reads_zero(const struct anp_term *term)
            times.running >= SHORTEST_RUN_NS;
 }
 
-static int check_core_term(const struct anp_term *term)
+/* `is_certain` says that any code causes it, though our own tables may not know that. */
+static int check_core_term(const struct anp_term *term, bool is_certain)
 {
     const struct anp_pmus *cores = NULL;
     int result = anp_require_advertised(term);
 
-    if (result == 0)
-        result = anp_core_pmus(&cores);
+    if (result < 0 || !(is_certain || anp_awaits_proof(term)))
+        return result;
+    result = anp_core_pmus(&cores);
     /* A guest sees one kind of core. On a hybrid CPU, the thread may just be on another. */
-    if (result < 0 || cores->count != 1 || !anp_awaits_proof(term) || !reads_zero(term))
+    if (result < 0 || cores->count != 1 || !reads_zero(term))
         return result;
     return anp_fail(ANYPAPI_EUNAVAILABLE,
                     "%s counted nothing in work that must cause it, most likely because the "
@@ -68,14 +70,14 @@ static int check_core_term(const struct anp_term *term)
 }
 
 /* A name that only the backend knows cannot be checked, and passes. */
-static int check_native_name(const char *name)
+static int check_native_name(const char *name, bool is_certain)
 {
     struct anp_event *event = NULL;
     int result = anp_resolve(name, &(struct anp_lookup){.domain = ANYPAPI_USER}, &event);
 
     for (size_t i = 0; result == 0 && i < event->term_count; i++)
         if (event->terms[i].source == ANP_CORE)
-            result = check_core_term(&event->terms[i]);
+            result = check_core_term(&event->terms[i], is_certain);
     anp_event_free(event);
     return result == ANYPAPI_EUNAVAILABLE || anp_is_shortage(result) ? result : 0;
 }
@@ -91,7 +93,8 @@ static int check_backends_preset(const struct anp_backend *backend, const char *
 
     int result = backend->define(name, &definition);
     for (size_t i = 0; result == 0 && i < definition->term_count; i++)
-        result = check_native_name(definition->terms[i].name);
+        result = check_native_name(definition->terms[i].name,
+                                   definition->term_count == 1 && anp_is_certain_preset(preset));
     anp_event_free(definition);
     has_passed[preset] = result == 0;
     return result;
@@ -103,5 +106,5 @@ int anp_require_working_term(const struct anp_backend *backend, const struct anp
         return 0;
     if (term->source == ANP_BY_BACKEND)
         return check_backends_preset(backend, term->name);
-    return term->source == ANP_CORE ? check_core_term(term) : 0;
+    return term->source == ANP_CORE ? check_core_term(term, false) : 0;
 }

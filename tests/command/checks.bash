@@ -67,6 +67,13 @@ truth_of() { have "$1" && echo true || echo false; }
 # The value of an event in the output of "stat -x,".
 value_of() { awk -F, -v name="$2" '$3 == name || $3 == name ":u" { print $1; exit }' <<<"$1"; }
 
+# PAPI's own reader of ./papi_hl_output. 7.0 takes that folder by default, and 7.2 must be told.
+papi_writer() {
+    local source=()
+    [[ $(papi_hl_output_writer --help) != *--source_dir* ]] || source=(--source_dir=papi_hl_output)
+    papi_hl_output_writer "${source[@]}" "$@"
+}
+
 # Waits for something that another process is about to do.
 eventually() {
     local attempt

@@ -129,9 +129,9 @@ static void try_attaching(void)
 
 static void try_multiplexing(void)
 {
-    static const char *const names[] = {"INST_RETIRED",     "L1I_CACHE_REFILL", "L1D_CACHE_REFILL",
-                                        "L1D_CACHE_ACCESS", "L1I_TLB_REFILL",   "L1D_TLB_REFILL",
-                                        "BRANCH_MISPRED",   "BRANCH_PRED"};
+    static const char *const names[] = {"INST_RETIRED",     "L1D_READ_ACCESS",  "L1D_WRITE_ACCESS",
+                                        "L1D_READ_REFILL",  "L1D_WRITE_REFILL", "L2D_READ_ACCESS",
+                                        "L2D_WRITE_ACCESS", "L2D_READ_REFILL"};
     const int set = new_set("multiplex after adding");
 
     SHOW(PAPI_multiplex_init());

@@ -65,7 +65,7 @@ static void try_events(int after_shutdown)
     int result;
 
     /* 7.2 refuses these before init, where 7.0 and the drop-in answer. */
-    if (after_shutdown || PAPI_VERSION < PAPI_VERSION_NUMBER(7, 2, 0, 0))
+    if (after_shutdown || PAPI_VERSION_MINOR(PAPI_VER_CURRENT) < 2)
         try_presets(after_shutdown);
     TRY(PAPI_event_code_to_name(PAPI_NATIVE_MASK, name));
     TRY(PAPI_event_name_to_code("PAPI_TOT_CYC", &code));

@@ -29,14 +29,14 @@ equal "$(xargs <<<"$out")$err" "end=early: -14 stop: -7 stop: -7"
 check_run
 
 if can "PAPI's tool" reference-papi; then
-    run 0 papi_hl_output_writer --source_dir=papi_hl_output --type=summary --notation=raw
+    run 0 papi_writer --type=summary --notation=raw
     json "$out" '.inner | .region_count == 2 and ."perf::PAGE-FAULTS".total >= 350'
-    run 0 papi_hl_output_writer --source_dir=papi_hl_output --type=detail
+    run 0 papi_writer --type=detail
     json "$out" '[.ranks[].threads[].regions[].name] == ["outer", "inner", "inner", "again"]'
     fresh
     run 0 env -u PAPI_EVENTS marks_hl begin=open pairs=3
     equal "$err" ""
-    run 0 papi_hl_output_writer
+    run 0 papi_writer
     json "$out" '.pair | ."Region count" == 3 and has("CPU time in s")'
 fi
 

@@ -50,8 +50,10 @@ WRAP(int, timer_create, (clockid_t clock, struct sigevent *event, timer_t *timer
      (clock, event, timer), EAGAIN, -1)
 WRAP(int, sched_setaffinity, (pid_t thread, size_t size, const cpu_set_t *cpus),
      (thread, size, cpus), EINVAL, -1)
-WRAP(int, anp_sys_open, (const struct perf_event_attr *attr, pid_t thread, int cpu, int leader),
-     (attr, thread, cpu, leader), EMFILE, -EMFILE)
+WRAP(int, anp_sys_open,
+     (const struct perf_event_attr *attr, pid_t thread, int cpu, int leader,
+      enum anp_lifetime lifetime),
+     (attr, thread, cpu, leader, lifetime), EMFILE, -EMFILE)
 WRAP(long, anp_sys_read, (int fd, void *buffer, size_t size), (fd, buffer, size), EIO, -EIO)
 WRAP(int, anp_sys_ioctl, (int fd, unsigned long request, const void *argument),
      (fd, request, argument), EIO, -EIO)

@@ -1,4 +1,5 @@
 #include "tests/scripted/kernel.h"
+#include "backends/perf/syscalls.h"
 #include <errno.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -46,7 +47,8 @@ static struct pmu_event *event_of(int fd)
     return by_descriptor[fd - FIRST_FD];
 }
 
-int __wrap_anp_sys_open(const struct perf_event_attr *attr, pid_t thread, int cpu, int leader_fd);
+int __wrap_anp_sys_open(const struct perf_event_attr *attr, pid_t thread, int cpu, int leader_fd,
+                        enum anp_lifetime lifetime);
 void __wrap_anp_sys_close(int fd);
 long __wrap_anp_sys_read(int fd, void *buffer, size_t size);
 int __wrap_anp_sys_ioctl(int fd, unsigned long request, const void *argument);
@@ -71,12 +73,14 @@ static int check_open(const struct perf_event_attr *attr, pid_t thread,
     return pmu_check(attr, leader);
 }
 
-int __wrap_anp_sys_open(const struct perf_event_attr *attr, pid_t thread, int cpu, int leader_fd)
+int __wrap_anp_sys_open(const struct perf_event_attr *attr, pid_t thread, int cpu, int leader_fd,
+                        enum anp_lifetime lifetime)
 {
     struct pmu_event *leader = leader_fd < 0 ? NULL : event_of(leader_fd);
     const int result = check_open(attr, thread, leader);
     int index = 0;
 
+    (void)lifetime;
     script.last_attr = *attr;
     script.last_cpu = cpu;
     if (result < 0)

@@ -67,7 +67,7 @@ if can "a binary of PAPI's" papi-headers; then
     between "$(jq '.regions[0].counts[0].inclusive' <<<"$out")" 2000000 2010000
     run 1 anypapi report real papi_hl_output
     if can "PAPI's tool" reference-papi; then
-        run 0 papi_hl_output_writer --source_dir=papi_hl_output --type=detail --notation=raw
+        run 0 papi_writer --type=detail --notation=raw
         has "$out" 'PAPI_TOT_INS.*200[0-9]{4}'
     fi
 fi
