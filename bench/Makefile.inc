@@ -28,7 +28,7 @@ EXTRA_DIST += bench/compare
 EXTRA_PROGRAMS += bench/definitions
 CLEANFILES += bench/definitions
 bench_definitions_SOURCES = bench/definitions.c bench/measure.h
-bench_definitions_LDADD = lib/libanypapi.la lib/base/libbase.la
+bench_definitions_LDADD = lib/libanypapi.la
 
 EXTRA_PROGRAMS += bench/sim
 CLEANFILES += bench/sim

@@ -1,4 +1,4 @@
-EXTRA_DIST += .clang-format .clang-tidy docs scripts packaging/abi packaging/libanypapi.map \
+EXTRA_DIST += .clang-format .clang-tidy docs scripts packaging/abi \
 	tests/release/CMakeLists.txt tests/release/count_faults.c tests/release/run tests/musl
 
 pkgconfigdir = $(libdir)/pkgconfig

@@ -1,5 +1,7 @@
 bin_PROGRAMS += tools/anypapi
-tools_anypapi_LDADD = $(internal_libraries) lib/libanypapi.la $(JANSSON_LIBS) -lm
+tools_anypapi_LDADD = lib/libanypapi.la $(JANSSON_LIBS) -lm
+# Only position-independent code may take the address of a protected function.
+tools_anypapi_CFLAGS = $(AM_CFLAGS) -fPIC
 tools_anypapi_SOURCES = \
 	tools/cli.c tools/cli.h \
 	tools/commands.h \
@@ -53,5 +55,5 @@ include tools/report/Makefile.inc
 include tools/sim/Makefile.inc
 include tools/validate/Makefile.inc
 
-tools/prefix.$(OBJEXT): Makefile
-tools/prefix.$(OBJEXT): DEFS += -DINSTALLED_BINDIR='"$(bindir)"' -DINSTALLED_DROPIN='"$(papidir)"'
+tools/anypapi-prefix.$(OBJEXT): Makefile
+tools/anypapi-prefix.$(OBJEXT): DEFS += -DINSTALLED_BINDIR='"$(bindir)"' -DINSTALLED_DROPIN='"$(papidir)"'

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define ANYPAPI_VERSION "0.1.0"
+#define ANYPAPI_VERSION "0.3.0"
 
 /* Lazy binding would charge the dynamic linker's work to the first region that a program counts. */
 #if defined(__has_attribute)

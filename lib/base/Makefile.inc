@@ -1,6 +1,5 @@
-# An internal library. The drop-in and the command link it too, and get copies of their own.
 noinst_LTLIBRARIES += lib/base/libbase.la
-lib_base_libbase_la_CFLAGS = $(library_cflags)
+lib_base_libbase_la_CFLAGS = $(exported_cflags)
 lib_base_libbase_la_SOURCES = \
 	lib/base/array.c lib/base/array.h \
 	lib/base/cleanup.h \
@@ -22,5 +21,3 @@ lib_base_libbase_la_SOURCES = \
 	lib/base/terms.c lib/base/terms.h \
 	lib/base/text.c lib/base/text.h \
 	lib/base/thread.c lib/base/thread.h
-
-lib_libcore_la_SOURCES += lib/base/public.c

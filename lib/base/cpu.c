@@ -31,7 +31,7 @@ static int stand_in(const char *identity, struct anp_core_kinds *kinds)
 {
     *kinds = (struct anp_core_kinds){.count = 1, .stands_in = true};
     if (anp_parse_cpu_id(identity, &kinds->all[0].id) < 0)
-        return anp_fail(ANYPAPI_EINVAL, "in ANYPAPI_CPU, %s", anp_last_error());
+        return anp_fail(ANYPAPI_EINVAL, "in ANYPAPI_CPU, %s", anypapi_last_error());
     return 0;
 }
 

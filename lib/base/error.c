@@ -108,7 +108,7 @@ void anp_log(const char *format, ...)
     va_end(arguments);
 }
 
-const char *anp_last_error(void)
+const char *anypapi_last_error(void)
 {
     struct anp_failure *failure = &anp_local.failure;
     const char *cause = failure->cause;
@@ -119,4 +119,37 @@ const char *anp_last_error(void)
             failure->cause = cause;
     }
     return anp_failure_text(failure);
+}
+
+int anypapi_last_code(void)
+{
+    return anp_local.failure.code;
+}
+
+const char *anypapi_strerror(int code)
+{
+    static const char *const words[] = {
+        [ANYPAPI_OK] = "no error",
+        [-ANYPAPI_EINVAL] = "invalid argument",
+        [-ANYPAPI_ENOMEM] = "out of memory",
+        [-ANYPAPI_ESYS] = "a system call failed",
+        [-ANYPAPI_ENAME] = "unknown event name",
+        [-ANYPAPI_EUNAVAILABLE] = "the event is unavailable on this machine",
+        [-ANYPAPI_EPERM] = "not permitted",
+        [-ANYPAPI_ECONFLICT] = "the events do not fit the counters",
+        [-ANYPAPI_ELOST] = "the set lost its counters",
+        [-ANYPAPI_ERUNNING] = "the set is running",
+        [-ANYPAPI_ESTOPPED] = "the set is not running",
+        [-ANYPAPI_ETARGET] = "no such thread, process or CPU",
+        [-ANYPAPI_ELIMIT] = "past a limit",
+        [-ANYPAPI_EBACKEND] = "the backend is absent or failed",
+        [-ANYPAPI_ENOTSUP] = "not supported",
+    };
+
+    return code <= 0 && code > -(int)ANP_LENGTH(words) ? words[-code] : "unknown error code";
+}
+
+const char *anypapi_version(void)
+{
+    return ANYPAPI_VERSION;
 }

@@ -45,9 +45,6 @@ static inline bool anp_is_shortage(int code)
     return code == ANYPAPI_ENOMEM || code == ANYPAPI_ESYS;
 }
 
-/* The text of this thread's latest failure. */
-const char *anp_last_error(void);
-
 /* Moves the failure out of the thread, to be put back or dropped. */
 struct anp_failure anp_failure_take(void);
 void anp_failure_put(struct anp_failure failure);

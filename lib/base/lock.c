@@ -146,7 +146,7 @@ struct anp_failure anp_enter(void)
 {
     /* Spells out a brief failure, whose subject a later one would overwrite. */
     if (anp_local.failure.cause)
-        (void)anp_last_error();
+        (void)anypapi_last_error();
     anp_lock();
     return anp_failure_take();
 }

@@ -10,8 +10,9 @@
 
 static pthread_key_t exit_key;
 static bool installed;
-static struct anp_thread_hooks *top_layer;
+static _Atomic(struct anp_thread_hooks *) top_layer;
 
+/* The loader runs one constructor at a time, but other threads may be walking the list. */
 void anp_add_thread_hooks(struct anp_thread_hooks *hooks)
 {
     hooks->below = top_layer;

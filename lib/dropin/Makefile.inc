@@ -111,7 +111,7 @@ papi/lib/libpapi.so.7.2: lib/dropin/libdropin.la lib/libanypapi.la lib/dropin/li
 	    -Wl,-z,nodelete -Wl,-Bsymbolic-functions \
 	    -Wl,--version-script=$(srcdir)/lib/dropin/libpapi.map \
 	    -Wl,--whole-archive lib/dropin/.libs/libdropin.a -Wl,--no-whole-archive \
-	    lib/report/.libs/libreport.a lib/base/.libs/libbase.a $(dropin_core_link) $(LIBS)
+	    $(dropin_core_link) $(LIBS)
 else
 dropin_library = papi/lib/libpapi.a
 dropin_ldadd = $(dropin_library) -lpfm $(LIBS)

@@ -1,10 +1,4 @@
-/*
- * The drop-in's state as a whole, and how its calls fail.
- *
- * anp_lock() guards the drop-in's tables. In libpapi.a it is also the unified API's lock, but
- * libpapi.so has one of its own, and fork takes both. So with the lock held, call nothing of the
- * unified API that locks, and do not take the lock in a function that the unified API calls back.
- */
+/* The drop-in's state as a whole, and how its calls fail. anp_lock() guards its tables. */
 #ifndef ANPD_STATE_H
 #define ANPD_STATE_H
 

@@ -3,7 +3,6 @@
 #include "lib/base/sized.h"
 #include "lib/regions/names.h"
 #include "lib/regions/recorder.h"
-#include "lib/report/off_switch.h"
 #include "lib/set/backend_names.h"
 #include "lib/set/hot_path.h"
 #include <string.h>

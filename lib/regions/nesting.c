@@ -5,7 +5,6 @@
 #include "lib/base/shelter.h"
 #include "lib/base/thread.h"
 #include "lib/regions/recorder.h"
-#include "lib/report/off_switch.h"
 
 ANP_THREAD_LOCAL struct anp_recorder *anp_recorders, *anp_hot_recorders;
 static ANP_THREAD_LOCAL int pauses, ignored_begins;

@@ -48,4 +48,8 @@ void anp_snapshot(anypapi_profile *profile, anypapi_results *results);
 /* Under the lock: adds the totals of a thread that is exiting to `folded`. False without memory. */
 bool anp_fold_thread(anypapi_profile *profile, const struct anp_recorder *recorder);
 
+/* ANYPAPI_REGIONS has switched the default profile off. Hidden, so that a mark reads it directly.
+ */
+extern __attribute__((visibility("hidden"))) bool anp_regions_are_off;
+
 #endif

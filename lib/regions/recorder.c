@@ -3,6 +3,7 @@
 #include "lib/base/error.h"
 #include "lib/base/lock.h"
 #include "lib/base/thread.h"
+#include "lib/report/off_switch.h"
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -103,11 +104,14 @@ static void in_forked_child(void)
     anp_recorders = anp_hot_recorders = NULL;
 }
 
-ANP_AT_LOAD(2) static void add_hooks(void)
+bool anp_regions_are_off;
+
+ANP_AT_LOAD(2) static void set_up(void)
 {
     static struct anp_thread_hooks hooks = {at_thread_exit, in_forked_child, NULL};
 
     anp_add_thread_hooks(&hooks);
+    anp_regions_are_off = anp_regions_are_switched_off();
 }
 
 /* Touched now, so that its page faults fall in no region. */

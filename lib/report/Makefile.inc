@@ -1,6 +1,5 @@
-# An internal library on the public API and lib/base. The drop-in and the command link it too.
 noinst_LTLIBRARIES += lib/report/libreport.la
-lib_report_libreport_la_CFLAGS = $(library_cflags)
+lib_report_libreport_la_CFLAGS = $(exported_cflags)
 lib_report_libreport_la_SOURCES = \
 	lib/report/csv.c \
 	lib/report/escape.c lib/report/escape.h \
@@ -11,9 +10,8 @@ lib_report_libreport_la_SOURCES = \
 	lib/report/notes.c lib/report/notes.h \
 	lib/report/off_switch.c lib/report/off_switch.h \
 	lib/report/output.c lib/report/output.h \
+	lib/report/results.c lib/report/results.h \
 	lib/report/results_json.c lib/report/results_json.h \
 	lib/report/sigterm.c lib/report/sigterm.h \
 	lib/report/summary.c lib/report/summary.h \
 	lib/report/table.c
-
-lib_libcore_la_SOURCES += lib/report/results.c lib/report/results.h

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* Set at load, so that no region has a begin and no end. */
-extern __attribute__((visibility("hidden"))) bool anp_regions_are_off;
+/* Ask at load, so that no region has a begin and no end. */
+bool anp_regions_are_switched_off(void);
 
 #endif

@@ -9,7 +9,7 @@ check_PROGRAMS += tests/regions/marks tests/regions/marks_hl tests/regions/habit
 guest_programs += tests/regions/marks tests/regions/marks_hl bench/regions
 
 with_dropin_cppflags = $(AM_CPPFLAGS) -DWITH_PAPI -I$(srcdir)/include/dropin
-with_dropin_libraries = lib/dropin/libdropin.la $(internal_libraries) lib/libanypapi.la
+with_dropin_libraries = lib/dropin/libdropin.la lib/libanypapi.la
 
 tests_regions_marks_LDADD = lib/libanypapi.la
 tests_regions_marks_hl_SOURCES = tests/regions/marks.c

@@ -267,7 +267,7 @@ int command_explain(int argc, char **argv)
         if (option == PMU_OPTION)
             request.other.pmu = optarg;
         if (option == CPU_OPTION && anp_parse_cpu_id(optarg, &id) < 0)
-            return cli_usage_error("%s", anp_last_error());
+            return cli_usage_error("%s", anypapi_last_error());
         if (option == CPU_OPTION)
             request.other.id = optarg;
         request.json |= option == CLI_OPTION_JSON;

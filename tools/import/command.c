@@ -74,7 +74,7 @@ static bool take_named_cpu(const char *text, struct import *import)
 
     free(id);
     if (result < 0)
-        return import_fail("%s", anp_last_error());
+        return import_fail("%s", anypapi_last_error());
     import->was_named = true;
     import->hybrid = is_hybrid_model(&import->cpu);
     import->kind = slash ? import_kind_named(slash + 1) : NULL;
@@ -91,7 +91,7 @@ static bool take_this_machine(struct import *imports, size_t *count)
     const struct anp_core_kinds *kinds = NULL;
 
     if (anp_core_kinds(&kinds) < 0)
-        return import_fail("%s", anp_last_error());
+        return import_fail("%s", anypapi_last_error());
     *count = 0;
     for (size_t i = 0; i < kinds->count; i++) {
         const struct anp_core_kind *kind = &kinds->all[i];

@@ -36,7 +36,7 @@ bool sim_is_wanted(uint32_t backend)
 
 static bool parse_geometry(const char *list, struct anp_sim_geometry *geometry)
 {
-    return anp_sim_parse_geometry(list, geometry) == 0 || cli_fail("%s", anp_last_error());
+    return anp_sim_parse_geometry(list, geometry) == 0 || cli_fail("%s", anypapi_last_error());
 }
 
 static void set_variable(const char *name, const char *value)

@@ -32,10 +32,17 @@ ANP_ALWAYS_INLINE bool is_ignored(void)
     return ANP_UNLIKELY(anp_call_is_nested());
 }
 
+static bool are_switched_off;
+
+ANP_AT_LOAD(4) static void read_switch(void)
+{
+    are_switched_off = anp_regions_are_switched_off();
+}
+
 /* For a thread with no records. The unified API ignores a mark before it looks at the name. */
 static bool is_ignored_by_unified_api(void)
 {
-    return anp_regions_are_off ||
+    return are_switched_off ||
            anypapi_profile_read(NULL, NULL, &(anypapi_call){.size = sizeof(anypapi_call)}) == 0;
 }
 
