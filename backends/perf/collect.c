@@ -11,6 +11,12 @@ static int fail_lost(const struct anp_perf *perf, const struct anp_lane *lane)
                                 "its set counts on one kind of core only, and the thread has run "
                                 "on another, or else something took the counters. Keep the thread "
                                 "on the cores where the set was opened.");
+    if (lane->kinds > 1)
+        return anp_fail_briefly(ANYPAPI_ELOST, lane->first_term->name,
+                                "its set lost the counters for part of the run, to another set or "
+                                "program, or on a kind of core where the thread could not run when "
+                                "the set was opened. Start it again, or turn on multiplexing "
+                                "(ANYPAPI_MULTIPLEX) for estimates.");
     if (!lane->hardware)
         return anp_fail_briefly(ANYPAPI_ELOST, lane->first_term->name,
                                 "the kernel's mapped pages missed some of its set's events. Start "
@@ -84,9 +90,16 @@ static struct anp_times times_since_base(const struct anp_lane *lane, const stru
                               now->times.running - lane->base.times.running};
 
     if (lane->kinds > 1) {
+        const uint64_t on_its_kind = times.running;
+        const uint64_t away = now->off_limits - lane->base.off_limits;
+
         times.enabled /= lane->kinds;
         if (times.running + (now->spread + lane->base.spread) * lane->most_running >= times.enabled)
             times.running = times.enabled;
+        if (away > 0 && times.enabled < on_its_kind + away)
+            times.enabled = on_its_kind + away;
+        if (away > 0)
+            times.running = on_its_kind;
     }
     return times;
 }

@@ -3,6 +3,7 @@
 #define ANP_PERF_COUNTERS_H
 
 #include "backends/perf/group.h"
+#include "lib/base/pmus.h"
 
 /* A hybrid CPU with more kinds of core is read by system call. */
 enum { ANP_MOST_MAPPED_KINDS = 3 };
@@ -10,6 +11,8 @@ enum { ANP_MOST_MAPPED_KINDS = 3 };
 /* A lane's times at one moment. */
 struct anp_reading {
     struct anp_times times; /* summed over the groups */
+    uint64_t
+        off_limits; /* the running time of the groups that are off limits, which is not in it */
     uint64_t spread; /* how far apart in time the groups gave them */
     uint64_t enabled[ANP_MOST_MAPPED_KINDS]; /* of the first groups, one by one */
 };
@@ -64,6 +67,14 @@ struct anp_perf {
 static inline struct anp_perf *anp_perf_of(struct anp_counters *counters)
 {
     return (struct anp_perf *)counters;
+}
+
+/* True for a group on another kind of core than its set is kept to. It counts nothing of the set's,
+ * and only shows that the target has been there. The other groups' times cannot show that, as the
+ * kernel may drop the time for which a child that has exited was away. */
+static inline bool anp_is_off_limits(const struct anp_perf *perf, const struct anp_group *group)
+{
+    return perf->request.kind && group->core_type && group->core_type != perf->request.kind->type;
 }
 
 /* lanes.c */

@@ -314,11 +314,9 @@ static int stop_by_ioctl(struct anp_counters *counters, int64_t *counts)
     return 0;
 }
 
-/* A thread that leaves its kind of core needs the checks of the general way. */
 static bool is_plain(const struct anp_lane *lane)
 {
-    return lane->group_count == 1 && lane->groups->cpu < 0 && !lane->groups->core_type &&
-           !lane->topdown;
+    return lane->group_count == 1 && lane->groups->cpu < 0 && !lane->topdown;
 }
 
 static const struct anp_counters *choose_calls(struct anp_perf *perf)

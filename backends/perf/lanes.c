@@ -81,15 +81,13 @@ static int lay_out_groups(const struct anp_request *request, struct anp_lane *la
         return add_group(lane, -1, request->cpu, core_type_of(cores, request->cpu));
     if (term->source == ANP_PACKAGE)
         return add_package_groups(lane, anp_or_empty(term->cpus));
-
-    const struct anp_pmu *kinds = request->kind ? request->kind : cores->all;
-    if (cores->count > 1 && !request->kind)
+    if (cores->count > 1)
         lane->kinds = (uint32_t)cores->count;
-    if (lane->kinds > 1 && (request->inherit || request->whole_process))
+    if (cores->count > 1 && (request->inherit || request->whole_process))
         lane->most_running = count_cpus(cores);
     for (size_t i = 0; result == 0 && i < threads * lane->kinds; i++)
         result = add_group(lane, request->counts_caller ? 0 : request->threads[i / lane->kinds], -1,
-                           cores->count > 1 ? kinds[i % lane->kinds].type : 0);
+                           lane->kinds > 1 ? cores->all[i % lane->kinds].type : 0);
     return result;
 }
 
@@ -213,9 +211,10 @@ static int join_group(struct anp_perf *perf, const struct anp_lane *lane, struct
 {
     const struct anp_column *column = &perf->columns[perf->count];
     struct perf_event_attr attr;
-    const bool applies = anp_attr_for(&perf->request, column, group, &attr);
+    const bool is_off_limits = anp_is_off_limits(perf, group);
+    const bool applies = anp_attr_for(&perf->request, column, group, &attr) && !is_off_limits;
 
-    if (!applies && perf->request.kind)
+    if (!applies && !is_off_limits && perf->request.kind)
         return anp_fail(ANYPAPI_EUNAVAILABLE,
                         "it belongs to another kind of core than %s, to which the set is kept. "
                         "Count it in a set of its own.",

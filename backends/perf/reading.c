@@ -40,6 +40,10 @@ static int read_by_calls(struct anp_perf *perf, const struct anp_lane *lane, boo
             perf->evicted = lane;
         if (result < 0)
             return result;
+        if (anp_is_off_limits(perf, &lane->groups[k])) {
+            reading->off_limits += values[ANP_READ_RUNNING];
+            values[ANP_READ_RUNNING] = 0;
+        }
         add_group(lane, k, values, totals, reading);
     }
     if (lane->kinds > 1)
@@ -120,25 +124,31 @@ static bool read_turns(const struct anp_lane *lane, uint64_t on_cpu, uint64_t *t
 
 /* Nothing was lost if the kinds' running times add up to the enabled time of the one that runs now.
  * Then the lane's times can stand still. Anything else is for the kernel's own times to judge. */
-static bool read_kinds(const struct anp_lane *lane, size_t columns, uint64_t *totals,
+static bool read_kinds(const struct anp_perf *perf, const struct anp_lane *lane, uint64_t *totals,
                        struct anp_reading *reading)
 {
-    uint64_t values[ANP_MOST_MAPPED_KINDS][ANP_READ_HEADER + columns + 1];
+    uint64_t values[ANP_MOST_MAPPED_KINDS][ANP_READ_HEADER + perf->count + 1];
     uint64_t running = 0;
+    uint64_t off_limits = 0;
     int64_t enabled = INT64_MAX;
 
     for (uint32_t k = 0; k < lane->kinds; k++) {
         const enum anp_place place = anp_group_is_mapped(&lane->groups[k])
                                          ? anp_group_read_pages(&lane->groups[k], values[k], NULL)
                                          : ANP_UNREADABLE;
+        const bool is_off_limits = anp_is_off_limits(perf, &lane->groups[k]);
 
-        if (place == ANP_UNREADABLE)
+        if (place == ANP_UNREADABLE || (place == ANP_ON_COUNTERS && is_off_limits))
             return false;
-        running += values[k][ANP_READ_RUNNING];
+        if (is_off_limits)
+            off_limits += values[k][ANP_READ_RUNNING];
+        else
+            running += values[k][ANP_READ_RUNNING];
         if (place == ANP_ON_COUNTERS)
             enabled = (int64_t)(values[k][ANP_READ_ENABLED] - lane->base.enabled[k]);
     }
-    if (enabled > (int64_t)(running - lane->base.times.running + lane->base.spread))
+    if (off_limits != lane->base.off_limits ||
+        enabled > (int64_t)(running - lane->base.times.running + lane->base.spread))
         return false;
     for (uint32_t k = 0; k < lane->kinds; k++)
         add_group(lane, k, values[k], totals, reading);
@@ -155,7 +165,7 @@ static bool read_by_pages(struct anp_perf *perf, const struct anp_lane *lane, ui
     if (!anp_group_is_mapped(lane->groups) || lane->kinds > ANP_MOST_MAPPED_KINDS)
         return false;
     if (lane->kinds > 1)
-        return read_kinds(lane, perf->count, totals, reading);
+        return read_kinds(perf, lane, totals, reading);
     return perf->request.multiplex ? read_turns(lane, on_cpu, totals, reading)
                                    : read_only_group(lane, totals, reading);
 }

@@ -54,15 +54,16 @@ static int explain_permission(const struct perf_event_attr *attr, const struct a
 {
     const int32_t level = anp_paranoid_level();
     const int needed = group->cpu >= 0 ? 0 : attr->exclude_kernel ? 2 : 1;
+    const bool refuses_all = refuses_user_mode();
 
     /* The check that those kernels add does not accept CAP_PERFMON. */
-    if (level > 2 && refuses_user_mode())
+    if (level > 2 && refuses_all)
         return fail_paranoid(level, "all counting", needed, "SYS_ADMIN");
     if (needed == 0 && level > needed)
         return fail_paranoid(level, "counting whole CPUs", needed, capability());
     if (needed == 1 && level > needed)
         return fail_paranoid(level, "counting in kernel mode", needed, capability());
-    if (group->thread > 0)
+    if (group->thread > 0 && !refuses_all)
         return anp_fail(ANYPAPI_EPERM,
                         "this process may not observe thread %d. Run as its user, or grant "
                         "CAP_SYS_PTRACE.",

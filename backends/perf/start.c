@@ -4,8 +4,6 @@
 #include "backends/perf/syscalls.h"
 #include "lib/base/error.h"
 #include "lib/base/lock.h"
-#include "lib/base/pin.h"
-#include "lib/base/pmus.h"
 #include "lib/base/tasks.h"
 #include "lib/base/thread.h"
 #include <stdlib.h>
@@ -26,14 +24,6 @@ static int fail_crowded_out(struct anp_perf *perf, const struct anp_lane *lane)
                    anp_fail_briefly(ANYPAPI_ECONFLICT, lane->first_term->name,
                                     "other running sets or programs leave too few counters for its "
                                     "set. Stop one, or turn on multiplexing (ANYPAPI_MULTIPLEX)."));
-}
-
-/* Such counters are of no more use, and new ones may suit the cores where the thread is now. */
-static bool has_left_its_kind(const struct anp_request *request)
-{
-    const pid_t thread = request->counts_caller ? 0 : request->threads[0];
-
-    return anp_cpu_among(thread, request->kind->cpus) != anp_last_cpu_of(thread);
 }
 
 static bool got_counters(const struct anp_lane *lane)
@@ -61,13 +51,8 @@ int anp_perf_confirm_start(struct anp_perf *perf)
     for (uint32_t i = 0; !perf->request.multiplex && i < perf->lane_count; i++) {
         const struct anp_lane *lane = &perf->lanes[i];
 
-        if (!lane->hardware || lane->kinds > 1 || got_counters(lane))
-            continue;
-        if (perf->request.kind && has_left_its_kind(&perf->request)) {
-            perf->evicted = lane;
-            return give_up(perf, anp_perf_fail(perf, ANP_EVICTED));
-        }
-        return fail_crowded_out(perf, lane);
+        if (lane->hardware && lane->kinds == 1 && !got_counters(lane))
+            return fail_crowded_out(perf, lane);
     }
     return 0;
 }

@@ -5,6 +5,7 @@
 #include "lib/base/pmus.h"
 #include "lib/base/tasks.h"
 #include "lib/names/offered.h"
+#include <sched.h>
 
 enum { TIMINGS = 3, REMEMBERED_GROUPS = 64 };
 
@@ -134,7 +135,7 @@ static const char *cpus_of_kind(uint32_t core_type)
 static int runs_on_its_kind(struct anp_perf *perf, struct anp_group *group, bool *was_tried)
 {
     const pid_t caller = anp_caller_id();
-    const int home = anp_last_cpu_of(0);
+    const int home = sched_getcpu();
     const int cpu = anp_cpu_among(0, cpus_of_kind(group->core_type));
     struct anp_pin *visit = NULL;
     struct anp_pin *way_back = NULL;
@@ -193,7 +194,7 @@ static int group_gets_counters(struct anp_perf *perf, struct anp_group *group)
 {
     const struct anp_request *request = &perf->request;
 
-    if (group->count == 0)
+    if (group->count == 0 || anp_is_off_limits(perf, group))
         return 1;
     if (group->cpu >= 0)
         return runs_here(perf, group);

@@ -24,7 +24,7 @@ struct anp_pin {
 
 static struct anp_pin *newest;
 
-int anp_last_cpu_of(pid_t thread)
+static int last_cpu_of(pid_t thread)
 {
     struct anp_task task;
 
@@ -35,7 +35,7 @@ int anp_last_cpu_of(pid_t thread)
 
 int anp_cpu_among(pid_t thread, const char *cpus)
 {
-    const int current = anp_last_cpu_of(thread);
+    const int current = last_cpu_of(thread);
     struct cpu_mask allowed;
     int found = -1;
 
@@ -66,7 +66,7 @@ int anp_pin(pid_t thread, int cpu, struct anp_pin **pin)
     if (!fresh)
         return anp_fail_memory();
     if (cpu < 0)
-        cpu = anp_last_cpu_of(thread);
+        cpu = last_cpu_of(thread);
     if (cpu >= 0 && cpu < MOST_CPUS)
         CPU_SET_S((size_t)cpu, sizeof only, only.sets);
     anp_lock();

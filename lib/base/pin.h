@@ -6,10 +6,8 @@
 
 struct anp_pin;
 
-/* Where the thread is or last ran; or -1. A `thread` of 0 is the caller, here and below. */
-int anp_last_cpu_of(pid_t thread);
-
-/* A CPU of the list on which the thread may run, the one where it is if that is listed; or -1. */
+/* A CPU of the list on which the thread may run, the one where it is if that is listed; or -1. A
+ * `thread` of 0 is the caller. */
 int anp_cpu_among(pid_t thread, const char *cpus);
 
 /* A `cpu` of -1 is the one where the thread last ran. */

@@ -101,10 +101,12 @@ static int offer_other_kind(const struct anp_core_sums *sums, int preset, int re
         const struct anp_preset_entry *entry = entry_in(core->own, preset);
 
         if (core->kind && entry && entry->formula)
-            return anp_fail(result,
-                            "%s It can be counted if the thread is kept to the cores of %s, as "
-                            "by taskset or ANYPAPI_PIN, and %s/%s/ counts on those alone.",
-                            anypapi_last_error(), core->kind, core->kind, anp_presets[preset].name);
+            return anp_fail(
+                result,
+                "%s It can be counted if the thread is kept to the cores of %s before "
+                "the set is opened, by ANYPAPI_PIN or with taskset in front of the whole "
+                "command line, and %s/%s/ counts on those alone.",
+                anypapi_last_error(), core->kind, core->kind, anp_presets[preset].name);
     }
     return result;
 }

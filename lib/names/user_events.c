@@ -8,6 +8,7 @@
 #include "lib/names/derived.h"
 #include "lib/names/forms.h"
 #include "lib/names/kinds.h"
+#include "lib/names/offered.h"
 #include "lib/names/sysfs_terms.h"
 #include <linux/perf_event.h>
 #include <stdlib.h>
@@ -222,6 +223,17 @@ static int resolve_defined(const char *name, const struct anp_attributes *attrib
                                                : result;
 }
 
+/* Imported names are defined by raw codes. */
+static int require_known_to_kernel(const struct anp_event *event)
+{
+    int result = 0;
+
+    for (size_t i = 0; result == 0 && i < event->term_count; i++)
+        if (event->terms[i].source == ANP_CORE && event->terms[i].type == PERF_TYPE_RAW)
+            result = anp_require_known_to_kernel(event->terms[i].config);
+    return result;
+}
+
 /* A unit mask may be spelled like a modifier, so the longest name that is defined wins. */
 int anp_resolve_user_event(const char *name, const struct anp_lookup *lookup,
                            struct anp_event **event)
@@ -245,7 +257,9 @@ int anp_resolve_user_event(const char *name, const struct anp_lookup *lookup,
         *colon = '\0';
     }
     attributes.lookup.has_modifiers |= lookup->has_modifiers;
-    return resolve_defined(base, &attributes, event);
+
+    const int found = resolve_defined(base, &attributes, event);
+    return found == 0 ? require_known_to_kernel(*event) : found;
 }
 
 int anp_list_user_events(anypapi_visitor visit, void *data)

@@ -4,7 +4,9 @@
 #include "lib/metrics/counts.h"
 #include "lib/regions/names.h"
 #include "lib/regions/recorder.h"
+#include "lib/set/slow_path.h"
 #include "lib/set/tally.h"
+#include "lib/set/target.h"
 #include <string.h>
 
 /* A thread without counters tries again after this many times as long as its last try took. */
@@ -79,6 +81,17 @@ static int read_multiplexed(struct anp_recorder *recorder, int64_t *values)
     return 0;
 }
 
+static int read_plainly(const struct anp_recorder *recorder, int64_t *values)
+{
+    const struct anp_binding *binding = &recorder->set->binding;
+    const int result = anypapi_read(recorder->set, values + 1);
+
+    for (size_t i = 0; binding->skipped && i < binding->event_count; i++)
+        if (binding->events[i]->error)
+            values[1 + i] = ANP_MISSING;
+    return result;
+}
+
 static int read_columns(struct anp_recorder *recorder, int64_t *values)
 {
     values[0] = anp_now();
@@ -89,10 +102,23 @@ static int read_columns(struct anp_recorder *recorder, int64_t *values)
 
     const int result = anp_profile_multiplexes(recorder->profile)
                            ? read_multiplexed(recorder, values)
-                           : anypapi_read(recorder->set, values + 1);
+                           : read_plainly(recorder, values);
     if (result >= 0)
         anp_align_time(recorder, values);
     return result;
+}
+
+static anypapi_set *start_set(const anypapi_profile *profile, uint32_t more_flags)
+{
+    anypapi_options options = profile->options;
+
+    options.flags |= more_flags;
+
+    anypapi_set *set = anypapi_open(profile->countable, &options);
+    if (set && anypapi_start(set) == 0)
+        return set;
+    anypapi_close(set);
+    return NULL;
 }
 
 /* With the marks paused. */
@@ -101,17 +127,21 @@ static void open_counters(struct anp_recorder *recorder)
     const anypapi_profile *profile = recorder->profile;
     const int64_t began = anp_now();
     const struct anp_failure earlier = anp_enter();
-    anypapi_set *set = anypapi_open(profile->countable, &profile->options);
+    anypapi_set *set = start_set(profile, 0);
 
-    if (set && anypapi_start(set) == 0) {
+    if (!set) {
+        const int error = anypapi_last_code();
+
+        invalidate_open_calls(recorder, error, ANYPAPI_UNAVAILABLE, anypapi_last_error());
+        /* The events were chosen in another thread, whose kind of core may have more. */
+        if (anp_kinds_for(&profile->options) && anp_one_kind_may_help(anp_backend_at(0), error))
+            set = start_set(profile, ANYPAPI_SKIP_UNAVAILABLE);
+    }
+    if (set) {
         recorder->set = set;
         recorder->backend = (uint32_t)anypapi_backend_of(set);
         if (recorder->status == ANYPAPI_NOT_STARTED)
             recorder->status = ANYPAPI_COUNTED;
-    } else {
-        invalidate_open_calls(recorder, anypapi_last_code(), ANYPAPI_UNAVAILABLE,
-                              anypapi_last_error());
-        anypapi_close(set);
     }
     (void)anp_leave(earlier, 0);
     recorder->summing = false;
@@ -193,7 +223,8 @@ int anypapi_profile_release(anypapi_profile *profile)
     return 0;
 }
 
-/* A reset brings back counters that were taken away. Those that were closed must be replaced. */
+/* A reset brings back counters that were taken away. Those that were closed, or are for other
+ * cores than the thread's, must be replaced. */
 static void recover(struct anp_recorder *recorder, int error, bool a_call_suffers)
 {
     sigset_t mask;
@@ -203,7 +234,7 @@ static void recover(struct anp_recorder *recorder, int error, bool a_call_suffer
         invalidate_open_calls(recorder, error, ANYPAPI_LOST,
                               recorder->reason ? "" : anypapi_last_error());
     recorder->summing = false;
-    if (anypapi_reset(recorder->set) < 0) {
+    if (anp_set_has_changed_kinds(recorder->set) || anypapi_reset(recorder->set) < 0) {
         close_counters(recorder);
         open_counters(recorder);
     }

@@ -1,5 +1,6 @@
 #include "lib/set/binding.h"
 #include "lib/base/array.h"
+#include "lib/base/pmus.h"
 #include "lib/base/text.h"
 #include "lib/names/resolve.h"
 #include "lib/set/backend_names.h"
@@ -193,6 +194,21 @@ void anp_binding_truncate(struct anp_binding *binding, size_t count)
     binding->backend->commit(binding->counters);
 }
 
+/* A thread that may run anywhere has had every kind of core tried, so it can go where it likes. */
+static void note_allowed_kinds(struct anp_binding *binding, const anypapi_options *options)
+{
+    const struct anp_pmus *cores = NULL;
+
+    if (binding->allowed_kinds || !binding->backend->takes_one_kind ||
+        !(binding->counters->uses_hardware || binding->skipped))
+        return;
+
+    const uint32_t kinds = anp_kinds_for(options);
+    if (kinds && anp_core_pmus(&cores) == 0 &&
+        (binding->kind || binding->skipped || kinds + 1 != 1U << cores->count))
+        binding->allowed_kinds = kinds;
+}
+
 int anp_binding_extend(struct anp_binding *binding, const struct anp_plan *plan)
 {
     const size_t before = binding->event_count;
@@ -201,11 +217,13 @@ int anp_binding_extend(struct anp_binding *binding, const struct anp_plan *plan)
     binding->met_unknown_name = false;
     while (result == 0 && binding->event_count < plan->count)
         result = bind_event(binding, plan);
-    if (result < 0)
+    if (result < 0) {
         anp_binding_truncate(binding, before);
-    else
-        binding->backend->commit(binding->counters);
-    return result;
+        return result;
+    }
+    binding->backend->commit(binding->counters);
+    note_allowed_kinds(binding, plan->options);
+    return 0;
 }
 
 /* Sets *again if the target's threads changed meanwhile, so that one may have been missed. */

@@ -30,6 +30,7 @@ struct anp_binding {
     struct anp_event **events;
     struct anp_exec_watch *exec_watch; /* on a target in another process; else NULL */
     const struct anp_pmu *kind; /* the one kind of core that it counts on; NULL for all */
+    uint32_t allowed_kinds; /* anp_kinds_for() when it was opened, if that has shaped it; else 0 */
     uint64_t target_born; /* for anp_check_target() */
     uint32_t event_count, column_count, skipped;
     uint32_t failed_at; /* the index of the event that it last refused */

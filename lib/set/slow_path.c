@@ -21,7 +21,8 @@ void anp_set_choose_path(anypapi_set *set)
     const bool hot = owner && anp_set_needs_no_tally(set) && set->started_count == set->count;
     const bool runs = anp_set_runs(set);
     const bool starts_hot = hot && !runs && !(set->options.flags & ANP_PIN_FLAGS) &&
-                            !set->rebased_while_stopped && !anp_set_is_unlisted(set);
+                            !set->rebased_while_stopped && !set->binding.allowed_kinds &&
+                            !anp_set_is_unlisted(set);
 
     atomic_store_explicit(&set->hot_reader, hot && runs ? owner : ANP_NOBODY, memory_order_relaxed);
     atomic_store_explicit(&set->hot_starter, starts_hot ? owner : ANP_NOBODY, memory_order_relaxed);

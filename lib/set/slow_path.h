@@ -10,6 +10,9 @@ bool anp_set_needs_no_tally(const anypapi_set *set);
 /* Call after any change to the owner, the state or what makes counts need adjusting. */
 void anp_set_choose_path(anypapi_set *set);
 
+/* True if the target may now run on other kinds of core than the counters were chosen for. */
+bool anp_set_has_changed_kinds(const anypapi_set *set);
+
 int anp_set_begin(anypapi_set *set, bool from_zero);
 int anp_set_read(anypapi_set *set, int64_t *counts);
 int anp_set_stop(anypapi_set *set, int64_t *counts);

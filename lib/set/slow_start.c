@@ -11,9 +11,18 @@
 #include "lib/set/tally.h"
 #include "lib/set/target.h"
 
+bool anp_set_has_changed_kinds(const anypapi_set *set)
+{
+    return set->binding.allowed_kinds && set->binding.allowed_kinds != anp_kinds_for(&set->options);
+}
+
 /* Counters that count a thread as their own can be started by it alone. */
 static bool needs_reopening(const anypapi_set *set)
 {
+    /* New counters would miss the children that have the old ones, or an exec that has passed. */
+    if (!(set->options.flags & (ANYPAPI_INHERIT | ANYPAPI_START_ON_EXEC)) &&
+        anp_set_has_changed_kinds(set))
+        return true;
     if (anp_set_is_mine(set))
         return false;
     if (!set->binding.counters || set->binding.counts_caller)
@@ -38,9 +47,9 @@ static int make_ready(anypapi_set *set)
 {
     const struct anp_thread *self = anp_local.thread;
 
-    if (anp_set_is_mine(set) &&
-        ((self->parked_sets == set->parks_hardware && !anp_set_is_unlisted(set)) ||
-         anp_in_callback()))
+    if (anp_set_is_mine(set) && ((self->parked_sets == set->parks_hardware &&
+                                  !anp_set_is_unlisted(set) && !set->binding.allowed_kinds) ||
+                                 anp_in_callback()))
         return 0;
 
     const struct anp_failure earlier = anp_enter();

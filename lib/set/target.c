@@ -154,24 +154,33 @@ static bool may_run_on(const anypapi_options *options, const struct anp_pmu *kin
     return may;
 }
 
+uint32_t anp_kinds_for(const anypapi_options *options)
+{
+    const struct anp_pmus *cores = NULL;
+    uint32_t kinds = 0;
+
+    if (options->target == ANYPAPI_TARGET_CPU || anp_core_pmus(&cores) < 0 || cores->count < 2)
+        return 0;
+    for (size_t i = 0; i < cores->count; i++)
+        if (may_run_on(options, &cores->all[i]))
+            kinds |= 1U << i;
+    return kinds;
+}
+
 bool anp_next_kind_for(const anypapi_options *options, const struct anp_pmu **kind)
 {
     const struct anp_pmus *cores = NULL;
+    const uint32_t kinds = anp_kinds_for(options);
     const struct anp_pmu *previous = *kind;
-    size_t possible = 0;
 
     *kind = NULL;
-    if (options->target == ANYPAPI_TARGET_CPU || anp_core_pmus(&cores) < 0 || cores->count < 2)
+    if (kinds == 0 || (__builtin_popcount(kinds) > 1 && !(options->flags & ANYPAPI_PIN)) ||
+        anp_core_pmus(&cores) < 0)
         return false;
-    for (const struct anp_pmu *core = cores->all; core < cores->all + cores->count; core++) {
-        if (!may_run_on(options, core))
-            continue;
-        possible++;
-        if (!*kind && (!previous || core > previous))
-            *kind = core;
-    }
-    if (possible > 1 && !(options->flags & ANYPAPI_PIN))
-        *kind = NULL;
+    for (size_t i = previous ? (size_t)(previous - cores->all) + 1 : 0; !*kind && i < cores->count;
+         i++)
+        if (kinds & 1U << i)
+            *kind = &cores->all[i];
     return *kind != NULL;
 }
 

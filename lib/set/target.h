@@ -16,6 +16,9 @@ int anp_request_is_stale(const anypapi_options *options, const struct anp_reques
  * which starts as 0, so that a later one can tell the target from a new owner of its id. */
 int anp_check_target(const anypapi_options *options, uint64_t *born);
 
+/* A bit for each kind of core on which the target may run; 0 unless the CPU is hybrid. */
+uint32_t anp_kinds_for(const anypapi_options *options);
+
 /* Steps through the kinds of core to which the set could be kept: the only one where its target may
  * run, or for a set that pins its thread, any where it may. *kind starts and ends as NULL. */
 bool anp_next_kind_for(const anypapi_options *options, const struct anp_pmu **kind);

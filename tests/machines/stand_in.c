@@ -167,6 +167,8 @@ static void catch_up(int context)
     const struct pmu_event *clock = NULL;
     struct real_reading passed = {0};
     struct real_reading now;
+    uint64_t on_kind[LITTLE_TYPE + 1] = {0};
+    bool has_clock_on[LITTLE_TYPE + 1] = {false};
 
     FOR_EACH_EVENT (event) {
         if (event->context != context || event->leader != event || !read_real(event, &now))
@@ -181,17 +183,25 @@ static void catch_up(int context)
             passed.enabled = now.enabled - event->real_enabled;
             passed.running = now.running - event->real_running;
         }
+        if (event->enabled && pmu_is_on_core(&event->attr)) {
+            const uint32_t kind = pmu_type_of(&event->attr);
+            const uint64_t ran = now.running - event->real_running;
+
+            has_clock_on[kind] = true;
+            on_kind[kind] = ran > on_kind[kind] ? ran : on_kind[kind];
+        }
         event->real_enabled = now.enabled;
         event->real_running = now.running;
     }
     if (clock) {
         const uint32_t own = pmu_type_of(&clock->attr);
-        const bool moves = pmu.little_counters && context > 0;
-        const uint64_t here =
-            moves && passed.running < passed.enabled ? passed.running : passed.enabled;
+        const uint32_t other = own == BIG_TYPE ? LITTLE_TYPE : BIG_TYPE;
 
-        run_on(clock, own, here);
-        run_on(clock, own == BIG_TYPE ? LITTLE_TYPE : BIG_TYPE, passed.enabled - here);
+        run_on(clock, own, on_kind[own]);
+        if (pmu.little_counters && has_clock_on[other])
+            run_on(clock, other, on_kind[other]);
+        else if (pmu.little_counters && passed.enabled > passed.running)
+            run_on(clock, other, passed.enabled - passed.running);
     }
     /* PAPI puts software events in the groups of hardware events. */
     FOR_EACH_EVENT (event)

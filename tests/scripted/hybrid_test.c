@@ -261,6 +261,34 @@ static void a_thread_on_one_kind_gets_its_counters_until_it_leaves(void)
     pmu.counters = 4;
 }
 
+static void a_start_suits_the_cores_that_the_thread_may_use_then(void)
+{
+    const anypapi_options *multiplexed = OPTIONS(.flags = ANYPAPI_MULTIPLEX);
+    int64_t counts[4] = {0};
+    uint32_t statuses[4] = {0};
+
+    pmu.counters = 6;
+    pmu.has_watchdog = true;
+    keep_to_cpu(BIG_CPU);
+
+    /* They are not tried on the small cores, where they would never run. */
+    anypapi_set *plain = anypapi_open("r5,r6,r7,r8", NULL);
+    anypapi_set *set = anypapi_open("r5,r6,r7,r8", multiplexed);
+    CHECK(plain && set);
+    keep_to_cpu(LITTLE_CPU);
+    CHECK_EQUAL(anypapi_start(plain), ANYPAPI_ECONFLICT);
+    CHECK_ERROR_SAYS("does not fit the counters beside the 3");
+    CHECK_OK(anypapi_start(set));
+    run_for(1000000);
+    CHECK_OK(anypapi_read_values(set, counts, statuses, NULL));
+    CHECK_EQUAL(counts[0], 3000000);
+    anypapi_close(plain);
+    anypapi_close(set);
+    script.allowed_cpus = EVERY_CPU;
+    pmu.has_watchdog = false;
+    pmu.counters = 4;
+}
+
 static void a_set_that_suits_every_kind_may_follow_its_thread(void)
 {
     int64_t count = 0;
@@ -301,6 +329,7 @@ int main(int argc, char **argv)
         TEST(a_cpu_is_counted_on_its_own_pmu),
         TEST(a_set_is_tried_on_every_kind),
         TEST(a_thread_on_one_kind_gets_its_counters_until_it_leaves),
+        TEST(a_start_suits_the_cores_that_the_thread_may_use_then),
         TEST(a_set_that_suits_every_kind_may_follow_its_thread),
         TEST(the_machine_is_described_as_hybrid),
     };

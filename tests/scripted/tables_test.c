@@ -118,6 +118,35 @@ static void a_thread_that_is_kept_to_one_kind_gets_its_presets(void)
     script.allowed_cpus = EVERY_CPU;
 }
 
+static void check_region_counts(anypapi_profile *profile, int64_t operations)
+{
+    anypapi_call call = {.size = sizeof call};
+
+    CHECK_OK(anypapi_profile_begin(profile, "work", NULL));
+    run_for(1000);
+    (void)anypapi_profile_end(profile, "work", &call);
+    REQUIRE(call.counts);
+    CHECK_EQUAL(call.counts[0], operations);
+    CHECK_EQUAL(call.counts[1], 1000);
+}
+
+static void regions_on_another_kind_keep_the_events_that_it_has(void)
+{
+    const anypapi_region_options options = {sizeof options, .events = "PAPI_DP_OPS,instructions"};
+
+    script.allowed_cpus = 1U << BIG_CPU;
+    run_on(BIG_TYPE, 0);
+
+    anypapi_profile *profile = anypapi_profile_create(&options);
+    REQUIRE(profile);
+    check_region_counts(profile, 21000);
+    script.allowed_cpus = 1U << LITTLE_CPU;
+    run_on(LITTLE_TYPE, 1000);
+    check_region_counts(profile, ANYPAPI_NO_COUNT);
+    anypapi_profile_free(profile);
+    script.allowed_cpus = EVERY_CPU;
+}
+
 static void check_opens(const char *name)
 {
     anypapi_set *set = anypapi_open(name, NULL);
@@ -368,6 +397,7 @@ int main(int argc, char **argv)
         TEST(a_moving_thread_gets_the_exact_sum_of_each_kinds_events),
         TEST(a_preset_that_one_kind_lacks_is_refused),
         TEST(a_thread_that_is_kept_to_one_kind_gets_its_presets),
+        TEST(regions_on_another_kind_keep_the_events_that_it_has),
         TEST(one_cpu_is_counted_by_its_own_table),
         TEST(a_vendors_name_counts_on_each_kind_that_has_it),
         TEST(a_name_that_both_kinds_have_counts_on_both),
