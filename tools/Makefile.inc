@@ -4,39 +4,28 @@ tools_anypapi_LDADD = lib/libanypapi.la $(JANSSON_LIBS) -lm
 tools_anypapi_CFLAGS = $(AM_CFLAGS) -fPIC
 tools_anypapi_SOURCES = \
 	tools/cli.c tools/cli.h \
-	tools/commands.h \
 	tools/doctor/checks.c tools/doctor/command.c tools/doctor/doctor.h \
-	tools/event_list.c tools/event_list.h \
 	tools/explain/command.c tools/explain/explain.h tools/explain/json.c tools/explain/text.c \
-	tools/list/aliases.c tools/list/aliases.h \
 	tools/list/catalogue.c tools/list/catalogue.h tools/list/command.c \
-	tools/list/reasons.c tools/list/reasons.h \
-	tools/trial.c tools/trial.h \
-	tools/json.c tools/json.h \
+	tools/trial.c \
 	tools/main.c \
-	tools/prefix.c tools/prefix.h \
+	tools/prefix.c \
 	tools/run.c \
 	tools/stat/command.c \
-	tools/stat/counters.c tools/stat/counters.h \
-	tools/stat/counts.c tools/stat/counts.h \
+	tools/stat/counters.c \
+	tools/stat/counts.c \
 	tools/stat/fields.c \
-	tools/stat/ids.c \
-	tools/stat/interval.c \
 	tools/stat/json.c \
-	tools/stat/mean.c \
 	tools/stat/notes.c \
 	tools/stat/open.c \
 	tools/stat/output.c \
-	tools/stat/patterns.c \
 	tools/stat/read.c \
-	tools/stat/request.c tools/stat/request.h \
-	tools/stat/require.c \
+	tools/stat/request.c \
 	tools/stat/run.c \
 	tools/stat/shares.c \
 	tools/stat/stat.h \
 	tools/stat/table.c \
 	tools/stat/targets.c \
-	tools/stat/task.c tools/stat/task.h \
 	tools/stat/workload.c tools/stat/workload.h
 
 dist_man_MANS += docs/man/anypapi.1

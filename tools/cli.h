@@ -4,9 +4,11 @@
 
 #include "lib/base/array.h"
 #include "lib/base/text.h"
+#include "lib/report/json.h"
 #include <anypapi.h>
 #include <getopt.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -70,5 +72,58 @@ const char *cli_kind_name(uint32_t kind);
 
 /* Prints text that came from outside on one line, with spaces for its control characters. */
 void cli_print_plain(FILE *out, const char *text);
+
+/* Lists of events from the command line, where @FILE stands for the list in a file. */
+
+/* Appends to *list, which starts as NULL and which the caller frees. Reports its own failure. */
+bool event_list_append(char **list, const char *argument);
+
+/* The subcommands. Each gets its own name in argv[0], and returns the exit status. */
+
+int command_stat(int argc, char **argv);
+int command_list(int argc, char **argv);
+int command_explain(int argc, char **argv);
+int command_import(int argc, char **argv);
+int command_doctor(int argc, char **argv);
+int command_report(int argc, char **argv);
+int command_validate(int argc, char **argv);
+int command_prefix(int argc, char **argv);
+int command_run(int argc, char **argv);
+
+/* The drop-in's directory, which the caller frees. NULL after a reported failure. */
+char *find_dropin_prefix(void);
+
+/* Whether an event can be counted here and now, found by counting it. */
+
+struct trial {
+    int error; /* 0 if it counted */
+    int backend; /* that counted it */
+    bool approximate;
+    char *reason; /* "" if it counted; the caller frees it */
+};
+
+struct trial trial_run(const char *event, uint32_t backend);
+
+/* The same for all the events of a built-in metric. */
+struct trial trial_run_metric(const char *metric, uint32_t backend);
+
+/* The library's latest explanation, without the event's name in front. The caller frees it. */
+char *trial_last_reason(const char *event);
+
+/* What the JSON of stat, list, explain and doctor has in common. */
+
+enum { CLI_JSON_VERSION = 1, CLI_JSON_DIGITS = 15 };
+
+/* A string, but null for "". */
+void cli_json_optional(struct anp_json *json, const char *key, const char *text);
+
+/* The names in "domain", by the number of each mode's bit. */
+extern const char *const cli_json_modes[3];
+
+/* Adds "domain", a list such as ["user", "kernel"]. */
+void cli_json_domain(struct anp_json *json, uint32_t domain);
+
+/* Adds "available", "backend" and "reason". */
+void cli_json_trial(struct anp_json *json, const struct trial *trial);
 
 #endif

@@ -1,6 +1,5 @@
 /* The anypapi command: finds the subcommand and runs it. */
 #include "tools/cli.h"
-#include "tools/commands.h"
 #include <string.h>
 
 static const struct command {

@@ -1,7 +1,5 @@
 /* anypapi prefix: where the drop-in libpapi is. */
-#include "tools/prefix.h"
 #include "tools/cli.h"
-#include "tools/commands.h"
 #include <libgen.h>
 #include <string.h>
 #include <unistd.h>

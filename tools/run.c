@@ -1,7 +1,5 @@
 /* anypapi run: starts a program that was linked against PAPI on the drop-in. */
 #include "tools/cli.h"
-#include "tools/commands.h"
-#include "tools/prefix.h"
 #include "tools/sim/simulation.h"
 #include <errno.h>
 #include <fcntl.h>

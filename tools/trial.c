@@ -1,4 +1,3 @@
-#include "tools/trial.h"
 #include "tools/cli.h"
 #include <string.h>
 

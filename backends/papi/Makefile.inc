@@ -4,11 +4,8 @@ lib_libcore_la_SOURCES += \
 	backends/papi/collect.c \
 	backends/papi/counters.h \
 	backends/papi/event_sets.c \
-	backends/papi/finder.c backends/papi/finder.h \
-	backends/papi/imports.c backends/papi/imports.h \
+	backends/papi/finder.c \
 	backends/papi/library.c backends/papi/library.h \
-	backends/papi/marker.c backends/papi/marker.h \
 	backends/papi/names.c backends/papi/names.h \
 	backends/papi/rebind.c \
-	backends/papi/spelling.c \
-	backends/papi/write.c
+	backends/papi/spelling.c

@@ -4,7 +4,26 @@
 
 #include "backends/backend.h"
 #include "backends/papi/library.h"
-#include "backends/papi/marker.h"
+#include <stdbool.h>
+#include <sys/types.h>
+
+/*
+ * PAPI does not tell its descriptors, and would control and close whatever has taken their numbers.
+ * Those of its components have low ones. A marker is a low descriptor of ours: if the program has
+ * closed it, it has closed those.
+ */
+
+/* Starts zeroed, which stands for none. */
+struct anp_marker {
+    off_t offset; /* of its file, which no file of the program's is likely to have */
+    int fd;
+};
+
+/* These need the lock. The first fails where another set would leave the program too few. */
+void anp_marker_close(struct anp_marker *marker);
+
+/* True also if there is none. */
+bool anp_marker_is_intact(const struct anp_marker *marker);
 
 struct anp_papi_column {
     struct anp_column asked;
@@ -82,9 +101,6 @@ static inline bool anp_event_set_exists(const struct anp_event_set *set)
 int anp_papi_collect(struct anp_counters *counters, unsigned how, int64_t *counts,
                      struct anp_times *times);
 void anp_papi_choose_hot_path(struct anp_papi_counters *papi);
-
-/* write.c */
-
 int anp_papi_write(struct anp_counters *counters, const int64_t **values);
 
 #endif

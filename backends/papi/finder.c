@@ -1,4 +1,4 @@
-#include "backends/papi/finder.h"
+#include "backends/papi/library.h"
 #include "lib/base/descriptors.h"
 #include "lib/base/text.h"
 #include <dlfcn.h>

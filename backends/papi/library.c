@@ -1,5 +1,4 @@
 #include "backends/papi/library.h"
-#include "backends/papi/finder.h"
 #include "lib/base/descriptors.h"
 #include "lib/base/lock.h"
 #include "lib/base/text.h"

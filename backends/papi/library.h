@@ -44,4 +44,19 @@ int anp_papi_reads_in_user_space(void);
 /* Records "PAPI cannot ACTION: ...", and returns our code for PAPI's. */
 int anp_papi_fail(int code, const char *action);
 
+/* Finding the installed PAPI, and never the drop-in in its place. */
+
+/* The drop-in exports this name, and PAPI does not. */
+#define ANP_DROPIN_MARKER "anypapi_dropin"
+
+/* A handle from dlopen. *loaded_before tells that the program had already loaded it. */
+int anp_find_papi(void **handle, bool *loaded_before);
+
+/* Whether the process has PAPI's functions from elsewhere, which come first. */
+bool anp_papi_is_shadowed(void *handle);
+
+/* Redirects the library's calls of syscall() and close() and, if it is shadowed, points its calls
+ * to its own PAPI_* functions at those. */
+int anp_rebind_papi(void *handle, bool is_shadowed, bool exports_close);
+
 #endif

@@ -3,8 +3,7 @@
 #include "lib/base/formula.h"
 #include "lib/base/lock.h"
 #include "lib/base/text.h"
-#include "lib/names/derived.h"
-#include "lib/names/guess.h"
+#include "lib/names/resolve.h"
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -2,16 +2,69 @@
  * PAPI calls its own exported functions through its relocations, which the loader points at the
  * first definition in the process: the drop-in's, if there is one. RTLD_DEEPBIND would cure that
  * but break sanitizers and replaced allocators, and dlmopen loads a second libc. So the relocations
- * are changed, and with them those of imports.h.
+ * are changed, and with them those of syscall() and close().
  */
-#include "backends/papi/finder.h"
-#include "backends/papi/imports.h"
+#include "backends/papi/library.h"
+#include "lib/base/descriptors.h"
+#include "lib/base/lock.h"
 #include "lib/base/text.h"
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
+#include <linux/perf_event.h>
+#include <stdarg.h>
+#include <stdint.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+
+/*
+ * What PAPI calls in the place of syscall() and close(), so that its counters get high numbers as
+ * ours do. A read after the program has closed them then fails, where it would read the program's
+ * next file.
+ */
+
+enum { MOST_ARGUMENTS = 6 };
+
+/* Like libc's, it passes on all that a system call can have, whether or not they were given. */
+__attribute__((no_sanitize("address"))) static long syscall_for_papi(long number, ...)
+{
+    long given[MOST_ARGUMENTS];
+    va_list arguments;
+
+    va_start(arguments, number);
+    for (size_t i = 0; i < MOST_ARGUMENTS; i++)
+        given[i] = va_arg(arguments, long);
+    va_end(arguments);
+
+    const long result = syscall(number, given[0], given[1], given[2], given[3], given[4], given[5]);
+    if (number != SYS_perf_event_open || result < 0)
+        return result;
+    anp_lock();
+
+    const int moved = anp_move_descriptor_up((int)result);
+    anp_unlock();
+    if (moved < 0)
+        errno = -moved;
+    return moved < 0 ? -1 : moved;
+}
+
+static int close_for_papi(int fd)
+{
+    uint64_t id = 0;
+
+    anp_lock();
+
+    /* The program may have closed the counter, and have a file of its own under that number. */
+    const bool is_gone =
+        anp_forget_descriptor(fd) && syscall(SYS_ioctl, fd, PERF_EVENT_IOC_ID, &id) < 0;
+    const int result = is_gone ? 0 : close(fd);
+    const int error = errno;
+
+    anp_unlock();
+    errno = error;
+    return result;
+}
 
 #if __SIZEOF_POINTER__ == 8
 #define SYMBOL_INDEX ELF64_R_SYM
@@ -78,10 +131,10 @@ static uintptr_t new_target(const struct library *library, const ElfW(Sym) * sym
     const char *name = library->strings + symbol->st_name;
 
     if (symbol->st_shndx == SHN_UNDEF && strcmp(name, "syscall") == 0)
-        return (uintptr_t)anp_papi_syscall;
+        return (uintptr_t)syscall_for_papi;
     /* The appio component defines a close(), which calls __close(). It is hidden before 7.3. */
     if (strcmp(name, "close") == 0 || (!library->exports_close && strcmp(name, "__close") == 0))
-        return (uintptr_t)anp_papi_close;
+        return (uintptr_t)close_for_papi;
     if (symbol->st_shndx == SHN_UNDEF)
         return 0;
     return library->is_shadowed && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&

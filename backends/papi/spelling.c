@@ -2,9 +2,8 @@
 #include "backends/papi/names.h"
 #include "lib/base/pmus.h"
 #include "lib/names/forms.h"
-#include "lib/names/generic.h"
 #include "lib/names/libpfm.h"
-#include "lib/names/presets.h"
+#include "lib/names/resolve.h"
 #include "lib/names/user_events.h"
 #include <linux/perf_event.h>
 #include <stdio.h>

@@ -2,7 +2,6 @@ lib_libcore_la_SOURCES += \
 	backends/perf/arch_arm64.h \
 	backends/perf/arch_other.h \
 	backends/perf/arch_x86.h \
-	backends/perf/arm_codes.c backends/perf/arm_codes.h \
 	backends/perf/attr.c backends/perf/attr.h \
 	backends/perf/backend.c \
 	backends/perf/collect.c \
@@ -12,10 +11,8 @@ lib_libcore_la_SOURCES += \
 	backends/perf/lanes.c \
 	backends/perf/page.h \
 	backends/perf/reading.c \
-	backends/perf/refusal.c backends/perf/refusal.h \
-	backends/perf/rings.c backends/perf/rings.h \
+	backends/perf/refusal.c \
 	backends/perf/software.c backends/perf/software.h \
 	backends/perf/start.c \
 	backends/perf/syscalls.c backends/perf/syscalls.h \
-	backends/perf/topdown.c backends/perf/topdown.h \
-	backends/perf/trial.c backends/perf/trial.h
+	backends/perf/trial.c

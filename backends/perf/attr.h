@@ -3,6 +3,9 @@
 #define ANP_PERF_ATTR_H
 
 #include "backends/perf/group.h"
+#include "lib/names/event.h"
+#include <linux/perf_event.h>
+#include <stdint.h>
 
 /* False if the column has no meaning on the group's kind of core. */
 bool anp_attr_for(const struct anp_request *request, const struct anp_column *column,
@@ -38,5 +41,21 @@ static inline bool anp_may_park(const struct anp_request *request)
 /* Whether the counted thread could read the term's counter in the group without a system call. */
 bool anp_wants_user_reads(const struct anp_request *request, const struct anp_term *term,
                           const struct anp_group *group);
+
+/*
+ * Intel's top-down events say what became of the pipeline's slots. They are fractions of one
+ * counter, `slots`, and the kernel opens them only in a group which that counter leads.
+ */
+
+enum { ANP_SLOTS_CONFIG = 0x400 };
+
+/* 1 for `slots` and its fractions, 0 for any other term, or an error. Needs the lock. */
+int anp_is_topdown(const struct anp_term *term);
+
+/* Before about Linux 6.6, Arm's driver refuses a generic event that names one kind of core. */
+
+/* Rewrites a generic event as the code that it has on the PMU of type `core_type`. Returns 0, or a
+ * negative errno: -ENOENT if that is not an Arm core with such an event. Needs the lock. */
+int anp_use_arm_code(struct perf_event_attr *attr, uint32_t core_type);
 
 #endif

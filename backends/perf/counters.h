@@ -120,4 +120,27 @@ int anp_perf_confirm_start(struct anp_perf *perf);
 
 void anp_perf_choose_hot_path(struct anp_perf *perf);
 
+/*
+ * The kernel checks a group against an empty PMU, so one that opens may still never run: the NMI
+ * watchdog holds a counter. Only a trial tells. Everything here needs the lock.
+ */
+
+/* 1 if the lane gets its counters on every kind of core, 0 if not, or a negative errno. */
+int anp_lane_runs(struct anp_perf *perf, struct anp_lane *lane);
+
+/* The first trial times both ways to read, as a hypervisor can make the instruction the slower. */
+enum anp_mapping anp_mapping_that_pays(void);
+
+/* Why the kernel refused an event, and what to do about it. */
+
+/* `error` is the errno of opening `attr` on its own, for the group's thread or CPU. */
+int anp_explain_refusal(int error, const struct anp_term *term, const struct perf_event_attr *attr,
+                        const struct anp_group *group);
+
+/* The event opens alone, but not beside `others` more. */
+int anp_explain_full_group(uint32_t others, bool in_braces);
+
+/* The group opened with the event, but did not get the counters in a trial. */
+int anp_explain_idle_group(uint32_t others);
+
 #endif

@@ -1,5 +1,5 @@
 #include "backends/perf/group.h"
-#include "backends/perf/arm_codes.h"
+#include "backends/perf/attr.h"
 #include "backends/perf/syscalls.h"
 #include "lib/base/array.h"
 #include "lib/base/descriptors.h"

@@ -1,11 +1,8 @@
 /* Finding each column a lane that it fits. */
 #include "backends/perf/attr.h"
 #include "backends/perf/counters.h"
-#include "backends/perf/refusal.h"
 #include "backends/perf/software.h"
 #include "backends/perf/syscalls.h"
-#include "backends/perf/topdown.h"
-#include "backends/perf/trial.h"
 #include "lib/base/array.h"
 #include "lib/base/cpu.h"
 #include "lib/base/lock.h"

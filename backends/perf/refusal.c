@@ -1,4 +1,4 @@
-#include "backends/perf/refusal.h"
+#include "backends/perf/counters.h"
 #include "backends/perf/syscalls.h"
 #include "lib/base/error.h"
 #include "lib/base/platform.h"

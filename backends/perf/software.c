@@ -1,7 +1,141 @@
 #include "backends/perf/software.h"
 #include "backends/perf/attr.h"
-#include "backends/perf/rings.h"
+#include "backends/perf/syscalls.h"
+#include "lib/base/platform.h"
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Half of what the kernel gives a user for each CPU by default. Beyond that allowance it charges
+ * RLIMIT_MEMLOCK, which the program may need for itself. */
+enum { BYTES_PER_CPU = 256 * 1024 };
+
+#define ENDLESS_PERIOD (UINT64_C(1) << 62)
+
+/* A sample with no fields is a header of 8 bytes. */
+enum { SAMPLE_SHIFT = 3 };
+
+enum verdict { UNTRIED, WORKS, FAILS };
+
+static _Atomic enum verdict verdict;
+static atomic_long spare_pages;
+
+static long pages_of(bool with_ring)
+{
+    return with_ring ? 2 : 1;
+}
+
+/* Only an event that was opened to sample can be given a ring. Until then it takes no sample. */
+static void ring_allow(struct perf_event_attr *attr)
+{
+    attr->sample_period = ENDLESS_PERIOD;
+    /* Nobody waits on the ring, so the kernel should look for a reader as seldom as it can. */
+    attr->watermark = 1;
+    attr->wakeup_watermark = UINT32_MAX;
+}
+
+static bool set_period(int fd, uint64_t period)
+{
+    return anp_sys_ioctl(fd, PERF_EVENT_IOC_PERIOD, &period) == 0;
+}
+
+/* Stops the samples. */
+static void ring_silence(int fd)
+{
+    (void)set_period(fd, ENDLESS_PERIOD);
+}
+
+/* In a forked child, which has no such mapping. */
+static void ring_forget(bool with_ring)
+{
+    atomic_fetch_add(&spare_pages, pages_of(with_ring));
+}
+
+static void ring_unmap(anp_page *page, bool with_ring)
+{
+    anp_sys_unmap(page, (size_t)pages_of(with_ring));
+    ring_forget(with_ring);
+}
+
+/* The event's page and, if asked, a ring behind it that takes a sample of every event. NULL if the
+ * kernel refuses, or if the process has had its share of locked memory. */
+static anp_page *ring_map(int fd, bool with_ring)
+{
+    const long pages = pages_of(with_ring);
+    anp_page *page = atomic_fetch_sub(&spare_pages, pages) >= pages && verdict != FAILS
+                         ? anp_sys_map(fd, (size_t)pages)
+                         : NULL;
+
+    if (!page) {
+        ring_forget(with_ring);
+    } else if (with_ring && !set_period(fd, 1)) {
+        ring_unmap(page, with_ring);
+        page = NULL;
+    }
+    return page;
+}
+
+/* From now on rings_work() is false. */
+static void rings_distrust(void)
+{
+    verdict = FAILS;
+}
+
+static bool cause_a_fault(void)
+{
+    const size_t size = (size_t)getpagesize();
+    volatile char *fresh =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (fresh == MAP_FAILED)
+        return false;
+    /* After mlockall(), a new mapping comes with its page. */
+    (void)munlock((void *)fresh, size);
+    (void)madvise((void *)fresh, size, MADV_DONTNEED);
+    *fresh = 1;
+    return munmap((void *)fresh, size) == 0;
+}
+
+/* An enable puts the event on a CPU as a switch does, so it must change the page's lock. */
+static enum verdict try_ring(int fd, anp_page *page)
+{
+    const uint32_t lock = page->lock;
+    uint64_t faults = 0;
+
+    if (anp_sys_ioctl(fd, PERF_EVENT_IOC_ENABLE, NULL) < 0 || !cause_a_fault() ||
+        anp_sys_ioctl(fd, PERF_EVENT_IOC_DISABLE, NULL) < 0 ||
+        anp_sys_read(fd, &faults, sizeof faults) != (long)sizeof faults || faults == 0)
+        return UNTRIED;
+    return page->lock != lock && page->data_head == faults << SAMPLE_SHIFT ? WORKS : FAILS;
+}
+
+/* Whether this kernel keeps the pages as software.h expects. Tries it once. Needs the lock. */
+static bool rings_work(void)
+{
+    struct perf_event_attr attr = {.size = sizeof attr,
+                                   .type = PERF_TYPE_SOFTWARE,
+                                   .config = PERF_COUNT_SW_PAGE_FAULTS,
+                                   .disabled = 1,
+                                   .exclude_kernel = 1,
+                                   .exclude_hv = 1};
+
+    if (verdict != UNTRIED)
+        return verdict == WORKS;
+    spare_pages = (long)anp_online_cpus() * BYTES_PER_CPU / getpagesize();
+    ring_allow(&attr);
+
+    const int fd = anp_sys_open(&attr, 0, -1, -1, ANP_CLOSED_AT_ONCE);
+    if (fd < 0)
+        return false;
+
+    anp_page *page = ring_map(fd, true);
+    if (page) {
+        verdict = try_ring(fd, page);
+        ring_unmap(page, true);
+    }
+    anp_sys_close(fd);
+    return verdict == WORKS;
+}
 
 /* Mapping takes about as long as this many reads, so a set with fewer is not worth it. */
 enum { CALLS_PER_DECISION = 32, CALLS_AFTER_FAILURE = 1 << 16 };
@@ -50,7 +184,7 @@ void anp_software_amend(const struct anp_request *request, const struct anp_colu
                         struct perf_event_attr *attr)
 {
     if (anp_may_read_pages(request) && kind_of(column) == FAULTS)
-        anp_ring_allow(attr);
+        ring_allow(attr);
 }
 
 static const struct anp_lane *software_lane(const struct anp_perf *perf)
@@ -79,7 +213,7 @@ void anp_software_prepare(struct anp_perf *perf)
 {
     struct anp_group *group = perf->software ? NULL : suited_group(perf);
 
-    if (!group || !anp_rings_work())
+    if (!group || !rings_work())
         return;
 
     /* Without memory, the set is read by system call. */
@@ -117,9 +251,9 @@ static void unmap_taps(struct anp_perf *perf, bool closing)
         const bool has_ring = kind_of_member(perf, software->group, i) == FAULTS;
 
         if (software->taps[i].page && has_ring && !closing && anp_member_is_ours(member))
-            anp_ring_silence(member->fd);
+            ring_silence(member->fd);
         if (software->taps[i].page)
-            anp_ring_unmap(software->taps[i].page, has_ring);
+            ring_unmap(software->taps[i].page, has_ring);
         software->taps[i].page = NULL;
     }
 }
@@ -138,7 +272,7 @@ void anp_software_forget_pages(struct anp_perf *perf)
 {
     for (uint32_t i = 0; perf->software && i < perf->software->group->count; i++) {
         if (perf->software->taps[i].page)
-            anp_ring_forget(kind_of_member(perf, perf->software->group, i) == FAULTS);
+            ring_forget(kind_of_member(perf, perf->software->group, i) == FAULTS);
         perf->software->taps[i].page = NULL;
     }
 }
@@ -154,13 +288,13 @@ static bool map_tap(struct anp_perf *perf, uint32_t index)
     tap->word = kind == CLOCK ? (const uint64_t *)&software->clock : &zero;
     if (index > 0 && kind != FAULTS && kind != SWITCHES)
         return true;
-    if (!anp_member_is_ours(member) || !(tap->page = anp_ring_map(member->fd, kind == FAULTS)))
+    if (!anp_member_is_ours(member) || !(tap->page = ring_map(member->fd, kind == FAULTS)))
         return false;
     if (kind == SWITCHES)
         tap->word = (const volatile uint64_t *)&tap->page->offset;
     if (kind == FAULTS) {
         tap->word = (const volatile uint64_t *)&tap->page->data_head;
-        tap->shift = ANP_SAMPLE_SHIFT;
+        tap->shift = SAMPLE_SHIFT;
     }
     return true;
 }
@@ -334,7 +468,7 @@ static int call_and_compare(struct anp_perf *perf, uint64_t *values)
         software->is_trusted = false;
         perf->evicted = software_lane(perf);
         anp_perf_choose_hot_path(perf);
-        anp_rings_distrust();
+        rings_distrust();
     } else if (taken < LONGEST_CALL_NS && is_counting(perf)) {
         anchor_at(perf, values, lock);
     }

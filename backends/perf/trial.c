@@ -1,10 +1,10 @@
-#include "backends/perf/trial.h"
 #include "backends/perf/attr.h"
+#include "backends/perf/counters.h"
 #include "backends/perf/syscalls.h"
 #include "lib/base/pin.h"
 #include "lib/base/pmus.h"
 #include "lib/base/tasks.h"
-#include "lib/names/offered.h"
+#include "lib/names/resolve.h"
 #include <sched.h>
 
 enum { TIMINGS = 3, REMEMBERED_GROUPS = 64 };

@@ -2,7 +2,7 @@
 #include "backends/sim/callgrind.h"
 #include "lib/base/array.h"
 #include "lib/names/forms.h"
-#include "lib/names/generic.h"
+#include "lib/names/resolve.h"
 #include <stdio.h>
 #include <stdlib.h>
 

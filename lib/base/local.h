@@ -35,7 +35,7 @@ struct anp_local {
     struct anp_failure failure;
     char subject[48]; /* the event of a brief failure */
     int lock_depth;
-    int shelters; /* see shelter.h */
+    int shelters; /* see lock.h */
     pid_t forking_in; /* from our first fork handler to our last, the parent process; else 0 */
     volatile sig_atomic_t busy; /* overflow callbacks must wait */
     volatile sig_atomic_t deferred; /* one of them is waiting */

@@ -5,25 +5,19 @@ papidir = $(libdir)/anypapi/papi
 dropin_sources = \
 	lib/dropin/common.h \
 	lib/dropin/component_events.c \
-	lib/dropin/component_layouts.c \
-	lib/dropin/component_zero.c \
 	lib/dropin/components.c lib/dropin/components.h \
 	lib/dropin/defaults.c lib/dropin/defaults.h \
 	lib/dropin/devices.c \
 	lib/dropin/errors.c \
 	lib/dropin/event_codes.c \
-	lib/dropin/event_enumeration.c \
 	lib/dropin/event_info.c \
 	lib/dropin/event_listings.c \
 	lib/dropin/events.h \
 	lib/dropin/get_set_opt.c \
 	lib/dropin/init.c \
-	lib/dropin/machine_info.c lib/dropin/machine_info.h \
-	lib/dropin/modes.c \
+	lib/dropin/machine_info.c \
 	lib/dropin/overflow.c \
-	lib/dropin/postfix.c \
 	lib/dropin/rates.c \
-	lib/dropin/sde_hooks.c \
 	lib/dropin/set_events.c \
 	lib/dropin/set_options.c \
 	lib/dropin/sets.c lib/dropin/sets.h \
@@ -37,10 +31,9 @@ dropin_sources = \
 	lib/dropin/hl/calls.c \
 	lib/dropin/hl/earlier_run.c \
 	lib/dropin/hl/environment.c \
-	lib/dropin/hl/estimates.c lib/dropin/hl/estimates.h \
+	lib/dropin/hl/estimates.c \
 	lib/dropin/hl/hl.h \
 	lib/dropin/hl/spool.c lib/dropin/hl/spool.h \
-	lib/dropin/hl/spool_file.c lib/dropin/hl/spool_file.h \
 	lib/dropin/hl/threads.c \
 	lib/dropin/hl/write.c \
 	lib/dropin/machine/caches.c \

@@ -1,7 +1,167 @@
 /* The table of components, and finding the component that an event belongs to. */
 #include "components.h"
 #include "defaults.h"
+#include "lib/base/simulator.h"
 #include <stdlib.h>
+#include <sys/utsname.h>
+
+/* The description of component 0, "perf_event", which the drop-in provides itself. */
+
+static int count_available_preset(const anypapi_entry *entry, void *data)
+{
+    PAPI_component_info_t *info = data;
+    anypapi_options used;
+
+    info->num_preset_events += anpd_try_event(entry->name, &used) == 0;
+    return 0;
+}
+
+/* A PMU's events are listed together. */
+static int count_native(const anypapi_entry *entry, void *data)
+{
+    PAPI_component_info_t *info = data;
+    size_t at = 0;
+
+    if (anpd_component_of_pmu(entry->pmu, strlen(entry->pmu)) != 0)
+        return 0;
+    info->num_native_events++;
+    while (at < PAPI_PMU_MAX && info->pmu_names[at] && strcmp(info->pmu_names[at], entry->pmu) != 0)
+        at++;
+    if (at < PAPI_PMU_MAX && !info->pmu_names[at])
+        info->pmu_names[at] = strdup(entry->pmu);
+    return 0;
+}
+
+static void add_machine(PAPI_component_info_t *info)
+{
+    anypapi_machine_info machine = {.size = sizeof machine};
+    anypapi_options used;
+
+    if (anypapi_describe_machine(&machine) < 0 ||
+        (machine.software_error && anpd_try_event("page-faults", &used) < 0)) {
+        info->disabled = PAPI_ECMP;
+        ANPD_COPY(info->disabled_reason, anypapi_last_error());
+    }
+    info->num_cntrs = machine.counters > 0 ? machine.counters : 0;
+    info->fast_counter_read = machine.user_reads == 1;
+}
+
+static void add_simulator(PAPI_component_info_t *info)
+{
+    anypapi_options used;
+
+    ANPD_COPY(info->description, "Simulated counters, through anypapi");
+    info->hardware_intr = info->cpu = info->inherit = 0;
+    if (anpd_try_event("instructions", &used) < 0) {
+        info->disabled = PAPI_ECMP;
+        ANPD_COPY(info->disabled_reason, anypapi_last_error());
+    } else {
+        info->num_cntrs = ANP_SIM_COSTS;
+    }
+}
+
+/* Finds out by trial what component 0 can do. */
+static void describe_perf_event(PAPI_component_info_t *info)
+{
+    struct utsname system;
+
+    ANPD_COPY(info->short_name, "perf");
+    ANPD_COPY(info->description, "Linux perf_event counters, through anypapi");
+    ANPD_COPY(info->version, anypapi_version());
+    if (uname(&system) == 0)
+        ANPD_COPY(info->kernel_version, system.release);
+    info->initialized = 1;
+    info->num_mpx_cntrs = ANYPAPI_MAX_EVENTS;
+    info->available_domains = anpd_available_domains();
+    info->available_granularities = ANPD_GRANULARITIES;
+    info->hardware_intr_sig = SIGURG;
+    info->hardware_intr = info->posix1b_timers = info->kernel_multiplex = 1;
+    info->fast_real_timer = 1;
+    info->attach = info->cpu = info->inherit = info->cntr_umasks = 1;
+    /* Attaching takes the right to trace, and PAPI's own tests hang unless they are told so. */
+    info->attach_must_ptrace = 1;
+    /* The simulator does not depend on what the kernel can count. */
+    if (anypapi_backend_named(NULL) == ANYPAPI_BACKEND_SIM)
+        add_simulator(info);
+    else
+        add_machine(info);
+    (void)anypapi_list(ANYPAPI_KIND_NATIVE, count_native, info);
+    (void)anypapi_list(ANYPAPI_KIND_PRESET, count_available_preset, info);
+}
+
+/* PAPI_component_info_t as each version lays it out. */
+
+enum {
+    NAMES_SIZE = offsetof(PAPI_component_info_t, disabled_reason),
+    NUMBERS = 11, /* from CmpIdx to component_type */
+    TAIL = 9 /* reserved, and the bits */
+};
+
+struct before_7_0 {
+    char names[NAMES_SIZE];
+    char disabled_reason[PAPI_MAX_STR_LEN];
+    int disabled;
+    int CmpIdx[NUMBERS];
+    char *pmu_names[40];
+    int reserved[TAIL];
+};
+
+struct before_7_2 {
+    char names[NAMES_SIZE];
+    char disabled_reason[PAPI_HUGE_STR_LEN];
+    int disabled;
+    int initialized;
+    int CmpIdx[NUMBERS];
+    char *pmu_names[PAPI_PMU_MAX];
+    int reserved[TAIL];
+};
+
+struct span {
+    size_t offset;
+    size_t size; /* 0 for a part that the version lacks */
+};
+
+enum { NAMES, REASON, DISABLED, COUNTS, PMUS, FLAGS, INITIALIZED, PARTLY, PARTS };
+
+#define FIELD(type, field)                                                                         \
+    {                                                                                              \
+        offsetof(type, field), sizeof(((type *)0)->field)                                          \
+    }
+#define COMMON_PARTS(type)                                                                         \
+    [NAMES] = {0, NAMES_SIZE}, [REASON] = FIELD(type, disabled_reason),                            \
+    [DISABLED] = FIELD(type, disabled),                                                            \
+    [COUNTS] = {offsetof(type, CmpIdx), NUMBERS * sizeof(int)}, [PMUS] = FIELD(type, pmu_names),   \
+    [FLAGS] = {offsetof(type, reserved), TAIL * sizeof(int)}
+
+static const struct span *layout_of(int version)
+{
+    static const struct span layouts[][PARTS] = {
+        {COMMON_PARTS(struct before_7_0)},
+        {COMMON_PARTS(struct before_7_2), [INITIALIZED] = FIELD(struct before_7_2, initialized)},
+        {COMMON_PARTS(PAPI_component_info_t),
+         [INITIALIZED] = FIELD(PAPI_component_info_t, initialized),
+         [PARTLY] = {offsetof(PAPI_component_info_t, partially_disabled_reason),
+                     PAPI_HUGE_STR_LEN + sizeof(int)}},
+    };
+
+    return layouts[(version >= ANPD_VERSION(7, 0)) + (version >= ANPD_VERSION(7, 2))];
+}
+
+/* Copies between the layouts that two versions of PAPI give to PAPI_component_info_t. */
+static void convert_component(void *to, int to_version, const void *from, int from_version)
+{
+    const struct span *target = layout_of(to_version);
+    const struct span *source = layout_of(from_version);
+
+    for (size_t i = 0; i < PARTS; i++) {
+        char *part = (char *)to + target[i].offset;
+        const size_t shared = target[i].size < source[i].size ? target[i].size : source[i].size;
+
+        memcpy(part, (const char *)from + source[i].offset, shared);
+        memset(part + shared, 0, target[i].size - shared);
+    }
+    ((char *)to)[target[REASON].offset + target[REASON].size - 1] = '\0';
+}
 
 #define OURS "perf_event"
 
@@ -34,8 +194,7 @@ static void show(struct component *component, int index)
         info.disabled = 1;
         ANPD_COPY(info.disabled_reason, "The program called PAPI_disable_component");
     }
-    anpd_convert_component(&component->shown, version ? version : PAPI_VERSION, &info,
-                           PAPI_VERSION);
+    convert_component(&component->shown, version ? version : PAPI_VERSION, &info, PAPI_VERSION);
 }
 
 static void show_others(struct others *known)
@@ -62,8 +221,7 @@ static int copy_components(const anypapi_papi_info *papi, void *data)
         const PAPI_component_info_t *info = ANPD_REAL(papi, PAPI_get_component_info)(i);
 
         if (info && strcmp(info->name, OURS) != 0)
-            anpd_convert_component(&found->all[found->count++].facts, PAPI_VERSION, info,
-                                   papi->version);
+            convert_component(&found->all[found->count++].facts, PAPI_VERSION, info, papi->version);
     }
     *(struct others **)data = found;
     return 0;
@@ -71,7 +229,6 @@ static int copy_components(const anypapi_papi_info *papi, void *data)
 
 void anpd_components_notice_start(void)
 {
-    enum { NAMES_SIZE = offsetof(PAPI_component_info_t, disabled_reason) };
     struct others *known = atomic_load(&others);
     struct others *fresh = NULL;
 
@@ -215,7 +372,7 @@ static void learn_ours(void)
     PAPI_component_info_t facts = {.name = OURS};
 
     (void)other_components();
-    anpd_describe_perf_event(&facts);
+    describe_perf_event(&facts);
     anp_lock();
 
     const bool is_first = !atomic_load(&ours_is_known);

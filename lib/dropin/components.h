@@ -27,13 +27,4 @@ void anpd_components_refresh(void);
 /* Some of PAPI's components start, or fail to, only when their events are first listed. */
 void anpd_components_notice_start(void);
 
-/* Sends libsde's reports of its counters on to the installed PAPI, which watches for overflows. */
-void anpd_connect_sde_hooks(void);
-
-/* Finds out by trial what component 0 can do. */
-void anpd_describe_perf_event(PAPI_component_info_t *info);
-
-/* Copies between the layouts that two versions of PAPI give to PAPI_component_info_t. */
-void anpd_convert_component(void *to, int to_version, const void *from, int from_version);
-
 #endif

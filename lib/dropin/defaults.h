@@ -26,7 +26,7 @@ int anpd_check_granularity(int granularity);
 struct anpd_settings anpd_with_defaults(struct anpd_settings settings, int component);
 anypapi_options anpd_unified_options(const struct anpd_settings *settings);
 
-/* modes.c gives u= and k= in a name PAPI's meaning. These fail as the unified API does. */
+/* These give u= and k= in a name PAPI's meaning, and fail as the unified API does. */
 int anpd_add_in_domain(anypapi_set *set, const char *name);
 
 /* For a name that is in no set yet, and so may get any domain. */

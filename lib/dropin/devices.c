@@ -1,6 +1,6 @@
 /* The device queries. We describe the CPU, and the installed PAPI describes GPUs. */
 #include "machine/machine.h"
-#include "machine_info.h"
+#include "state.h"
 
 /* A handle is the address of one of these, which holds PAPI's own handle for a GPU. */
 static _Atomic(void *) kinds_of_device[PAPI_DEV_TYPE_ID__MAX_NUM];

@@ -2,6 +2,42 @@
 #include "components.h"
 #include "defaults.h"
 #include "events.h"
+#include "lib/base/formula.h"
+
+/* Writing a formula in PAPI's postfix notation. */
+
+static int write_step(const struct anp_step *step, const char *text, char *to, size_t room)
+{
+    if (step->operation == ANP_STEP_INPUT)
+        return snprintf(to, room, "N%d|", step->input);
+    if (step->operation != ANP_STEP_CONSTANT)
+        return snprintf(to, room, "%c|", step->operation);
+    return step->length ? snprintf(to, room, "%.*s|", step->length, text + step->offset)
+                        : snprintf(to, room, "0|");
+}
+
+/*
+ * Writes a formula of the unified API as PAPI does: its distinct events in `name` and `count`, and
+ * a text such as "N0|N1|4|*|+|" in `postfix`, which is "" if the formula does not fit.
+ */
+static int postfix_of(const char *text, PAPI_event_info_t *info)
+{
+    struct anp_formula *formula;
+    const int result = anp_formula_compile(text, &formula);
+    size_t used = 0;
+
+    if (result < 0)
+        return result == ANYPAPI_ENOMEM ? anpd_fail_memory() : PAPI_OK;
+    for (; info->count < formula->input_count && info->count < PAPI_MAX_INFO_TERMS; info->count++)
+        ANPD_COPY(info->name[info->count], formula->inputs[info->count]);
+    for (size_t i = 0; i < formula->step_count && used < sizeof info->postfix; i++)
+        used += (size_t)write_step(&formula->steps[i], text, info->postfix + used,
+                                   sizeof info->postfix - used);
+    if (used >= sizeof info->postfix || info->count < formula->input_count)
+        info->postfix[0] = '\0';
+    anp_formula_free(formula);
+    return PAPI_OK;
+}
 
 /* The part of PAPI_event_info_t that every version has. */
 #define COMMON_SIZE offsetof(PAPI_event_info_t, num_quals)
@@ -41,7 +77,7 @@ static int add_terms(const anypapi_event *definition, const anypapi_event_info *
     const char *simple = list_simple_terms(definition, about, info);
 
     ANPD_COPY(info->derived, simple ? simple : "DERIVED_POSTFIX");
-    if (!simple && anpd_postfix(about->formula, info) < 0)
+    if (!simple && postfix_of(about->formula, info) < 0)
         return PAPI_ENOMEM;
     for (unsigned i = 0; i < info->count; i++) {
         struct anpd_event *term;

@@ -1,4 +1,6 @@
 /* The unified API's listings, kept as chains of events so that a code leads to the next. */
+#include "components.h"
+#include "defaults.h"
 #include "events.h"
 #include <stdlib.h>
 
@@ -107,7 +109,7 @@ static int first_of(struct listing *listing, uint32_t kind, struct anpd_event **
 }
 
 /* Components whose events come from libpfm4 share one listing, and each skips the others'. */
-int anpd_first_native(struct anpd_event **first)
+static int first_native(struct anpd_event **first)
 {
     return first_of(&natives, ANYPAPI_KIND_NATIVE, first);
 }
@@ -124,7 +126,7 @@ void anpd_forget_user_events(void)
     anp_unlock();
 }
 
-int anpd_first_mask(struct anpd_event *event, struct anpd_event **first)
+static int first_mask(struct anpd_event *event, struct anpd_event **first)
 {
     struct draft draft = {NULL};
     int result = 0;
@@ -143,4 +145,129 @@ int anpd_first_mask(struct anpd_event *event, struct anpd_event **first)
     }
     *first = masks.first;
     return anpd_translate(result);
+}
+
+/* Stepping from one event's code to the next. The end of a listing is no failure to report. */
+
+/* 7.2 put new modifiers among the old ones. */
+static int current_modifier(int modifier)
+{
+    enum { OLD_AVAIL = 2, OLD_UMASKS = 15 };
+
+    if (!anpd_caller_is_before(7, 2) || modifier < OLD_AVAIL)
+        return modifier;
+    return modifier < OLD_UMASKS ? modifier - OLD_AVAIL + PAPI_PRESET_ENUM_AVAIL
+                                 : (modifier & 0xffff) - OLD_UMASKS + PAPI_NTV_ENUM_UMASKS;
+}
+
+static bool is_selected(const struct anpd_event *event, int modifier)
+{
+    anypapi_options used;
+
+    if (modifier == PAPI_PRESET_ENUM_AVAIL || modifier == PAPI_PRESET_ENUM_CPU_AVAIL)
+        return PAPI_is_initialized() && anpd_component_is_enabled(0) &&
+               anpd_try_event(event->name, &used) == 0;
+    if (modifier >= PAPI_PRESET_ENUM_MSC && modifier <= PAPI_PRESET_ENUM_FP)
+        return event->categories & 1U << modifier;
+    return true;
+}
+
+static int step_preset(int *code, int modifier)
+{
+    /* Only PAPI's GPU components have presets of their own, and they have no codes here. */
+    if (modifier == PAPI_PRESET_ENUM_FIRST_COMP)
+        return PAPI_ENOEVNT;
+    for (int index = modifier == PAPI_ENUM_FIRST ? 0 : (*code & PAPI_UE_AND_MASK) + 1;
+         index < anpd_preset_count(); index++) {
+        struct anpd_event *event;
+        const int result = anpd_event_by_code(PAPI_PRESET_MASK | index, &event);
+
+        if (result < 0)
+            return result;
+        if (is_selected(event, modifier)) {
+            *code = event->code;
+            return PAPI_OK;
+        }
+    }
+    return PAPI_ENOEVNT;
+}
+
+static int first_like(int code, struct anpd_event **first)
+{
+    return IS_USER_DEFINED(code) ? anpd_first_user_event(first) : first_native(first);
+}
+
+static int follow(int code, int modifier, struct anpd_event **next)
+{
+    const bool masks = modifier == PAPI_NTV_ENUM_UMASKS;
+    struct anpd_event *event;
+    int result = masks ? PAPI_OK : first_like(code, next);
+
+    if (result < 0 || modifier == PAPI_ENUM_FIRST)
+        return result;
+    result = anpd_event_by_code(code, &event);
+    if (result < 0)
+        return result;
+    anp_lock();
+
+    const struct anpd_event *parent = event->parent;
+    *next = parent && !masks ? parent->next : event->next;
+    anp_unlock();
+    return masks && !parent ? first_mask(event, next) : PAPI_OK;
+}
+
+static int step_listed(int *code, int modifier, int component)
+{
+    struct anpd_event *next = NULL;
+    int result = PAPI_OK;
+
+    if (!anpd_component_is_enabled(component))
+        return PAPI_ENOCMP;
+    /* PAPI's tools try these for each event, so it is not reported either. */
+    if (modifier > PAPI_NTV_ENUM_UMASKS)
+        return PAPI_ENOIMPL;
+    if (IS_NATIVE(*code) && anpd_component_lists_itself(component))
+        return anpd_step_in_component(code, modifier, component);
+    (void)PAPI_num_components(); /* to learn which PMUs are another component's */
+    for (int at = *code; (result = follow(at, modifier, &next)) == PAPI_OK && next;
+         at = next->code) {
+        if (IS_USER_DEFINED(at)
+                ? is_selected(next, modifier)
+                : modifier == PAPI_NTV_ENUM_UMASKS || anpd_component_of(next->name) == component) {
+            *code = next->code;
+            return PAPI_OK;
+        }
+        if (modifier == PAPI_ENUM_FIRST)
+            modifier = PAPI_ENUM_EVENTS;
+    }
+    return result < 0 ? result : PAPI_ENOEVNT;
+}
+
+int PAPI_enum_cmp_event(int *code, int modifier, int component)
+{
+    if (!code)
+        return anpd_fail_null("the pointer to the code");
+
+    int result = IS_PRESET(*code) ? PAPI_OK : anpd_require_init();
+    if (result == PAPI_OK)
+        result = anpd_require_component(component);
+    if (result < 0)
+        return result;
+    if (!(*code & PAPI_UE_MASK) || modifier < 0)
+        return anpd_fail(PAPI_EINVAL,
+                         "cannot enumerate from %#x with modifier %d. Begin with PAPI_PRESET_MASK "
+                         "or PAPI_NATIVE_MASK, and PAPI_ENUM_FIRST.",
+                         (unsigned)*code, modifier);
+    modifier = current_modifier(modifier);
+    if (IS_PRESET(*code))
+        return component == 0 ? step_preset(code, modifier) : PAPI_ENOEVNT;
+    return step_listed(code, modifier, component);
+}
+
+int PAPI_enum_event(int *code, int modifier)
+{
+    const bool continues = code && IS_NATIVE(*code) && modifier != PAPI_ENUM_FIRST;
+    const int component = continues ? PAPI_get_event_component(*code) : 0;
+
+    return component < 0 ? component : PAPI_enum_cmp_event(code, modifier, component);
 }

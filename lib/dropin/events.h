@@ -32,9 +32,7 @@ int anpd_event_enter(const char *name, struct anpd_event **event);
 struct anpd_event *anpd_event_intern(const char *name, int code_mask);
 
 /* The first of a listing, or NULL if it is empty. Each is made when it is first asked for. */
-int anpd_first_native(struct anpd_event **first);
 int anpd_first_user_event(struct anpd_event **first);
-int anpd_first_mask(struct anpd_event *event, struct anpd_event **first);
 
 /*
  * component_events.c asks the installed PAPI about its components' events each time, because a
@@ -58,11 +56,5 @@ int anpd_preset_count(void);
 
 /* For when the file of user-defined events has changed. */
 void anpd_forget_user_events(void);
-
-/*
- * Writes a formula of the unified API as PAPI does: its distinct events in `name` and `count`, and
- * a text such as "N0|N1|4|*|+|" in `postfix`, which is "" if the formula does not fit.
- */
-int anpd_postfix(const char *text, PAPI_event_info_t *info);
 
 #endif

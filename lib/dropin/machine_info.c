@@ -1,6 +1,6 @@
 /* PAPI's calls that describe the machine and the process. machine/ finds the facts. */
-#include "machine_info.h"
 #include "machine/machine.h"
+#include "state.h"
 
 const PAPI_hw_info_t *anpd_hardware_info(void)
 {

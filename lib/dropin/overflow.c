@@ -3,6 +3,49 @@
 #include "defaults.h"
 #include <stdlib.h>
 
+/*
+ * libsde, PAPI's library for software-defined events, looks these up among all that the program
+ * exports. It calls them when a counter changes or appears, so that it can overflow.
+ */
+
+#define EXPORTED __attribute__((visibility("default")))
+
+EXPORTED void papi_sde_check_overflow_status(uint32_t counter, long long value);
+EXPORTED int papi_sde_set_timer_for_overflow(void);
+
+/* The installed PAPI's. NULL until an overflow is asked for, so a counter never loads PAPI. */
+static _Atomic(void (*)(uint32_t, long long)) check_overflow;
+static _Atomic(int (*)(void)) set_timer;
+
+void papi_sde_check_overflow_status(uint32_t counter, long long value)
+{
+    void (*const theirs)(uint32_t, long long) = atomic_load(&check_overflow);
+
+    if (theirs)
+        theirs(counter, value);
+}
+
+int papi_sde_set_timer_for_overflow(void)
+{
+    int (*const theirs)(void) = atomic_load(&set_timer);
+
+    return theirs ? theirs() : PAPI_OK;
+}
+
+static int find_hooks(const anypapi_papi_info *papi, void *data)
+{
+    (void)data;
+    atomic_store(&check_overflow, ANPD_REAL(papi, papi_sde_check_overflow_status));
+    atomic_store(&set_timer, ANPD_REAL(papi, papi_sde_set_timer_for_overflow));
+    return 0;
+}
+
+/* Sends libsde's reports of its counters on to the installed PAPI, which watches for overflows. */
+static void connect_sde_hooks(void)
+{
+    (void)anpd_with_papi(find_hooks, NULL);
+}
+
 enum { VECTOR_BITS = 64 };
 
 struct anpd_profile {
@@ -78,7 +121,7 @@ int anpd_arm_overflow(struct anpd_set *set, size_t position, int threshold, bool
     if (result < 0)
         return result;
     if (about.backend == ANYPAPI_BACKEND_PAPI)
-        anpd_connect_sde_hooks();
+        connect_sde_hooks();
     if (!on_timer && about.terms <= 1) {
         result = anypapi_on_overflow(set->counters, position, threshold, 0, deliver, set);
         /* These come from a counter that cannot interrupt. */

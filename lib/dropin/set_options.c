@@ -1,7 +1,7 @@
 /* The options of one set: domain, granularity, target, inheritance and multiplexing. */
 #include "defaults.h"
 #include "events.h"
-#include "lib/base/modes.h"
+#include "lib/base/terms.h"
 #include <errno.h>
 #include <pthread.h>
 #include <sys/syscall.h>
@@ -51,7 +51,8 @@ static int add_all_again(struct anpd_set *set, const anypapi_options *options)
     return result;
 }
 
-int anpd_set_configure(struct anpd_set *set, struct anpd_settings settings)
+/* Gives the set these settings, or leaves it as it was. */
+static int set_configure(struct anpd_set *set, struct anpd_settings settings)
 {
     const anypapi_options options = anpd_unified_options(&settings);
     int result;
@@ -84,7 +85,7 @@ int anpd_set_follow_fork(struct anpd_set *set)
         anypapi_get_options(set->counters, &options) < 0 ||
         options.target != ANYPAPI_TARGET_PROCESS || options.target_id == getpid())
         return PAPI_OK;
-    return anpd_set_configure(set, set->settings);
+    return set_configure(set, set->settings);
 }
 
 int anpd_set_assign(struct anpd_set *set, int component)
@@ -93,7 +94,7 @@ int anpd_set_assign(struct anpd_set *set, int component)
 
     settings.inherit = settings.inherit || anpd_default_inherit();
 
-    const int result = anpd_set_configure(set, settings);
+    const int result = set_configure(set, settings);
     if (result == PAPI_OK)
         set->component = component;
     return result;
@@ -170,7 +171,7 @@ int anpd_change_set_option(int option, const PAPI_option_t *value)
 
     struct anpd_settings settings = set->settings;
     result = edit(&settings, option, value);
-    return result < 0 ? result : anpd_set_configure(set, settings);
+    return result < 0 ? result : set_configure(set, settings);
 }
 
 int anpd_get_set_option(int option, PAPI_option_t *value)

@@ -50,9 +50,6 @@ int anpd_set_find_stopped(int handle, struct anpd_set **set);
 /* The position of an event in the set, or -1. */
 int anpd_set_position(const struct anpd_set *set, int code);
 
-/* Gives the set these settings, or leaves it as it was. */
-int anpd_set_configure(struct anpd_set *set, struct anpd_settings settings);
-
 /* Has an event of the set's counters overflow. Returns 0 or the unified API's code, unreported. */
 int anpd_arm_overflow(struct anpd_set *set, size_t position, int threshold, bool on_timer);
 

@@ -45,4 +45,12 @@ int anpd_with_papi(int (*work)(const anypapi_papi_info *papi, void *data), void 
 /* The installed PAPI's own version of one of our functions, or NULL. */
 #define ANPD_REAL(papi, function) ((__typeof__(&(function)))(papi)->symbol(#function))
 
+/* What Fortran's calls need of the machine, beyond PAPI's C API. */
+
+/* As PAPI_get_hardware_info(), but it needs no initialisation. */
+const PAPI_hw_info_t *anpd_hardware_info(void);
+
+/* The handle of a PAPI_DEV_TYPE_ID__*, or NULL. */
+void *anpd_device_handle(int id);
+
 #endif

@@ -4,7 +4,7 @@
 #include "lib/base/lock.h"
 #include "lib/base/sized.h"
 #include "lib/base/text.h"
-#include "lib/names/topdown.h"
+#include "lib/names/resolve.h"
 #include <stdlib.h>
 
 enum { MOST_METRICS = 512 };

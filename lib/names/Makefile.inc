@@ -1,35 +1,30 @@
 lib_libcore_la_SOURCES += \
 	lib/names/amend.c \
 	lib/names/breakpoint.c \
-	lib/names/derived.c lib/names/derived.h \
+	lib/names/derived.c \
 	lib/names/energy.c \
 	lib/names/event.c lib/names/event.h \
 	lib/names/forms.h \
-	lib/names/generic.c lib/names/generic.h \
-	lib/names/guess.c lib/names/guess.h \
-	lib/names/kinds.c lib/names/kinds.h \
+	lib/names/generic.c \
+	lib/names/guess.c \
+	lib/names/kinds.c \
 	lib/names/libpfm.c lib/names/libpfm.h \
-	lib/names/list.c lib/names/list.h \
-	lib/names/listing.c \
+	lib/names/list.c \
 	lib/names/modifiers.c \
 	lib/names/native.c \
-	lib/names/offered.c lib/names/offered.h \
-	lib/names/presets.c lib/names/presets.h \
+	lib/names/offered.c \
+	lib/names/presets.c \
 	lib/names/resolve.c lib/names/resolve.h \
 	lib/names/slashes.c \
-	lib/names/sysfs.c lib/names/sysfs.h \
-	lib/names/sysfs_terms.c lib/names/sysfs_terms.h \
-	lib/names/table_events.c lib/names/table_events.h \
-	lib/names/table_names.c \
+	lib/names/sysfs.c \
+	lib/names/sysfs_terms.c \
+	lib/names/table_events.c \
 	lib/names/tables.c lib/names/tables.h \
-	lib/names/term.c \
-	lib/names/topdown.c lib/names/topdown.h \
+	lib/names/topdown.c \
 	lib/names/tracepoint.c \
 	lib/names/unknown.c \
 	lib/names/user_events.c lib/names/user_events.h \
-	lib/names/user_file.c \
-	lib/names/user_sections.c \
-	lib/names/user_table.c
+	lib/names/user_file.c
 nodist_lib_libcore_la_SOURCES = lib/names/preset_tables.c
 
 preset_files = \

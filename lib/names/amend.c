@@ -3,8 +3,6 @@
 #include "lib/base/cpu.h"
 #include "lib/base/pmus.h"
 #include "lib/names/forms.h"
-#include "lib/names/kinds.h"
-#include "lib/names/sysfs_terms.h"
 #include <linux/perf_event.h>
 #include <stdio.h>
 

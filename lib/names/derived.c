@@ -1,6 +1,6 @@
-#include "lib/names/derived.h"
 #include "lib/base/cpu.h"
 #include "lib/base/text.h"
+#include "lib/names/resolve.h"
 #include <inttypes.h>
 #include <stdlib.h>
 

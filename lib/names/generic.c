@@ -1,7 +1,7 @@
 /* These need no libpfm4, so they start fast and serve CPUs that it does not know. */
-#include "lib/names/generic.h"
 #include "lib/base/text.h"
 #include "lib/names/forms.h"
+#include "lib/names/resolve.h"
 #include <linux/perf_event.h>
 #include <stdio.h>
 

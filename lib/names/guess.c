@@ -1,5 +1,5 @@
-#include "lib/names/guess.h"
 #include "lib/base/text.h"
+#include "lib/names/resolve.h"
 #include <stdio.h>
 
 enum { MOST_EDITS = 3 };

@@ -1,8 +1,8 @@
-#include "lib/names/kinds.h"
 #include "lib/base/cpu.h"
 #include "lib/base/pmus.h"
 #include "lib/base/text.h"
-#include "lib/names/generic.h"
+#include "lib/names/forms.h"
+#include "lib/names/resolve.h"
 #include <inttypes.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>

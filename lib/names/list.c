@@ -1,6 +1,6 @@
-#include "lib/names/list.h"
 #include "lib/base/terms.h"
 #include "lib/base/text.h"
+#include "lib/names/resolve.h"
 
 #define SEPARATORS "," ANP_SPACES
 

@@ -1,9 +1,8 @@
 /* libpfm4's names, as terms for this kernel's PMUs. */
 #include "lib/base/pmus.h"
 #include "lib/names/forms.h"
-#include "lib/names/generic.h"
 #include "lib/names/libpfm.h"
-#include "lib/names/offered.h"
+#include "lib/names/resolve.h"
 #include "lib/names/tables.h"
 #include <linux/perf_event.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
-#include "lib/names/offered.h"
 #include "lib/base/pmus.h"
 #include "lib/base/sysfile.h"
 #include "lib/base/text.h"
+#include "lib/names/resolve.h"
 #include "lib/names/tables.h"
 #include <limits.h>
 #include <linux/perf_event.h>

@@ -1,6 +1,5 @@
-#include "lib/names/presets.h"
 #include "lib/names/forms.h"
-#include "lib/names/table_events.h"
+#include "lib/names/resolve.h"
 
 enum { PREFIX_LENGTH = sizeof "PAPI_" - 1 };
 

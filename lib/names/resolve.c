@@ -1,8 +1,8 @@
+#include "lib/names/resolve.h"
 #include "lib/base/formula.h"
-#include "lib/base/modes.h"
+#include "lib/base/terms.h"
 #include "lib/base/text.h"
 #include "lib/names/forms.h"
-#include "lib/names/guess.h"
 #include "lib/names/user_events.h"
 #include <stdlib.h>
 

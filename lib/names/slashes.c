@@ -1,9 +1,7 @@
 /* Names with terms: pmu/term,.../ for the PMUs in sysfs, and event/term,.../ for any event. */
 #include "lib/base/pmus.h"
 #include "lib/names/forms.h"
-#include "lib/names/guess.h"
-#include "lib/names/kinds.h"
-#include "lib/names/sysfs.h"
+#include "lib/names/resolve.h"
 #include "lib/names/tables.h"
 #include <fnmatch.h>
 #include <linux/perf_event.h>

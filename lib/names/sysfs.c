@@ -1,9 +1,7 @@
-#include "lib/names/sysfs.h"
 #include "lib/base/pmus.h"
 #include "lib/base/sysfile.h"
 #include "lib/base/text.h"
 #include "lib/names/forms.h"
-#include "lib/names/kinds.h"
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,3 @@
-#include "lib/names/sysfs_terms.h"
 #include "lib/base/cpu.h"
 #include "lib/base/pmus.h"
 #include "lib/base/sysfile.h"

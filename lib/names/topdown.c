@@ -1,5 +1,5 @@
-#include "lib/names/topdown.h"
 #include "lib/base/text.h"
+#include "lib/names/resolve.h"
 #include "lib/names/tables.h"
 
 enum { ALL_SLOTS = 0 };

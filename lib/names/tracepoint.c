@@ -3,7 +3,6 @@
 #include "lib/base/sysfile.h"
 #include "lib/base/text.h"
 #include "lib/names/forms.h"
-#include "lib/names/kinds.h"
 #include <fnmatch.h>
 #include <limits.h>
 #include <linux/perf_event.h>

@@ -5,11 +5,8 @@
 #include "lib/base/pmus.h"
 #include "lib/base/sysfile.h"
 #include "lib/base/text.h"
-#include "lib/names/derived.h"
 #include "lib/names/forms.h"
-#include "lib/names/kinds.h"
-#include "lib/names/offered.h"
-#include "lib/names/sysfs_terms.h"
+#include "lib/names/resolve.h"
 #include <linux/perf_event.h>
 #include <stdlib.h>
 

@@ -44,11 +44,6 @@ static inline bool anp_is_bad_line(const struct anp_user_event *event)
 /* user_file.c. A bad line is kept as such; only a lack of resources fails. */
 int anp_user_events_parse(FILE *file, struct anp_user_events *events);
 
-/* user_table.c */
-
-/* Takes over the event's strings, unless it fails. */
-int anp_user_events_add(struct anp_user_events *events, struct anp_user_event *event);
-void anp_user_event_free(struct anp_user_event *event);
 void anp_user_events_free(struct anp_user_events *events);
 
 /* The latest of the first `count` definitions that has the name and is for any of the kinds, or
@@ -56,13 +51,6 @@ void anp_user_events_free(struct anp_user_events *events);
  * name stands for a dot. */
 const struct anp_user_event *anp_user_events_find(const struct anp_user_events *events,
                                                   size_t count, const char *name, unsigned kinds);
-
-/* user_sections.c */
-
-/* Adds the kinds of core that a CPU line's word stands for: the name of a libpfm4 PMU, a CPU's
- * identity, or an identity and a kind's PMU, as in GenuineIntel-6-97/cpu_atom. */
-int anp_user_section_add(struct anp_user_events *events, struct anp_user_section *section,
-                         char *word);
 
 /* The PMU of a kind that some section has. */
 const struct anp_pmu *anp_user_kind(unsigned index);

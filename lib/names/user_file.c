@@ -1,10 +1,159 @@
 /* Parsing PAPI's format for definitions. docs/events.md describes it. */
+#include "lib/base/array.h"
+#include "lib/base/cpu.h"
 #include "lib/base/formula.h"
+#include "lib/base/pmus.h"
 #include "lib/base/text.h"
-#include "lib/names/derived.h"
+#include "lib/names/libpfm.h"
+#include "lib/names/resolve.h"
 #include "lib/names/user_events.h"
 #include <errno.h>
+#include <linux/perf_event.h>
 #include <stdlib.h>
+
+/* The definitions of one file, by name. A vendor's table has thousands, so they are hashed. */
+
+enum { BUCKETS = 2048 };
+
+static char folded(char letter)
+{
+    return (char)(letter == ':' ? '.' : anp_upper(letter));
+}
+
+static size_t bucket_of(const char *name)
+{
+    uint32_t hash = 0;
+
+    for (; *name; name++)
+        hash = hash * 31 + (unsigned char)folded(*name);
+    return hash % BUCKETS;
+}
+
+static bool same_name(const char *a, const char *b)
+{
+    for (; *a && folded(*a) == folded(*b); a++)
+        b++;
+    return !*a && !*b;
+}
+
+static int user_events_add(struct anp_user_events *events, struct anp_user_event *event)
+{
+    if (!events->buckets)
+        events->buckets = calloc(BUCKETS, sizeof *events->buckets);
+    if (!events->buckets)
+        return anp_fail_memory();
+    if (anp_grow(&events->all, events->count, sizeof *event) < 0)
+        return ANYPAPI_ENOMEM;
+    if (event->name) {
+        uint32_t *bucket = &events->buckets[bucket_of(event->name)];
+
+        event->next_in_bucket = *bucket;
+        *bucket = (uint32_t)events->count + 1;
+    }
+    events->all[events->count++] = *event;
+    return 0;
+}
+
+static void user_event_free(struct anp_user_event *event)
+{
+    free(event->name);
+    free(event->formula);
+    free(event->description);
+    free(event->note);
+}
+
+void anp_user_events_free(struct anp_user_events *events)
+{
+    for (size_t i = 0; i < events->count; i++)
+        user_event_free(&events->all[i]);
+    free(events->all);
+    free(events->buckets);
+    free(events->path);
+    *events = (struct anp_user_events){0};
+}
+
+const struct anp_user_event *anp_user_events_find(const struct anp_user_events *events,
+                                                  size_t count, const char *name, unsigned kinds)
+{
+    for (uint32_t next = events->count ? events->buckets[bucket_of(name)] : 0; next;) {
+        const struct anp_user_event *event = &events->all[next - 1];
+
+        if (next <= count && (kinds ? event->section.kinds & kinds : !event->section.kinds) &&
+            same_name(event->name, name))
+            return event;
+        next = event->next_in_bucket;
+    }
+    return NULL;
+}
+
+/* Which of this machine's kinds of core a CPU line of the user's definitions stands for. */
+
+/* Without a PMU these stand in for Intel's kinds of core, so that names can still be explained. */
+static const struct anp_pmu absent_pmus[] = {
+    {.name = "cpu_core", .type = PERF_TYPE_RAW, .core = true},
+    {.name = "cpu_atom", .type = PERF_TYPE_RAW, .core = true},
+    {.name = "cpu_lowpower", .type = PERF_TYPE_RAW, .core = true},
+};
+
+const struct anp_pmu *anp_user_kind(unsigned index)
+{
+    const struct anp_core_kinds *kinds = NULL;
+
+    if (anp_core_kinds(&kinds) == 0 && kinds->all[0].pmu)
+        return kinds->all[index].pmu;
+    return &absent_pmus[index];
+}
+
+static bool is_same_cpu(const struct anp_cpu_id *named, const struct anp_cpu_id *ours)
+{
+    return anp_same_letters(named->text, ours->text) &&
+           (named->midr || named->stepping == ANP_ANY_STEPPING ||
+            ours->stepping == ANP_ANY_STEPPING || named->stepping == ours->stepping);
+}
+
+static int add_identity(struct anp_user_events *events, struct anp_user_section *section,
+                        const struct anp_cpu_id *id, const char *pmu)
+{
+    const struct anp_core_kinds *kinds = NULL;
+    const int result = anp_core_kinds(&kinds);
+
+    if (result < 0)
+        return result;
+
+    const bool has_pmu = kinds->all[0].pmu;
+    const unsigned count = has_pmu ? (unsigned)kinds->count : (unsigned)ANP_LENGTH(absent_pmus);
+    const uint16_t every = (uint16_t)((1U << count) - 1);
+    uint16_t matching = 0;
+    for (unsigned i = 0; i < count; i++)
+        if (is_same_cpu(id, &kinds->all[has_pmu ? i : 0].id) &&
+            (!pmu || anp_same_letters(pmu, anp_user_kind(i)->name)))
+            matching |= (uint16_t)(1U << i);
+    section->kinds |= matching;
+    section->by_identity |= matching != 0;
+    if (!pmu && section->kinds == every)
+        section->kinds = ANP_EVERY_KIND;
+    else
+        events->kinds |= has_pmu ? every : matching;
+    return 0;
+}
+
+/* Adds the kinds of core that a CPU line's word stands for: the name of a libpfm4 PMU, a CPU's
+ * identity, or an identity and a kind's PMU, as in GenuineIntel-6-97/cpu_atom. */
+static int user_section_add(struct anp_user_events *events, struct anp_user_section *section,
+                            char *word)
+{
+    const char *cpu = strsep(&word, "/");
+    struct anp_cpu_id id;
+
+    if (anp_parse_cpu_id(cpu, &id) == 0)
+        return add_identity(events, section, &id, word);
+    if (word || anp_starts_with_letters(cpu, "0x") || strcasestr(cpu, "Intel-") ||
+        strcasestr(cpu, "AMD-"))
+        return ANYPAPI_EINVAL;
+    if (anp_libpfm_has_pmu(cpu))
+        section->kinds = ANP_EVERY_KIND;
+    return 0;
+}
 
 enum { MOST_OPERANDS = 64, MOST_DEFINITIONS = 65536, LONGEST_LINE = 8192 };
 
@@ -153,7 +302,7 @@ static int read_header(struct reader *reader, char *cpu, size_t number)
     if (!reader->in_header)
         reader->section = (struct anp_user_section){.line = (uint32_t)number};
     reader->in_header = true;
-    return cpu ? anp_user_section_add(reader->events, &reader->section, cpu) : 0;
+    return cpu ? user_section_add(reader->events, &reader->section, cpu) : 0;
 }
 
 /* PAPI begins a component's section, such as a GPU's, with a line like "cuda,GA100". */
@@ -220,11 +369,11 @@ static int take_line(struct reader *reader, char *line, size_t length, size_t nu
         result = anp_copy_string(&event.note, anypapi_last_error());
     }
     if (result == 0 && (event.name || event.note)) {
-        result = anp_user_events_add(events, &event);
+        result = user_events_add(events, &event);
         if (result == 0)
             return 0;
     }
-    anp_user_event_free(&event);
+    user_event_free(&event);
     return result;
 }
 

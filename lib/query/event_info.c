@@ -3,12 +3,10 @@
 #include "lib/base/pmus.h"
 #include "lib/base/sized.h"
 #include "lib/base/text.h"
-#include "lib/names/generic.h"
-#include "lib/names/kinds.h"
-#include "lib/names/list.h"
-#include "lib/set/choice.h"
+#include "lib/names/forms.h"
+#include "lib/names/resolve.h"
+#include "lib/set/binding.h"
 #include "lib/set/options.h"
-#include "lib/set/target.h"
 #include <linux/perf_event.h>
 #include <stdlib.h>
 

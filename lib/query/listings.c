@@ -4,7 +4,7 @@
 #include "lib/base/lock.h"
 #include "lib/names/forms.h"
 #include "lib/names/libpfm.h"
-#include "lib/names/list.h"
+#include "lib/names/resolve.h"
 #include <stdlib.h>
 
 /* The events that only a backend has, or the unit masks of one of them. */

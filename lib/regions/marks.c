@@ -1,10 +1,9 @@
 /* Begin and end. A pair on a known path takes no lock and allocates nothing. */
 #include "lib/base/error.h"
 #include "lib/base/sized.h"
-#include "lib/regions/names.h"
 #include "lib/regions/recorder.h"
-#include "lib/set/backend_names.h"
-#include "lib/set/hot_path.h"
+#include "lib/set/options.h"
+#include "lib/set/set.h"
 #include <string.h>
 
 /* By then the set is read in the cheapest way that it has. */

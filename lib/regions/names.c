@@ -1,5 +1,5 @@
-#include "lib/regions/names.h"
 #include "lib/base/thread.h"
+#include "lib/regions/recorder.h"
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
  * Which marks are ignored: all, if regions are switched off; and those of the program's malloc,
  * when the library has called it in the middle of a change.
  */
-#include "lib/base/shelter.h"
+#include "lib/base/lock.h"
 #include "lib/base/thread.h"
 #include "lib/regions/recorder.h"
 

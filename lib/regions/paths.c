@@ -1,6 +1,5 @@
 /* A thread's call paths, found by parent and name. */
 #include "lib/base/error.h"
-#include "lib/regions/names.h"
 #include "lib/regions/recorder.h"
 #include <stdlib.h>
 #include <string.h>

@@ -1,11 +1,11 @@
 /* Making profiles, and writing their results at exit. */
 #include "lib/base/lock.h"
-#include "lib/base/modes.h"
 #include "lib/base/sized.h"
+#include "lib/base/terms.h"
 #include "lib/base/text.h"
 #include "lib/regions/recorder.h"
+#include "lib/report/model.h"
 #include "lib/report/output.h"
-#include "lib/report/results.h"
 #include "lib/report/results_json.h"
 #include "lib/report/sigterm.h"
 #include <errno.h>

@@ -2,11 +2,9 @@
 #include "lib/base/error.h"
 #include "lib/base/lock.h"
 #include "lib/metrics/counts.h"
-#include "lib/regions/names.h"
 #include "lib/regions/recorder.h"
-#include "lib/set/slow_path.h"
-#include "lib/set/tally.h"
-#include "lib/set/target.h"
+#include "lib/set/options.h"
+#include "lib/set/set.h"
 #include <string.h>
 
 /* A thread without counters tries again after this many times as long as its last try took. */

@@ -9,6 +9,18 @@
 #include "lib/regions/clock.h"
 #include "lib/regions/profile.h"
 #include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The names of regions. */
+
+uint32_t anp_hash_name(const char *name);
+
+/* A copy that all threads share, and that is never freed. NULL without memory. */
+const char *anp_keep_name(const char *text);
+
+/* True if the text at this address can never change, so that the address stands for it. */
+bool anp_is_literal(const char *name);
 
 #define ANP_GET(field) atomic_load_explicit(&(field), memory_order_relaxed)
 #define ANP_SET(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)

@@ -3,8 +3,8 @@
 #include "lib/base/lock.h"
 #include "lib/base/tasks.h"
 #include "lib/regions/recorder.h"
-#include "lib/report/results.h"
-#include "lib/set/backend_names.h"
+#include "lib/report/model.h"
+#include "lib/set/options.h"
 #include <sched.h>
 #include <unistd.h>
 

@@ -7,10 +7,9 @@ lib_report_libreport_la_SOURCES = \
 	lib/report/json.c lib/report/json.h \
 	lib/report/launcher.c lib/report/launcher.h \
 	lib/report/model.c lib/report/model.h \
-	lib/report/notes.c lib/report/notes.h \
 	lib/report/off_switch.c lib/report/off_switch.h \
 	lib/report/output.c lib/report/output.h \
-	lib/report/results.c lib/report/results.h \
+	lib/report/results.c \
 	lib/report/results_json.c lib/report/results_json.h \
 	lib/report/sigterm.c lib/report/sigterm.h \
 	lib/report/summary.c lib/report/summary.h \

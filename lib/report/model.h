@@ -169,4 +169,12 @@ void anp_model_add_metrics(anypapi_results *results, const anypapi_metrics *metr
 int anp_model_evaluate(const anypapi_results *results, const anypapi_metrics *metrics, size_t index,
                        const struct anp_row *row, double *value);
 
+/* What lib/regions needs to hand out results of its own. */
+
+/* Fills in the host, the CPU, the program and the time. */
+void anp_describe_origin(anypapi_results *results);
+
+/* Moves `model` to the heap, for the user to free. NULL if it or this ran out of memory. */
+anypapi_results *anp_results_from(anypapi_results *model);
+
 #endif

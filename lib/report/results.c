@@ -1,15 +1,15 @@
 /* The public calls on results. */
-#include "lib/report/results.h"
 #include "lib/base/cpu.h"
 #include "lib/base/lock.h"
 #include "lib/base/sized.h"
 #include "lib/base/text.h"
 #include "lib/metrics/counts.h"
 #include "lib/report/launcher.h"
+#include "lib/report/model.h"
 #include "lib/report/output.h"
 #include "lib/report/results_json.h"
 #include "lib/report/summary.h"
-#include "lib/set/backend_names.h"
+#include "lib/set/options.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/utsname.h>

@@ -4,7 +4,6 @@
  */
 #include "lib/report/sigterm.h"
 #include "lib/base/lock.h"
-#include "lib/base/shelter.h"
 #include "lib/base/tasks.h"
 #include "lib/base/thread.h"
 #include "lib/report/output.h"

@@ -1,5 +1,5 @@
 #include "lib/report/summary.h"
-#include "lib/base/modes.h"
+#include "lib/base/terms.h"
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>

@@ -3,10 +3,7 @@
 #include "lib/base/pmus.h"
 #include "lib/base/text.h"
 #include "lib/names/resolve.h"
-#include "lib/set/backend_names.h"
-#include "lib/set/exec_watch.h"
 #include "lib/set/options.h"
-#include "lib/set/target.h"
 #include <stdlib.h>
 #include <unistd.h>
 

@@ -3,7 +3,28 @@
 #define ANP_BINDING_H
 
 #include "backends/backend.h"
-#include "lib/set/slot.h"
+#include "lib/base/error.h"
+#include <anypapi.h>
+
+/* What a set keeps of each event, whichever backend counts it. */
+
+struct anp_watch {
+    anypapi_overflow_handler handler;
+    void *data;
+    int64_t period, timer_ns;
+    int64_t due; /* the event's count at which the next callback is due */
+};
+
+struct anp_slot {
+    char *name;
+    struct anp_watch *watch; /* NULL without an overflow callback */
+    struct anp_event *definition; /* the backend's own, once somebody has asked for it */
+    int64_t offset; /* written, or counted before the counters were last rebuilt */
+    double fraction; /* what the latest count lacks of a formula's value; NaN if that has none */
+    float past_coverage; /* of what `offset` holds */
+    uint16_t braces; /* numbers the pair of braces that it was listed in; else 0 */
+    uint8_t past_status;
+};
 
 /* What a set is to be: its own events and options, or those that a change proposes. */
 struct anp_plan {
@@ -67,5 +88,30 @@ void anp_binding_destroy(struct anp_binding *binding);
 
 /* For a term that `backend` has just taken: fails if it is known to read 0 whatever happens. */
 int anp_require_working_term(const struct anp_backend *backend, const struct anp_term *term);
+
+/* Which backend counts a set. Everything here needs the lock. */
+
+/* One try on a backend. Returns a negative code, or how many events are still not counted. */
+typedef int anp_attempt(const struct anp_backend *backend, void *data, bool *met_unknown_name);
+
+/* Tries the forced backend. Without one it tries `current`, or if that is NULL the backend that the
+ * names call for, and then each other that may do better, until one counts every event. */
+int anp_try_backends(const struct anp_plan *plan, const struct anp_backend *current,
+                     anp_attempt *attempt, void *data);
+
+/* Builds the plan in that way, on the backend that counts the most of it. */
+int anp_choose(struct anp_binding *binding, const struct anp_plan *plan,
+               const struct anp_backend *current);
+
+/* Adds the plan's further events in place. *done stays false if the set must be chosen afresh. */
+int anp_choose_to_extend(struct anp_binding *binding, const struct anp_plan *plan, bool *done);
+
+/* Where to go when `refuser` will not start the set, or NULL. */
+const struct anp_backend *anp_fallback_at_start(const anypapi_options *options,
+                                                const struct anp_backend *refuser);
+
+/* Merges `first`, which it drops, with the thread's current failure, the second backend's. */
+int anp_fail_on_both(const struct anp_backend *first_backend, struct anp_failure first,
+                     const struct anp_backend *second_backend);
 
 #endif

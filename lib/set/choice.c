@@ -1,7 +1,6 @@
-#include "lib/set/choice.h"
 #include "lib/base/text.h"
-#include "lib/set/backend_names.h"
-#include "lib/set/target.h"
+#include "lib/set/binding.h"
+#include "lib/set/options.h"
 
 #define GENERAL_BACKEND anp_backend_at(0)
 

@@ -2,8 +2,7 @@
 #include "lib/base/lock.h"
 #include "lib/base/sized.h"
 #include "lib/base/text.h"
-#include "lib/set/slow_path.h"
-#include "lib/set/tally.h"
+#include "lib/set/set.h"
 #include <math.h>
 
 /* The event with its native terms. Only a backend can say what its own events are made of. */

@@ -2,8 +2,8 @@
  * The counting calls. When a thread uses its own set and the counts need no adjusting, they go
  * straight to the backend; slow_start.c and slow_path.c do the rest.
  */
-#include "lib/set/hot_path.h"
 #include "lib/base/error.h"
+#include "lib/set/set.h"
 
 /* An overflow handler that reads this set, or another thread, sees the state change last. */
 static inline void switch_state(anypapi_set *set, _Atomic(struct anp_thread *) *leaving,

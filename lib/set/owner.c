@@ -1,8 +1,6 @@
-#include "lib/set/owner.h"
 #include "lib/base/lock.h"
 #include "lib/base/pin.h"
-#include "lib/set/overflow.h"
-#include "lib/set/slow_path.h"
+#include "lib/set/set.h"
 #include <sched.h>
 
 static anypapi_set *all_sets;

@@ -4,8 +4,7 @@
  */
 #include "lib/base/pmus.h"
 #include "lib/base/text.h"
-#include "lib/names/offered.h"
-#include "lib/names/presets.h"
+#include "lib/names/resolve.h"
 #include "lib/names/tables.h"
 #include "lib/set/binding.h"
 

@@ -1,17 +1,13 @@
 /* Making, changing and closing sets. */
 #include "lib/set/set.h"
 #include "lib/base/array.h"
+#include "lib/base/error.h"
 #include "lib/base/lock.h"
 #include "lib/base/sized.h"
 #include "lib/base/text.h"
-#include "lib/names/list.h"
-#include "lib/set/choice.h"
+#include "lib/names/resolve.h"
+#include "lib/set/binding.h"
 #include "lib/set/options.h"
-#include "lib/set/overflow.h"
-#include "lib/set/owner.h"
-#include "lib/set/slow_path.h"
-#include "lib/set/tally.h"
-#include "lib/set/target.h"
 #include <errno.h>
 #include <stdlib.h>
 
@@ -39,7 +35,7 @@ void anp_set_rebind(anypapi_set *set, const struct anp_binding *binding)
     adopt(set, binding);
 }
 
-int anp_set_require_stopped(anypapi_set *set)
+static int require_stopped(anypapi_set *set)
 {
     if (anp_set_runs(set))
         return anp_fail(ANYPAPI_ERUNNING, "the set of \"%s\" is running. Stop it first.",
@@ -174,7 +170,7 @@ static int add_names(anypapi_set *set, const char *text,
 {
     const struct anp_failure earlier = anp_enter();
     struct addition addition = {set, set->count, 0};
-    int result = anp_set_require_stopped(set);
+    int result = require_stopped(set);
 
     if (result == 0)
         result = parse(text, append_slot, &addition);
@@ -267,7 +263,7 @@ int anypapi_remove(anypapi_set *set, size_t index)
     const struct anp_failure earlier = anp_enter();
     int result = anp_set_require_index(set, index);
     if (result == 0)
-        result = anp_set_require_stopped(set);
+        result = require_stopped(set);
     if (result == 0)
         result = remove_slot(set, index);
     return anp_leave(earlier, result);
@@ -306,7 +302,7 @@ int anypapi_set_options(anypapi_set *set, const anypapi_options *options)
     const struct anp_failure earlier = anp_enter();
     int result = anp_options_import(options, &checked);
     if (result == 0)
-        result = anp_set_require_stopped(set);
+        result = require_stopped(set);
     if (result == 0)
         result = apply_options(set, &checked);
     return anp_leave(earlier, result);
@@ -349,4 +345,68 @@ int anypapi_backend_of(const anypapi_set *set)
     if (!set)
         return anp_fail_null("the set");
     return set->binding.backend ? set->binding.backend->id : ANYPAPI_BACKEND_DEFAULT;
+}
+
+/* anypapi_on_overflow(): giving an event of a stopped set its callback. */
+
+/* Takes `watch`, which may be NULL. A counter's period is fixed when it is opened. */
+static int replace_watch(anypapi_set *set, size_t index, struct anp_watch *watch)
+{
+    struct anp_watch *unused = set->slots[index].watch;
+    struct anp_binding binding;
+
+    set->slots[index].watch = watch;
+    anp_unpark_others(NULL);
+
+    const struct anp_plan plan = anp_set_plan(set);
+    const int result = anp_set_choose(set, &plan, NULL, &binding);
+    if (result < 0) {
+        set->slots[index].watch = unused;
+        unused = watch;
+    } else {
+        anp_set_rebind(set, &binding);
+        if (watch)
+            watch->due += set->slots[index].offset;
+    }
+    free(unused);
+    return result;
+}
+
+static int add_watch(anypapi_set *set, size_t index, struct anp_watch wanted)
+{
+    if (wanted.period <= 0 || wanted.period > INT64_MAX / 4 || wanted.timer_ns < 0)
+        return anp_fail(ANYPAPI_EINVAL,
+                        "the overflow period of \"%s\" must be from 1 to 2^61, and its timer not "
+                        "negative.",
+                        set->slots[index].name);
+
+    const int result = anp_overflow_check_options(&set->options);
+    if (result < 0)
+        return result;
+    if (!set->watcher)
+        set->watcher = calloc(1, sizeof *set->watcher);
+
+    struct anp_watch *watch = set->watcher ? malloc(sizeof *watch) : NULL;
+    if (!watch)
+        return anp_fail_memory();
+    *watch = wanted;
+    return replace_watch(set, index, watch);
+}
+
+int anypapi_on_overflow(anypapi_set *set, size_t index, int64_t period, int64_t timer_ns,
+                        anypapi_overflow_handler handler, void *data)
+{
+    if (!set)
+        return anp_fail_null("the set");
+
+    const struct anp_failure earlier = anp_enter();
+    int result = anp_set_require_index(set, index);
+    if (result == 0)
+        result = require_stopped(set);
+    if (result == 0 && handler)
+        result = add_watch(set, index, (struct anp_watch){handler, data, period, timer_ns, period});
+    else if (result == 0 && set->slots[index].watch)
+        result = replace_watch(set, index, NULL);
+    anp_overflow_tidy(set);
+    return anp_leave(earlier, result);
 }

@@ -1,12 +1,9 @@
-#include "lib/set/slow_path.h"
 #include "lib/base/cleanup.h"
 #include "lib/base/error.h"
 #include "lib/base/lock.h"
 #include "lib/base/pin.h"
-#include "lib/set/exec_watch.h"
 #include "lib/set/options.h"
-#include "lib/set/overflow.h"
-#include "lib/set/tally.h"
+#include "lib/set/set.h"
 #include <string.h>
 
 bool anp_set_needs_no_tally(const anypapi_set *set)

@@ -3,13 +3,9 @@
 #include "lib/base/lock.h"
 #include "lib/base/pin.h"
 #include "lib/base/pmus.h"
-#include "lib/set/choice.h"
+#include "lib/set/binding.h"
 #include "lib/set/options.h"
-#include "lib/set/overflow.h"
-#include "lib/set/owner.h"
-#include "lib/set/slow_path.h"
-#include "lib/set/tally.h"
-#include "lib/set/target.h"
+#include "lib/set/set.h"
 
 bool anp_set_has_changed_kinds(const anypapi_set *set)
 {

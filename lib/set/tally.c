@@ -1,5 +1,5 @@
-#include "lib/set/tally.h"
 #include "lib/base/formula.h"
+#include "lib/set/set.h"
 #include <math.h>
 
 static struct anp_times sum_of(struct anp_times a, struct anp_times b)

@@ -28,7 +28,7 @@ tests_fuzz_metrics_LDADD = lib/libcore.la
 tests_fuzz_metrics_LDFLAGS = $(fuzz_flags)
 
 tests_fuzz_results_SOURCES = tests/fuzz/results.c tests/fuzz/json_mutator.c $(fuzz_sources) \
-	tools/cli.c tools/json.c tools/report/command.c $(report_sources)
+	tools/cli.c tools/report/command.c $(report_sources)
 tests_fuzz_results_LDADD = lib/libcore.la $(JANSSON_LIBS) -lm
 tests_fuzz_results_LDFLAGS = $(fuzz_flags)
 

@@ -2,7 +2,7 @@
 #include "lib/base/cpu.h"
 #include "lib/base/formula.h"
 #include "lib/base/text.h"
-#include "lib/names/derived.h"
+#include "lib/names/resolve.h"
 #include "tests/fuzz/fuzz.h"
 #include <math.h>
 

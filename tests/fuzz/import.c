@@ -3,7 +3,7 @@
 #include "lib/base/lock.h"
 #include "lib/names/user_events.h"
 #include "tests/fuzz/fuzz.h"
-#include "tools/commands.h"
+#include "tools/cli.h"
 
 /* Every line must be one that the library takes, also on the CPU that it is for. */
 static void check_definitions(const char *output)

@@ -1,6 +1,6 @@
 /* Result files, ours and those of PAPI's high-level API, through each form of anypapi report. */
 #include "tests/fuzz/fuzz.h"
-#include "tools/commands.h"
+#include "tools/cli.h"
 #include <jansson.h>
 #include <stdio.h>
 

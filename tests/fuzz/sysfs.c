@@ -2,7 +2,7 @@
 #include "lib/base/cpu.h"
 #include "lib/base/pmus.h"
 #include "lib/base/sysfile.h"
-#include "lib/names/sysfs_terms.h"
+#include "lib/names/forms.h"
 #include "tests/fuzz/fuzz.h"
 #include <stdio.h>
 

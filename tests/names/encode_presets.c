@@ -5,9 +5,9 @@
  */
 #include "lib/base/lock.h"
 #include "lib/base/text.h"
-#include "lib/names/derived.h"
 #include "lib/names/forms.h"
 #include "lib/names/libpfm.h"
+#include "lib/names/resolve.h"
 #include <inttypes.h>
 #include <linux/perf_event.h>
 #include <stdio.h>

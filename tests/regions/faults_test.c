@@ -2,7 +2,7 @@
  * Fails each allocation and system call of regions and of PAPI_hl_* in turn, up to the file at
  * exit. Whatever is written must be right: each count is its own event's, or is missing.
  */
-#include "lib/regions/names.h"
+#include "lib/regions/recorder.h"
 #include "tests/robustness/faults.h"
 #include "tests/support/support.h"
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* Which facts about a machine are problems, and what mends each. */
+#include "tools/cli.h"
 #include "tools/doctor/doctor.h"
-#include "tools/trial.h"
-#include "tools/validate/check.h"
+#include "tools/validate/workloads.h"
 #include <string.h>
 
 /* Takes over `text`. Returns the finding, for a remedy to be added. */

@@ -1,7 +1,6 @@
 /* anypapi doctor: its options and its output. */
-#include "tools/commands.h"
+#include "tools/cli.h"
 #include "tools/doctor/doctor.h"
-#include "tools/json.h"
 
 static const char help[] =
     "Usage: anypapi doctor [--json]\n"

@@ -1,7 +1,6 @@
 /* anypapi explain: its options, and gathering the definitions. */
 #include "lib/base/cpu.h"
-#include "tools/commands.h"
-#include "tools/event_list.h"
+#include "tools/cli.h"
 #include "tools/explain/explain.h"
 #include "tools/sim/simulation.h"
 #include <string.h>

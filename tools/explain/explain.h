@@ -3,7 +3,6 @@
 #define TOOLS_EXPLAIN_H
 
 #include "tools/cli.h"
-#include "tools/trial.h"
 #include <linux/perf_event.h>
 
 /* What one backend makes of a name. */

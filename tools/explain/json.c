@@ -1,6 +1,6 @@
 /* Explanations as JSON. */
-#include "tools/json.h"
 #include "lib/report/model.h"
+#include "tools/cli.h"
 #include "tools/explain/explain.h"
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #include "lib/base/error.h"
 #include "lib/base/pmus.h"
 #include "lib/report/escape.h"
-#include "tools/commands.h"
+#include "tools/cli.h"
 #include "tools/import/import.h"
 #include <stdarg.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef TOOLS_LIST_CATALOGUE_H
 #define TOOLS_LIST_CATALOGUE_H
 
-#include "tools/trial.h"
+#include "tools/cli.h"
 #include <stddef.h>
 
 struct listed {
@@ -31,5 +31,26 @@ void catalogue_add_metrics(struct catalogue *catalogue);
 
 void catalogue_try(struct catalogue *catalogue, uint32_t backend);
 void catalogue_free(struct catalogue *catalogue);
+
+/* Which of a catalogue's names stand for the same event. */
+
+/* Links the aliases of a catalogue that has been tried. libpfm4's names for the kernel's generic
+ * events also get the descriptions of those, as libpfm4 only repeats a constant's name. */
+void aliases_find(struct catalogue *catalogue);
+
+/* Why events cannot be counted, as numbered notes: hundreds of events share a few reasons. */
+
+struct reasons {
+    char **texts;
+    size_t count;
+};
+
+/* Prints the numbers of a trial's reasons, of which each backend that refused gives one. */
+void reasons_cite(struct reasons *reasons, const char *explanation);
+
+/* Prints those that were cited, if any. */
+void reasons_print(const struct reasons *reasons);
+
+void reasons_free(struct reasons *reasons);
 
 #endif

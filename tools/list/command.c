@@ -1,10 +1,6 @@
 /* anypapi list */
 #include "tools/cli.h"
-#include "tools/commands.h"
-#include "tools/json.h"
-#include "tools/list/aliases.h"
 #include "tools/list/catalogue.h"
-#include "tools/list/reasons.h"
 #include "tools/sim/simulation.h"
 #include <string.h>
 

@@ -1,21 +1,19 @@
-tools_anypapi_SOURCES += tools/report/command.c tools/report/compare.h tools/report/limits.h \
-	tools/report/report.h tools/report/runs.h
+tools_anypapi_SOURCES += tools/report/command.c \
+	tools/report/report.h
 
 report_sources = \
 	tools/report/compare.c \
 	tools/report/diff.c \
-	tools/report/flatten.c \
 	tools/report/limits.c \
 	tools/report/load.c \
 	tools/report/markdown.c \
 	tools/report/names.c \
-	tools/report/read.c tools/report/read.h \
+	tools/report/read.c \
 	tools/report/read_anypapi.c \
 	tools/report/read_papi.c \
-	tools/report/read_papi6.c \
 	tools/report/read_stat.c \
 	tools/report/runs.c \
-	tools/report/stream.c tools/report/stream.h \
+	tools/report/stream.c \
 	tools/report/wording.c \
 	tools/report/write.c
 

@@ -1,6 +1,6 @@
 /* anypapi report */
-#include "tools/commands.h"
-#include "tools/report/limits.h"
+#include "tools/cli.h"
+#include "tools/report/report.h"
 
 static const char help[] =
     "Usage: anypapi report [OPTION]... PATH...\n"

@@ -1,4 +1,4 @@
-#include "tools/report/compare.h"
+#include "tools/report/report.h"
 #include <math.h>
 
 static void add_measure(struct comparison *comparison, enum side side, struct measure measure,

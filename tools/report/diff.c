@@ -1,7 +1,7 @@
 /* A comparison as tables, CSV and JSON. */
 #include "lib/report/escape.h"
 #include "lib/report/json.h"
-#include "tools/report/compare.h"
+#include "tools/report/report.h"
 #include <inttypes.h>
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "tools/report/limits.h"
+#include "tools/report/report.h"
 #include <math.h>
 
 static bool parse_percent(char *text, double *percent)

@@ -1,6 +1,6 @@
 /* A comparison for a pull request, in GitHub's Markdown. */
 #include "lib/report/escape.h"
-#include "tools/report/compare.h"
+#include "tools/report/report.h"
 
 static void put_path(const struct anp_node *node)
 {

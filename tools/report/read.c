@@ -1,5 +1,5 @@
 /* Tells the formats apart. */
-#include "tools/report/read.h"
+#include "tools/report/report.h"
 
 struct document {
     struct report_file *file;

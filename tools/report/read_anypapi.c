@@ -1,7 +1,7 @@
 /* Reads anypapi's own JSON. Members that it does not know are a later release's, and are ignored.
  */
-#include "lib/base/modes.h"
-#include "tools/report/read.h"
+#include "lib/base/terms.h"
+#include "tools/report/report.h"
 
 uint32_t report_backend_of(const json_t *object)
 {

@@ -3,7 +3,7 @@
  * added up as they go by, and of each only its path is kept, for the calls inside it.
  */
 #include "lib/base/text.h"
-#include "tools/report/read.h"
+#include "tools/report/report.h"
 #include <errno.h>
 #include <libgen.h>
 #include <search.h>
@@ -41,7 +41,8 @@ struct thread {
     bool has_regions;
 };
 
-anypapi_results *report_add_papi_results(struct report_file *file)
+/* What the two formats of PAPI share. */
+static anypapi_results *add_papi_results(struct report_file *file)
 {
     anypapi_results *results = report_add_results(file);
     const char *rank = strstr(anp_file_name(file->path), "rank_");
@@ -55,7 +56,7 @@ anypapi_results *report_add_papi_results(struct report_file *file)
     return results;
 }
 
-anypapi_count_info report_papi_event(const char *name)
+static anypapi_count_info papi_event(const char *name)
 {
     return (anypapi_count_info){
         .status = ANYPAPI_COUNTED,
@@ -65,7 +66,8 @@ anypapi_count_info report_papi_event(const char *name)
         .unit = strcasestr(name, "task-clock") || strcasestr(name, "cpu-clock") ? "ns" : ""};
 }
 
-bool report_read_papi_number(const json_t *value, const char *key, int64_t *number)
+/* A number in quotes, or the one under `key` in an object; ANP_MISSING for a NULL value. */
+static bool read_papi_number(const json_t *value, const char *key, int64_t *number)
 {
     const char *text =
         json_string_value(json_is_object(value) ? json_object_get(value, key) : value);
@@ -79,7 +81,8 @@ bool report_read_papi_number(const json_t *value, const char *key, int64_t *numb
     return errno == 0 && end != text && !*end;
 }
 
-void report_flag_negative(anypapi_results *results, size_t event)
+/* Marks the event as one whose counts are not to be trusted. */
+static void flag_negative(anypapi_results *results, size_t event)
 {
     anp_model_worsen(results, event, ANYPAPI_COVERAGE_UNKNOWN, -1, NEGATIVE_REASON);
 }
@@ -91,7 +94,7 @@ static bool is_level(const anypapi_count_info *event)
 
 static bool read_event(const char *name, const json_t *definition, anypapi_results *results)
 {
-    anypapi_count_info info = report_papi_event(name);
+    anypapi_count_info info = papi_event(name);
 
     if (!json_is_object(definition) || results->event_count == ANYPAPI_MAX_EVENTS)
         return false;
@@ -188,7 +191,7 @@ static bool add_values(anypapi_results *results, const json_t *record, struct pa
         int64_t count;
 
         /* In the simulator the drop-in writes no time, and -1 cycles. */
-        if (!report_read_papi_number(json_object_get(record, key), "region_value", &count) ||
+        if (!read_papi_number(json_object_get(record, key), "region_value", &count) ||
             (i == 0 && count == ANP_MISSING && strcmp(report_text(record, "cycles"), "-1") != 0))
             return false;
 
@@ -196,7 +199,7 @@ static bool add_values(anypapi_results *results, const json_t *record, struct pa
         const int64_t summand = adds_up ? count : ANP_MISSING;
         const struct anp_totals call = {summand, summand, count, count};
         if (i > 0 && summand < 0 && summand != ANP_MISSING)
-            report_flag_negative(results, i - 1);
+            flag_negative(results, i - 1);
         path->totals[i] = path->calls ? anp_merge_totals(&path->totals[i], &call) : call;
     }
     return true;
@@ -291,7 +294,7 @@ static bool read_thread(struct report_stream *stream, const char *number, void *
 
 const char *report_read_papi(json_t *root, struct report_stream *stream, struct report_file *file)
 {
-    anypapi_results *results = report_add_papi_results(file);
+    anypapi_results *results = add_papi_results(file);
     json_t *events = json_object_get(root, "event_definitions");
 
     results->cpu = anp_model_keep(results, report_text(root, "cpu_info"));
@@ -301,4 +304,74 @@ const char *report_read_papi(json_t *root, struct report_stream *stream, struct 
     return report_stream_members(stream, read_thread, results)
                ? NULL
                : "its \"threads\" are not as PAPI 7 writes them";
+}
+
+/*
+ * Reads the output of PAPI 6.0's high-level API. It has each thread's totals by name: no nesting,
+ * no single calls, and no time but the ticks of a cycle timer.
+ */
+
+#define CALLS_KEY "region_count"
+#define TIMER_KEY "cycles"
+
+static json_t *figures_of(json_t *region)
+{
+    return json_object_iter_value(json_object_iter(region));
+}
+
+/* Every region has the same ones. The timer is renamed, as it is not the event "cycles". */
+static bool read_events(json_t *figures, anypapi_results *results)
+{
+    for (void *at = json_object_iter(figures); at; at = json_object_iter_next(figures, at)) {
+        const char *key = json_object_iter_key(at);
+        const anypapi_count_info info =
+            papi_event(strcmp(key, TIMER_KEY) == 0 ? "elapsed-cycles" : key);
+
+        if (results->event_count == ANYPAPI_MAX_EVENTS)
+            return false;
+        if (strcmp(key, CALLS_KEY) != 0)
+            cli_need(anp_model_add_event(results, &info));
+    }
+    return true;
+}
+
+static bool read_region(json_t *region, anypapi_results *results)
+{
+    json_t *figures = figures_of(region);
+
+    if (json_object_size(region) != 1 ||
+        (results->row_count == 0 && !read_events(figures, results)))
+        return false;
+
+    struct anp_row *row =
+        report_add_row(results, json_object_iter_key(json_object_iter(region)), -1);
+    bool valid = read_papi_number(json_object_get(figures, CALLS_KEY), "total", &row->calls) &&
+                 row->calls >= 0;
+    for (size_t i = 0; valid && i < results->event_count; i++) {
+        const char *name = results->events[i].name;
+        const char *key = strcmp(name, "elapsed-cycles") == 0 ? TIMER_KEY : name;
+        int64_t *total = &row->totals[i + 1].inclusive;
+
+        valid = read_papi_number(json_object_get(figures, key), "total", total);
+        if (*total < 0 && *total != ANP_MISSING)
+            flag_negative(results, i);
+    }
+    return valid;
+}
+
+const char *report_read_papi6(json_t *root, struct report_file *file)
+{
+    anypapi_results *results = add_papi_results(file);
+    const json_t *threads = json_object_get(root, "threads");
+    bool valid = json_is_array(threads);
+
+    for (size_t i = 0; valid && i < json_array_size(threads); i++) {
+        const json_t *regions = json_object_get(json_array_get(threads, i), "regions");
+
+        cli_need(anp_model_add_thread(results));
+        valid = json_is_array(regions);
+        for (size_t k = 0; valid && k < json_array_size(regions); k++)
+            valid = read_region(json_array_get(regions, k), results);
+    }
+    return valid ? NULL : "its \"threads\" are not as PAPI 6.0 writes them";
 }

@@ -1,7 +1,6 @@
 /* Reads the JSON of anypapi stat. Each run becomes one call of a region. */
 #include "lib/base/text.h"
-#include "tools/json.h"
-#include "tools/report/read.h"
+#include "tools/cli.h"
 #include "tools/report/report.h"
 #include <math.h>
 

@@ -2,8 +2,97 @@
 #ifndef TOOLS_REPORT_H
 #define TOOLS_REPORT_H
 
+#include "lib/report/grid.h"
+#include "lib/report/model.h"
+#include "lib/report/summary.h"
 #include "tools/cli.h"
-#include "tools/report/runs.h"
+#include <jansson.h>
+#include <stdbool.h>
+
+/* JSON, one value at a time, so that a large file need not be in memory. Jansson parses each. */
+
+struct report_stream {
+    FILE *file;
+    char error[JSON_ERROR_TEXT_LENGTH]; /* what is wrong with the syntax, or "" */
+};
+
+/* The first character of what comes next, or EOF. */
+int report_stream_peek(struct report_stream *stream);
+
+/* The caller owns the result. NULL on failure. */
+json_t *report_stream_value(struct report_stream *stream);
+
+/* Must take the member's value from the stream, or else return false. */
+typedef bool report_member_reader(struct report_stream *stream, const char *key, void *data);
+
+/* Goes through the object that comes next. False if it is none, or a reader returns false. */
+bool report_stream_members(struct report_stream *stream, report_member_reader *read, void *data);
+
+/* From a file to results, for each of the formats that anypapi report reads. */
+
+/* A file holds one process's results or, if it is stat's, those of each run. */
+struct report_file {
+    const char *path;
+    anypapi_results *all;
+    size_t count;
+    int64_t exit_status; /* the highest of its commands' */
+};
+
+/* Returns NULL, or what is wrong with the file. Then stream->error may say more. */
+const char *report_read_file(struct report_stream *stream, struct report_file *file);
+
+/* Empty results, which last until the next call. */
+anypapi_results *report_add_results(struct report_file *file);
+
+/* Each adds to the file, and returns NULL or what is wrong with it. */
+const char *report_read_anypapi(json_t *root, struct report_file *file);
+const char *report_read_stat(json_t *root, struct report_file *file);
+const char *report_read_papi6(json_t *root, struct report_file *file);
+
+/* `root` has the members before "threads", whose value comes next in the stream. */
+const char *report_read_papi(json_t *root, struct report_stream *stream, struct report_file *file);
+
+/* Like anp_model_add_row(), but gives NULL for a name or a depth that no region can have. */
+struct anp_row *report_add_row(anypapi_results *results, const char *name, int32_t parent);
+
+/* The string under `key`, or "". */
+const char *report_text(const json_t *object, const char *key);
+
+/* The members that the files of regions and of stat share. False if they are damaged. */
+bool report_read_event(const json_t *event, anypapi_count_info *info);
+bool report_read_metric(const json_t *metric, anypapi_results *results);
+
+/* The backend that the member "backend" names, or 0. */
+uint32_t report_backend_of(const json_t *object);
+
+/* NULL if the format's version is one that we read. */
+const char *report_check_version(const json_t *root);
+
+/* Which run each process's results belong to, and each run's totals. */
+
+/* Starts zeroed. */
+struct report_runs {
+    void *numbers, *totals; /* for tsearch(3) */
+    size_t count;
+    size_t ranks; /* of all runs together */
+    size_t guessed; /* files that do not record their run */
+    bool keeps_totals;
+};
+
+/* A number that is kept under a text in `tree`, at first 0. The key is freed with the tree. */
+size_t *report_number(void **tree, char *key);
+void report_free_numbers(void *tree);
+
+/* After the results have been added to the summary. */
+void report_add_to_run(struct report_runs *runs, struct anp_summary *summary,
+                       const anypapi_results *results, const char *path);
+
+/* Fills in the calls and the inclusive totals of `row`, which has room for `columns`. False if the
+ * run finished no call of the node. */
+bool report_row_of_run(const struct report_runs *runs, const struct anp_node *node, size_t run,
+                       struct anp_row *row, size_t columns);
+
+void report_free_runs(struct report_runs *runs);
 
 /* What some files add up to. */
 struct report {
@@ -25,9 +114,6 @@ const char *report_event_mismatch(const anypapi_count_info *first,
 /* Whether they are defined differently, as they may be on two CPUs. */
 bool report_formulas_differ(const anypapi_count_info *first, const anypapi_count_info *second);
 
-/* Gives each thread one row for each name. */
-void report_flatten(anypapi_results *results);
-
 /* cli_fail(), for a message with text from a file, which is not trusted with the terminal. */
 CLI_PRINTF bool report_say(const char *format, ...);
 
@@ -45,5 +131,104 @@ void report_write_json(const struct anp_summary *summary);
 
 /* Returns false, and says why, if counts are missing. */
 bool report_write_folded(const struct anp_summary *summary, const char *event);
+
+/* Two sets of runs side by side: each region's calls, inclusive counts and metrics, per run. */
+
+enum side { BEFORE, AFTER, SIDES };
+enum measure_kind { MEASURE_CALLS, MEASURE_COUNT, MEASURE_METRIC };
+
+struct measure {
+    const char *name, *label;
+    enum measure_kind kind;
+    int index[SIDES]; /* each side's column or metric, or -1 */
+    const char *mismatch; /* what the two sides' events or a metric's differ in, or NULL */
+};
+
+/* The mean over the runs that finished a call of the region. */
+struct figure {
+    int result; /* an anypapi_metric_result */
+    double mean; /* a count's is not yet scaled */
+    int64_t whole; /* the same if it is a whole count, and else ANP_MISSING */
+    double deviation; /* the standard one; NaN for fewer than two runs */
+    size_t runs;
+    int64_t unfinished; /* calls, which are in no total */
+    const char *lack; /* why it is not available */
+    const anypapi_count_info *event; /* NULL unless it is a count */
+    const char *unit; /* of a metric */
+};
+
+struct change {
+    struct figure sides[SIDES];
+    int result; /* the worse of the two, or not available if there is no percentage */
+    double percent;
+    bool has_spread, is_within_spread;
+    bool breaks_limit;
+};
+
+struct breach {
+    const char *limit; /* as the user typed it */
+    const struct anp_node *node; /* NULL if it is about no one region */
+    char *text;
+};
+
+struct comparison {
+    struct report *sides[SIDES];
+    struct measure *measures;
+    size_t measure_count;
+    struct change *changes; /* node by node of the first side's tree, which has every region */
+    const char *simulated; /* "before", "after" or "both"; NULL if neither side is */
+    bool has_limits;
+    struct breach *breaches;
+    size_t breach_count;
+};
+
+/* Adds to `before` the regions that only `after` has. Warns of what is not comparable. */
+struct comparison report_compare(struct report *before, struct report *after);
+void report_free_comparison(struct comparison *comparison);
+
+static inline struct change *report_change(const struct comparison *comparison,
+                                           const struct anp_node *node, size_t measure)
+{
+    return &comparison->changes[node->number * comparison->measure_count + measure];
+}
+
+static inline bool report_has_repeats(const struct comparison *comparison)
+{
+    return comparison->sides[BEFORE]->runs.count > 1 || comparison->sides[AFTER]->runs.count > 1;
+}
+
+/* The standard deviation in per cent of the mean, or NaN. */
+double report_spread_percent(const struct figure *figure);
+
+/* wording.c: for people. */
+void report_word_figure(anp_cell_text text, const struct figure *figure, enum measure_kind kind);
+void report_word_percent(anp_cell_text text, const struct change *change, int decimals);
+void report_word_remark(anp_cell_text text, const struct change *change);
+void report_write_basis(const struct comparison *comparison);
+
+/* The region's names with slashes between. The caller frees the result. */
+char *report_word_path(const struct anp_node *node);
+
+/* `format` is an anypapi_format. */
+void report_write_diff(const struct comparison *comparison, int format);
+void report_write_markdown(const struct comparison *comparison);
+
+/* --limit: how far a measure may move before the comparison fails. */
+
+struct limit {
+    const char *text; /* MEASURE[@REGION]=PERCENT%, which must outlive the limit */
+    char *measure; /* the caller frees it */
+    const char *region; /* in the same block; NULL for all regions */
+    double percent; /* with a minus sign, it limits a fall */
+};
+
+/* Reports its failure as a usage error. */
+bool report_parse_limit(const char *text, struct limit *limit);
+
+/* Adds the limit's breaches to the comparison. */
+void report_apply_limit(struct comparison *comparison, const struct limit *limit);
+
+/* On stderr. */
+void report_name_breaches(const struct comparison *comparison);
 
 #endif

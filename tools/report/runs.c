@@ -1,5 +1,5 @@
-#include "tools/report/runs.h"
 #include "tools/cli.h"
+#include "tools/report/report.h"
 #include <search.h>
 
 struct number {

@@ -1,5 +1,5 @@
-#include "tools/report/stream.h"
 #include "lib/base/text.h"
+#include "tools/report/report.h"
 
 int report_stream_peek(struct report_stream *stream)
 {

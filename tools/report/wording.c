@@ -1,5 +1,5 @@
 /* A comparison's figures in words, for its tables and for the messages of its limits. */
-#include "tools/report/compare.h"
+#include "tools/report/report.h"
 #include <math.h>
 
 /* A mean below this keeps its fraction. */

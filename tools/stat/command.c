@@ -1,5 +1,5 @@
 /* anypapi stat: the series of runs, and its exit status. */
-#include "tools/commands.h"
+#include "tools/cli.h"
 #include "tools/stat/stat.h"
 
 static void forget_runs(struct stat_result *result)

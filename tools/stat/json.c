@@ -1,5 +1,5 @@
 /* The result as JSON. */
-#include "tools/json.h"
+#include "tools/cli.h"
 #include "tools/stat/stat.h"
 
 static void put_seconds(struct anp_json *json, const char *key, int64_t ns)

@@ -1,6 +1,6 @@
 /* Choosing the events, the modes and the backend for a run. */
 #include "tools/sim/simulation.h"
-#include "tools/stat/counters.h"
+#include "tools/stat/stat.h"
 
 #define DEFAULT_SOFTWARE_EVENTS "context-switches,cpu-migrations,page-faults"
 

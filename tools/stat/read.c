@@ -2,7 +2,7 @@
 #include "lib/base/terms.h"
 #include "lib/metrics/counts.h"
 #include "tools/sim/simulation.h"
-#include "tools/stat/counters.h"
+#include "tools/stat/stat.h"
 
 /* All sets are read before anything slower is done, so that they cover the same time. */
 static bool take_values(struct stat_counters *counters, enum stat_moment moment, int64_t *values)

@@ -1,7 +1,111 @@
 /* The options of "anypapi stat", and which of them go together. */
-#include "tools/stat/request.h"
-#include "tools/event_list.h"
+#include "tools/cli.h"
 #include "tools/sim/simulation.h"
+#include "tools/stat/stat.h"
+
+/* The lists of -p, -t and -C. */
+
+enum { HIGHEST_CPU = 65535 };
+
+static int compare(const void *left, const void *right)
+{
+    return *(const int32_t *)left - *(const int32_t *)right;
+}
+
+static void sort_without_repeats(struct stat_ids *ids)
+{
+    size_t kept = 0;
+
+    qsort(ids->all, ids->count, sizeof *ids->all, compare);
+    for (size_t i = 0; i < ids->count; i++)
+        if (kept == 0 || ids->all[i] != ids->all[kept - 1])
+            ids->all[kept++] = ids->all[i];
+    ids->count = kept;
+}
+
+static bool add_item(struct stat_ids *ids, char *item, bool are_cpus)
+{
+    char *dash = are_cpus ? strchr(item, '-') : NULL;
+    uint64_t first, last;
+
+    if (dash)
+        *dash = '\0';
+    if (!anp_parse_unsigned(anp_trim(item), 10, &first) ||
+        !anp_parse_unsigned(anp_trim(dash ? dash + 1 : item), 10, &last) || first > last ||
+        (are_cpus ? last > HIGHEST_CPU : first < 1 || last > INT32_MAX))
+        return false;
+    for (uint64_t id = first; id <= last; id++)
+        *(int32_t *)cli_need(anp_append(&ids->all, &ids->count, sizeof *ids->all)) = (int32_t)id;
+    sort_without_repeats(ids);
+    return true;
+}
+
+bool stat_add_ids(struct stat_ids *ids, const char *list, bool are_cpus)
+{
+    char *copy = cli_format("%s", list);
+    bool is_valid = true;
+
+    for (char *rest = copy; is_valid && rest;)
+        is_valid = add_item(ids, strsep(&rest, ","), are_cpus);
+    free(copy);
+    return is_valid;
+}
+
+bool stat_has_id(const struct stat_ids *ids, int32_t id)
+{
+    return ids->count && bsearch(&id, ids->all, ids->count, sizeof id, compare);
+}
+
+/* The library sums the tracepoints that match a pattern. As in perf, here each gets a line. */
+
+#define BREAKS ",{}" ANP_SPACES
+
+/* The matching names, each with the pattern's modifiers; or NULL if the word is no such pattern. */
+static char *expand(const char *word)
+{
+    const anypapi_options direct = {sizeof direct, .backend = ANYPAPI_BACKEND_PERF};
+    const char *colon = strchr(word, ':');
+    anypapi_event_info info = {.size = sizeof info};
+    anypapi_term_info term = {.size = sizeof term};
+    char *names = NULL;
+
+    if (!colon || !strpbrk(word, "*?[") || strchr(word, '/') || strstr(word, "::"))
+        return NULL;
+
+    anypapi_event *event = anypapi_resolve(word, &direct);
+    if (event && anypapi_event_describe(event, &info) == 0 &&
+        info.kind == ANYPAPI_KIND_TRACEPOINT) {
+        for (size_t i = 0; i < info.terms && anypapi_event_term(event, i, &term) == 0; i++) {
+            cli_append(&names, ",", term.name);
+            cli_append(&names, "", strchrnul(colon + 1, ':'));
+        }
+    }
+    anypapi_event_free(event);
+    return names;
+}
+
+/* Replaces each pattern of tracepoints in the list, which may be NULL, by the names that match. */
+static void expand_patterns(char **list)
+{
+    struct anp_text expanded = {0};
+
+    if (!*list || !strpbrk(*list, "*?["))
+        return;
+    for (const char *at = *list; *at;) {
+        const int length = (int)strcspn(at, BREAKS);
+        const int gap = (int)strspn(at + length, BREAKS);
+        char *word = cli_format("%.*s", length, at);
+        char *names = expand(word);
+
+        anp_text_add(&expanded, "%s%.*s", names ? names : word, gap, at + length);
+        free(names);
+        free(word);
+        at += length + gap;
+    }
+    free(*list);
+    if (anp_text_finish(&expanded, list) < 0)
+        cli_need(NULL);
+}
 
 static const char help[] =
     "Usage: anypapi stat [OPTION]... [--] COMMAND [ARGUMENT]...\n"
@@ -214,7 +318,7 @@ bool stat_parse_request(struct stat_request *request, int argc, char **argv, int
     request->command = optind < argc ? argv + optind : NULL;
     if (!check_request(request))
         return false;
-    stat_expand_patterns(&request->events);
+    expand_patterns(&request->events);
     return true;
 }
 

@@ -1,6 +1,6 @@
 /* Which events can be added up over several targets, and which would then count twice. */
 #include "lib/base/cpu.h"
-#include "tools/stat/counters.h"
+#include "tools/stat/stat.h"
 
 /* A ratio is not the sum of its parts' ratios, and PAPI's components may give levels. */
 static struct stat_share share_of(const anypapi_event *event)

@@ -5,7 +5,232 @@
 
 #include "lib/base/simulator.h"
 #include "lib/report/json.h"
-#include "tools/stat/counters.h"
+#include "lib/report/model.h"
+#include "tools/cli.h"
+#include "tools/stat/workload.h"
+#include <math.h>
+#include <sys/resource.h>
+
+/* What the options of "anypapi stat" ask for. */
+
+/* Numbers of processes, threads or CPUs: ascending, and each once. */
+struct stat_ids {
+    int32_t *all;
+    size_t count;
+};
+
+struct stat_request {
+    char *events; /* NULL if none were named */
+    char *metric_list;
+    anypapi_metrics *metrics; /* NULL if none were named */
+    size_t detail; /* how often -d was given */
+    uint32_t backend;
+    const char *caches; /* the simulated ones, or NULL */
+    char **command; /* NULL if there is none */
+    struct stat_ids processes, threads, cpus;
+    bool all_cpus, per_thread, no_inherit, require;
+    bool repeats; /* -r was given */
+    int32_t runs; /* 0 for no end */
+    int32_t warmups, interval_ms;
+    const char *separator;
+    const char *output;
+    bool json, append;
+};
+
+static inline bool stat_counts_cpus(const struct stat_request *request)
+{
+    return request->all_cpus || request->cpus.count;
+}
+
+static inline bool stat_counts_tasks(const struct stat_request *request)
+{
+    return request->processes.count || request->threads.count;
+}
+
+/* Otherwise a command only says how long to count. */
+static inline bool stat_counts_command(const struct stat_request *request)
+{
+    return !stat_counts_cpus(request) && !stat_counts_tasks(request);
+}
+
+/* False if there is nothing to run, and then *status is the exit status. */
+bool stat_parse_request(struct stat_request *request, int argc, char **argv, int *status);
+void stat_free_request(struct stat_request *request);
+
+/* Adds a list such as "4,7", in which CPUs may also be ranges. False if it is malformed. */
+bool stat_add_ids(struct stat_ids *ids, const char *list, bool are_cpus);
+bool stat_has_id(const struct stat_ids *ids, int32_t id);
+
+/* *Counts* are a model with one row: the elapsed time, and a count of each event. */
+
+typedef char stat_thread_name[64];
+typedef char stat_label_text[ANYPAPI_MAX_NAME + sizeof ":u"];
+
+struct stat_thread {
+    int32_t id;
+    stat_thread_name name;
+    anypapi_results counts;
+};
+
+/* The counts of one stretch of time. */
+struct stat_reading {
+    anypapi_results total;
+    struct stat_thread *threads; /* only with --per-thread */
+    size_t thread_count;
+};
+
+/* In nanoseconds. ANP_MISSING in a simulation, where it would be Valgrind's. */
+static inline int64_t stat_elapsed(const anypapi_results *counts)
+{
+    return counts->rows[0].totals[0].inclusive;
+}
+
+static inline void stat_set_elapsed(anypapi_results *counts, int64_t elapsed_ns)
+{
+    counts->rows[0].totals[0].inclusive = elapsed_ns;
+}
+
+/* The count of an event, or ANP_MISSING. */
+static inline int64_t stat_count(const anypapi_results *counts, size_t event)
+{
+    return counts->rows[0].totals[event + 1].inclusive;
+}
+
+static inline void stat_set_count(anypapi_results *counts, size_t event, int64_t count)
+{
+    counts->rows[0].totals[event + 1].inclusive = count;
+}
+
+/* The count in its unit, or NaN. */
+static inline double stat_value(const anypapi_results *counts, size_t event)
+{
+    const int64_t count = stat_count(counts, event);
+
+    return count == ANP_MISSING ? NAN : (double)count * counts->events[event].scale;
+}
+
+/* Whether the event's value is its count, which a double may not hold, and not count * scale. */
+static inline bool stat_is_whole(const anypapi_count_info *event)
+{
+    return !event->holds_double && event->scale == 1;
+}
+
+/* This and the next give an anypapi_metric_result. */
+static inline int stat_evaluate(const anypapi_results *counts, const anypapi_metrics *metrics,
+                                size_t index, double *value)
+{
+    return anp_model_evaluate(counts, metrics, index, counts->rows, value);
+}
+
+static inline int stat_metric(const anypapi_results *counts, size_t metric, double *value)
+{
+    return stat_evaluate(counts, counts->metrics[metric], 0, value);
+}
+
+/* Adds the row, after the events. `values` has the time, and then each count. */
+void stat_counts_finish(anypapi_results *counts, int backend, const int64_t *values);
+
+/* The copy has no metrics. */
+void stat_counts_copy(anypapi_results *copy, const anypapi_results *counts);
+
+/* Replaces an event's count, and how it came about, by those of `source`. */
+void stat_take_count(anypapi_results *counts, size_t event, const anypapi_results *source);
+
+/* Makes a count missing. One that is missing already keeps its reason. */
+void stat_drop_count(anypapi_results *counts, size_t event, uint32_t status, const char *reason);
+
+/* Keeps the less trustworthy of two statuses. False if either count is missing. */
+bool stat_merge_status(anypapi_results *counts, size_t event, const anypapi_results *other);
+
+/* Adds the metrics that were asked for, and the built-in ones that the counts allow. */
+void stat_add_metrics(anypapi_results *counts, const anypapi_metrics *asked_for);
+
+/* Fills in and returns the name to show, with :u if kernel mode was left out. */
+const char *stat_label(const anypapi_count_info *info, bool user_only, stat_label_text label);
+
+void stat_free_reading(struct stat_reading *reading);
+
+/* The sets of one run, one for each *target*. Functions that return bool report their failures. */
+
+/* A thread, a process or a CPU. No two targets overlap. */
+struct stat_target {
+    uint32_t kind; /* an anypapi_target */
+    int32_t id;
+    bool is_listed; /* a thread that was found in a process, and so may end before it is counted */
+    stat_thread_name name;
+    anypapi_set *set; /* NULL if all events are left to other targets */
+    bool omits[ANYPAPI_MAX_EVENTS]; /* the events that are, which its set lacks */
+};
+
+/* Whether an event's counts can be added over targets, and subtracted over time. */
+struct stat_share {
+    char *cpus; /* for an event that counts whole packages, the CPUs to ask; or NULL */
+    bool is_additive;
+};
+
+/* How the counts are taken. */
+struct stat_method {
+    int backend;
+    size_t named_events; /* the first so many; the rest are the default ones and those of -d */
+    bool has_tried_defaults;
+    uint32_t unfit_defaults; /* a bit for each default hardware event that is left out */
+    char left_out[80]; /* their names */
+    bool user_only; /* kernel mode is not permitted */
+    bool starts_before_exec;
+};
+
+struct stat_counters {
+    const struct stat_request *request;
+    struct stat_target *targets;
+    size_t target_count;
+    anypapi_options options; /* of the first set, which the others follow; zero before it */
+    struct stat_method method;
+    anypapi_results events; /* as the first set describes them; it has no row */
+    struct stat_share shares[ANYPAPI_MAX_EVENTS];
+    struct rlimit descriptors; /* the limit before we raised it */
+};
+
+/* Opens and starts the sets. `command` is the process that waits for its exec. */
+bool stat_start_counters(struct stat_counters *counters, pid_t command);
+
+/* Counts from zero again, on all targets at once. */
+bool stat_reset_counters(struct stat_counters *counters);
+
+/* Also after a failure to start. */
+void stat_close_counters(struct stat_counters *counters);
+
+enum stat_moment { STAT_BEFORE_START, STAT_WHILE_RUNNING, STAT_AT_END };
+
+/* The counts since the start. At the end, this stops the sets. The caller frees the reading. */
+bool stat_read(struct stat_counters *counters, enum stat_moment moment, int64_t elapsed_ns,
+               const struct workload_usage *usage, struct stat_reading *reading);
+
+/* What was counted between two readings. `earlier` may be empty. The caller frees the result. */
+struct stat_reading stat_interval(const struct stat_counters *counters,
+                                  const struct stat_reading *earlier,
+                                  const struct stat_reading *later);
+
+/* Lists the targets, without sets. */
+bool stat_find_targets(struct stat_counters *counters, pid_t command);
+
+/* False if a process has a thread that may have come too early to inherit the counters. */
+bool stat_has_every_thread(const struct stat_counters *counters);
+
+/* False if a CPU that should be counted has gone offline or come online. */
+bool stat_has_every_cpu(const struct stat_counters *counters);
+
+/* A set of all the events, or NULL with the library's error. */
+anypapi_set *stat_open_set(struct stat_counters *counters, const struct stat_target *target);
+bool stat_check_permitted(anypapi_set *set);
+
+/* Fills in `events` and `shares`, from the first set. */
+bool stat_study_events(struct stat_counters *counters, anypapi_set *set);
+
+/* Takes out of a target's new set the events that other targets count for it. */
+bool stat_omit_shared_events(const struct stat_counters *counters, struct stat_target *target);
+
+/* For --require: whether every event was counted in full, or before the start can be. */
+bool stat_require(const anypapi_results *counts);
 
 struct stat_run {
     struct stat_reading reading;

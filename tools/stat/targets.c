@@ -1,7 +1,7 @@
 /* From -p, -t, -a and -C to a list of targets. */
 #include "lib/base/sysfile.h"
 #include "lib/base/tasks.h"
-#include "tools/stat/counters.h"
+#include "tools/stat/stat.h"
 
 #define ONLINE_CPUS "/sys/devices/system/cpu/online"
 

@@ -1,7 +1,7 @@
-#include "tools/validate/bench.h"
 #include "lib/base/sysfile.h"
 #include "tools/cli.h"
 #include "tools/sim/simulation.h"
+#include "tools/validate/workloads.h"
 #include <sched.h>
 #include <string.h>
 

@@ -1,7 +1,5 @@
-#include "tools/validate/check.h"
 #include "tools/cli.h"
-#include "tools/trial.h"
-#include "tools/validate/meanings.h"
+#include "tools/validate/workloads.h"
 #include <string.h>
 
 /* Starting, stopping and interrupts may add or hide one event in this many rounds. */

@@ -1,9 +1,7 @@
 /* anypapi validate: its options, and which events it checks. */
 #include "tools/cli.h"
-#include "tools/commands.h"
-#include "tools/event_list.h"
 #include "tools/sim/simulation.h"
-#include "tools/validate/check.h"
+#include "tools/validate/workloads.h"
 
 static const char help[] =
     "Usage: anypapi validate [-b BACKEND] [--json] [EVENT]...\n"

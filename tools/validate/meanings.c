@@ -1,4 +1,3 @@
-#include "tools/validate/meanings.h"
 #include "tools/cli.h"
 #include "tools/validate/workloads.h"
 #include <string.h>

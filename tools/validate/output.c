@@ -1,7 +1,6 @@
 /* The verdicts, as a table or as JSON. */
 #include "tools/cli.h"
-#include "tools/json.h"
-#include "tools/validate/check.h"
+#include "tools/validate/workloads.h"
 #include <inttypes.h>
 #include <string.h>
 #include <sys/utsname.h>

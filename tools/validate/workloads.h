@@ -2,8 +2,26 @@
 #ifndef TOOLS_VALIDATE_WORKLOADS_H
 #define TOOLS_VALIDATE_WORKLOADS_H
 
-#include "tools/validate/bench.h"
 #include "tools/validate/loops.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Where the workloads run: one CPU or the simulator, and its caches. */
+
+enum { CACHE_LEVELS = 3 };
+
+struct bench {
+    uint32_t backend;
+    bool simulated;
+    int cpu;
+    size_t line;
+    /* In bytes, and 0 for a cache that is absent or of unknown size. */
+    size_t data_cache[CACHE_LEVELS], code_cache;
+};
+
+/* Keeps the thread on its CPU, as the cores of a hybrid CPU differ. Reports its own failure. */
+bool bench_set_up(struct bench *bench, uint32_t backend);
 
 /* What happens at a level of cache. A request is a load or a store that reaches it. */
 enum { READS, WRITES, READ_MISSES, WRITE_MISSES, HITS, CACHE_QUANTITIES };
@@ -80,5 +98,66 @@ static inline void answer(struct workload *workload, int quantity, double count)
 {
     answer_range(workload, quantity, (struct range){count, count, count});
 }
+
+/* What each name promises to count, in the quantities for which workloads have answers. */
+
+/* The numbers have a bit for each enum quantity. */
+struct meaning {
+    const char *name;
+    uint64_t sum;
+    /* Where CPUs are known to differ, a definition that is marked approximate may do so too. */
+    uint64_t may_add, may_omit;
+};
+
+/* NULL if no workload tests the event. Sets *generic if the kernel chooses what it counts. */
+const struct meaning *meaning_of(const char *event, bool *generic);
+
+/* One event, counted over each workload that has an answer for it. */
+
+enum verdict { AGREES, DISAGREES, UNAVAILABLE, VERDICTS };
+
+struct outcome {
+    const char *workload;
+    int64_t expected, low, high, count;
+};
+
+struct check {
+    char *event;
+    enum verdict verdict;
+    char *reason; /* why it is unavailable, or NULL */
+    /* These have values once the event has been opened. */
+    uint32_t backend, status;
+    bool approximate;
+    char *formula, *note;
+    struct outcome *outcomes; /* none if it is unavailable */
+    size_t count;
+};
+
+struct checks {
+    struct check *all;
+    size_t count;
+};
+
+static inline enum verdict outcome_verdict(const struct outcome *outcome)
+{
+    return outcome->low <= outcome->count && outcome->count <= outcome->high ? AGREES : DISAGREES;
+}
+
+/* Fills in a check that has only its event. */
+void check_run(struct check *check, struct workloads *workloads);
+void check_free(struct check *check);
+
+/* Far quicker: whether the event opens, and then counts nothing in a workload that causes it. */
+bool check_reads_zero(const char *event, struct workloads *workloads);
+
+/* The first outcome that disagrees, or else the first that is not a control. NULL if it has none.
+ */
+const struct outcome *check_deciding_outcome(const struct check *check);
+
+size_t checks_with(const struct checks *checks, enum verdict verdict);
+
+/* Without `every_workload`, an event has one line, and one more for each further disagreement. */
+void checks_print_text(const struct checks *checks, const struct bench *bench, bool every_workload);
+void checks_print_json(const struct checks *checks, const struct bench *bench);
 
 #endif

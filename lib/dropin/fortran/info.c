@@ -1,6 +1,6 @@
 /* Fortran's forms of the calls that describe events, the machine and the process. */
 #include "fortran.h"
-#include "lib/dropin/machine_info.h"
+#include "lib/dropin/state.h"
 
 ANPD_FORWARD(enum_event, ENUM_EVENT, (code, *modifier), int *code, const int *modifier, int *result)
 ANPD_FORWARD_NAME(query_named_event, QUERY_NAMED_EVENT, (text), const char *name)

@@ -1,6 +1,6 @@
 /* PAPI_hl_*. While a thread's records are in memory, a call takes no lock. */
 #include "hl.h"
-#include "lib/base/shelter.h"
+#include "lib/base/lock.h"
 #include "lib/base/thread.h"
 #include "lib/metrics/counts.h"
 #include "lib/report/model.h"

@@ -1,6 +1,6 @@
 /* PAPI_EVENTS and the other variables. */
 #include "hl.h"
-#include "lib/base/modes.h"
+#include "lib/base/terms.h"
 #include "lib/base/text.h"
 #include "lib/report/launcher.h"
 #include "lib/report/output.h"

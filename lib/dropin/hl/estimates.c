@@ -1,4 +1,4 @@
-#include "estimates.h"
+#include "hl.h"
 #include "lib/base/array.h"
 #include <errno.h>
 #include <search.h>

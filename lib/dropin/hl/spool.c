@@ -4,6 +4,172 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The file may outgrow 2 GB on a 32-bit machine too. */
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+#define _FILE_OFFSET_BITS 64
+
+#include "lib/base/array.h"
+#include "lib/report/output.h"
+#include "spool.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAPPING_BYTES = 256 * ANPD_CHUNK_BYTES };
+
+static struct {
+    int descriptor;
+    unsigned number;
+    dev_t device;
+    ino_t inode;
+    off_t size;
+    char *newest_mapping; /* or NULL */
+} file = {.descriptor = -1};
+
+/* Those of earlier files too. They take no memory until they are used. */
+static char **mappings;
+static size_t mapping_count;
+static unsigned dropped_up_to;
+
+/* A program that closes every descriptor may since have opened a file of its own in our place. */
+static bool owns_file(void)
+{
+    struct stat status;
+
+    if (file.descriptor >= 0 &&
+        (fstat(file.descriptor, &status) != 0 || status.st_dev != file.device ||
+         status.st_ino != file.inode || status.st_size != file.size))
+        file.descriptor = -1;
+    return file.descriptor >= 0;
+}
+
+/* Beside the output, which needs more room still. /tmp is often memory. */
+static int open_file(const char *directory)
+{
+    char path[PATH_MAX];
+    struct stat status;
+    int error = anp_make_directories(directory);
+
+    if (error)
+        return error;
+    if (snprintf(path, sizeof path, "%s/.papi_hl_XXXXXX", directory) >= PATH_MAX)
+        return ENAMETOOLONG;
+
+    const int first = mkostemp(path, O_CLOEXEC);
+    if (first < 0)
+        return errno;
+    /* A daemon may have closed its standard streams, and still print. */
+    if (unlink(path) != 0 || fstat(first, &status) != 0 ||
+        (file.descriptor = fcntl(first, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)) < 0) {
+        error = errno;
+    } else {
+        file.number++;
+        file.device = status.st_dev;
+        file.inode = status.st_ino;
+        file.size = 0;
+    }
+    close(first);
+    return error;
+}
+
+static int write_at(off_t offset, const char *bytes, size_t size)
+{
+    struct anp_quiet quiet;
+    int error = 0;
+
+    anp_quiet_begin(&quiet);
+    while (!error && size > 0) {
+        const ssize_t written = pwrite(file.descriptor, bytes, size, offset);
+
+        if (written > 0) {
+            bytes += written;
+            offset += written;
+            file.size = offset > file.size ? offset : file.size;
+            size -= (size_t)written;
+        } else if (written == 0 || errno != EINTR) {
+            error = written ? errno : ENOSPC;
+        }
+    }
+    anp_quiet_end(&quiet);
+    return error;
+}
+
+/* Private, so that a change to a record cannot fail on a full disk. */
+static char *map_from(off_t offset)
+{
+    if (anp_grow(&mappings, mapping_count, sizeof *mappings) < 0)
+        return NULL;
+
+    char *mapping = mmap(NULL, MAPPING_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE,
+                         file.descriptor, offset);
+    if (mapping == MAP_FAILED)
+        return NULL;
+    mappings[mapping_count++] = mapping;
+    return mapping;
+}
+
+/* Adds ANPD_CHUNK_BYTES to the file, which is made in `directory` if there is none. */
+static int chunk_add(struct anpd_chunk *chunk, const char *directory, const char *bytes)
+{
+    const int error = owns_file() ? 0 : open_file(directory);
+    const off_t within = file.size % MAPPING_BYTES;
+
+    if (error)
+        return error;
+    if (within == 0)
+        file.newest_mapping = map_from(file.size);
+    *chunk = (struct anpd_chunk){file.newest_mapping ? file.newest_mapping + within : NULL,
+                                 file.size, file.number};
+    return write_at(chunk->offset, bytes, ANPD_CHUNK_BYTES);
+}
+
+static bool has_descriptor(const struct anpd_chunk *chunk)
+{
+    return chunk->file == file.number && owns_file();
+}
+
+static bool has_mapping(const struct anpd_chunk *chunk)
+{
+    return chunk->mapped && chunk->file > dropped_up_to;
+}
+
+static int chunk_read(const struct anpd_chunk *chunk, size_t at, void *bytes, size_t size)
+{
+    if (has_descriptor(chunk))
+        return pread(file.descriptor, bytes, size, chunk->offset + (off_t)at) == (ssize_t)size
+                   ? 0
+                   : EIO;
+    if (!has_mapping(chunk))
+        return EBADF;
+    memcpy(bytes, chunk->mapped + at, size);
+    return 0;
+}
+
+static int chunk_write(const struct anpd_chunk *chunk, size_t at, const void *bytes, size_t size)
+{
+    if (has_descriptor(chunk))
+        return write_at(chunk->offset + (off_t)at, bytes, size);
+    if (!has_mapping(chunk))
+        return EBADF;
+    memcpy(chunk->mapped + at, bytes, size);
+    return 0;
+}
+
+void anpd_spool_file_drop(void)
+{
+    if (owns_file())
+        close(file.descriptor);
+    file.descriptor = -1;
+    dropped_up_to = file.number;
+    while (mapping_count > 0)
+        munmap(mappings[--mapping_count], MAPPING_BYTES);
+}
+
 bool anpd_spool_init(struct anpd_spool *spool, size_t record_size, const char *directory)
 {
     *spool = (struct anpd_spool){malloc(ANPD_CHUNK_BYTES), directory, record_size,
@@ -39,10 +205,9 @@ void anpd_spool_make_room(struct anpd_spool *spool)
     if (!anpd_spool_is_full(spool))
         return;
     if (!spool->error)
-        note_result(spool,
-                    anp_grow(&spool->chunks, chunk, sizeof *spool->chunks) < 0
-                        ? ENOMEM
-                        : anpd_chunk_add(&spool->chunks[chunk], spool->directory, spool->window));
+        note_result(spool, anp_grow(&spool->chunks, chunk, sizeof *spool->chunks) < 0
+                               ? ENOMEM
+                               : chunk_add(&spool->chunks[chunk], spool->directory, spool->window));
     spool->first += spool->capacity;
 }
 
@@ -65,18 +230,16 @@ void *anpd_spool_load(struct anpd_spool *spool, int64_t index, void *buffer)
     if (index >= spool->first)
         return anpd_spool_in_window(spool, index);
     if (!spool->error)
-        note_result(spool,
-                    anpd_chunk_read(&spool->chunks[index / spool->capacity],
-                                    place_in_chunk(spool, index), buffer, spool->record_size));
+        note_result(spool, chunk_read(&spool->chunks[index / spool->capacity],
+                                      place_in_chunk(spool, index), buffer, spool->record_size));
     return spool->error ? memset(buffer, 0, spool->record_size) : buffer;
 }
 
 void anpd_spool_store(struct anpd_spool *spool, int64_t index, const void *record)
 {
     if (index < spool->first && !spool->error)
-        note_result(spool,
-                    anpd_chunk_write(&spool->chunks[index / spool->capacity],
-                                     place_in_chunk(spool, index), record, spool->record_size));
+        note_result(spool, chunk_write(&spool->chunks[index / spool->capacity],
+                                       place_in_chunk(spool, index), record, spool->record_size));
 }
 
 void anpd_spool_shrink(struct anpd_spool *spool)

@@ -5,9 +5,27 @@
 #ifndef ANPD_SPOOL_H
 #define ANPD_SPOOL_H
 
-#include "spool_file.h"
 #include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+
+/*
+ * The nameless file that all spools share, so that the process needs one descriptor. If the program
+ * closes that, a mapping keeps what was written, and a new file takes the rest. Everything here
+ * needs the lock, and returns 0 or an errno value.
+ */
+
+enum { ANPD_CHUNK_BYTES = 64 << 10 };
+
+struct anpd_chunk {
+    char *mapped; /* NULL if the file could not be mapped */
+    int64_t offset;
+    unsigned file; /* numbers the files */
+};
+
+/* Gives up the file and its chunks: after a failure, and in a forked child. */
+void anpd_spool_file_drop(void);
 
 struct anpd_spool {
     char *window;

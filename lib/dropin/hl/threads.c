@@ -1,6 +1,6 @@
 /* The threads that use PAPI_hl_*: their first begin, their exit, a fork, and the process's end. */
 #include "hl.h"
-#include "lib/base/shelter.h"
+#include "lib/base/lock.h"
 #include "lib/base/thread.h"
 #include "lib/report/model.h"
 #include "lib/report/sigterm.h"

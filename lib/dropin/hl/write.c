@@ -1,5 +1,5 @@
 /* The file at exit, in PAPI's shape. Members that PAPI lacks are where its tools do not look. */
-#include "estimates.h"
+#include "hl.h"
 #include "lib/base/array.h"
 #include "lib/report/escape.h"
 #include "lib/report/json.h"
