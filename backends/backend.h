@@ -78,7 +78,7 @@ struct anp_backend {
 
     /* True if the process runs inside this backend, so that another would count the backend's work
      * for the program's. May be NULL. */
-    bool (*surrounds_process)(void);
+    bool (*simulates_process)(void);
 
     /* anp_resolve(), into terms that add() takes. This and the next three need the lock. */
     int (*resolve)(const char *name, const struct anp_lookup *lookup, struct anp_event **event);
@@ -89,10 +89,10 @@ struct anp_backend {
     /* Visits the events that only this backend has, or the unit masks of `event`. May be NULL. */
     int (*list)(const char *event, anypapi_visitor visit, void *data);
 
-    /* These are called under the lock. A failing add() changes nothing. `crowded` says that other
-     * sets are running, so a trial would prove nothing. commit() follows every change. */
+    /* These are called under the lock. A failing add() changes nothing. `other_sets_run` says that
+     * other sets are running, so a trial would prove nothing. commit() follows every change. */
     int (*open)(const struct anp_request *request, struct anp_counters **counters);
-    int (*add)(struct anp_counters *counters, const struct anp_column *column, bool crowded);
+    int (*add)(struct anp_counters *counters, const struct anp_column *column, bool other_sets_run);
     void (*truncate)(struct anp_counters *counters, size_t columns);
     void (*commit)(struct anp_counters *counters);
     void (*unpark)(struct anp_counters *counters);
@@ -107,7 +107,7 @@ struct anp_backend {
      * collect() then must not. May be NULL. */
     void (*prepare_thread)(void);
     /* The counts since the start, by column. `times` is NULL unless multiplexed. On ANYPAPI_ELOST
-     * each count is ANYPAPI_NO_COUNT. Failures are brief ones. */
+     * each count is ANYPAPI_NO_COUNT. Failures are signal-safe ones. */
     int (*collect)(struct anp_counters *counters, unsigned how, int64_t *counts,
                    struct anp_times *times);
     /* Passes values on to running columns whose source keeps its own, as a PAPI component does.

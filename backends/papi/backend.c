@@ -55,11 +55,12 @@ static bool would_read_the_readers_counter(const struct anp_papi_counters *papi,
            anp_papi_reads_in_user_space() != 0;
 }
 
-static int add_column(struct anp_counters *counters, const struct anp_column *asked, bool crowded)
+static int add_column(struct anp_counters *counters, const struct anp_column *asked,
+                      bool other_sets_run)
 {
     struct anp_papi_counters *papi = anp_papi_of(counters);
 
-    (void)crowded;
+    (void)other_sets_run;
     if (anp_grow(&papi->columns, papi->count, sizeof *papi->columns) < 0 ||
         anp_grow(&papi->base, papi->count, sizeof *papi->base) < 0)
         return ANYPAPI_ENOMEM;
@@ -68,8 +69,9 @@ static int add_column(struct anp_counters *counters, const struct anp_column *as
     *column = (struct anp_papi_column){.asked = *asked};
     papi->base[papi->count] = 0;
 
-    const bool gone = papi->set_count > 0 &&
-                      (!anp_event_set_exists(papi->sets) || !anp_marker_is_intact(&papi->marker));
+    const bool gone =
+        papi->set_count > 0 && (!anp_event_set_exists(papi->sets) ||
+                                !anp_check_descriptor_is_intact(&papi->check_descriptor));
     int result = papi->stale || gone ? anp_event_sets_rebuild(papi) : anp_papi_prepare();
     if (result == 0)
         result = anp_papi_find_code(asked->term->name, &column->code);
@@ -124,7 +126,7 @@ static void abandon(struct anp_counters *counters)
 {
     struct anp_papi_counters *papi = anp_papi_of(counters);
 
-    anp_marker_close(&papi->marker);
+    anp_check_descriptor_close(&papi->check_descriptor);
     anp_papi_release_creator(papi->creator);
     free(papi->sets);
     free(papi->columns);

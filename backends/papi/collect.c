@@ -7,15 +7,15 @@
 
 _Static_assert(sizeof(long long) == sizeof(int64_t), "PAPI's counts are ours");
 
-static int fail_briefly(const struct anp_papi_counters *papi, int code, const char *cause)
+static int fail_signal_safe(const struct anp_papi_counters *papi, int code, const char *cause)
 {
-    return anp_fail_briefly(code, papi->columns[0].asked.term->name, cause);
+    return anp_fail_signal_safe(code, papi->columns[0].asked.term->name, cause);
 }
 
 static int fail_lost(const struct anp_papi_counters *papi, int64_t *counts)
 {
     anp_clear_counts(counts, papi->count);
-    return fail_briefly(
+    return fail_signal_safe(
         papi, ANYPAPI_ELOST,
         "PAPI cannot read its set, which lost its counters. The program may have shut "
         "PAPI down, or closed its descriptors. Start the set again.");
@@ -74,17 +74,19 @@ int anp_papi_collect(struct anp_counters *counters, unsigned how, int64_t *count
     bool whole = true;
 
     if (!(how & ANP_BY_OWNER) && papi->owner_only)
-        return fail_briefly(papi, ANYPAPI_ENOTSUP,
-                            "PAPI reads this set by an instruction that is right only in the "
-                            "thread that it counts. Name that thread with ANYPAPI_TARGET_THREAD, "
-                            "or use the perf backend.");
+        return fail_signal_safe(
+            papi, ANYPAPI_ENOTSUP,
+            "PAPI reads this set by an instruction that is right only in the "
+            "thread that it counts. Name that thread with ANYPAPI_TARGET_THREAD, "
+            "or use the perf backend.");
     if (!(how & ANP_BY_OWNER) && papi->count > 0)
         whole = anp_papi.is_initialized() && anp_papi_register_caller() == 0;
     memset(counts, 0, papi->count * sizeof *counts);
     if (times)
         memset(times, 0, papi->count * sizeof *times);
 
-    const bool intact = !(how & ANP_STOP) || anp_marker_is_intact(&papi->marker) ||
+    const bool intact = !(how & ANP_STOP) ||
+                        anp_check_descriptor_is_intact(&papi->check_descriptor) ||
                         anp_papi_has_only_high_descriptors(papi);
     whole &= intact;
     for (size_t i = 0; intact && i < papi->set_count; i++)
@@ -129,7 +131,7 @@ static inline bool is_one_plain_set(const struct anp_papi_counters *papi)
 /* The CPU component's descriptors have high numbers, so a call on them just fails once closed. */
 static inline bool may_be_used(const struct anp_papi_counters *papi)
 {
-    return ANP_LIKELY(papi->sets->rises) || anp_marker_is_intact(&papi->marker);
+    return ANP_LIKELY(papi->sets->rises) || anp_check_descriptor_is_intact(&papi->check_descriptor);
 }
 
 static int read_counts(struct anp_counters *counters, int64_t *counts)
@@ -176,8 +178,8 @@ static int start_generally(struct anp_papi_counters *papi)
 {
     int result = papi->count ? anp_papi_register_caller() : 0;
 
-    if (result == 0 &&
-        (papi->stale || !all_sets_exist(papi) || !anp_marker_is_intact(&papi->marker))) {
+    if (result == 0 && (papi->stale || !all_sets_exist(papi) ||
+                        !anp_check_descriptor_is_intact(&papi->check_descriptor))) {
         anp_lock();
         result = anp_event_sets_rebuild(papi);
         anp_unlock();
@@ -211,8 +213,8 @@ static int start(struct anp_counters *counters)
     const int result = anp_papi.start(papi->sets->handle);
     if (ANP_LIKELY(result >= 0))
         return 0;
-    return anp_marker_is_intact(&papi->marker) ? fail_to_start(papi, 0, result)
-                                               : start_generally(papi);
+    return anp_check_descriptor_is_intact(&papi->check_descriptor) ? fail_to_start(papi, 0, result)
+                                                                   : start_generally(papi);
 }
 
 void anp_papi_choose_hot_path(struct anp_papi_counters *papi)

@@ -9,21 +9,21 @@
 
 /*
  * PAPI does not tell its descriptors, and would control and close whatever has taken their numbers.
- * Those of its components have low ones. A marker is a low descriptor of ours: if the program has
- * closed it, it has closed those.
+ * Those of its components have low ones. A check descriptor is a low descriptor of ours: if the
+ * program has closed it, it has closed those.
  */
 
 /* Starts zeroed, which stands for none. */
-struct anp_marker {
+struct anp_check_descriptor {
     off_t offset; /* of its file, which no file of the program's is likely to have */
     int fd;
 };
 
 /* These need the lock. The first fails where another set would leave the program too few. */
-void anp_marker_close(struct anp_marker *marker);
+void anp_check_descriptor_close(struct anp_check_descriptor *check_descriptor);
 
 /* True also if there is none. */
-bool anp_marker_is_intact(const struct anp_marker *marker);
+bool anp_check_descriptor_is_intact(const struct anp_check_descriptor *check_descriptor);
 
 struct anp_papi_column {
     struct anp_column asked;
@@ -53,7 +53,7 @@ struct anp_papi_counters {
     bool owner_only; /* PAPI would give another thread the wrong counters */
     struct anp_papi_column *columns;
     struct anp_papi_creator *creator;
-    struct anp_marker marker; /* made with the sets */
+    struct anp_check_descriptor check_descriptor; /* made with the sets */
     struct anp_request request;
 };
 
@@ -68,7 +68,8 @@ static inline bool anp_papi_uses_counter(const struct anp_papi_column *column)
            column->asked.term->source != ANP_PROBE;
 }
 
-/* Then they may have outlived the marker, and a call on them just fails if they have not. */
+/* Then they may have outlived the check descriptor, and a call on them just fails if they have not.
+ */
 static inline bool anp_papi_has_only_high_descriptors(const struct anp_papi_counters *papi)
 {
     for (size_t i = 0; i < papi->set_count; i++)

@@ -14,35 +14,37 @@
 
 enum { FIRST_OFFSET = 0x616e7970, OFFSETS = 1 << 24 };
 
-static int open_markers;
+static int open_check_descriptors;
 
-static int marker_open(struct anp_marker *marker)
+static int check_descriptor_open(struct anp_check_descriptor *check_descriptor)
 {
     static unsigned opened;
 
-    marker->fd = memfd_create("anypapi", MFD_CLOEXEC);
-    if (marker->fd < 0)
+    check_descriptor->fd = memfd_create("anypapi", MFD_CLOEXEC);
+    if (check_descriptor->fd < 0)
         return anp_fail_system(errno, "open", "a PAPI counter");
-    if (!anp_leaves_enough_descriptors(marker->fd, open_markers)) {
-        close(marker->fd);
+    if (!anp_leaves_enough_descriptors(check_descriptor->fd, open_check_descriptors)) {
+        close(check_descriptor->fd);
         return anp_fail_system(EMFILE, "open", "a PAPI counter");
     }
-    open_markers++;
-    marker->offset = lseek(marker->fd, FIRST_OFFSET + (off_t)(opened++ % OFFSETS), SEEK_SET);
+    open_check_descriptors++;
+    check_descriptor->offset =
+        lseek(check_descriptor->fd, FIRST_OFFSET + (off_t)(opened++ % OFFSETS), SEEK_SET);
     return 0;
 }
 
-bool anp_marker_is_intact(const struct anp_marker *marker)
+bool anp_check_descriptor_is_intact(const struct anp_check_descriptor *check_descriptor)
 {
-    return !marker->offset || lseek(marker->fd, 0, SEEK_CUR) == marker->offset;
+    return !check_descriptor->offset ||
+           lseek(check_descriptor->fd, 0, SEEK_CUR) == check_descriptor->offset;
 }
 
-void anp_marker_close(struct anp_marker *marker)
+void anp_check_descriptor_close(struct anp_check_descriptor *check_descriptor)
 {
-    if (marker->offset && anp_marker_is_intact(marker))
-        close(marker->fd);
-    open_markers -= marker->offset != 0;
-    marker->offset = 0;
+    if (check_descriptor->offset && anp_check_descriptor_is_intact(check_descriptor))
+        close(check_descriptor->fd);
+    open_check_descriptors -= check_descriptor->offset != 0;
+    check_descriptor->offset = 0;
 }
 
 static void (*interrupt_sink)(void *address, void *context);
@@ -247,7 +249,7 @@ int anp_event_sets_add(struct anp_papi_counters *papi, size_t index)
     while (first < papi->set_count && papi->sets[first].component != column->component)
         first++;
 
-    int result = papi->marker.offset ? 0 : marker_open(&papi->marker);
+    int result = papi->check_descriptor.offset ? 0 : check_descriptor_open(&papi->check_descriptor);
     if (result == 0)
         result = check_fit(papi, column);
     if (result == 0 && first == papi->set_count)
@@ -260,12 +262,12 @@ int anp_event_sets_add(struct anp_papi_counters *papi, size_t index)
 
 void anp_event_sets_destroy(struct anp_papi_counters *papi)
 {
-    const bool intact = anp_marker_is_intact(&papi->marker);
+    const bool intact = anp_check_descriptor_is_intact(&papi->check_descriptor);
     const bool failed_to_stop = papi->running && papi->stale;
     const bool may_close = intact || (anp_papi_has_only_high_descriptors(papi) && !failed_to_stop);
 
     anp_papi.has_closed_sets |= !intact;
-    anp_marker_close(&papi->marker);
+    anp_check_descriptor_close(&papi->check_descriptor);
     for (size_t i = 0; may_close && i < papi->set_count; i++) {
         struct anp_event_set *set = &papi->sets[i];
 

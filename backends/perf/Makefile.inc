@@ -8,7 +8,7 @@ lib_libcore_la_SOURCES += \
 	backends/perf/counters.h \
 	backends/perf/group.c backends/perf/group.h \
 	backends/perf/hot_path.c \
-	backends/perf/lanes.c \
+	backends/perf/group_lists.c \
 	backends/perf/page.h \
 	backends/perf/reading.c \
 	backends/perf/refusal.c \

@@ -32,20 +32,21 @@ static void unpark(struct anp_counters *counters)
     (void)anp_perf_switch(perf, false);
 }
 
-static int add_column(struct anp_counters *counters, const struct anp_column *column, bool crowded)
+static int add_column(struct anp_counters *counters, const struct anp_column *column,
+                      bool other_sets_run)
 {
     struct anp_perf *perf = anp_perf_of(counters);
 
     if (anp_grow(&perf->columns, perf->count, sizeof *perf->columns) < 0 ||
         anp_grow(&perf->base, perf->count, sizeof *perf->base) < 0 ||
-        anp_grow(&perf->resting, perf->count, sizeof *perf->resting) < 0)
+        anp_grow(&perf->stopped_totals, perf->count, sizeof *perf->stopped_totals) < 0)
         return ANYPAPI_ENOMEM;
     unpark(counters);
     anp_software_release(perf, false);
     perf->columns[perf->count] = *column;
-    perf->base[perf->count] = perf->resting[perf->count] = 0;
+    perf->base[perf->count] = perf->stopped_totals[perf->count] = 0;
 
-    const int result = anp_lanes_add(perf, column, crowded);
+    const int result = anp_lists_add(perf, column, other_sets_run);
     if (result < 0)
         return result;
     if (perf->parkable_count == perf->count && column->term->source != ANP_PROBE &&
@@ -60,7 +61,7 @@ static void truncate_columns(struct anp_counters *counters, size_t count)
     struct anp_perf *perf = anp_perf_of(counters);
 
     anp_software_release(perf, false);
-    anp_lanes_truncate(perf, count);
+    anp_lists_truncate(perf, count);
     perf->count = count;
     if (perf->parkable_count > count)
         perf->parkable_count = (uint32_t)count;
@@ -81,10 +82,10 @@ static void commit(struct anp_counters *counters)
     struct anp_perf *perf = anp_perf_of(counters);
 
     counters->uses_hardware = false;
-    perf->weighs_times = perf->request.multiplex && perf->lane_count > 1;
-    for (uint32_t i = 0; i < perf->lane_count; i++) {
-        counters->uses_hardware |= perf->lanes[i].hardware;
-        perf->weighs_times |= perf->lanes[i].kinds > 1;
+    perf->weighs_times = perf->request.multiplex && perf->list_count > 1;
+    for (uint32_t i = 0; i < perf->list_count; i++) {
+        counters->uses_hardware |= perf->lists[i].hardware;
+        perf->weighs_times |= perf->lists[i].kinds > 1;
     }
     perf->parks = may_park(perf);
     perf->settled = !perf->has_run;
@@ -101,11 +102,11 @@ static void close_counters(struct anp_counters *counters)
     if (!perf->parks || counters->uses_hardware)
         unpark(counters);
     anp_software_release(perf, true);
-    anp_lanes_truncate(perf, 0);
-    free(perf->lanes);
+    anp_lists_truncate(perf, 0);
+    free(perf->lists);
     free(perf->columns);
     free(perf->base);
-    free(perf->resting);
+    free(perf->stopped_totals);
     free(perf);
 }
 
@@ -113,9 +114,9 @@ static void abandon(struct anp_counters *counters)
 {
     struct anp_perf *perf = anp_perf_of(counters);
 
-    for (uint32_t i = 0; i < perf->lane_count; i++)
-        for (uint32_t k = 0; k < perf->lanes[i].group_count; k++)
-            anp_group_forget_pages(&perf->lanes[i].groups[k]);
+    for (uint32_t i = 0; i < perf->list_count; i++)
+        for (uint32_t k = 0; k < perf->lists[i].group_count; k++)
+            anp_group_forget_pages(&perf->lists[i].groups[k]);
     anp_software_forget_pages(perf);
     perf->enabled = false;
     close_counters(counters);
@@ -126,9 +127,9 @@ static void rewind_periods(struct anp_counters *counters)
 {
     const struct anp_perf *perf = anp_perf_of(counters);
 
-    for (uint32_t i = 0; i < perf->lane_count; i++) {
-        for (uint32_t k = 0; k < perf->lanes[i].group_count; k++) {
-            const struct anp_group *group = &perf->lanes[i].groups[k];
+    for (uint32_t i = 0; i < perf->list_count; i++) {
+        for (uint32_t k = 0; k < perf->lists[i].group_count; k++) {
+            const struct anp_group *group = &perf->lists[i].groups[k];
 
             for (uint32_t m = 0; m < group->count; m++) {
                 const struct anp_member *member = &group->members[m];
@@ -157,15 +158,15 @@ static bool pause_counters(struct anp_counters *counters, bool paused)
     const uint64_t begin = perf->weighs_times ? anp_sys_nanoseconds() : 0;
     const int result = anp_perf_switch(perf, !paused);
     /* While one kind of core is switched and the other not yet, their times drift apart. */
-    for (uint32_t i = 0; i < perf->lane_count; i++)
-        if (perf->lanes[i].kinds > 1)
-            perf->lanes[i].base.spread += anp_sys_nanoseconds() - begin;
+    for (uint32_t i = 0; i < perf->list_count; i++)
+        if (perf->lists[i].kinds > 1)
+            perf->lists[i].base.spread += anp_sys_nanoseconds() - begin;
     return result == 0;
 }
 
 static bool reads_in_user_space(struct anp_counters *counters)
 {
-    return anp_lanes_are_readable(anp_perf_of(counters));
+    return anp_lists_are_readable(anp_perf_of(counters));
 }
 
 static void expect_reads(struct anp_counters *counters)

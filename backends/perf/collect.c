@@ -4,27 +4,31 @@
 #include "lib/base/error.h"
 #include <errno.h>
 
-static int fail_lost(const struct anp_perf *perf, const struct anp_lane *lane)
+static int fail_lost(const struct anp_perf *perf, const struct anp_group_list *list)
 {
-    if (lane->hardware && perf->request.kind)
-        return anp_fail_briefly(ANYPAPI_ELOST, lane->first_term->name,
-                                "its set counts on one kind of core only, and the thread has run "
-                                "on another, or else something took the counters. Keep the thread "
-                                "on the cores where the set was opened.");
-    if (lane->kinds > 1)
-        return anp_fail_briefly(ANYPAPI_ELOST, lane->first_term->name,
-                                "its set lost the counters for part of the run, to another set or "
-                                "program, or on a kind of core where the thread could not run when "
-                                "the set was opened. Start it again, or turn on multiplexing "
-                                "(ANYPAPI_MULTIPLEX) for estimates.");
-    if (!lane->hardware)
-        return anp_fail_briefly(ANYPAPI_ELOST, lane->first_term->name,
-                                "the kernel's mapped pages missed some of its set's events. Start "
-                                "or reset the set, which is read by system call from now on.");
-    return anp_fail_briefly(ANYPAPI_ELOST, lane->first_term->name,
-                            "its set lost the counters for part of the run, to another set or to "
-                            "another program. Stop that one, or turn on multiplexing "
-                            "(ANYPAPI_MULTIPLEX) for estimates.");
+    if (list->hardware && perf->request.kind)
+        return anp_fail_signal_safe(
+            ANYPAPI_ELOST, list->first_term->name,
+            "its set counts on one kind of core only, and the thread has run "
+            "on another, or else something took the counters. Keep the thread "
+            "on the cores where the set was opened.");
+    if (list->kinds > 1)
+        return anp_fail_signal_safe(
+            ANYPAPI_ELOST, list->first_term->name,
+            "its set lost the counters for part of the run, to another set or "
+            "program, or on a kind of core where the thread could not run when "
+            "the set was opened. Start it again, or turn on multiplexing "
+            "(ANYPAPI_MULTIPLEX) for estimates.");
+    if (!list->hardware)
+        return anp_fail_signal_safe(
+            ANYPAPI_ELOST, list->first_term->name,
+            "the kernel's mapped pages missed some of its set's events. Start "
+            "or reset the set, which is read by system call from now on.");
+    return anp_fail_signal_safe(
+        ANYPAPI_ELOST, list->first_term->name,
+        "its set lost the counters for part of the run, to another set or to "
+        "another program. Stop that one, or turn on multiplexing "
+        "(ANYPAPI_MULTIPLEX) for estimates.");
 }
 
 int anp_perf_fail(const struct anp_perf *perf, int error)
@@ -34,32 +38,33 @@ int anp_perf_fail(const struct anp_perf *perf, int error)
     if (error == ANP_EVICTED && perf->evicted)
         return fail_lost(perf, perf->evicted);
     if (error == ANP_CLOSED || anp_perf_check(perf) < 0)
-        return anp_fail_briefly(ANYPAPI_ELOST, name,
-                                "the program has closed the file descriptor of its counter. Stop "
-                                "the set and start it again.");
+        return anp_fail_signal_safe(
+            ANYPAPI_ELOST, name,
+            "the program has closed the file descriptor of its counter. Stop "
+            "the set and start it again.");
     errno = -error;
-    return anp_fail_briefly(ANYPAPI_ESYS, name, "the kernel refused a call on its counter.");
+    return anp_fail_signal_safe(ANYPAPI_ESYS, name, "the kernel refused a call on its counter.");
 }
 
 int anp_perf_check(const struct anp_perf *perf)
 {
     int result = 0;
 
-    for (uint32_t i = 0; i < perf->lane_count; i++)
-        for (uint32_t k = 0; k < perf->lanes[i].group_count; k++)
-            if (anp_group_check(&perf->lanes[i].groups[k]) < 0)
+    for (uint32_t i = 0; i < perf->list_count; i++)
+        for (uint32_t k = 0; k < perf->lists[i].group_count; k++)
+            if (anp_group_check(&perf->lists[i].groups[k]) < 0)
                 result = ANP_CLOSED;
     return result;
 }
 
-static inline int switch_lanes(const struct anp_perf *perf, bool hardware, bool enabled)
+static inline int switch_lists(const struct anp_perf *perf, bool hardware, bool enabled)
 {
-    const struct anp_lane *lanes_end = perf->lanes + perf->lane_count;
+    const struct anp_group_list *lists_end = perf->lists + perf->list_count;
     int result = 0;
 
-    for (const struct anp_lane *lane = perf->lanes; lane < lanes_end; lane++) {
-        for (uint32_t k = 0; lane->hardware == hardware && k < lane->group_count; k++) {
-            const struct anp_group *group = &lane->groups[k];
+    for (const struct anp_group_list *list = perf->lists; list < lists_end; list++) {
+        for (uint32_t k = 0; list->hardware == hardware && k < list->group_count; k++) {
+            const struct anp_group *group = &list->groups[k];
             const bool waits = enabled && perf->awaits_exec && group->cpu < 0;
             const int error = waits ? 0 : anp_group_enable(group, enabled);
 
@@ -69,14 +74,15 @@ static inline int switch_lanes(const struct anp_perf *perf, bool hardware, bool 
     return result;
 }
 
-/* Hardware lanes are enabled last and disabled first, so that they count less of our own work. */
+/* Hardware group lists are enabled last and disabled first, so that they count less of our own
+ * work. */
 int anp_perf_switch(struct anp_perf *perf, bool enabled)
 {
     if (!enabled && perf->software)
-        anp_software_drop_anchor(perf->software);
+        anp_software_drop_baseline(perf->software);
 
-    const int first = enabled ? switch_lanes(perf, false, true) : switch_lanes(perf, true, false);
-    const int second = enabled ? switch_lanes(perf, true, true) : switch_lanes(perf, false, false);
+    const int first = enabled ? switch_lists(perf, false, true) : switch_lists(perf, true, false);
+    const int second = enabled ? switch_lists(perf, true, true) : switch_lists(perf, false, false);
 
     return first < 0 ? first : second;
 }
@@ -84,17 +90,18 @@ int anp_perf_switch(struct anp_perf *perf, bool enabled)
 /* On a hybrid CPU each kind of core is enabled all the time and runs for its share. The shares are
  * not read at one instant, so they may fall short by as long as the reading took, for each thread
  * that ran meanwhile. */
-static struct anp_times times_since_base(const struct anp_lane *lane, const struct anp_reading *now)
+static struct anp_times times_since_base(const struct anp_group_list *list,
+                                         const struct anp_reading *now)
 {
-    struct anp_times times = {now->times.enabled - lane->base.times.enabled,
-                              now->times.running - lane->base.times.running};
+    struct anp_times times = {now->times.enabled - list->base.times.enabled,
+                              now->times.running - list->base.times.running};
 
-    if (lane->kinds > 1) {
+    if (list->kinds > 1) {
         const uint64_t on_its_kind = times.running;
-        const uint64_t away = now->off_limits - lane->base.off_limits;
+        const uint64_t away = now->off_limits - list->base.off_limits;
 
-        times.enabled /= lane->kinds;
-        if (times.running + (now->spread + lane->base.spread) * lane->most_running >= times.enabled)
+        times.enabled /= list->kinds;
+        if (times.running + (now->spread + list->base.spread) * list->most_running >= times.enabled)
             times.running = times.enabled;
         if (away > 0 && times.enabled < on_its_kind + away)
             times.enabled = on_its_kind + away;
@@ -109,9 +116,9 @@ static void rebase(struct anp_perf *perf, const uint64_t *totals,
 {
     for (size_t i = 0; i < perf->count; i++)
         perf->base[i] = totals[i];
-    for (uint32_t i = 0; i < perf->lane_count; i++) {
-        perf->lanes[i].base = readings[i];
-        if (perf->lanes[i].hardware)
+    for (uint32_t i = 0; i < perf->list_count; i++) {
+        perf->lists[i].base = readings[i];
+        if (perf->lists[i].hardware)
             perf->lag = readings[i].times.enabled - readings[i].times.running;
     }
 }
@@ -122,39 +129,39 @@ static uint64_t not_negative(uint64_t difference)
     return (int64_t)difference < 0 ? 0 : difference;
 }
 
-static void spread_times(const struct anp_lane *lane, struct anp_times lane_times,
+static void spread_times(const struct anp_group_list *list, struct anp_times list_times,
                          struct anp_times *times)
 {
-    lane_times =
-        (struct anp_times){not_negative(lane_times.enabled), not_negative(lane_times.running)};
-    for (uint32_t k = 0; k < lane->group_count; k++) {
-        const struct anp_group *group = &lane->groups[k];
+    list_times =
+        (struct anp_times){not_negative(list_times.enabled), not_negative(list_times.running)};
+    for (uint32_t k = 0; k < list->group_count; k++) {
+        const struct anp_group *group = &list->groups[k];
 
         for (uint32_t i = 0; i < group->count; i++)
             if (group->members[i].column != ANP_NO_COLUMN)
-                times[group->members[i].column] = lane_times;
+                times[group->members[i].column] = list_times;
     }
 }
 
-/* Returns a lane that lost its counters, or NULL. With `times`, none can. */
-static const struct anp_lane *check_coverage(const struct anp_perf *perf,
-                                             const struct anp_reading *readings,
-                                             struct anp_times *times)
+/* Returns a group list that lost its counters, or NULL. With `times`, none can. */
+static const struct anp_group_list *check_coverage(const struct anp_perf *perf,
+                                                   const struct anp_reading *readings,
+                                                   struct anp_times *times)
 {
-    for (uint32_t i = 0; i < perf->lane_count; i++) {
-        const struct anp_lane *lane = &perf->lanes[i];
-        struct anp_times lane_times = times_since_base(lane, &readings[i]);
+    for (uint32_t i = 0; i < perf->list_count; i++) {
+        const struct anp_group_list *list = &perf->lists[i];
+        struct anp_times list_times = times_since_base(list, &readings[i]);
 
-        /* Taps leave the base's times behind, so a call's would reach back too far. */
-        if (!lane->hardware && perf->software)
-            lane_times.enabled = 0;
+        /* Mapped counts leave the base's times behind, so a call's would reach back too far. */
+        if (!list->hardware && perf->software)
+            list_times.enabled = 0;
         /* Software events never wait for a counter, whatever their times say. */
-        if (!lane->hardware)
-            lane_times.running = lane_times.enabled;
+        if (!list->hardware)
+            list_times.running = list_times.enabled;
         if (times)
-            spread_times(lane, lane_times, times);
-        else if ((int64_t)(lane_times.enabled - lane_times.running) > 0)
-            return lane;
+            spread_times(list, list_times, times);
+        else if ((int64_t)(list_times.enabled - list_times.running) > 0)
+            return list;
     }
     return NULL;
 }
@@ -171,26 +178,26 @@ static int read_and_stop(struct anp_perf *perf, enum anp_reader reader, uint64_t
     const enum anp_reader by_calls = reader == ANP_OTHER_THREAD ? reader : ANP_OWNER_BY_CALLS;
 
     if (perf->parks && reader != ANP_OTHER_THREAD)
-        return anp_read_lanes(perf, reader, totals, readings);
+        return anp_read_lists(perf, reader, totals, readings);
     if (perf->weighs_times) {
-        const int result = anp_read_lanes(perf, by_calls, totals, readings);
+        const int result = anp_read_lists(perf, by_calls, totals, readings);
         const int disabled = disable(perf);
 
         return result < 0 ? result : disabled;
     }
 
     const int result = disable(perf);
-    return result < 0 ? result : anp_read_lanes(perf, by_calls, totals, readings);
+    return result < 0 ? result : anp_read_lists(perf, by_calls, totals, readings);
 }
 
 /* Only an enable gives an evicted group another chance. */
 static int read_afresh(struct anp_perf *perf, enum anp_reader reader, uint64_t *totals,
                        struct anp_reading *readings)
 {
-    int result = anp_read_lanes(perf, reader, totals, readings);
+    int result = anp_read_lists(perf, reader, totals, readings);
 
     if (result == ANP_EVICTED && (result = anp_perf_switch(perf, true)) == 0)
-        result = anp_read_lanes(perf, reader, totals, readings);
+        result = anp_read_lists(perf, reader, totals, readings);
     if (result != ANP_EVICTED)
         perf->evicted = NULL;
     return result;
@@ -198,7 +205,7 @@ static int read_afresh(struct anp_perf *perf, enum anp_reader reader, uint64_t *
 
 static bool were_ever_enabled(const struct anp_perf *perf, const struct anp_reading *readings)
 {
-    for (uint32_t i = 0; i < perf->lane_count; i++)
+    for (uint32_t i = 0; i < perf->list_count; i++)
         if (readings[i].times.enabled > 0)
             return true;
     return false;
@@ -210,11 +217,11 @@ int anp_perf_collect(struct anp_counters *counters, unsigned how, int64_t *count
     struct anp_perf *perf = anp_perf_of(counters);
     const enum anp_reader reader = how & ANP_BY_OWNER ? ANP_OWNER_BY_PAGES : ANP_OTHER_THREAD;
     uint64_t totals[perf->count + 1];
-    struct anp_reading readings[perf->lane_count + 1];
+    struct anp_reading readings[perf->list_count + 1];
     const bool awaited_exec = perf->awaits_exec;
     const int result = how & ANP_STOP          ? read_and_stop(perf, reader, totals, readings)
                        : how & ANP_FORGET_LOSS ? read_afresh(perf, reader, totals, readings)
-                                               : anp_read_lanes(perf, reader, totals, readings);
+                                               : anp_read_lists(perf, reader, totals, readings);
 
     if (result < 0) {
         anp_clear_counts(counts, perf->count);
@@ -223,7 +230,7 @@ int anp_perf_collect(struct anp_counters *counters, unsigned how, int64_t *count
     if (awaited_exec)
         counters->lacks_exec = !were_ever_enabled(perf, readings);
 
-    const struct anp_lane *loser =
+    const struct anp_group_list *loser =
         perf->evicted ? perf->evicted : check_coverage(perf, readings, times);
     for (size_t i = 0; i < perf->count; i++)
         counts[i] = (int64_t)(totals[i] - perf->base[i]);
@@ -242,8 +249,8 @@ int anp_perf_collect(struct anp_counters *counters, unsigned how, int64_t *count
 int anp_perf_take_base(struct anp_perf *perf, enum anp_reader reader)
 {
     uint64_t totals[perf->count + 1];
-    struct anp_reading readings[perf->lane_count + 1];
-    const int result = anp_read_lanes(perf, reader, totals, readings);
+    struct anp_reading readings[perf->list_count + 1];
+    const int result = anp_read_lists(perf, reader, totals, readings);
 
     if (result == 0)
         rebase(perf, totals, readings);

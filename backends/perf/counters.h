@@ -8,7 +8,7 @@
 /* A hybrid CPU with more kinds of core is read by system call. */
 enum { ANP_MOST_MAPPED_KINDS = 3 };
 
-/* A lane's times at one moment. */
+/* A group list's times at one moment. */
 struct anp_reading {
     struct anp_times times; /* summed over the groups */
     uint64_t
@@ -22,7 +22,7 @@ enum anp_reader { ANP_OTHER_THREAD, ANP_OWNER_BY_CALLS, ANP_OWNER_BY_PAGES };
 
 /* Columns of one PMU that are scheduled together, as a group on each thread or CPU that they count
  * and, on a hybrid CPU, for each kind of core. */
-struct anp_lane {
+struct anp_group_list {
     struct anp_group *groups;
     struct anp_reading base; /* when the counts were last zero */
     const struct anp_term *first_term;
@@ -42,24 +42,25 @@ struct anp_perf {
     struct anp_software *software; /* NULL unless the software events may be mapped */
     uint64_t *base; /* by column: the kernel's total when the count was last zero */
     size_t count; /* of columns */
-    uint64_t lag; /* of a hardware lane's base: its enabled time less its running time */
+    uint64_t lag; /* of a hardware group list's base: its enabled time less its running time */
     uint32_t calls_left; /* until the software events may be mapped; 0 for never */
-    volatile bool takes_notes; /* a signal handler that finds this set leaves the notes alone */
+    volatile bool
+        is_caching_fields; /* a signal handler that finds this set leaves the cached fields alone */
     bool paused; /* around an overflow callback */
     bool parks;
     bool enabled; /* in the kernel, so also while parked */
     bool settled; /* a start need not read the counters */
     bool has_run; /* in a start or a trial; until then every count and time is 0 */
     bool awaits_exec;
-    /* A pinned lane that was found off its counters, one whose pages were wrong, or NULL. */
-    const struct anp_lane *evicted;
+    /* A pinned group list that was found off its counters, one whose pages were wrong, or NULL. */
+    const struct anp_group_list *evicted;
     /* Groups are switched one by one. Where their times are weighed against each other, a moment in
      * which only some were enabled would distort them, so the set is read while all are. */
     bool weighs_times;
-    uint64_t *resting; /* by column, once `settled`: where the disabled counters stand */
-    uint32_t lane_count;
+    uint64_t *stopped_totals; /* by column, once `settled`: where the disabled counters stand */
+    uint32_t list_count;
     uint32_t parkable_count; /* the columns before the first that must not be left enabled */
-    struct anp_lane *lanes;
+    struct anp_group_list *lists;
     struct anp_column *columns;
     struct anp_request request;
 };
@@ -77,20 +78,20 @@ static inline bool anp_is_off_limits(const struct anp_perf *perf, const struct a
     return perf->request.kind && group->core_type && group->core_type != perf->request.kind->type;
 }
 
-/* lanes.c */
+/* group_lists.c */
 
 /* Opens the column that follows the others. */
-int anp_lanes_add(struct anp_perf *perf, const struct anp_column *column, bool crowded);
-void anp_lanes_truncate(struct anp_perf *perf, size_t count);
+int anp_lists_add(struct anp_perf *perf, const struct anp_column *column, bool other_sets_run);
+void anp_lists_truncate(struct anp_perf *perf, size_t count);
 
 /* reading.c */
 
-/* The kernel's total of each column, and each lane's times. A negative errno on failure. */
-int anp_read_lanes(struct anp_perf *perf, enum anp_reader reader, uint64_t *totals,
+/* The kernel's total of each column, and each group list's times. A negative errno on failure. */
+int anp_read_lists(struct anp_perf *perf, enum anp_reader reader, uint64_t *totals,
                    struct anp_reading *readings);
 
-/* Whether the owner could read every lane now without a system call. */
-bool anp_lanes_are_readable(struct anp_perf *perf);
+/* Whether the owner could read every group list now without a system call. */
+bool anp_lists_are_readable(struct anp_perf *perf);
 
 /* collect.c */
 
@@ -125,8 +126,8 @@ void anp_perf_choose_hot_path(struct anp_perf *perf);
  * watchdog holds a counter. Only a trial tells. Everything here needs the lock.
  */
 
-/* 1 if the lane gets its counters on every kind of core, 0 if not, or a negative errno. */
-int anp_lane_runs(struct anp_perf *perf, struct anp_lane *lane);
+/* 1 if the group list gets its counters on every kind of core, 0 if not, or a negative errno. */
+int anp_list_runs(struct anp_perf *perf, struct anp_group_list *list);
 
 /* The first trial times both ways to read, as a hypervisor can make the instruction the slower. */
 enum anp_mapping anp_mapping_that_pays(void);

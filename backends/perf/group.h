@@ -21,7 +21,8 @@ enum anp_mapping { ANP_UNMAPPED, ANP_MAPPED_ON_TRIAL, ANP_MAPPED_FOR_GOOD };
 
 struct anp_member {
     anp_page *page; /* NULL unless it is a counter that can be read in user space */
-    /* The hot path's notes of the page, which hold while the page has this lock. */
+    /* The page's fields as the hot path has cached them, which hold while the page has this lock.
+     */
     uint64_t offset;
     uint32_t lock, index, spare_bits;
     uint32_t column;

@@ -5,8 +5,8 @@
 #include "backends/perf/counters.h"
 #include "backends/perf/software.h"
 
-/* Notes are of the hardware events' pages, and taps of the software events'. */
-enum way { BY_SYSCALL = 0, BY_NOTES = 1, BY_TAPS = 2 };
+/* Hardware events are read by their counters' pages, and software events by mapped counts. */
+enum way { BY_SYSCALL = 0, BY_COUNTER_PAGES = 1, BY_MAPPED_COUNTS = 2 };
 enum use { TO_COUNTS = 1, TO_BASE = 2 };
 
 ANP_ALWAYS_INLINE void put(uint64_t *base, int64_t *counts, size_t i, uint64_t total, int use)
@@ -17,7 +17,7 @@ ANP_ALWAYS_INLINE void put(uint64_t *base, int64_t *counts, size_t i, uint64_t t
         base[i] = total;
 }
 
-static bool note_member(struct anp_member *member, uint32_t *lock)
+static bool cache_member(struct anp_member *member, uint32_t *lock)
 {
     anp_page *page = member->page;
 
@@ -36,36 +36,38 @@ static bool note_member(struct anp_member *member, uint32_t *lock)
 /*
  * The kernel writes a page whenever its event gets or loses a counter. So what is checked here
  * holds for as long as the page's lock stays the same. The lag comes last, to vouch for every page,
- * and the leader's lock after it, as that opens the notes to a signal handler.
+ * and the leader's lock after it, as that opens the cached fields to a signal handler.
  */
-static bool take_notes(struct anp_perf *perf)
+static bool cache_page_fields(struct anp_perf *perf)
 {
     struct anp_member *leader = perf->members;
     uint32_t lock = ANP_NO_LOCK;
 
-    if (perf->takes_notes || !leader->page->index)
+    if (perf->is_caching_fields || !leader->page->index)
         return false;
-    perf->takes_notes = true;
+    perf->is_caching_fields = true;
     ANP_PAGE_FENCE();
     leader->lock = ANP_NO_LOCK;
 
-    bool holds = note_member(leader, &lock);
+    bool holds = cache_member(leader, &lock);
     for (struct anp_member *member = leader + 1; holds && member < perf->members_end; member++)
-        holds = note_member(member, &member->lock);
+        holds = cache_member(member, &member->lock);
     holds = holds && anp_page_lag(leader->page) == perf->lag;
-    /* If this is a handler, the read that it has interrupted must not go on with these notes. */
+    /* If this is a handler, the read that it has interrupted must not go on with these cached
+     * fields. */
     for (struct anp_member *member = leader; !holds && member < perf->members_end; member++)
         member->lock = ANP_NO_LOCK;
     ANP_PAGE_FENCE();
     if (holds)
         leader->lock = lock;
     ANP_PAGE_FENCE();
-    perf->takes_notes = false;
+    perf->is_caching_fields = false;
     return holds;
 }
 
 /* The first check keeps the instruction from a counter that the thread has long since lost. */
-ANP_ALWAYS_INLINE bool take_from_notes(const struct anp_perf *perf, int64_t *counts, int use)
+ANP_ALWAYS_INLINE bool take_from_counter_pages(const struct anp_perf *perf, int64_t *counts,
+                                               int use)
 {
     const struct anp_member *member = perf->members;
     const struct anp_member *const end = perf->members_end;
@@ -86,19 +88,20 @@ ANP_ALWAYS_INLINE bool take_from_notes(const struct anp_perf *perf, int64_t *cou
     return true;
 }
 
-ANP_ALWAYS_INLINE bool take_from_taps(const struct anp_perf *perf, int64_t *counts, int use)
+ANP_ALWAYS_INLINE bool take_from_mapped_counts(const struct anp_perf *perf, int64_t *counts,
+                                               int use)
 {
     struct anp_software *software = perf->software;
 
     if (ANP_UNLIKELY(!anp_software_refresh(software)))
         return false;
 
-    const struct anp_tap *tap = software->taps;
-    const struct anp_tap *const end = software->taps_end;
+    const struct anp_mapped_count *mapped = software->mapped_counts;
+    const struct anp_mapped_count *const end = software->mapped_counts_end;
     uint64_t *base = perf->base;
     do
-        put(base, counts, tap->column, anp_tap_total(tap), use);
-    while (++tap < end);
+        put(base, counts, mapped->column, anp_mapped_total(mapped), use);
+    while (++mapped < end);
     return true;
 }
 
@@ -145,8 +148,8 @@ ANP_ALWAYS_INLINE bool take(struct anp_perf *perf, int64_t *counts, int way, int
 {
     if (way == BY_SYSCALL)
         return ANP_LIKELY(take_from_syscall(perf, counts, use));
-    return ANP_LIKELY((!(way & BY_NOTES) || take_from_notes(perf, counts, use)) &&
-                      (!(way & BY_TAPS) || take_from_taps(perf, counts, use)));
+    return ANP_LIKELY((!(way & BY_COUNTER_PAGES) || take_from_counter_pages(perf, counts, use)) &&
+                      (!(way & BY_MAPPED_COUNTS) || take_from_mapped_counts(perf, counts, use)));
 }
 
 static int read_generally(struct anp_counters *counters, int64_t *counts)
@@ -173,10 +176,11 @@ static int accumulate_generally(struct anp_counters *counters, int64_t *scratch,
     return result;
 }
 
-/* Most often a context switch has outdated the notes. The general way renews the taps by itself. */
+/* Most often a context switch has outdated the cached fields. The general way renews the mapped
+ * counts by itself. */
 __attribute__((noinline)) static bool take_afresh(struct anp_perf *perf, int64_t *counts, int way)
 {
-    return (way & BY_NOTES) && take_notes(perf) &&
+    return (way & BY_COUNTER_PAGES) && cache_page_fields(perf) &&
            take(perf, counts, way, counts ? TO_COUNTS : TO_BASE);
 }
 
@@ -263,9 +267,9 @@ ANP_ALWAYS_INLINE int start_parked_by(int way, struct anp_counters *counters)
                                              .start = start_##name}
 
 DEFINE_CALLS(by_syscall, BY_SYSCALL);
-DEFINE_CALLS(by_notes, BY_NOTES);
-DEFINE_CALLS(by_taps, BY_TAPS);
-DEFINE_CALLS(by_both, BY_NOTES | BY_TAPS);
+DEFINE_CALLS(by_counter_pages, BY_COUNTER_PAGES);
+DEFINE_CALLS(by_mapped_counts, BY_MAPPED_COUNTS);
+DEFINE_CALLS(by_both, BY_COUNTER_PAGES | BY_MAPPED_COUNTS);
 
 static const struct anp_counters generally = {.read = read_generally,
                                               .stop = stop_generally,
@@ -280,7 +284,7 @@ static int start_by_ioctl(struct anp_counters *counters)
 
     if (ANP_LIKELY(perf->settled))
         for (size_t i = 0; i < perf->count; i++)
-            perf->base[i] = perf->resting[i];
+            perf->base[i] = perf->stopped_totals[i];
     else if (perf->evicted || anp_perf_check(perf) < 0 ||
              anp_perf_take_base(perf, ANP_OWNER_BY_CALLS) < 0)
         return anp_perf_start(counters);
@@ -302,21 +306,21 @@ static int stop_by_ioctl(struct anp_counters *counters, int64_t *counts)
 
     if (ANP_UNLIKELY(anp_sys_ioctl(leader->fd, PERF_EVENT_IOC_DISABLE, NULL) < 0))
         return stop_generally(counters, counts);
-    if (!(was_on && anp_group_is_mapped(perf->lanes->groups) &&
+    if (!(was_on && anp_group_is_mapped(perf->lists->groups) &&
           take_from_disabled_pages(perf, counts)) &&
         !take_from_syscall(perf, counts, TO_COUNTS))
         return stop_generally(counters, counts);
     /* The base stays until the next start, for a signal handler that reads meanwhile. */
     for (size_t i = 0; i < perf->count; i++)
-        perf->resting[i] = perf->base[i] + (uint64_t)counts[i];
+        perf->stopped_totals[i] = perf->base[i] + (uint64_t)counts[i];
     perf->enabled = false;
     perf->settled = true;
     return 0;
 }
 
-static bool is_plain(const struct anp_lane *lane)
+static bool is_plain(const struct anp_group_list *list)
 {
-    return lane->group_count == 1 && lane->groups->cpu < 0 && !lane->topdown;
+    return list->group_count == 1 && list->groups->cpu < 0 && !list->topdown;
 }
 
 static const struct anp_counters *choose_calls(struct anp_perf *perf)
@@ -324,20 +328,23 @@ static const struct anp_counters *choose_calls(struct anp_perf *perf)
     const struct anp_request *request = &perf->request;
 
     if (!request->counts_caller || request->multiplex || request->inherit ||
-        request->start_on_exec || perf->lane_count == 0 || perf->lane_count > 2 ||
+        request->start_on_exec || perf->list_count == 0 || perf->list_count > 2 ||
         (perf->software && !perf->software->is_trusted))
         return &generally;
 
-    const struct anp_lane *lane = &perf->lanes[perf->lane_count == 2 && !perf->lanes->hardware];
-    const bool has_notes = anp_group_is_mapped(lane->groups);
-    const bool has_taps = anp_software_is_usable(perf->software);
-    if (!is_plain(lane))
+    const struct anp_group_list *list =
+        &perf->lists[perf->list_count == 2 && !perf->lists->hardware];
+    const bool has_counter_pages = anp_group_is_mapped(list->groups);
+    const bool has_mapped_counts = anp_software_is_usable(perf->software);
+    if (!is_plain(list))
         return &generally;
-    perf->members = lane->groups->members;
-    perf->members_end = perf->members + lane->groups->count;
-    if (perf->lane_count == 2)
-        return has_notes && has_taps ? &by_both : &generally;
-    return has_notes ? &by_notes : has_taps ? &by_taps : &by_syscall;
+    perf->members = list->groups->members;
+    perf->members_end = perf->members + list->groups->count;
+    if (perf->list_count == 2)
+        return has_counter_pages && has_mapped_counts ? &by_both : &generally;
+    return has_counter_pages   ? &by_counter_pages
+           : has_mapped_counts ? &by_mapped_counts
+                               : &by_syscall;
 }
 
 /* This may run in a signal handler. Each call is right by itself, so a mixture does no harm. */
@@ -345,7 +352,7 @@ void anp_perf_choose_hot_path(struct anp_perf *perf)
 {
     const struct anp_counters *calls = choose_calls(perf);
     const struct anp_counters *switching = perf->parks ? calls : &generally;
-    const bool by_ioctl = !perf->parks && (calls == &by_notes || calls == &by_syscall);
+    const bool by_ioctl = !perf->parks && (calls == &by_counter_pages || calls == &by_syscall);
     struct anp_counters *head = &perf->head;
 
     head->read = calls->read;

@@ -1,4 +1,4 @@
-/* Reading a set's lanes: from their pages where those tell all, and else by system call. */
+/* Reading a set's group lists: from their pages where those tell all, and else by system call. */
 #include "backends/perf/counters.h"
 #include "backends/perf/software.h"
 #include <string.h>
@@ -8,10 +8,10 @@ enum { SWITCH_NS = 50000 };
 
 #define UNKNOWN_AGE UINT64_MAX
 
-static void add_group(const struct anp_lane *lane, uint32_t index, const uint64_t *values,
+static void add_group(const struct anp_group_list *list, uint32_t index, const uint64_t *values,
                       uint64_t *totals, struct anp_reading *reading)
 {
-    const struct anp_group *group = &lane->groups[index];
+    const struct anp_group *group = &list->groups[index];
 
     for (uint32_t i = 0; i < group->count; i++)
         if (group->members[i].column != ANP_NO_COLUMN)
@@ -22,68 +22,69 @@ static void add_group(const struct anp_lane *lane, uint32_t index, const uint64_
         reading->enabled[index] = values[ANP_READ_ENABLED];
 }
 
-static int read_by_calls(struct anp_perf *perf, const struct anp_lane *lane, bool by_owner,
+static int read_by_calls(struct anp_perf *perf, const struct anp_group_list *list, bool by_owner,
                          uint64_t *totals, struct anp_reading *reading)
 {
-    const uint64_t begin = lane->kinds > 1 ? anp_sys_nanoseconds() : 0;
+    const uint64_t begin = list->kinds > 1 ? anp_sys_nanoseconds() : 0;
 
-    for (uint32_t k = 0; k < lane->group_count; k++) {
-        uint64_t values[ANP_READ_HEADER + lane->groups[k].count];
+    for (uint32_t k = 0; k < list->group_count; k++) {
+        uint64_t values[ANP_READ_HEADER + list->groups[k].count];
 
-        if (lane->groups[k].count == 0)
+        if (list->groups[k].count == 0)
             continue;
 
-        const int result = !lane->hardware && perf->software
+        const int result = !list->hardware && perf->software
                                ? anp_software_call(perf, by_owner, values)
-                               : anp_group_read(&lane->groups[k], values);
+                               : anp_group_read(&list->groups[k], values);
         if (result == ANP_EVICTED)
-            perf->evicted = lane;
+            perf->evicted = list;
         if (result < 0)
             return result;
-        if (anp_is_off_limits(perf, &lane->groups[k])) {
+        if (anp_is_off_limits(perf, &list->groups[k])) {
             reading->off_limits += values[ANP_READ_RUNNING];
             values[ANP_READ_RUNNING] = 0;
         }
-        add_group(lane, k, values, totals, reading);
+        add_group(list, k, values, totals, reading);
     }
-    if (lane->kinds > 1)
+    if (list->kinds > 1)
         reading->spread = anp_sys_nanoseconds() - begin;
     return 0;
 }
 
-/* Taps give no times, so the lane's stand still. */
-static bool read_taps(struct anp_perf *perf, const struct anp_lane *lane, uint64_t *totals,
-                      struct anp_reading *reading)
+/* Mapped counts give no times, so the group list's stand still. */
+static bool read_mapped_counts(struct anp_perf *perf, const struct anp_group_list *list,
+                               uint64_t *totals, struct anp_reading *reading)
 {
     struct anp_software *software = perf->software;
 
     if (!anp_software_is_usable(software) ||
         !(anp_software_refresh(software) ||
-          (anp_software_anchor_by_page(perf) && anp_software_refresh(software))))
+          (anp_software_baseline_by_page(perf) && anp_software_refresh(software))))
         return false;
-    for (const struct anp_tap *tap = software->taps; tap < software->taps_end; tap++)
-        totals[tap->column] = anp_tap_total(tap);
-    *reading = lane->base;
+    for (const struct anp_mapped_count *mapped = software->mapped_counts;
+         mapped < software->mapped_counts_end; mapped++)
+        totals[mapped->column] = anp_mapped_total(mapped);
+    *reading = list->base;
     return true;
 }
 
 /* The times are old, but their difference stays the same while the group is on its counters. */
-static bool read_only_group(const struct anp_lane *lane, uint64_t *totals,
+static bool read_only_group(const struct anp_group_list *list, uint64_t *totals,
                             struct anp_reading *reading)
 {
-    uint64_t values[ANP_READ_HEADER + lane->groups->count];
+    uint64_t values[ANP_READ_HEADER + list->groups->count];
 
-    if (anp_group_read_pages(lane->groups, values, NULL) != ANP_ON_COUNTERS)
+    if (anp_group_read_pages(list->groups, values, NULL) != ANP_ON_COUNTERS)
         return false;
-    add_group(lane, 0, values, totals, reading);
+    add_group(list, 0, values, totals, reading);
     return true;
 }
 
 /* The age of a page whose group is on its counters. The thread has had its CPU for that long. */
 static uint64_t time_on_cpu(const struct anp_perf *perf)
 {
-    for (uint32_t i = 0; i < perf->lane_count; i++) {
-        const struct anp_group *group = perf->lanes[i].groups;
+    for (uint32_t i = 0; i < perf->list_count; i++) {
+        const struct anp_group *group = perf->lists[i].groups;
 
         if (!anp_group_is_mapped(group))
             continue;
@@ -104,39 +105,40 @@ static uint64_t time_on_cpu(const struct anp_perf *perf)
 
 /* A waiting group's page is of use only if it is no older than the thread's time on the CPU, for
  * time asleep must not count as enabled. Kernels before 5.15 do not keep it that fresh. */
-static bool read_turns(const struct anp_lane *lane, uint64_t on_cpu, uint64_t *totals,
+static bool read_turns(const struct anp_group_list *list, uint64_t on_cpu, uint64_t *totals,
                        struct anp_reading *reading)
 {
-    uint64_t values[ANP_READ_HEADER + lane->groups->count];
+    uint64_t values[ANP_READ_HEADER + list->groups->count];
     uint64_t age = 0;
 
     if (on_cpu == UNKNOWN_AGE)
         return false;
 
-    const enum anp_place place = anp_group_read_pages(lane->groups, values, &age);
+    const enum anp_place place = anp_group_read_pages(list->groups, values, &age);
     if (place == ANP_UNREADABLE || (place == ANP_OFF_COUNTERS && age > on_cpu + SWITCH_NS))
         return false;
     values[ANP_READ_ENABLED] += age;
     values[ANP_READ_RUNNING] += place == ANP_ON_COUNTERS ? age : 0;
-    add_group(lane, 0, values, totals, reading);
+    add_group(list, 0, values, totals, reading);
     return true;
 }
 
 /* Nothing was lost if the kinds' running times add up to the enabled time of the one that runs now.
- * Then the lane's times can stand still. Anything else is for the kernel's own times to judge. */
-static bool read_kinds(const struct anp_perf *perf, const struct anp_lane *lane, uint64_t *totals,
-                       struct anp_reading *reading)
+ * Then the group list's times can stand still. Anything else is for the kernel's own times to
+ * judge. */
+static bool read_kinds(const struct anp_perf *perf, const struct anp_group_list *list,
+                       uint64_t *totals, struct anp_reading *reading)
 {
     uint64_t values[ANP_MOST_MAPPED_KINDS][ANP_READ_HEADER + perf->count + 1];
     uint64_t running = 0;
     uint64_t off_limits = 0;
     int64_t enabled = INT64_MAX;
 
-    for (uint32_t k = 0; k < lane->kinds; k++) {
-        const enum anp_place place = anp_group_is_mapped(&lane->groups[k])
-                                         ? anp_group_read_pages(&lane->groups[k], values[k], NULL)
+    for (uint32_t k = 0; k < list->kinds; k++) {
+        const enum anp_place place = anp_group_is_mapped(&list->groups[k])
+                                         ? anp_group_read_pages(&list->groups[k], values[k], NULL)
                                          : ANP_UNREADABLE;
-        const bool is_off_limits = anp_is_off_limits(perf, &lane->groups[k]);
+        const bool is_off_limits = anp_is_off_limits(perf, &list->groups[k]);
 
         if (place == ANP_UNREADABLE || (place == ANP_ON_COUNTERS && is_off_limits))
             return false;
@@ -145,32 +147,32 @@ static bool read_kinds(const struct anp_perf *perf, const struct anp_lane *lane,
         else
             running += values[k][ANP_READ_RUNNING];
         if (place == ANP_ON_COUNTERS)
-            enabled = (int64_t)(values[k][ANP_READ_ENABLED] - lane->base.enabled[k]);
+            enabled = (int64_t)(values[k][ANP_READ_ENABLED] - list->base.enabled[k]);
     }
-    if (off_limits != lane->base.off_limits ||
-        enabled > (int64_t)(running - lane->base.times.running + lane->base.spread))
+    if (off_limits != list->base.off_limits ||
+        enabled > (int64_t)(running - list->base.times.running + list->base.spread))
         return false;
-    for (uint32_t k = 0; k < lane->kinds; k++)
-        add_group(lane, k, values[k], totals, reading);
-    *reading = lane->base;
+    for (uint32_t k = 0; k < list->kinds; k++)
+        add_group(list, k, values[k], totals, reading);
+    *reading = list->base;
     return true;
 }
 
 /* Changes nothing unless it succeeds. */
-static bool read_by_pages(struct anp_perf *perf, const struct anp_lane *lane, uint64_t on_cpu,
+static bool read_by_pages(struct anp_perf *perf, const struct anp_group_list *list, uint64_t on_cpu,
                           uint64_t *totals, struct anp_reading *reading)
 {
-    if (!lane->hardware)
-        return read_taps(perf, lane, totals, reading);
-    if (!anp_group_is_mapped(lane->groups) || lane->kinds > ANP_MOST_MAPPED_KINDS)
+    if (!list->hardware)
+        return read_mapped_counts(perf, list, totals, reading);
+    if (!anp_group_is_mapped(list->groups) || list->kinds > ANP_MOST_MAPPED_KINDS)
         return false;
-    if (lane->kinds > 1)
-        return read_kinds(perf, lane, totals, reading);
-    return perf->request.multiplex ? read_turns(lane, on_cpu, totals, reading)
-                                   : read_only_group(lane, totals, reading);
+    if (list->kinds > 1)
+        return read_kinds(perf, list, totals, reading);
+    return perf->request.multiplex ? read_turns(list, on_cpu, totals, reading)
+                                   : read_only_group(list, totals, reading);
 }
 
-int anp_read_lanes(struct anp_perf *perf, enum anp_reader reader, uint64_t *totals,
+int anp_read_lists(struct anp_perf *perf, enum anp_reader reader, uint64_t *totals,
                    struct anp_reading *readings)
 {
     const bool by_pages = reader == ANP_OWNER_BY_PAGES;
@@ -178,24 +180,24 @@ int anp_read_lanes(struct anp_perf *perf, enum anp_reader reader, uint64_t *tota
     int result = 0;
 
     memset(totals, 0, perf->count * sizeof *totals);
-    for (uint32_t i = 0; result == 0 && i < perf->lane_count; i++) {
-        const struct anp_lane *lane = &perf->lanes[i];
+    for (uint32_t i = 0; result == 0 && i < perf->list_count; i++) {
+        const struct anp_group_list *list = &perf->lists[i];
 
         readings[i] = (struct anp_reading){0};
-        if (!by_pages || !read_by_pages(perf, lane, on_cpu, totals, &readings[i]))
-            result = read_by_calls(perf, lane, reader != ANP_OTHER_THREAD, totals, &readings[i]);
+        if (!by_pages || !read_by_pages(perf, list, on_cpu, totals, &readings[i]))
+            result = read_by_calls(perf, list, reader != ANP_OTHER_THREAD, totals, &readings[i]);
     }
     return result;
 }
 
-bool anp_lanes_are_readable(struct anp_perf *perf)
+bool anp_lists_are_readable(struct anp_perf *perf)
 {
     uint64_t totals[perf->count + 1];
     struct anp_reading reading = {0};
     bool are_readable = true;
 
     memset(totals, 0, sizeof totals);
-    for (uint32_t i = 0; are_readable && i < perf->lane_count; i++)
-        are_readable = read_by_pages(perf, &perf->lanes[i], time_on_cpu(perf), totals, &reading);
+    for (uint32_t i = 0; are_readable && i < perf->list_count; i++)
+        are_readable = read_by_pages(perf, &perf->lists[i], time_on_cpu(perf), totals, &reading);
     return are_readable;
 }

@@ -187,26 +187,27 @@ void anp_software_amend(const struct anp_request *request, const struct anp_colu
         ring_allow(attr);
 }
 
-static const struct anp_lane *software_lane(const struct anp_perf *perf)
+static const struct anp_group_list *software_list(const struct anp_perf *perf)
 {
-    for (uint32_t i = 0; i < perf->lane_count; i++)
-        if (!perf->lanes[i].hardware)
-            return &perf->lanes[i];
+    for (uint32_t i = 0; i < perf->list_count; i++)
+        if (!perf->lists[i].hardware)
+            return &perf->lists[i];
     return NULL;
 }
 
 static struct anp_group *suited_group(const struct anp_perf *perf)
 {
-    const struct anp_lane *lane = anp_may_read_pages(&perf->request) ? software_lane(perf) : NULL;
+    const struct anp_group_list *list =
+        anp_may_read_pages(&perf->request) ? software_list(perf) : NULL;
     uint32_t clocks = 0;
 
-    for (uint32_t i = 0; lane && i < lane->groups->count; i++) {
-        const enum kind kind = kind_of_member(perf, lane->groups, i);
+    for (uint32_t i = 0; list && i < list->groups->count; i++) {
+        const enum kind kind = kind_of_member(perf, list->groups, i);
 
         if (kind == UNSUITED || (kind == CLOCK && ++clocks > 1))
             return NULL;
     }
-    return lane ? lane->groups : NULL;
+    return list ? list->groups : NULL;
 }
 
 void anp_software_prepare(struct anp_perf *perf)
@@ -218,21 +219,22 @@ void anp_software_prepare(struct anp_perf *perf)
 
     /* Without memory, the set is read by system call. */
     struct anp_software *software =
-        calloc(1, sizeof *software + group->count * sizeof *software->taps);
+        calloc(1, sizeof *software + group->count * sizeof *software->mapped_counts);
     if (!software)
         return;
     software->group = group;
-    software->taps_end = software->taps + group->count;
+    software->mapped_counts_end = software->mapped_counts + group->count;
     software->is_trusted = true;
     for (uint32_t i = 0; i < group->count; i++) {
         const enum kind kind = kind_of_member(perf, group, i);
         const uint32_t column = group->members[i].column;
 
-        software->taps[i].column = column;
-        software->needs_anchor |= kind == CLOCK || kind == CHANGED_BY_SWITCHES;
+        software->mapped_counts[i].column = column;
+        software->needs_baseline |= kind == CLOCK || kind == CHANGED_BY_SWITCHES;
         /* Only task-clock is the same as the time for which the page says that the group ran. */
-        software->anchors_by_call |= kind == CHANGED_BY_SWITCHES ||
-                                     perf->columns[column].term->config == PERF_COUNT_SW_CPU_CLOCK;
+        software->baseline_needs_call |=
+            kind == CHANGED_BY_SWITCHES ||
+            perf->columns[column].term->config == PERF_COUNT_SW_CPU_CLOCK;
         if (kind == CLOCK) {
             software->has_clock = true;
             software->clock_member = i;
@@ -242,7 +244,7 @@ void anp_software_prepare(struct anp_perf *perf)
     perf->calls_left = CALLS_PER_DECISION;
 }
 
-static void unmap_taps(struct anp_perf *perf, bool closing)
+static void unmap_counts(struct anp_perf *perf, bool closing)
 {
     struct anp_software *software = perf->software;
 
@@ -250,11 +252,11 @@ static void unmap_taps(struct anp_perf *perf, bool closing)
         struct anp_member *member = &software->group->members[i];
         const bool has_ring = kind_of_member(perf, software->group, i) == FAULTS;
 
-        if (software->taps[i].page && has_ring && !closing && anp_member_is_ours(member))
+        if (software->mapped_counts[i].page && has_ring && !closing && anp_member_is_ours(member))
             ring_silence(member->fd);
-        if (software->taps[i].page)
-            ring_unmap(software->taps[i].page, has_ring);
-        software->taps[i].page = NULL;
+        if (software->mapped_counts[i].page)
+            ring_unmap(software->mapped_counts[i].page, has_ring);
+        software->mapped_counts[i].page = NULL;
     }
 }
 
@@ -262,7 +264,7 @@ void anp_software_release(struct anp_perf *perf, bool closing)
 {
     if (!perf->software)
         return;
-    unmap_taps(perf, closing);
+    unmap_counts(perf, closing);
     free(perf->software);
     perf->software = NULL;
     perf->calls_left = 0;
@@ -271,30 +273,30 @@ void anp_software_release(struct anp_perf *perf, bool closing)
 void anp_software_forget_pages(struct anp_perf *perf)
 {
     for (uint32_t i = 0; perf->software && i < perf->software->group->count; i++) {
-        if (perf->software->taps[i].page)
+        if (perf->software->mapped_counts[i].page)
             ring_forget(kind_of_member(perf, perf->software->group, i) == FAULTS);
-        perf->software->taps[i].page = NULL;
+        perf->software->mapped_counts[i].page = NULL;
     }
 }
 
-static bool map_tap(struct anp_perf *perf, uint32_t index)
+static bool map_count(struct anp_perf *perf, uint32_t index)
 {
     static const uint64_t zero;
     struct anp_software *software = perf->software;
     struct anp_member *member = &software->group->members[index];
-    struct anp_tap *tap = &software->taps[index];
+    struct anp_mapped_count *mapped = &software->mapped_counts[index];
     const enum kind kind = kind_of_member(perf, software->group, index);
 
-    tap->word = kind == CLOCK ? (const uint64_t *)&software->clock : &zero;
+    mapped->word = kind == CLOCK ? (const uint64_t *)&software->clock : &zero;
     if (index > 0 && kind != FAULTS && kind != SWITCHES)
         return true;
-    if (!anp_member_is_ours(member) || !(tap->page = ring_map(member->fd, kind == FAULTS)))
+    if (!anp_member_is_ours(member) || !(mapped->page = ring_map(member->fd, kind == FAULTS)))
         return false;
     if (kind == SWITCHES)
-        tap->word = (const volatile uint64_t *)&tap->page->offset;
+        mapped->word = (const volatile uint64_t *)&mapped->page->offset;
     if (kind == FAULTS) {
-        tap->word = (const volatile uint64_t *)&tap->page->data_head;
-        tap->shift = SAMPLE_SHIFT;
+        mapped->word = (const volatile uint64_t *)&mapped->page->data_head;
+        mapped->shift = SAMPLE_SHIFT;
     }
     return true;
 }
@@ -307,24 +309,24 @@ static bool align_rings(struct anp_software *software)
     uint64_t before[count + 1];
 
     for (uint32_t i = 0; i < count; i++)
-        before[i] = anp_tap_total(&software->taps[i]);
+        before[i] = anp_mapped_total(&software->mapped_counts[i]);
     if (anp_group_read(software->group, values) < 0)
         return false;
     for (uint32_t i = 0; i < count; i++) {
-        struct anp_tap *tap = &software->taps[i];
+        struct anp_mapped_count *mapped = &software->mapped_counts[i];
 
-        if (tap->shift && anp_tap_total(tap) != before[i])
+        if (mapped->shift && anp_mapped_total(mapped) != before[i])
             return false;
-        if (tap->shift)
-            tap->bias += values[ANP_READ_HEADER + i] - before[i];
+        if (mapped->shift)
+            mapped->bias += values[ANP_READ_HEADER + i] - before[i];
     }
     return true;
 }
 
-static bool map_taps(struct anp_perf *perf)
+static bool map_counts(struct anp_perf *perf)
 {
     for (uint32_t i = 0; i < perf->software->group->count; i++)
-        if (!map_tap(perf, i))
+        if (!map_count(perf, i))
             return false;
     for (int attempt = 0; attempt < MAPPING_ATTEMPTS; attempt++)
         if (align_rings(perf->software))
@@ -355,13 +357,13 @@ void anp_software_map(struct anp_perf *perf)
         return;
 
     const int earlier_errno = errno;
-    if (map_taps(perf)) {
-        software->witness = software->taps[0].page;
-        anp_software_drop_anchor(software);
+    if (map_counts(perf)) {
+        software->leader_page = software->mapped_counts[0].page;
+        anp_software_drop_baseline(software);
         software->is_mapped = true;
         anp_perf_choose_hot_path(perf);
     } else {
-        unmap_taps(perf, false);
+        unmap_counts(perf, false);
     }
     perf->calls_left = software->is_mapped ? 0 : CALLS_AFTER_FAILURE;
     errno = earlier_errno;
@@ -401,17 +403,17 @@ static bool is_counting(const struct anp_perf *perf)
     return perf->enabled && !perf->paused;
 }
 
-static void publish_anchor(struct anp_software *software, uint32_t lock)
+static void publish_baseline(struct anp_software *software, uint32_t lock)
 {
-    const uint64_t anchors = atomic_load_explicit(&software->stamp, memory_order_relaxed) >> 32;
+    const uint64_t earlier = atomic_load_explicit(&software->stamp, memory_order_relaxed) >> 32;
 
     ANP_PAGE_FENCE();
-    atomic_store_explicit(&software->stamp, (anchors + 1) << 32 | lock, memory_order_relaxed);
+    atomic_store_explicit(&software->stamp, (earlier + 1) << 32 | lock, memory_order_relaxed);
 }
 
-static void move_anchor_to_now(struct anp_software *software)
+static void move_baseline_to_now(struct anp_software *software)
 {
-    software->anchor_tick = software->tick_length ? anp_arch_ticks() : anp_sys_nanoseconds();
+    software->baseline_tick = software->tick_length ? anp_arch_ticks() : anp_sys_nanoseconds();
 }
 
 /* A disabled event's last switch may be missing from its page. */
@@ -423,54 +425,54 @@ static bool pages_agree(const struct anp_perf *perf, const uint64_t *before, con
         const enum kind kind = kind_of_member(perf, software->group, i);
 
         if ((kind == FAULTS || (kind == SWITCHES && is_counting(perf))) &&
-            (counts[i] < before[i] || counts[i] > anp_tap_total(&software->taps[i])))
+            (counts[i] < before[i] || counts[i] > anp_mapped_total(&software->mapped_counts[i])))
             return false;
     }
     return true;
 }
 
-static void anchor_at(struct anp_perf *perf, const uint64_t *values, uint32_t lock)
+static void set_baseline(struct anp_perf *perf, const uint64_t *values, uint32_t lock)
 {
     struct anp_software *software = perf->software;
     const uint64_t *counts = values + ANP_READ_HEADER;
 
     for (uint32_t i = 0; i < software->group->count; i++)
         if (kind_of_member(perf, software->group, i) == CHANGED_BY_SWITCHES)
-            software->taps[i].bias = counts[i];
-    software->anchor_count = software->has_clock ? counts[software->clock_member] : 0;
+            software->mapped_counts[i].bias = counts[i];
+    software->baseline_count = software->has_clock ? counts[software->clock_member] : 0;
     software->running_at_call = values[ANP_READ_RUNNING];
-    software->clock_lead = software->anchor_count - software->running_at_call;
-    publish_anchor(software, lock);
+    software->clock_lead = software->baseline_count - software->running_at_call;
+    publish_baseline(software, lock);
 }
 
 static int call_and_compare(struct anp_perf *perf, uint64_t *values)
 {
     struct anp_software *software = perf->software;
-    const uint32_t lock = software->witness->lock;
+    const uint32_t lock = software->leader_page->lock;
     uint64_t before[software->group->count];
 
-    anp_software_drop_anchor(software);
+    anp_software_drop_baseline(software);
     for (uint32_t i = 0; i < software->group->count; i++)
-        before[i] = anp_tap_total(&software->taps[i]);
-    software->tick_length = anp_page_tick_length(software->witness);
-    move_anchor_to_now(software);
+        before[i] = anp_mapped_total(&software->mapped_counts[i]);
+    software->tick_length = anp_page_tick_length(software->leader_page);
+    move_baseline_to_now(software);
 
     const int result = anp_group_read(software->group, values);
-    const uint64_t begin = software->anchor_tick;
-    move_anchor_to_now(software);
+    const uint64_t begin = software->baseline_tick;
+    move_baseline_to_now(software);
     if (result < 0)
         return result;
 
-    const uint64_t ticks = software->anchor_tick - begin;
+    const uint64_t ticks = software->baseline_tick - begin;
     const uint64_t taken =
         software->tick_length ? anp_ticks_to_nanoseconds(ticks, software->tick_length) : ticks;
     if (!pages_agree(perf, before, values + ANP_READ_HEADER)) {
         software->is_trusted = false;
-        perf->evicted = software_lane(perf);
+        perf->evicted = software_list(perf);
         anp_perf_choose_hot_path(perf);
         rings_distrust();
     } else if (taken < LONGEST_CALL_NS && is_counting(perf)) {
-        anchor_at(perf, values, lock);
+        set_baseline(perf, values, lock);
     }
     return 0;
 }
@@ -492,27 +494,27 @@ int anp_software_call(struct anp_perf *perf, bool by_owner, uint64_t *values)
     return result;
 }
 
-bool anp_software_anchor_by_page(struct anp_perf *perf)
+bool anp_software_baseline_by_page(struct anp_perf *perf)
 {
     struct anp_software *software = perf->software;
 
-    if (software->anchors_by_call || !software->tick_length || !is_counting(perf) ||
+    if (software->baseline_needs_call || !software->tick_length || !is_counting(perf) ||
         !begin_change(software))
         return false;
-    anp_software_drop_anchor(software);
+    anp_software_drop_baseline(software);
 
-    anp_page *page = software->witness;
+    anp_page *page = software->leader_page;
     const uint32_t lock = page->lock;
     ANP_PAGE_FENCE();
-    move_anchor_to_now(software);
+    move_baseline_to_now(software);
 
-    const uint64_t running = page->time_running + anp_page_age(page, software->anchor_tick);
+    const uint64_t running = page->time_running + anp_page_age(page, software->baseline_tick);
     /* Now and then a call shows that the pages are still right. */
-    const bool anchors = anp_page_tick_length(page) == software->tick_length &&
-                         running - software->running_at_call < ANP_ANCHOR_NS;
-    software->anchor_count = running + software->clock_lead;
-    if (anchors)
-        publish_anchor(software, lock);
+    const bool is_usable = anp_page_tick_length(page) == software->tick_length &&
+                           running - software->running_at_call < ANP_BASELINE_NS;
+    software->baseline_count = running + software->clock_lead;
+    if (is_usable)
+        publish_baseline(software, lock);
     end_change(software);
-    return anchors;
+    return is_usable;
 }

@@ -5,8 +5,8 @@
  *
  *   faults     Each writes an empty sample to a ring that nobody reads. Its head is the count.
  *   switches   The kernel writes the count to the page whenever the thread gets a CPU back.
- *   the clock  An anchor is a known count at a known time. Until the next switch, time adds to it.
- *   the rest   Migrations and the like change only at a switch, so they keep the anchor's value.
+ *   the clock  A baseline is a known count at a known time. Until the next switch, time adds to it.
+ *   the rest   Migrations and the like change only at a switch, so they keep the baseline's value.
  *
  * All but anp_software_prepare() and anp_software_release() is async-signal-safe.
  */
@@ -17,7 +17,7 @@
 #include "backends/perf/syscalls.h"
 
 /* The count is (*word >> shift) + bias. */
-struct anp_tap {
+struct anp_mapped_count {
     const volatile uint64_t *word;
     uint64_t bias;
     uint32_t shift, column;
@@ -25,27 +25,27 @@ struct anp_tap {
 };
 
 struct anp_software {
-    const struct anp_tap *taps_end;
-    anp_page *witness; /* the leader's page, whose lock changes at every switch */
-    /* The witness's lock at the anchor, or an odd number without one. The upper half counts
-     * anchors, since a signal handler may set another in the middle of a read. */
+    const struct anp_mapped_count *mapped_counts_end;
+    anp_page *leader_page; /* the leader's page, whose lock changes at every switch */
+    /* The leader page's lock at the baseline, or an odd number without one. The upper half counts
+     * baselines, since a signal handler may set another in the middle of a read. */
     _Atomic uint64_t stamp;
-    uint64_t anchor_tick, anchor_count;
+    uint64_t baseline_tick, baseline_count;
     uint64_t tick_length; /* anp_page_tick_length(), or 0 where ticks are the system's clock */
     _Atomic uint64_t clock; /* the highest count so far, which the clock never falls below */
-    bool has_clock, needs_anchor;
-    bool anchors_by_call; /* the pages do not say enough for an anchor */
+    bool has_clock, needs_baseline;
+    bool baseline_needs_call; /* the pages do not say enough for a baseline */
     bool is_mapped, is_trusted;
     volatile bool is_changing; /* a signal handler that finds this set leaves all as it is */
     uint32_t clock_member;
     uint64_t running_at_call, clock_lead; /* the group's time, and how far the clock was ahead */
     uint64_t faults_at_decision;
     struct anp_group *group;
-    struct anp_tap taps[]; /* by member */
+    struct anp_mapped_count mapped_counts[]; /* by member */
 };
 
-/* Our clock and the kernel's drift apart, so an anchor lasts 67 ms at most. */
-#define ANP_ANCHOR_NS (UINT64_C(1) << 26)
+/* Our clock and the kernel's drift apart, so a baseline lasts 67 ms at most. */
+#define ANP_BASELINE_NS (UINT64_C(1) << 26)
 
 /* Amends the attr of a column whose event may be given a ring later. */
 void anp_software_amend(const struct anp_request *request, const struct anp_column *column,
@@ -69,12 +69,12 @@ static inline void anp_software_note_call(struct anp_perf *perf)
         anp_software_map_if_it_pays(perf);
 }
 
-/* anp_group_read(). For the owner it also sets an anchor, and compares the pages with the kernel's
+/* anp_group_read(). For the owner it also sets a baseline, and compares the pages with the kernel's
  * counts. If they differ, it sets perf->evicted, and the pages are not used again. */
 int anp_software_call(struct anp_perf *perf, bool by_owner, uint64_t *values);
 
 /* For the owner, after anp_software_refresh() has failed. False if it takes anp_software_call(). */
-bool anp_software_anchor_by_page(struct anp_perf *perf);
+bool anp_software_baseline_by_page(struct anp_perf *perf);
 
 static inline bool anp_software_is_usable(const struct anp_software *software)
 {
@@ -82,7 +82,7 @@ static inline bool anp_software_is_usable(const struct anp_software *software)
 }
 
 /* Before a disable, which the pages do not show. */
-static inline void anp_software_drop_anchor(struct anp_software *software)
+static inline void anp_software_drop_baseline(struct anp_software *software)
 {
     const uint64_t stamp = atomic_load_explicit(&software->stamp, memory_order_relaxed);
 
@@ -90,28 +90,28 @@ static inline void anp_software_drop_anchor(struct anp_software *software)
     ANP_PAGE_FENCE();
 }
 
-static inline uint64_t anp_software_since_anchor(const struct anp_software *software)
+static inline uint64_t anp_software_since_baseline(const struct anp_software *software)
 {
     const uint64_t tick_length = software->tick_length;
 
     if (tick_length)
-        return anp_ticks_to_nanoseconds(anp_arch_ticks() - software->anchor_tick, tick_length);
-    return anp_sys_nanoseconds() - software->anchor_tick;
+        return anp_ticks_to_nanoseconds(anp_arch_ticks() - software->baseline_tick, tick_length);
+    return anp_sys_nanoseconds() - software->baseline_tick;
 }
 
-/* Brings the words up to now. False if that takes a new anchor. */
+/* Brings the words up to now. False if that takes a new baseline. */
 ANP_ALWAYS_INLINE bool anp_software_refresh(struct anp_software *software)
 {
-    if (!software->needs_anchor)
+    if (!software->needs_baseline)
         return true;
 
     const uint64_t stamp = atomic_load_explicit(&software->stamp, memory_order_relaxed);
     ANP_PAGE_FENCE();
 
-    const uint64_t elapsed = software->has_clock ? anp_software_since_anchor(software) : 0;
-    const uint64_t clock = software->anchor_count + elapsed;
+    const uint64_t elapsed = software->has_clock ? anp_software_since_baseline(software) : 0;
+    const uint64_t clock = software->baseline_count + elapsed;
     ANP_PAGE_FENCE();
-    if (ANP_UNLIKELY(elapsed >= ANP_ANCHOR_NS || software->witness->lock != (uint32_t)stamp ||
+    if (ANP_UNLIKELY(elapsed >= ANP_BASELINE_NS || software->leader_page->lock != (uint32_t)stamp ||
                      atomic_load_explicit(&software->stamp, memory_order_relaxed) != stamp))
         return false;
     if (ANP_LIKELY(clock > atomic_load_explicit(&software->clock, memory_order_relaxed)))
@@ -119,9 +119,9 @@ ANP_ALWAYS_INLINE bool anp_software_refresh(struct anp_software *software)
     return true;
 }
 
-static inline uint64_t anp_tap_total(const struct anp_tap *tap)
+static inline uint64_t anp_mapped_total(const struct anp_mapped_count *mapped)
 {
-    return (__atomic_load_n(tap->word, __ATOMIC_RELAXED) >> tap->shift) + tap->bias;
+    return (__atomic_load_n(mapped->word, __ATOMIC_RELAXED) >> mapped->shift) + mapped->bias;
 }
 
 #endif

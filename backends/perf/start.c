@@ -18,24 +18,24 @@ static int give_up(struct anp_perf *perf, int result)
     return result;
 }
 
-static int fail_crowded_out(struct anp_perf *perf, const struct anp_lane *lane)
+static int fail_counters_taken(struct anp_perf *perf, const struct anp_group_list *list)
 {
-    return give_up(perf,
-                   anp_fail_briefly(ANYPAPI_ECONFLICT, lane->first_term->name,
-                                    "other running sets or programs leave too few counters for its "
-                                    "set. Stop one, or turn on multiplexing (ANYPAPI_MULTIPLEX)."));
+    return give_up(
+        perf, anp_fail_signal_safe(ANYPAPI_ECONFLICT, list->first_term->name,
+                                   "other running sets or programs leave too few counters for its "
+                                   "set. Stop one, or turn on multiplexing (ANYPAPI_MULTIPLEX)."));
 }
 
-static bool got_counters(const struct anp_lane *lane)
+static bool got_counters(const struct anp_group_list *list)
 {
     struct anp_times times = {0};
 
-    if (anp_group_is_mapped(&lane->groups[0]) && lane->groups[0].members[0].page->index)
+    if (anp_group_is_mapped(&list->groups[0]) && list->groups[0].members[0].page->index)
         return true;
-    for (uint32_t k = 0; k < lane->group_count; k++) {
-        uint64_t values[ANP_READ_HEADER + lane->groups[k].count];
+    for (uint32_t k = 0; k < list->group_count; k++) {
+        uint64_t values[ANP_READ_HEADER + list->groups[k].count];
         const int result =
-            lane->groups[k].count ? anp_group_read(&lane->groups[k], values) : -ESRCH;
+            list->groups[k].count ? anp_group_read(&list->groups[k], values) : -ESRCH;
 
         /* A read will report any other failure. */
         if (result < 0)
@@ -43,16 +43,16 @@ static bool got_counters(const struct anp_lane *lane)
         times.enabled += values[ANP_READ_ENABLED];
         times.running += values[ANP_READ_RUNNING];
     }
-    return times.enabled - times.running == lane->base.times.enabled - lane->base.times.running;
+    return times.enabled - times.running == list->base.times.enabled - list->base.times.running;
 }
 
 int anp_perf_confirm_start(struct anp_perf *perf)
 {
-    for (uint32_t i = 0; !perf->request.multiplex && i < perf->lane_count; i++) {
-        const struct anp_lane *lane = &perf->lanes[i];
+    for (uint32_t i = 0; !perf->request.multiplex && i < perf->list_count; i++) {
+        const struct anp_group_list *list = &perf->lists[i];
 
-        if (lane->hardware && lane->kinds == 1 && !got_counters(lane))
-            return fail_crowded_out(perf, lane);
+        if (list->hardware && list->kinds == 1 && !got_counters(list))
+            return fail_counters_taken(perf, list);
     }
     return 0;
 }
@@ -113,7 +113,7 @@ static bool may_count_other_processes(const struct anp_request *request)
  * a child by then, hence the rounds. The kernel does not list a process's descendants, so for
  * those the waits outlast a time slice.
  */
-static int enable_latecomers(struct anp_perf *perf)
+static int enable_unfinished_children(struct anp_perf *perf)
 {
     static const long waits_ns[] = {500000, 2500000, 9000000};
     const bool has_unlisted = may_count_other_processes(&perf->request);
@@ -130,7 +130,7 @@ static int enable_latecomers(struct anp_perf *perf)
     return result;
 }
 
-static bool may_have_latecomers(const struct anp_perf *perf)
+static bool may_have_unfinished_children(const struct anp_perf *perf)
 {
     return (perf->request.inherit || perf->request.whole_process) && !perf->awaits_exec &&
            !anp_in_callback();
@@ -140,8 +140,8 @@ int anp_perf_start(struct anp_counters *counters)
 {
     struct anp_perf *perf = anp_perf_of(counters);
     const bool parked = perf->parks && perf->enabled;
-    const bool has_latecomers = may_have_latecomers(perf);
-    const bool base_comes_last = parked || perf->weighs_times || has_latecomers;
+    const bool has_unfinished_children = may_have_unfinished_children(perf);
+    const bool base_comes_last = parked || perf->weighs_times || has_unfinished_children;
     int result = anp_perf_check(perf);
 
     if (result == 0 && !base_comes_last)
@@ -157,7 +157,7 @@ int anp_perf_start(struct anp_counters *counters)
         result = anp_perf_switch(perf, true);
     }
     if (result == 0 && base_comes_last) {
-        result = has_latecomers ? enable_latecomers(perf) : 0;
+        result = has_unfinished_children ? enable_unfinished_children(perf) : 0;
         if (result == 0)
             result = anp_perf_take_base(perf, parked ? ANP_OWNER_BY_PAGES : ANP_OWNER_BY_CALLS);
     }
@@ -167,6 +167,6 @@ int anp_perf_start(struct anp_counters *counters)
         return perf->head.uses_hardware ? anp_perf_confirm_start(perf) : 0;
     }
     if (result == ANP_EVICTED && perf->evicted)
-        return fail_crowded_out(perf, perf->evicted);
+        return fail_counters_taken(perf, perf->evicted);
     return give_up(perf, anp_perf_fail(perf, result));
 }

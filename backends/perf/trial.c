@@ -205,14 +205,14 @@ static int group_gets_counters(struct anp_perf *perf, struct anp_group *group)
     return runs_here(perf, group);
 }
 
-int anp_lane_runs(struct anp_perf *perf, struct anp_lane *lane)
+int anp_list_runs(struct anp_perf *perf, struct anp_group_list *list)
 {
     uint32_t first = 0;
     int result = 1;
 
-    while (first + lane->kinds < lane->group_count && lane->groups[first].gone)
-        first += lane->kinds;
-    for (uint32_t i = 0; result > 0 && i < lane->kinds; i++)
-        result = group_gets_counters(perf, &lane->groups[first + i]);
+    while (first + list->kinds < list->group_count && list->groups[first].gone)
+        first += list->kinds;
+    for (uint32_t i = 0; result > 0 && i < list->kinds; i++)
+        result = group_gets_counters(perf, &list->groups[first + i]);
     return result;
 }

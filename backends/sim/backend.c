@@ -56,9 +56,9 @@ static int read_totals(const char *path, struct anp_sim_reading *reading)
         close(file);
     if (length == sizeof reading->costs)
         return 0;
-    return anp_fail_briefly(ANYPAPI_ELOST, NULL,
-                            "the simulator's totals are incomplete, as when SIGKILL ends the "
-                            "command, TMPDIR is full, or it cannot follow a fork.");
+    return anp_fail_signal_safe(ANYPAPI_ELOST, NULL,
+                                "the simulator's totals are incomplete, as when SIGKILL ends the "
+                                "command, TMPDIR is full, or it cannot follow a fork.");
 }
 
 static int count_since_base(const struct sim_counters *sim, const struct anp_sim_reading *now,
@@ -72,9 +72,9 @@ static int count_since_base(const struct sim_counters *sim, const struct anp_sim
         costs[i] = now->costs[i] - sim->base.costs[i];
     }
     if (cleared)
-        return anp_fail_briefly(ANYPAPI_ELOST, NULL,
-                                "the program made Callgrind clear its counts. Remove its own "
-                                "requests to Callgrind.");
+        return anp_fail_signal_safe(ANYPAPI_ELOST, NULL,
+                                    "the program made Callgrind clear its counts. Remove its own "
+                                    "requests to Callgrind.");
     for (size_t i = 0; i < sim->count; i++)
         counts[i] = anp_sim_count(sim->configs[i], costs);
     return 0;
@@ -189,11 +189,12 @@ static int open_counters(const struct anp_request *request, struct anp_counters 
     return 0;
 }
 
-static int add_column(struct anp_counters *counters, const struct anp_column *column, bool crowded)
+static int add_column(struct anp_counters *counters, const struct anp_column *column,
+                      bool other_sets_run)
 {
     struct sim_counters *sim = sim_of(counters);
 
-    (void)crowded;
+    (void)other_sets_run;
     if (anp_grow(&sim->configs, sim->count, sizeof *sim->configs) < 0)
         return ANYPAPI_ENOMEM;
     sim->configs[sim->count++] = column->term->config;
@@ -222,7 +223,7 @@ const struct anp_backend anp_sim_backend = {
     .name = "sim",
     .title = "the simulator",
     .simulates = true,
-    .surrounds_process = anp_sim_locate_log,
+    .simulates_process = anp_sim_locate_log,
     .resolve = anp_sim_resolve,
     .define = anp_sim_define,
     .open = open_counters,

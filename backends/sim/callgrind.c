@@ -77,9 +77,10 @@ static int ask_costs(struct anp_reply *reply, void *data)
         costs = anp_reply_find(reply, costs_key(key, question->thread->number, ":"));
     }
     if (!costs)
-        return anp_fail_briefly(ANYPAPI_ELOST, NULL,
-                                "Callgrind gave no counts. Check that TMPDIR has room, and that "
-                                "the program does not turn its instrumentation off.");
+        return anp_fail_signal_safe(
+            ANYPAPI_ELOST, NULL,
+            "Callgrind gave no counts. Check that TMPDIR has room, and that "
+            "the program does not turn its instrumentation off.");
     anp_sim_parse_costs(costs, question->reading->costs);
     return 0;
 }
@@ -116,9 +117,10 @@ static int ask_final_costs(struct anp_reply *reply, struct question *question)
         entered_at = question->reading->costs[ANP_IR] - since_entry;
     if (entered_at <= question->thread->found_at)
         return 0;
-    return anp_fail_briefly(ANYPAPI_ELOST, NULL,
-                            "the thread has exited, and the simulator may have added a later "
-                            "thread's counts to its own. Stop the set before its thread exits.");
+    return anp_fail_signal_safe(
+        ANYPAPI_ELOST, NULL,
+        "the thread has exited, and the simulator may have added a later "
+        "thread's counts to its own. Stop the set before its thread exits.");
 }
 
 static int ask_costs_by_id(struct anp_reply *reply, void *data)
@@ -137,7 +139,7 @@ static int ask_first_costs_by_id(struct anp_reply *reply, void *data)
 
     question->thread->number = ask_number(reply, question->thread->id);
     if (!question->thread->number)
-        return anp_fail_briefly(ANYPAPI_ETARGET, NULL, "the thread has exited.");
+        return anp_fail_signal_safe(ANYPAPI_ETARGET, NULL, "the thread has exited.");
     return ask_costs_by_id(reply, question);
 }
 

@@ -199,10 +199,11 @@ int anp_sim_converse(int (*talk)(struct anp_reply *reply, void *data), void *dat
         /* Closing would not unlock it if another thread has forked meanwhile. */
         (void)flock(reply.log, LOCK_UN);
     } else {
-        result = anp_fail_briefly(ANYPAPI_ELOST, NULL,
-                                  "the simulator's log cannot be opened and locked. The program "
-                                  "must keep a descriptor free, and keep its user and its root "
-                                  "directory. TMPDIR must allow locks.");
+        result =
+            anp_fail_signal_safe(ANYPAPI_ELOST, NULL,
+                                 "the simulator's log cannot be opened and locked. The program "
+                                 "must keep a descriptor free, and keep its user and its root "
+                                 "directory. TMPDIR must allow locks.");
     }
     if (reply.log >= 0)
         (void)syscall(SYS_close, reply.log);

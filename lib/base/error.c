@@ -28,7 +28,7 @@ void anp_record_failure(int code, const char *format, ...)
     errno = system_error;
 }
 
-void anp_record_brief_failure(int code, const char *event, const char *cause)
+void anp_record_signal_safe_failure(int code, const char *event, const char *cause)
 {
     const size_t length = event ? strnlen(event, sizeof anp_local.subject - 1) : 0;
 

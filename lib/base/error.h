@@ -14,21 +14,22 @@ void anp_record_failure(int code, const char *format, ...) ANP_PRINTF(2, 3) __at
 #define anp_fail(code, ...) (anp_record_failure(code, __VA_ARGS__), (code))
 
 /* Async-signal-safe. `cause` must be a literal; `event` may be NULL. */
-void anp_record_brief_failure(int code, const char *event, const char *cause) __attribute__((cold));
+void anp_record_signal_safe_failure(int code, const char *event, const char *cause)
+    __attribute__((cold));
 
-static inline int anp_fail_briefly(int code, const char *event, const char *cause)
+static inline int anp_fail_signal_safe(int code, const char *event, const char *cause)
 {
-    anp_record_brief_failure(code, event, cause);
+    anp_record_signal_safe_failure(code, event, cause);
     return code;
 }
 
 static inline int anp_fail_memory(void)
 {
-    return anp_fail_briefly(ANYPAPI_ENOMEM, NULL, "out of memory. Free some and try again.");
+    return anp_fail_signal_safe(ANYPAPI_ENOMEM, NULL, "out of memory. Free some and try again.");
 }
 
 /* `what` names the call and its missing argument. */
-#define anp_fail_null(what) anp_fail_briefly(ANYPAPI_EINVAL, NULL, what " must not be NULL.")
+#define anp_fail_null(what) anp_fail_signal_safe(ANYPAPI_EINVAL, NULL, what " must not be NULL.")
 
 void anp_record_system_failure(int system_error, const char *action, const char *object);
 

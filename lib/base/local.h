@@ -24,7 +24,7 @@
 
 struct anp_failure {
     char *message;
-    const char *cause; /* fixed text of a brief failure, which is newer than `message` */
+    const char *cause; /* fixed text of a signal-safe failure, which is newer than `message` */
     int code;
     int system_error;
 };
@@ -33,11 +33,11 @@ struct anp_local {
     struct anp_thread *hot_thread; /* `thread`, but NULL during a fork, which bars the hot path */
     struct anp_thread *thread; /* NULL until the thread needs cleaning up after */
     struct anp_failure failure;
-    char subject[48]; /* the event of a brief failure */
+    char subject[48]; /* the event of a signal-safe failure */
     int lock_depth;
-    int shelters; /* see lock.h */
+    int signal_blocks; /* see lock.h */
     pid_t forking_in; /* from our first fork handler to our last, the parent process; else 0 */
-    volatile sig_atomic_t busy; /* overflow callbacks must wait */
+    volatile sig_atomic_t deferral_depth; /* overflow callbacks must wait */
     volatile sig_atomic_t deferred; /* one of them is waiting */
 };
 

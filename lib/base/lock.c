@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { FORK_GLANCE_NS = 10000000, FORK_GLANCES = 10, NS_PER_SECOND = 1000000000 };
+enum { FORK_POLL_NS = 10000000, FORK_POLLS = 10, NS_PER_SECOND = 1000000000 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t fork_ended = PTHREAD_COND_INITIALIZER;
@@ -24,18 +24,18 @@ static int loaders;
  */
 static void wait_for_fork(void)
 {
-    for (int glances = 0; forker && glances < FORK_GLANCES;) {
+    for (int polls = 0; forker && polls < FORK_POLLS;) {
         struct timespec until;
         struct anp_task task;
 
         clock_gettime(CLOCK_REALTIME, &until);
-        until.tv_sec += (until.tv_nsec + FORK_GLANCE_NS) / NS_PER_SECOND;
-        until.tv_nsec = (until.tv_nsec + FORK_GLANCE_NS) % NS_PER_SECOND;
+        until.tv_sec += (until.tv_nsec + FORK_POLL_NS) / NS_PER_SECOND;
+        until.tv_nsec = (until.tv_nsec + FORK_POLL_NS) % NS_PER_SECOND;
         if (pthread_cond_timedwait(&fork_ended, &mutex, &until) == ETIMEDOUT && forker &&
             (anp_read_task(forker, &task) < 0 || task.state == 'S'))
-            glances++;
+            polls++;
         else
-            glances = 0;
+            polls = 0;
     }
     forker = 0;
 }
@@ -80,7 +80,7 @@ struct anp_hold anp_unlock_for_loader(void)
 
     loaders++;
     anp_defer_overflows();
-    anp_local.shelters++;
+    anp_local.signal_blocks++;
     holders_cancel_state = PTHREAD_CANCEL_DISABLE;
     anp_local.lock_depth = 1;
     anp_unlock();
@@ -92,7 +92,7 @@ void anp_lock_after_loader(struct anp_hold hold)
     anp_lock();
     anp_local.lock_depth = hold.depth;
     holders_cancel_state = hold.cancel_state;
-    anp_local.shelters--;
+    anp_local.signal_blocks--;
     anp_allow_overflows();
     loaders--;
 }
@@ -108,7 +108,7 @@ void anp_raise_deferred_overflows(void)
 
 void anp_lock_begin_fork(void)
 {
-    for (anp_lock(); loaders > 0 && anp_local.busy == 1; anp_lock()) {
+    for (anp_lock(); loaders > 0 && anp_local.deferral_depth == 1; anp_lock()) {
         anp_unlock();
         sched_yield();
     }
@@ -144,7 +144,7 @@ void anp_lock_end_fork_in_child(void)
 
 struct anp_failure anp_enter(void)
 {
-    /* Spells out a brief failure, whose subject a later one would overwrite. */
+    /* Spells out a signal-safe failure, whose subject a later one would overwrite. */
     if (anp_local.failure.cause)
         (void)anypapi_last_error();
     anp_lock();
@@ -163,7 +163,7 @@ int anp_leave(struct anp_failure earlier, int result)
     return result;
 }
 
-void anp_shelter_begin(sigset_t *programs_mask)
+void anp_block_signals(sigset_t *programs_mask)
 {
     /* The kernel kills a thread that causes one of these while it is blocked. */
     static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS};
@@ -173,11 +173,11 @@ void anp_shelter_begin(sigset_t *programs_mask)
     for (size_t i = 0; i < ANP_LENGTH(faults); i++)
         sigdelset(&signals, faults[i]);
     pthread_sigmask(SIG_BLOCK, &signals, programs_mask);
-    anp_local.shelters++;
+    anp_local.signal_blocks++;
 }
 
-void anp_shelter_end(const sigset_t *programs_mask)
+void anp_unblock_signals(const sigset_t *programs_mask)
 {
-    anp_local.shelters--;
+    anp_local.signal_blocks--;
     pthread_sigmask(SIG_SETMASK, programs_mask, NULL);
 }

@@ -41,7 +41,7 @@ int anp_leave(struct anp_failure earlier, int result);
 /* Holds back this thread's overflow callbacks while a set is half changed. */
 static inline void anp_defer_overflows(void)
 {
-    anp_local.busy++;
+    anp_local.deferral_depth++;
     atomic_signal_fence(memory_order_seq_cst);
 }
 
@@ -50,24 +50,23 @@ void anp_raise_deferred_overflows(void);
 static inline void anp_allow_overflows(void)
 {
     atomic_signal_fence(memory_order_seq_cst);
-    if (--anp_local.busy == 0 && anp_local.deferred)
+    if (--anp_local.deferral_depth == 0 && anp_local.deferred)
         anp_raise_deferred_overflows();
 }
 
 /*
- * A shelter is a stretch of our code that the program cannot break into. Its signals wait, so no
- * handler leaves by exit() or longjmp halfway. Its malloc still runs and may call us, so such calls
- * ask first whether they are nested.
+ * Blocking the program's signals keeps its handlers from leaving our code halfway, by exit() or
+ * longjmp. Its malloc still runs and may call us, so such calls ask first whether they are nested.
  */
 
-/* Shelters nest. Each takes two system calls, so they are for slow paths. */
-void anp_shelter_begin(sigset_t *programs_mask);
-void anp_shelter_end(const sigset_t *programs_mask);
+/* These nest. Each pair takes two system calls, so they are for slow paths. */
+void anp_block_signals(sigset_t *programs_mask);
+void anp_unblock_signals(const sigset_t *programs_mask);
 
 /* True for a call that the library itself has led to, as through the program's malloc. */
 static inline bool anp_call_is_nested(void)
 {
-    return (anp_local.shelters | anp_local.lock_depth) != 0;
+    return (anp_local.signal_blocks | anp_local.lock_depth) != 0;
 }
 
 #endif

@@ -35,7 +35,7 @@ int anp_read_task(pid_t id, struct anp_task *task)
     task->exiting = fields[FLAGS] & PF_EXITING;
     task->threads = (int32_t)fields[THREADS];
     task->cpu = (int32_t)fields[PROCESSOR];
-    task->born = fields[START_TIME];
+    task->start_time = fields[START_TIME];
     return 0;
 }
 

@@ -11,7 +11,8 @@ struct anp_task {
     bool exiting; /* or has exited, and not been waited for */
     int32_t threads; /* in its process */
     int32_t cpu; /* where it last ran */
-    uint64_t born; /* in clock ticks since boot, which tells it from a later task with its id */
+    uint64_t
+        start_time; /* in clock ticks since boot, which tells it from a later task with its id */
 };
 
 int anp_read_task(pid_t id, struct anp_task *task);

@@ -125,8 +125,8 @@ int anpd_try_event(const char *name, anypapi_options *used)
 
 int anpd_available_domains(void)
 {
-    const anypapi_options direct = {.size = sizeof direct, .backend = ANYPAPI_BACKEND_PERF};
-    anypapi_set *trial = anypapi_open("page-faults:k", &direct);
+    const anypapi_options on_perf = {.size = sizeof on_perf, .backend = ANYPAPI_BACKEND_PERF};
+    anypapi_set *trial = anypapi_open("page-faults:k", &on_perf);
     const bool forbidden = !trial && anypapi_last_code() == ANYPAPI_EPERM;
 
     anypapi_close(trial);

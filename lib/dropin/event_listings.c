@@ -12,7 +12,7 @@ struct listing {
 static struct listing natives;
 static struct listing user_events;
 
-/* A visitor must not take the lock, so it copies each entry as a line of a draft. */
+/* The lock is not held while entries are listed, so each is copied as a line of a draft. */
 struct line {
     struct line *earlier;
     char *description;

@@ -132,8 +132,8 @@ int anpd_arm_overflow(struct anpd_set *set, size_t position, int threshold, bool
 }
 
 /* Takes `profile`, which is NULL for a handler, if it succeeds. */
-static int watch(struct anpd_set *set, int code, int threshold, bool on_timer,
-                 struct anpd_profile *profile)
+static int set_threshold(struct anpd_set *set, int code, int threshold, bool on_timer,
+                         struct anpd_profile *profile)
 {
     const int position = anpd_set_position(set, code);
 
@@ -168,7 +168,7 @@ int PAPI_overflow(int set, int code, int threshold, int flags, PAPI_overflow_han
     if (result == PAPI_OK && threshold > 0 && !handler)
         result = anpd_fail_null("the handler");
     if (result == PAPI_OK)
-        result = watch(found, code, threshold, flags & PAPI_OVERFLOW_FORCE_SW, NULL);
+        result = set_threshold(found, code, threshold, flags & PAPI_OVERFLOW_FORCE_SW, NULL);
     if (result == PAPI_OK && threshold > 0)
         found->handler = handler;
     return result;
@@ -227,7 +227,7 @@ int PAPI_sprofil(PAPI_sprofil_t *regions, int count, int set, int code, int thre
     if (result < 0)
         return result;
     if (threshold <= 0)
-        return watch(found, code, threshold, false, NULL);
+        return set_threshold(found, code, threshold, false, NULL);
     result = check_profile(regions, count, flags);
     if (result < 0)
         return result;
@@ -240,7 +240,7 @@ int PAPI_sprofil(PAPI_sprofil_t *regions, int count, int set, int code, int thre
     profile->count = count;
     memcpy(profile->regions, regions, (size_t)count * sizeof *regions);
     qsort(profile->regions, (size_t)count, sizeof *regions, highest_first);
-    result = watch(found, code, threshold, flags & PAPI_PROFIL_FORCE_SW, profile);
+    result = set_threshold(found, code, threshold, flags & PAPI_PROFIL_FORCE_SW, profile);
     if (result < 0)
         free(profile);
     return result;

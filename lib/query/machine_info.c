@@ -12,7 +12,7 @@
 
 enum { MOST_COUNTERS = 64 };
 
-static anypapi_set *open_direct(const char *event)
+static anypapi_set *open_on_perf(const char *event)
 {
     const anypapi_options options = {sizeof options, ANYPAPI_BACKEND_PERF,
                                      .flags = ANYPAPI_NO_PARK};
@@ -22,7 +22,7 @@ static anypapi_set *open_direct(const char *event)
 
 static int32_t try_event(const char *event)
 {
-    anypapi_set *set = open_direct(event);
+    anypapi_set *set = open_on_perf(event);
     const int result = set ? anypapi_start(set) : anypapi_last_code();
 
     anypapi_close(set);
@@ -33,7 +33,7 @@ static int32_t try_event(const char *event)
 static int32_t count_general_counters(void)
 {
     const char *event = try_event("branch-misses") == 0 ? "branch-misses" : "instructions";
-    anypapi_set *set = open_direct(event);
+    anypapi_set *set = open_on_perf(event);
 
     while (set && anypapi_size(set) < MOST_COUNTERS && anypapi_add(set, event) == 0)
         continue;
@@ -45,7 +45,7 @@ static int32_t count_general_counters(void)
 
 static int32_t try_user_read(void)
 {
-    anypapi_set *set = open_direct("cycles");
+    anypapi_set *set = open_on_perf("cycles");
     const bool works = set && anypapi_start(set) == 0 &&
                        set->binding.backend->reads_in_user_space(set->binding.counters);
 

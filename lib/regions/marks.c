@@ -125,9 +125,9 @@ static int refuse(struct anp_recorder *recorder, const char *name)
 
 static int fail_unrecorded(void)
 {
-    return anp_fail_briefly(ANYPAPI_ELIMIT, NULL,
-                            "this region, or one around it, is past the limit of 256 nested or "
-                            "65536 distinct regions, and is not recorded.");
+    return anp_fail_signal_safe(ANYPAPI_ELIMIT, NULL,
+                                "this region, or one around it, is past the limit of 256 nested or "
+                                "65536 distinct regions, and is not recorded.");
 }
 
 static inline int export_call(anypapi_call *theirs, const anypapi_call *ours)
@@ -311,8 +311,8 @@ ANP_ALWAYS_INLINE void describe_whole_call(const struct anp_recorder *recorder,
 
 static int fail_without_counts(const struct anp_recorder *recorder)
 {
-    return anp_fail_briefly(recorder->error, NULL,
-                            recorder->reason ? recorder->reason : "the region has no counts.");
+    return anp_fail_signal_safe(recorder->error, NULL,
+                                recorder->reason ? recorder->reason : "the region has no counts.");
 }
 
 static int check_counts(const struct anp_recorder *recorder, const struct anp_path *path)

@@ -16,7 +16,7 @@ static void choose_path(void)
 
 void anp_pause_marks(sigset_t *programs_mask)
 {
-    anp_shelter_begin(programs_mask);
+    anp_block_signals(programs_mask);
     pauses++;
     choose_path();
 }
@@ -25,7 +25,7 @@ void anp_resume_marks(const sigset_t *programs_mask)
 {
     pauses--;
     choose_path();
-    anp_shelter_end(programs_mask);
+    anp_unblock_signals(programs_mask);
 }
 
 /* A begin under the library's lock may have taken the hot path, and then its end must count too. */

@@ -41,7 +41,7 @@ static void add_to_bucket(struct anp_recorder *recorder, struct anp_path *path)
     *bucket = path;
 }
 
-/* The pointer to the path, or NULL. A spare has no parent. */
+/* The pointer to the path, or NULL. A prepared path has no parent. */
 static struct anp_path **find(const struct anp_recorder *recorder, const struct anp_path *parent,
                               const char *name)
 {
@@ -100,23 +100,23 @@ static int check_limits(const struct anp_recorder *recorder, const char *name)
     return 0;
 }
 
-static int add_spare(struct anp_recorder *recorder, const char *name)
+static int add_prepared(struct anp_recorder *recorder, const char *name)
 {
     const int result = check_limits(recorder, name);
 
     if (result < 0)
         return result;
 
-    struct anp_path *spare = make_room(recorder) ? anp_path_new(recorder, name) : NULL;
-    if (!spare)
+    struct anp_path *prepared = make_room(recorder) ? anp_path_new(recorder, name) : NULL;
+    if (!prepared)
         return anp_fail_memory();
-    spare->hash = hash_of(NULL, name);
-    add_to_bucket(recorder, spare);
+    prepared->hash = hash_of(NULL, name);
+    add_to_bucket(recorder, prepared);
     recorder->path_count++;
     return 0;
 }
 
-/* The path that a begin would take now, a spare for it, or NULL. */
+/* The path that a begin would take now, a prepared path for it, or NULL. */
 static struct anp_path **find_for_begin(const struct anp_recorder *recorder, const char *name)
 {
     struct anp_path **link = find(recorder, recorder->current, name);
@@ -134,13 +134,13 @@ int anp_path_prepare(struct anp_recorder *recorder, const char *name)
         return 0;
     anp_pause_marks(&mask);
 
-    const int result = add_spare(recorder, name);
+    const int result = add_prepared(recorder, name);
     anp_resume_marks(&mask);
     return result;
 }
 
 /* In this order, a longjmp from a signal handler can waste the path, but cannot hide its calls. */
-static struct anp_path *use_spare(struct anp_recorder *recorder, struct anp_path **link)
+static struct anp_path *use_prepared(struct anp_recorder *recorder, struct anp_path **link)
 {
     struct anp_path *path = *link;
 
@@ -165,7 +165,7 @@ struct anp_path *anp_path_inside(struct anp_recorder *recorder, const char *name
         if (anp_path_prepare(recorder, name) < 0)
             return NULL;
 
-    struct anp_path *path = (*link)->parent ? *link : use_spare(recorder, link);
+    struct anp_path *path = (*link)->parent ? *link : use_prepared(recorder, link);
     if (anp_is_literal(name))
         path->literal = name;
     return path;

@@ -45,8 +45,8 @@ static int read_multiplexed(struct anp_recorder *recorder, int64_t *values)
     int64_t *counts = memset(values + 1, 0, events * sizeof *values);
 
     if (recorder->summing)
-        return anp_fail_briefly(ANYPAPI_ELOST, NULL,
-                                "a signal handler left a begin or an end by longjmp.");
+        return anp_fail_signal_safe(ANYPAPI_ELOST, NULL,
+                                    "a signal handler left a begin or an end by longjmp.");
     recorder->summing = true;
 
     const int result = anypapi_accumulate(recorder->set, counts);
@@ -210,8 +210,9 @@ int anypapi_profile_release(anypapi_profile *profile)
 
     struct anp_recorder *recorder = anp_find_recorder(anp_recorders, profile);
     if (!recorder || !recorder->started)
-        return anp_fail_briefly(ANYPAPI_ESTOPPED, NULL,
-                                "this thread's regions hold no counters. Begin a region first.");
+        return anp_fail_signal_safe(
+            ANYPAPI_ESTOPPED, NULL,
+            "this thread's regions hold no counters. Begin a region first.");
     anp_pause_marks(&mask);
     if (recorder->set && recorder->current->parent)
         invalidate_open_calls(recorder, ANYPAPI_ELOST, ANYPAPI_LOST,

@@ -206,8 +206,8 @@ struct anp_recorder *anp_recorder_for(anypapi_profile *key)
     if (recorder)
         return recorder;
     if (exits >= ANP_EXIT_HOOK_RUNS) {
-        (void)anp_fail_briefly(ANYPAPI_ESTOPPED, NULL,
-                               "the thread has exited, so its regions are not recorded.");
+        (void)anp_fail_signal_safe(ANYPAPI_ESTOPPED, NULL,
+                                   "the thread has exited, so its regions are not recorded.");
         return NULL;
     }
     anp_pause_marks(&mask);

@@ -38,8 +38,9 @@ struct anp_path_column {
 };
 
 /*
- * A region under one parent. Recursion makes new paths, so each has at most one open call. A spare
- * is a path that was made beforehand, and gets its parent and its number at its first begin.
+ * A region under one parent. Recursion makes new paths, so each has at most one open call. A
+ * prepared path is a path that was made beforehand, and gets its parent and its number at its first
+ * begin.
  */
 struct anp_path {
     struct anp_path *parent;
@@ -77,7 +78,7 @@ struct anp_recorder {
     int error; /* why there are counts missing */
 
     struct anp_path *root, *newest, **buckets;
-    size_t bucket_count, path_count; /* the buckets hold the spares too */
+    size_t bucket_count, path_count; /* the buckets hold the prepared paths too */
     const struct anp_path *inherited; /* what was open in the parent process at the fork */
     int64_t unrecorded; /* open begins that failed; their ends must not close another region */
     uint64_t unrecorded_names; /* a bit for the hash of each of their names */
@@ -160,7 +161,7 @@ enum anp_mark { ANP_BEGIN, ANP_END, ANP_OTHER_MARK };
 /* The first thing that a mark does off the hot path. */
 bool anp_ignores_mark(enum anp_mark mark, const anypapi_profile *key);
 
-/* Around whatever allocates or locks: a shelter, in which this thread's marks are ignored. */
+/* Around whatever allocates or locks: signals are blocked, and this thread's marks ignored. */
 void anp_pause_marks(sigset_t *programs_mask);
 void anp_resume_marks(const sigset_t *programs_mask);
 
@@ -169,7 +170,7 @@ void anp_resume_marks(const sigset_t *programs_mask);
 /* One with no parent. NULL without memory. */
 struct anp_path *anp_path_new(const struct anp_recorder *recorder, const char *name);
 
-/* Makes a spare, unless a begin of `name` would now need none. */
+/* Makes a prepared path, unless a begin of `name` would now need none. */
 int anp_path_prepare(struct anp_recorder *recorder, const char *name);
 
 /* Finds or makes the path of `name` inside the current one. NULL on failure. */

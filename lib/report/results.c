@@ -53,7 +53,7 @@ void anp_describe_origin(anypapi_results *results)
     results->job = anp_model_keep(results, text);
     anp_process_family(text, sizeof text);
     results->family = anp_model_keep(results, text);
-    results->untimed = anp_surrounding_backend() != NULL;
+    results->untimed = anp_simulating_backend() != NULL;
 }
 
 anypapi_results *anp_results_from(anypapi_results *model)

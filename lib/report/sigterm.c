@@ -93,7 +93,7 @@ static void on_sigterm(int number, siginfo_t *info, void *context)
 
 static void *write_when_woken(void *unused)
 {
-    anp_local.shelters++; /* for good, as every signal is blocked here */
+    anp_local.signal_blocks++; /* for good, as every signal is blocked here */
     while (sem_wait(&wake_up) != 0)
         continue;
     if (!is_writing())
@@ -119,10 +119,10 @@ static int start_thread(void)
     sigset_t mask;
 
     sem_init(&wake_up, 0, 0);
-    anp_shelter_begin(&mask);
+    anp_block_signals(&mask);
 
     const int error = pthread_create(&thread, NULL, write_when_woken, NULL);
-    anp_shelter_end(&mask);
+    anp_unblock_signals(&mask);
     return error ? error : pthread_detach(thread);
 }
 

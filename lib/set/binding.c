@@ -11,7 +11,7 @@ enum { ATTACH_ATTEMPTS = 50 };
 
 static int64_t interrupt_period(const struct anp_slot *slot)
 {
-    return slot->watch && !slot->watch->timer_ns ? slot->watch->period : 0;
+    return slot->callback && !slot->callback->timer_ns ? slot->callback->period : 0;
 }
 
 static bool is_defined(const struct anp_event *event)
@@ -35,9 +35,9 @@ static bool may_share(const struct anp_binding *binding, const struct anp_plan *
            a->braces == b->braces && strcmp(a->name, b->name) != 0;
 }
 
-static const struct anp_term *find_twin(const struct anp_binding *binding,
-                                        const struct anp_plan *plan, size_t index,
-                                        const struct anp_term *term)
+static const struct anp_term *find_shared_term(const struct anp_binding *binding,
+                                               const struct anp_plan *plan, size_t index,
+                                               const struct anp_term *term)
 {
     if (!binding->backend->rejects_duplicates && !is_defined(binding->events[index]))
         return NULL;
@@ -75,16 +75,16 @@ static int place_term(struct anp_binding *binding, const struct anp_plan *plan, 
 {
     const struct anp_slot *slot = &plan->slots[index];
     const struct anp_column column = {term, interrupt_period(slot), slot->braces};
-    const struct anp_term *twin = find_twin(binding, plan, index, term);
+    const struct anp_term *shared = find_shared_term(binding, plan, index, term);
 
-    if (twin) {
-        term->column = twin->column;
+    if (shared) {
+        term->column = shared->column;
         return 0;
     }
 
     int result = make_room_for_column(binding, plan->options->flags & ANYPAPI_MULTIPLEX);
     if (result == 0)
-        result = binding->backend->add(binding->counters, &column, plan->crowded);
+        result = binding->backend->add(binding->counters, &column, plan->other_sets_run);
     if (result < 0)
         return result;
     term->column = (uint16_t)binding->column_count++;
@@ -103,7 +103,7 @@ static int place_event(struct anp_binding *binding, const struct anp_plan *plan,
     struct anp_event *event = binding->events[index];
     const uint32_t columns = binding->column_count;
 
-    if (plan->slots[index].watch && binding->backend->simulates)
+    if (plan->slots[index].callback && binding->backend->simulates)
         return anp_fail(ANYPAPI_ENOTSUP, "a simulated count cannot call back on overflow. Read it "
                                          "at points of your own.");
     if (interrupt_period(&plan->slots[index]) && !anp_event_is_simple(event))
@@ -124,7 +124,7 @@ static int place_event(struct anp_binding *binding, const struct anp_plan *plan,
 
 static bool may_skip(const struct anp_plan *plan, size_t index, int code)
 {
-    if (!(plan->options->flags & ANYPAPI_SKIP_UNAVAILABLE) || plan->slots[index].watch)
+    if (!(plan->options->flags & ANYPAPI_SKIP_UNAVAILABLE) || plan->slots[index].callback)
         return false;
     return code == ANYPAPI_EUNAVAILABLE || code == ANYPAPI_EPERM || code == ANYPAPI_ECONFLICT ||
            code == ANYPAPI_ENOTSUP || code == ANYPAPI_EBACKEND;
@@ -165,7 +165,7 @@ static int bind_event(struct anp_binding *binding, const struct anp_plan *plan)
         return anp_fail(result, "cannot count \"%s\": %s", name, anypapi_last_error());
     }
     binding->skipped += (*event)->error != 0;
-    binding->direct_mapping &= anp_event_is_simple(*event) && (*event)->terms[0].column == index;
+    binding->is_one_to_one &= anp_event_is_simple(*event) && (*event)->terms[0].column == index;
     binding->event_count++;
     return 0;
 }
@@ -175,12 +175,12 @@ void anp_binding_truncate(struct anp_binding *binding, size_t count)
     uint32_t columns = 0;
 
     binding->skipped = 0;
-    binding->direct_mapping = true;
+    binding->is_one_to_one = true;
     for (size_t i = 0; i < count; i++) {
         const struct anp_event *event = binding->events[i];
 
         binding->skipped += event->error != 0;
-        binding->direct_mapping &= anp_event_is_simple(event) && event->terms[0].column == i;
+        binding->is_one_to_one &= anp_event_is_simple(event) && event->terms[0].column == i;
         for (size_t k = 0; k < event->term_count && !event->error; k++)
             if (event->terms[k].column >= columns)
                 columns = event->terms[k].column + 1U;
@@ -227,15 +227,15 @@ int anp_binding_extend(struct anp_binding *binding, const struct anp_plan *plan)
 static int build_once(struct anp_binding *binding, const struct anp_plan *plan, bool *again)
 {
     struct anp_request request;
-    int result = anp_request_for(plan->options, &request, &binding->target_born);
+    int result = anp_request_for(plan->options, &request, &binding->target_start_time);
 
     request.kind = binding->kind;
     request.start_on_exec &= !plan->has_started;
     for (size_t i = 0; i < plan->count; i++)
-        if (plan->slots[i].watch)
+        if (plan->slots[i].callback)
             request.parking = ANP_PARK_NOTHING;
     if (result == 0)
-        result = anp_require_unsurrounded(binding->backend);
+        result = anp_require_not_simulated(binding->backend);
     if (result == 0)
         result = binding->backend->open(&request, &binding->counters);
     if (result < 0) {
@@ -259,7 +259,7 @@ static int build_on_kind(struct anp_binding *binding, const struct anp_backend *
     for (int attempt = 0; attempt < ATTACH_ATTEMPTS; attempt++) {
         bool again = false;
 
-        *binding = (struct anp_binding){.backend = backend, .kind = kind, .direct_mapping = true};
+        *binding = (struct anp_binding){.backend = backend, .kind = kind, .is_one_to_one = true};
 
         const int result = build_once(binding, plan, &again);
         if (result == 0 && !again)

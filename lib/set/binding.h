@@ -8,7 +8,7 @@
 
 /* What a set keeps of each event, whichever backend counts it. */
 
-struct anp_watch {
+struct anp_callback {
     anypapi_overflow_handler handler;
     void *data;
     int64_t period, timer_ns;
@@ -17,7 +17,7 @@ struct anp_watch {
 
 struct anp_slot {
     char *name;
-    struct anp_watch *watch; /* NULL without an overflow callback */
+    struct anp_callback *callback; /* NULL without an overflow callback */
     struct anp_event *definition; /* the backend's own, once somebody has asked for it */
     int64_t offset; /* written, or counted before the counters were last rebuilt */
     double fraction; /* what the latest count lacks of a formula's value; NaN if that has none */
@@ -31,7 +31,7 @@ struct anp_plan {
     const struct anp_slot *slots;
     size_t count;
     const anypapi_options *options;
-    bool crowded;
+    bool other_sets_run;
     bool has_started; /* so that it awaits no exec any more */
 };
 
@@ -52,11 +52,11 @@ struct anp_binding {
     struct anp_exec_watch *exec_watch; /* on a target in another process; else NULL */
     const struct anp_pmu *kind; /* the one kind of core that it counts on; NULL for all */
     uint32_t allowed_kinds; /* anp_kinds_for() when it was opened, if that has shaped it; else 0 */
-    uint64_t target_born; /* for anp_check_target() */
+    uint64_t target_start_time; /* for anp_check_target() */
     uint32_t event_count, column_count, skipped;
     uint32_t failed_at; /* the index of the event that it last refused */
     bool counts_caller;
-    bool direct_mapping; /* event i is column i */
+    bool is_one_to_one; /* event i is column i */
     bool met_unknown_name; /* one that it skipped or failed on is unknown to this backend */
 };
 

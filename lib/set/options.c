@@ -94,19 +94,19 @@ const char *anypapi_backend_name(int backend)
     return anp_backend_with_id(backend) ? anp_backend_with_id(backend)->name : "auto";
 }
 
-const struct anp_backend *anp_surrounding_backend(void)
+const struct anp_backend *anp_simulating_backend(void)
 {
     const struct anp_backend *backend;
 
     for (size_t rank = 0; (backend = anp_backend_at(rank)); rank++)
-        if (backend->surrounds_process && backend->surrounds_process())
+        if (backend->simulates_process && backend->simulates_process())
             break;
     return backend;
 }
 
-int anp_require_unsurrounded(const struct anp_backend *backend)
+int anp_require_not_simulated(const struct anp_backend *backend)
 {
-    const struct anp_backend *around = anp_surrounding_backend();
+    const struct anp_backend *around = anp_simulating_backend();
 
     if (!around || around == backend)
         return 0;
@@ -135,7 +135,7 @@ int anypapi_backend_named(const char *name)
     const struct anp_backend *backend;
 
     if (!name && !text[0])
-        return (backend = anp_surrounding_backend()) ? backend->id : ANYPAPI_BACKEND_AUTO;
+        return (backend = anp_simulating_backend()) ? backend->id : ANYPAPI_BACKEND_AUTO;
     if (anp_same_letters(text, "auto"))
         return ANYPAPI_BACKEND_AUTO;
     for (size_t rank = 0; (backend = anp_backend_at(rank)); rank++)

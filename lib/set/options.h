@@ -28,24 +28,27 @@ static inline int anp_wanted_backend(const anypapi_options *options)
 }
 
 /* The backend inside which this process runs, or NULL. */
-const struct anp_backend *anp_surrounding_backend(void);
+const struct anp_backend *anp_simulating_backend(void);
 
 /* Fails if the process runs inside another backend than this one. */
-int anp_require_unsurrounded(const struct anp_backend *backend);
+int anp_require_not_simulated(const struct anp_backend *backend);
 
 /* Turns a set's options into what a backend is asked for. */
 
-/* Release the request afterwards, whatever the result. `born` is as for anp_check_target(). */
-int anp_request_for(const anypapi_options *options, struct anp_request *request, uint64_t *born);
+/* Release the request afterwards, whatever the result. `start_time` is as for anp_check_target().
+ */
+int anp_request_for(const anypapi_options *options, struct anp_request *request,
+                    uint64_t *start_time);
 void anp_request_release(struct anp_request *request);
 
 /* After the counters are open: whether the process may have a thread that they do not count. */
 int anp_request_is_stale(const anypapi_options *options, const struct anp_request *request,
                          bool *stale);
 
-/* Fails, with the reason, if the target does not exist or has exited. The first check sets *born,
- * which starts as 0, so that a later one can tell the target from a new owner of its id. */
-int anp_check_target(const anypapi_options *options, uint64_t *born);
+/* Fails, with the reason, if the target does not exist or has exited. The first check sets
+ * *start_time, which starts as 0, so that a later one can tell the target from a new owner of its
+ * id. */
+int anp_check_target(const anypapi_options *options, uint64_t *start_time);
 
 /* A bit for each kind of core on which the target may run; 0 unless the CPU is hybrid. */
 uint32_t anp_kinds_for(const anypapi_options *options);
@@ -72,7 +75,7 @@ struct anp_exec_watch;
 struct anp_exec_watch *anp_exec_watch_open(pid_t thread);
 
 /* These take NULL too. The first is async-signal-safe. */
-bool anp_exec_watch_saw_loss(const struct anp_exec_watch *watch);
-void anp_exec_watch_close(struct anp_exec_watch *watch);
+bool anp_exec_watch_saw_loss(const struct anp_exec_watch *callback);
+void anp_exec_watch_close(struct anp_exec_watch *callback);
 
 #endif

@@ -189,10 +189,10 @@ static void pause_counting(anypapi_set *set, bool paused)
 
 static bool tells_its_overflows(const anypapi_set *set, size_t index)
 {
-    const struct anp_watch *watch = set->slots[index].watch;
+    const struct anp_callback *callback = set->slots[index].callback;
     const struct anp_event *event = set->binding.events[index];
 
-    return watch && !watch->timer_ns && set->binding.backend->take_overflow &&
+    return callback && !callback->timer_ns && set->binding.backend->take_overflow &&
            event->kind == ANYPAPI_KIND_COMPONENT && !event->error;
 }
 
@@ -200,17 +200,17 @@ static bool tells_its_overflows(const anypapi_set *set, size_t index)
 static void take_due_periods(anypapi_set *set, int64_t *counts)
 {
     for (size_t i = 0; i < set->count; i++) {
-        struct anp_watch *watch = set->slots[i].watch;
+        struct anp_callback *callback = set->slots[i].callback;
 
-        if (!watch || tells_its_overflows(set, i)) {
+        if (!callback || tells_its_overflows(set, i)) {
             counts[i] = 0;
             continue;
         }
 
         /* A clock, or a counter that PAPI has tried out, interrupts a shade early. */
-        const int64_t reached = counts[i] + (watch->timer_ns ? 0 : watch->period / 128);
-        counts[i] = reached >= watch->due ? (reached - watch->due) / watch->period + 1 : 0;
-        watch->due += counts[i] * watch->period;
+        const int64_t reached = counts[i] + (callback->timer_ns ? 0 : callback->period / 128);
+        counts[i] = reached >= callback->due ? (reached - callback->due) / callback->period + 1 : 0;
+        callback->due += counts[i] * callback->period;
     }
 }
 
@@ -230,7 +230,7 @@ static bool take_told_periods(const anypapi_set *set, int64_t *periods)
         periods[i] = tells && binding->backend->take_overflow(binding->counters,
                                                               binding->events[i]->terms[0].column);
         any_told |= periods[i] > 0;
-        needs_counts |= set->slots[i].watch && !tells;
+        needs_counts |= set->slots[i].callback && !tells;
     }
     return any_told || !needs_counts;
 }
@@ -247,34 +247,34 @@ static void run_callbacks(const struct anp_handler_entry *entry, anypapi_set *se
         take_due_periods(set, periods);
     }
     for (uint32_t i = 0; i < count; i++) {
-        const struct anp_watch *watch = set->slots[i].watch;
+        const struct anp_callback *callback = set->slots[i].callback;
 
         while (periods[i] > 0 && atomic_load(&entry->armed)) {
-            const int64_t share = watch->timer_ns ? periods[i] : 1;
+            const int64_t share = callback->timer_ns ? periods[i] : 1;
             const anypapi_overflow overflow = {sizeof overflow, i,      (uint64_t)share, set,
                                                address,         context};
 
             periods[i] -= share;
-            watch->handler(&overflow, watch->data);
+            callback->handler(&overflow, callback->data);
         }
     }
 }
 
 /* One run of the signal handler, as far as it has come. */
-struct visit {
+struct handling {
     struct anp_handler_entry *entry;
     anypapi_set *paused;
     bool returned;
 };
 
-static void leave_entry(struct visit *visit)
+static void leave_entry(struct handling *handling)
 {
-    if (visit->paused)
-        pause_counting(visit->paused, false);
-    if (visit->entry)
-        atomic_store(&visit->entry->in_use, false);
-    visit->paused = NULL;
-    visit->entry = NULL;
+    if (handling->paused)
+        pause_counting(handling->paused, false);
+    if (handling->entry)
+        atomic_store(&handling->entry->in_use, false);
+    handling->paused = NULL;
+    handling->entry = NULL;
 }
 
 /* A backend that cannot be paused handles the signal itself, and a jump has cut its handler short.
@@ -293,12 +293,12 @@ static void spoil_unpaused_sets(const struct anp_thread *self)
 }
 
 /* Also runs if a callback leaves by longjmp. */
-static void end_visit(void *data)
+static void end_outside_read(void *data)
 {
-    struct visit *visit = data;
+    struct handling *handling = data;
 
-    leave_entry(visit);
-    if (!visit->returned)
+    leave_entry(handling);
+    if (!handling->returned)
         spoil_unpaused_sets(anp_local.thread);
     anp_local.thread->in_handler = 0;
     anp_allow_overflows();
@@ -308,31 +308,31 @@ void anp_overflow_check(void *address, void *context)
 {
     struct anp_thread *self = anp_local.thread;
     const int saved_errno = errno;
-    struct visit visit = {0};
+    struct handling handling = {0};
     anp_cleanup cleanup;
 
     if (!self)
         return;
-    if (anp_local.busy) {
+    if (anp_local.deferral_depth) {
         anp_local.deferred = 1;
         return;
     }
     anp_defer_overflows();
     self->in_handler = 1;
-    anp_cleanup_push(&cleanup, end_visit, &visit);
+    anp_cleanup_push(&cleanup, end_outside_read, &handling);
     for (struct anp_handler_entry *entry = atomic_load(&self->handler_entries); entry;
          entry = entry->next) {
-        visit.entry = entry;
+        handling.entry = entry;
         atomic_store(&entry->in_use, true);
-        visit.paused = atomic_load(&entry->armed);
-        if (visit.paused) {
+        handling.paused = atomic_load(&entry->armed);
+        if (handling.paused) {
             /* A callback that costs more than a period would otherwise never let go. */
-            pause_counting(visit.paused, true);
-            run_callbacks(entry, visit.paused, address, context);
+            pause_counting(handling.paused, true);
+            run_callbacks(entry, handling.paused, address, context);
         }
-        leave_entry(&visit);
+        leave_entry(&handling);
     }
-    visit.returned = true;
+    handling.returned = true;
     anp_cleanup_pop(&cleanup);
     errno = saved_errno;
 }
@@ -360,17 +360,17 @@ static int64_t shortest_timer(const anypapi_set *set)
     int64_t shortest = 0;
 
     for (size_t i = 0; i < set->count; i++) {
-        const struct anp_watch *watch = set->slots[i].watch;
+        const struct anp_callback *callback = set->slots[i].callback;
 
-        if (watch && watch->timer_ns && (!shortest || watch->timer_ns < shortest))
-            shortest = watch->timer_ns;
+        if (callback && callback->timer_ns && (!shortest || callback->timer_ns < shortest))
+            shortest = callback->timer_ns;
     }
     return shortest;
 }
 
 int anp_overflow_prepare(anypapi_set *set, bool from_zero)
 {
-    struct anp_watcher *watcher = set->watcher;
+    struct anp_delivery *delivery = set->delivery;
     const int64_t interval = shortest_timer(set);
 
     if (!anp_set_is_mine(set))
@@ -378,14 +378,14 @@ int anp_overflow_prepare(anypapi_set *set, bool from_zero)
                         "a set with overflow callbacks must be started by the thread that it "
                         "counts, which is %d.",
                         set->options.target_id);
-    if (anp_in_callback() && watcher->entry)
+    if (anp_in_callback() && delivery->entry)
         return 0;
 
     int result = interrupt_listen();
-    if (result == 0 && !watcher->entry)
-        result = take_entry(anp_local.thread, &watcher->entry);
-    if (result == 0 && interval && !watcher->ticker.exists)
-        result = ticker_create(&watcher->ticker, interval);
+    if (result == 0 && !delivery->entry)
+        result = take_entry(anp_local.thread, &delivery->entry);
+    if (result == 0 && interval && !delivery->ticker.exists)
+        result = ticker_create(&delivery->ticker, interval);
     if (result == 0 && from_zero)
         set->binding.backend->rewind(set->binding.counters);
     return result;
@@ -394,59 +394,59 @@ int anp_overflow_prepare(anypapi_set *set, bool from_zero)
 void anp_overflow_start(anypapi_set *set, bool from_zero)
 {
     for (size_t i = 0; from_zero && i < set->count; i++)
-        if (set->slots[i].watch)
-            set->slots[i].watch->due = set->slots[i].watch->period;
+        if (set->slots[i].callback)
+            set->slots[i].callback->due = set->slots[i].callback->period;
     anp_overflow_arm(set);
 }
 
 void anp_overflow_arm(anypapi_set *set)
 {
-    if (!set->watcher || !set->watcher->entry)
+    if (!set->delivery || !set->delivery->entry)
         return;
-    atomic_store(&set->watcher->entry->armed, set);
-    ticker_run(&set->watcher->ticker);
+    atomic_store(&set->delivery->entry->armed, set);
+    ticker_run(&set->delivery->ticker);
 }
 
 void anp_overflow_disarm(anypapi_set *set)
 {
-    if (!set->watcher || !set->watcher->entry)
+    if (!set->delivery || !set->delivery->entry)
         return;
-    atomic_store(&set->watcher->entry->armed, NULL);
-    while (!anp_set_is_mine(set) && atomic_load(&set->watcher->entry->in_use))
+    atomic_store(&set->delivery->entry->armed, NULL);
+    while (!anp_set_is_mine(set) && atomic_load(&set->delivery->entry->in_use))
         sched_yield();
-    ticker_pause(&set->watcher->ticker);
+    ticker_pause(&set->delivery->ticker);
 }
 
 void anp_overflow_rebase(anypapi_set *set, const int64_t *before, const int64_t *after)
 {
-    for (size_t i = 0; set->watcher && i < set->count; i++) {
-        struct anp_watch *watch = set->slots[i].watch;
+    for (size_t i = 0; set->delivery && i < set->count; i++) {
+        struct anp_callback *callback = set->slots[i].callback;
 
-        if (watch)
-            watch->due = (int64_t)((uint64_t)watch->due + (uint64_t)(after ? after[i] : 0) -
-                                   (uint64_t)before[i]);
+        if (callback)
+            callback->due = (int64_t)((uint64_t)callback->due + (uint64_t)(after ? after[i] : 0) -
+                                      (uint64_t)before[i]);
     }
 }
 
 /* A callback that has stopped the set may still be on its way out. */
 void anp_overflow_leave_thread(anypapi_set *set)
 {
-    if (!set->watcher)
+    if (!set->delivery)
         return;
     anp_overflow_disarm(set);
-    ticker_delete(&set->watcher->ticker);
-    if (set->watcher->entry)
-        atomic_store(&set->watcher->entry->taken, false);
-    set->watcher->entry = NULL;
+    ticker_delete(&set->delivery->ticker);
+    if (set->delivery->entry)
+        atomic_store(&set->delivery->entry->taken, false);
+    set->delivery->entry = NULL;
 }
 
 void anp_overflow_after_fork(anypapi_set *set)
 {
-    if (!set->watcher)
+    if (!set->delivery)
         return;
-    set->watcher->ticker.exists = false;
-    if (set->watcher->entry)
-        atomic_store(&set->watcher->entry->in_use, false);
+    set->delivery->ticker.exists = false;
+    if (set->delivery->entry)
+        atomic_store(&set->delivery->entry->in_use, false);
 }
 
 void anp_overflow_thread_exit(struct anp_thread *thread)
@@ -461,11 +461,11 @@ void anp_overflow_thread_exit(struct anp_thread *thread)
 void anp_overflow_tidy(anypapi_set *set)
 {
     for (size_t i = 0; i < set->count; i++)
-        if (set->slots[i].watch)
+        if (set->slots[i].callback)
             return;
     anp_overflow_leave_thread(set);
-    free(set->watcher);
-    set->watcher = NULL;
+    free(set->delivery);
+    set->delivery = NULL;
     anp_set_choose_path(set);
 }
 

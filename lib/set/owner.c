@@ -75,7 +75,7 @@ void anp_unpark_others(const anypapi_set *keep)
 
     for (anypapi_set *set; (set = next);) {
         next = set->links[ANP_COUNTER_HOLDERS].next;
-        if (set == keep || anp_set_runs(set) || set->watcher)
+        if (set == keep || anp_set_runs(set) || set->delivery)
             continue;
         if (set->parks_hardware)
             set->binding.backend->unpark(set->binding.counters);
@@ -84,7 +84,7 @@ void anp_unpark_others(const anypapi_set *keep)
     }
 }
 
-bool anp_thread_is_crowded(const anypapi_set *set)
+bool anp_other_sets_run(const anypapi_set *set)
 {
     const anypapi_set *other = anp_local.thread ? anp_local.thread->counter_holders : NULL;
 
@@ -100,7 +100,7 @@ static void retire(anypapi_set *set)
     anp_set_release_pin(set);
     /* Another thread may be in the middle of a read, which takes no lock. */
     atomic_thread_fence(memory_order_seq_cst);
-    while (atomic_load(&set->visitors) > 0)
+    while (atomic_load(&set->outside_readers) > 0)
         sched_yield();
     anp_binding_close_counters(&set->binding);
     anp_set_owner(set, NULL);
@@ -133,7 +133,7 @@ static void in_forked_child(void)
             atomic_store(&set->state, ANP_STOPPED);
         }
         set->pin = NULL;
-        atomic_store(&set->visitors, 0);
+        atomic_store(&set->outside_readers, 0);
         anp_overflow_after_fork(set);
         anp_binding_abandon_counters(&set->binding);
         anp_set_owner(set, NULL);

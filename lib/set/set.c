@@ -13,7 +13,7 @@
 
 struct anp_plan anp_set_plan(const anypapi_set *set)
 {
-    return (struct anp_plan){set->slots, set->count, &set->options, anp_thread_is_crowded(set),
+    return (struct anp_plan){set->slots, set->count, &set->options, anp_other_sets_run(set),
                              set->started_count > 0};
 }
 
@@ -56,7 +56,7 @@ int anp_set_require_index(const anypapi_set *set, size_t index)
 static void free_slot(struct anp_slot *slot)
 {
     free(slot->name);
-    free(slot->watch);
+    free(slot->callback);
     anp_event_free(slot->definition);
 }
 
@@ -89,7 +89,7 @@ void anypapi_close(anypapi_set *set)
     anp_set_discard_run(set);
     anp_set_owner(set, NULL);
     anp_untrack_set(set);
-    free(set->watcher);
+    free(set->delivery);
     anp_binding_destroy(&set->binding);
     (void)anp_leave(earlier, 0);
     for (size_t i = 0; i < set->count; i++)
@@ -154,7 +154,7 @@ static int bind_addition(anypapi_set *set, size_t count)
         result = anp_choose_to_extend(&set->binding, &plan, &done);
     if (done && (result == 0 || anp_binding_is_intact(&set->binding))) {
         /* A new event may share a counter, but not what that has counted so far. */
-        if (result == 0 && !set->binding.direct_mapping)
+        if (result == 0 && !set->binding.is_one_to_one)
             anp_tally_fold(set);
         anp_set_owner(set, atomic_load(&set->owner));
         return result;
@@ -278,7 +278,7 @@ static int apply_options(anypapi_set *set, const anypapi_options *options)
     plan.options = options;
     plan.has_started &= options->target_id == set->options.target_id &&
                         (set->options.flags & ANYPAPI_START_ON_EXEC);
-    if (result == 0 && set->watcher)
+    if (result == 0 && set->delivery)
         result = anp_overflow_check_options(options);
     if (result < 0)
         return result;
@@ -349,30 +349,30 @@ int anypapi_backend_of(const anypapi_set *set)
 
 /* anypapi_on_overflow(): giving an event of a stopped set its callback. */
 
-/* Takes `watch`, which may be NULL. A counter's period is fixed when it is opened. */
-static int replace_watch(anypapi_set *set, size_t index, struct anp_watch *watch)
+/* Takes `callback`, which may be NULL. A counter's period is fixed when it is opened. */
+static int replace_callback(anypapi_set *set, size_t index, struct anp_callback *callback)
 {
-    struct anp_watch *unused = set->slots[index].watch;
+    struct anp_callback *unused = set->slots[index].callback;
     struct anp_binding binding;
 
-    set->slots[index].watch = watch;
+    set->slots[index].callback = callback;
     anp_unpark_others(NULL);
 
     const struct anp_plan plan = anp_set_plan(set);
     const int result = anp_set_choose(set, &plan, NULL, &binding);
     if (result < 0) {
-        set->slots[index].watch = unused;
-        unused = watch;
+        set->slots[index].callback = unused;
+        unused = callback;
     } else {
         anp_set_rebind(set, &binding);
-        if (watch)
-            watch->due += set->slots[index].offset;
+        if (callback)
+            callback->due += set->slots[index].offset;
     }
     free(unused);
     return result;
 }
 
-static int add_watch(anypapi_set *set, size_t index, struct anp_watch wanted)
+static int add_callback(anypapi_set *set, size_t index, struct anp_callback wanted)
 {
     if (wanted.period <= 0 || wanted.period > INT64_MAX / 4 || wanted.timer_ns < 0)
         return anp_fail(ANYPAPI_EINVAL,
@@ -383,14 +383,14 @@ static int add_watch(anypapi_set *set, size_t index, struct anp_watch wanted)
     const int result = anp_overflow_check_options(&set->options);
     if (result < 0)
         return result;
-    if (!set->watcher)
-        set->watcher = calloc(1, sizeof *set->watcher);
+    if (!set->delivery)
+        set->delivery = calloc(1, sizeof *set->delivery);
 
-    struct anp_watch *watch = set->watcher ? malloc(sizeof *watch) : NULL;
-    if (!watch)
+    struct anp_callback *callback = set->delivery ? malloc(sizeof *callback) : NULL;
+    if (!callback)
         return anp_fail_memory();
-    *watch = wanted;
-    return replace_watch(set, index, watch);
+    *callback = wanted;
+    return replace_callback(set, index, callback);
 }
 
 int anypapi_on_overflow(anypapi_set *set, size_t index, int64_t period, int64_t timer_ns,
@@ -404,9 +404,10 @@ int anypapi_on_overflow(anypapi_set *set, size_t index, int64_t period, int64_t 
     if (result == 0)
         result = require_stopped(set);
     if (result == 0 && handler)
-        result = add_watch(set, index, (struct anp_watch){handler, data, period, timer_ns, period});
-    else if (result == 0 && set->slots[index].watch)
-        result = replace_watch(set, index, NULL);
+        result = add_callback(set, index,
+                              (struct anp_callback){handler, data, period, timer_ns, period});
+    else if (result == 0 && set->slots[index].callback)
+        result = replace_callback(set, index, NULL);
     anp_overflow_tidy(set);
     return anp_leave(earlier, result);
 }

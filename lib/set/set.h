@@ -30,13 +30,13 @@ struct anypapi_set {
     struct anp_binding binding;
     _Atomic(struct anp_thread *) owner; /* the thread that the counters count as their own */
     atomic_int state;
-    atomic_int visitors; /* other threads that are reading */
+    atomic_int outside_readers; /* other threads that are reading */
     uint32_t count;
     uint32_t started_count; /* the first so many events have been started */
     struct anp_slot *slots;
     const char *lost; /* why the counts are void, or NULL */
     struct anp_pin *pin;
-    struct anp_watcher *watcher; /* NULL without overflow callbacks */
+    struct anp_delivery *delivery; /* NULL without overflow callbacks */
     struct anp_link links[ANP_LISTS];
     anypapi_options options;
     bool adjusted; /* carried counts or offsets may be non-zero */
@@ -93,7 +93,7 @@ void anp_list_as_holder(anypapi_set *set);
 void anp_unpark_others(const anypapi_set *keep);
 
 /* True if this thread runs a set besides `set`, which may be taking up counters. */
-bool anp_thread_is_crowded(const anypapi_set *set);
+bool anp_other_sets_run(const anypapi_set *set);
 
 /* From a backend's columns to a set's counts: carrying over, scaling, formulas and status. */
 
@@ -113,7 +113,7 @@ void anp_tally_carry(anypapi_set *set);
 void anp_tally_clear(anypapi_set *set);
 
 /* The same after adding the latest tally's counts to `totals`. Their status can still be asked. */
-void anp_tally_drain(anypapi_set *set, const int64_t *counts, int64_t *totals);
+void anp_tally_accumulate(anypapi_set *set, const int64_t *counts, int64_t *totals);
 
 /* Before the columns change: moves the counts into the slots. */
 void anp_tally_fold(anypapi_set *set);
@@ -189,7 +189,7 @@ struct anp_ticker {
 };
 
 /* What a set with callbacks has besides. */
-struct anp_watcher {
+struct anp_delivery {
     struct anp_handler_entry *entry; /* in the owner; NULL until the set starts there */
     struct anp_ticker ticker;
 };
@@ -218,7 +218,7 @@ void anp_overflow_rebase(anypapi_set *set, const int64_t *before, const int64_t 
 void anp_overflow_leave_thread(anypapi_set *set);
 void anp_overflow_after_fork(anypapi_set *set);
 
-/* Frees the set's watcher if its last callback has gone. */
+/* Frees the set's `delivery` if its last callback has gone. */
 void anp_overflow_tidy(anypapi_set *set);
 
 void anp_overflow_thread_exit(struct anp_thread *thread);

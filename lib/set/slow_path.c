@@ -8,8 +8,8 @@
 
 bool anp_set_needs_no_tally(const anypapi_set *set)
 {
-    return set->binding.direct_mapping && !set->binding.turns && !set->adjusted && !set->lost &&
-           !set->watcher;
+    return set->binding.is_one_to_one && !set->binding.turns && !set->adjusted && !set->lost &&
+           !set->delivery;
 }
 
 void anp_set_choose_path(anypapi_set *set)
@@ -54,10 +54,10 @@ int anp_set_check_exec(const anypapi_set *set, int code)
 {
     if (!anp_exec_watch_saw_loss(set->binding.exec_watch))
         return 0;
-    return anp_fail_briefly(code, set->slots[0].name,
-                            "the kernel stopped counting when the target ran a program that is "
-                            "setuid or that its user may not read. Count it as that program's "
-                            "owner.");
+    return anp_fail_signal_safe(code, set->slots[0].name,
+                                "the kernel stopped counting when the target ran a program that is "
+                                "setuid or that its user may not read. Count it as that program's "
+                                "owner.");
 }
 
 static int collect(anypapi_set *set, unsigned how, int64_t *columns, struct anp_times *times)
@@ -93,7 +93,8 @@ static int tally_now(anypapi_set *set, unsigned how, int64_t *counts)
     int result = 0;
 
     if (set->lost && !(how & ANP_FORGET_LOSS))
-        result = anp_fail_briefly(ANYPAPI_ELOST, set->count ? set->slots[0].name : NULL, set->lost);
+        result =
+            anp_fail_signal_safe(ANYPAPI_ELOST, set->count ? set->slots[0].name : NULL, set->lost);
     else if (runs)
         result = tally_running(set, how, counts);
     else
@@ -103,42 +104,43 @@ static int tally_now(anypapi_set *set, unsigned how, int64_t *counts)
     return result;
 }
 
-static void allow_overflows_as_before(void *busy_before)
+static void allow_overflows_as_before(void *depth_before)
 {
-    anp_local.busy = *(const sig_atomic_t *)busy_before + 1;
+    anp_local.deferral_depth = *(const sig_atomic_t *)depth_before + 1;
     anp_allow_overflows();
 }
 
 /* A signal handler may leave a read by longjmp, and must not hold the callbacks back for good. */
 static int read_between_callbacks(anypapi_set *set, int64_t *counts)
 {
-    sig_atomic_t busy_before = anp_local.busy;
+    sig_atomic_t depth_before = anp_local.deferral_depth;
     anp_cleanup cleanup;
 
-    anp_cleanup_push(&cleanup, allow_overflows_as_before, &busy_before);
+    anp_cleanup_push(&cleanup, allow_overflows_as_before, &depth_before);
     anp_defer_overflows();
 
     const int result = tally_now(set, 0, counts);
-    allow_overflows_as_before(&busy_before);
+    allow_overflows_as_before(&depth_before);
     anp_cleanup_pop(&cleanup);
     return result;
 }
 
-static void end_visit(void *set)
+static void end_outside_read(void *set)
 {
-    atomic_fetch_sub(&((anypapi_set *)set)->visitors, 1);
+    atomic_fetch_sub(&((anypapi_set *)set)->outside_readers, 1);
 }
 
-/* The visit also ends if the thread is cancelled in PAPI's read, or jumps out of a handler. */
-static int read_as_visitor(anypapi_set *set, int64_t *counts)
+/* The read also ends if the thread is cancelled in PAPI's read, or jumps out of a handler. */
+static int read_from_outside(anypapi_set *set, int64_t *counts)
 {
     anp_cleanup cleanup;
 
-    /* A visitor must not wait for the lock: the owner's exit holds it and waits for visitors. */
+    /* An outside reader must not wait for the lock: the owner's exit holds it and waits for them.
+     */
     if (anp_set_runs(set) && set->binding.backend->prepare_thread)
         set->binding.backend->prepare_thread();
-    atomic_fetch_add(&set->visitors, 1);
-    anp_cleanup_push(&cleanup, end_visit, set);
+    atomic_fetch_add(&set->outside_readers, 1);
+    anp_cleanup_push(&cleanup, end_outside_read, set);
 
     const int result = tally_now(set, 0, counts);
     anp_cleanup_pop(&cleanup);
@@ -151,7 +153,7 @@ int anp_set_read(anypapi_set *set, int64_t *counts)
         return anp_fail_null("the set and the array of counts");
     anp_notice_fork();
     if (!anp_set_is_mine(set))
-        return read_as_visitor(set, counts);
+        return read_from_outside(set, counts);
     return atomic_load_explicit(&anp_local.thread->handler_entries, memory_order_relaxed)
                ? read_between_callbacks(set, counts)
                : tally_now(set, 0, counts);
@@ -222,8 +224,9 @@ static int stop_and_tally(anypapi_set *set, int64_t *counts)
     if (anp_set_runs(set))
         result = anp_set_halt(set, ANP_STOPPED);
     else if (atomic_exchange(&set->state, ANP_STOPPED) != ANP_ENDED)
-        return anp_fail_briefly(ANYPAPI_ESTOPPED, NULL,
-                                "the set is not running. Start it first, or read its last counts.");
+        return anp_fail_signal_safe(
+            ANYPAPI_ESTOPPED, NULL,
+            "the set is not running. Start it first, or read its last counts.");
 
     int64_t unwanted[counts ? 1 : set->count + 1];
     if (result < 0)
@@ -303,7 +306,7 @@ static int rebase(anypapi_set *set, int64_t *totals)
     if (result < 0)
         return result;
     if (totals) {
-        anp_tally_drain(set, counts, totals);
+        anp_tally_accumulate(set, counts, totals);
     } else {
         anp_tally_clear(set);
     }

@@ -55,7 +55,7 @@ static int make_ready(anypapi_set *set)
     if (result == 0)
         anp_list_as_holder(set);
     if (result == 0 && !set->binding.counts_caller && set->options.target != ANYPAPI_TARGET_CPU)
-        result = anp_check_target(&set->options, &set->binding.target_born);
+        result = anp_check_target(&set->options, &set->binding.target_start_time);
     return anp_leave(earlier, result < 0 ? result : anp_set_check_exec(set, ANYPAPI_EPERM));
 }
 
@@ -85,7 +85,7 @@ static int start_with_tally(anypapi_set *set, bool from_zero)
         set->started_count = set->count;
         atomic_store(&set->state, ANP_RUNNING);
         anp_set_choose_path(set);
-        if (set->watcher)
+        if (set->delivery)
             anp_overflow_start(set, from_zero);
     }
     anp_allow_overflows();
@@ -112,7 +112,7 @@ static inline int start_counters(anypapi_set *set, bool from_zero)
 
 static int prepare(anypapi_set *set, bool from_zero)
 {
-    int result = set->watcher ? anp_overflow_prepare(set, from_zero) : 0;
+    int result = set->delivery ? anp_overflow_prepare(set, from_zero) : 0;
 
     if (result == 0 && (set->options.flags & ANP_PIN_FLAGS) && !set->pin)
         result = pin_thread(set);
@@ -136,10 +136,10 @@ int anp_set_begin(anypapi_set *set, bool from_zero)
         return anp_fail_null("the set");
     anp_notice_fork();
     if (anp_set_runs(set))
-        return anp_fail_briefly(ANYPAPI_ERUNNING, NULL,
-                                "the set is already running. Stop it first, or reset it.");
+        return anp_fail_signal_safe(ANYPAPI_ERUNNING, NULL,
+                                    "the set is already running. Stop it first, or reset it.");
     if (set->count == 0)
-        return anp_fail_briefly(ANYPAPI_EINVAL, NULL, "the set has no events. Add one first.");
+        return anp_fail_signal_safe(ANYPAPI_EINVAL, NULL, "the set has no events. Add one first.");
 
     int result = make_ready(set);
     if (result == 0)

@@ -176,7 +176,7 @@ static uint64_t share_so_far(const anypapi_set *set, size_t index, int64_t count
     return share;
 }
 
-void anp_tally_drain(anypapi_set *set, const int64_t *counts, int64_t *totals)
+void anp_tally_accumulate(anypapi_set *set, const int64_t *counts, int64_t *totals)
 {
     for (size_t i = 0; i < set->count; i++)
         totals[i] = set->binding.events[i]->error

@@ -16,10 +16,10 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { GLANCE_NS = 100000, NEWCOMER_GLANCES = 50, CREATOR_GLANCES = 600 };
+enum { POLL_NS = 100000, NEW_THREAD_POLLS = 50, CREATOR_POLLS = 600 };
 
 /* With more unlisted threads than this, it is not worth a listing to see if all are exiting. */
-enum { FEW_NEWCOMERS = 4 };
+enum { FEW_NEW_THREADS = 4 };
 
 /* More CPU time than it takes to create a thread. */
 enum { CREATION_NS = 500000 };
@@ -44,25 +44,26 @@ static int check_cpu(int cpu)
     return anp_fail(ANYPAPI_ETARGET, "CPU %d is not online. Choose one of %s.", cpu, online);
 }
 
-/* Sets *born, or if that is not 0 requires the same. Without /proc, only the id can be checked. */
-static bool target_lives(const anypapi_options *options, uint64_t *born)
+/* Sets *start_time, or if that is not 0 requires the same. Without /proc, only the id can be
+ * checked. */
+static bool target_lives(const anypapi_options *options, uint64_t *start_time)
 {
     struct anp_task task;
 
     if (anp_read_task(options->target_id, &task) < 0)
         return anp_task_exists(options->target_id);
-    if (*born && *born != task.born)
+    if (*start_time && *start_time != task.start_time)
         return false;
-    *born = task.born;
+    *start_time = task.start_time;
     /* A process outlives its first thread. */
     return !task.exiting || (options->target == ANYPAPI_TARGET_PROCESS && task.threads > 1);
 }
 
-int anp_check_target(const anypapi_options *options, uint64_t *born)
+int anp_check_target(const anypapi_options *options, uint64_t *start_time)
 {
     if (options->target == ANYPAPI_TARGET_CPU)
         return check_cpu(options->target_id);
-    return options->target == ANYPAPI_TARGET_SELF || target_lives(options, born)
+    return options->target == ANYPAPI_TARGET_SELF || target_lives(options, start_time)
                ? 0
                : fail_gone(options);
 }
@@ -98,7 +99,8 @@ static bool is_in_this_process(pid_t thread)
     return syscall(SYS_tgkill, getpid(), thread, 0) == 0;
 }
 
-int anp_request_for(const anypapi_options *options, struct anp_request *request, uint64_t *born)
+int anp_request_for(const anypapi_options *options, struct anp_request *request,
+                    uint64_t *start_time)
 {
     const struct anp_thread *self = anp_thread_self();
 
@@ -124,7 +126,7 @@ int anp_request_for(const anypapi_options *options, struct anp_request *request,
     if (request->counts_caller)
         return 0;
 
-    int result = anp_check_target(options, born);
+    int result = anp_check_target(options, start_time);
     if (result == 0 && request->whole_process) {
         result = list_threads(options, request);
     } else if (request->by_id) {
@@ -188,11 +190,11 @@ bool anp_next_kind_for(const anypapi_options *options, const struct anp_pmu **ki
     return *kind != NULL;
 }
 
-/* GLANCE_NS on average. Equal pauses can fall into step with a loop that keeps making threads, and
- * then every glance meets one. */
-static void pause_briefly(int glances)
+/* POLL_NS on average. Equal pauses can fall into step with a loop that keeps making threads, and
+ * then every poll meets one. */
+static void pause_briefly(int polls)
 {
-    const long nanoseconds = GLANCE_NS / 50 * (1 + glances * 61L % 100);
+    const long nanoseconds = POLL_NS / 50 * (1 + polls * 61L % 100);
 
     (void)nanosleep(&(struct timespec){.tv_nsec = nanoseconds}, NULL);
 }
@@ -211,7 +213,7 @@ static int wait_for_creations(const struct anp_request *request)
 {
     const pid_t caller = anp_caller_id();
     uint64_t *done_at = calloc(request->thread_count, sizeof *done_at);
-    int glances = 0;
+    int polls = 0;
 
     if (!done_at)
         return anp_fail_memory();
@@ -220,8 +222,8 @@ static int wait_for_creations(const struct anp_request *request)
             done_at[i] = anp_task_run_ns(request->threads[i]) + CREATION_NS;
     for (size_t i = 0; i < request->thread_count; i++)
         while (done_at[i] && is_busy(request->threads[i]) &&
-               anp_task_run_ns(request->threads[i]) < done_at[i] && glances++ < CREATOR_GLANCES)
-            pause_briefly(glances);
+               anp_task_run_ns(request->threads[i]) < done_at[i] && polls++ < CREATOR_POLLS)
+            pause_briefly(polls);
     free(done_at);
     return 0;
 }
@@ -236,7 +238,8 @@ static bool is_listed(const struct anp_request *request, pid_t thread)
 
 /* Threads that are exiting will neither run the program nor create others. Where they share a CPU
  * with their creator, one may not be gone before the next begins. The caller frees *ids. */
-static size_t find_exiting_newcomers(pid_t process, const struct anp_request *request, pid_t **ids)
+static size_t find_exiting_new_threads(pid_t process, const struct anp_request *request,
+                                       pid_t **ids)
 {
     const int found = anp_list_threads(process, ids);
     size_t kept = 0;
@@ -276,13 +279,13 @@ int anp_request_is_stale(const anypapi_options *options, const struct anp_reques
     const int result = wait_for_creations(request);
     int unknown = result < 0 ? result : count_unknown_threads(options, request, NULL, 0);
 
-    for (int glances = 0; unknown > 0 && glances < NEWCOMER_GLANCES; glances++) {
+    for (int polls = 0; unknown > 0 && polls < NEW_THREAD_POLLS; polls++) {
         pid_t *exiting = NULL;
         size_t count = 0;
 
-        pause_briefly(glances);
-        if (unknown <= FEW_NEWCOMERS)
-            count = find_exiting_newcomers(options->target_id, request, &exiting);
+        pause_briefly(polls);
+        if (unknown <= FEW_NEW_THREADS)
+            count = find_exiting_new_threads(options->target_id, request, &exiting);
         unknown = count_unknown_threads(options, request, exiting, count);
         free(exiting);
     }
@@ -323,14 +326,14 @@ struct anp_exec_watch *anp_exec_watch_open(pid_t thread)
 }
 
 /* After an ordinary exec, the new program's code is mapped before it can exit. */
-bool anp_exec_watch_saw_loss(const struct anp_exec_watch *watch)
+bool anp_exec_watch_saw_loss(const struct anp_exec_watch *callback)
 {
-    const struct perf_event_mmap_page *control = (const void *)watch;
+    const struct perf_event_mmap_page *control = (const void *)callback;
 
-    if (!watch)
+    if (!callback)
         return false;
 
-    const char *records = (const char *)watch + control->data_offset;
+    const char *records = (const char *)callback + control->data_offset;
     const uint64_t head = __atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE);
     const struct perf_event_header *newest = (const void *)(records + head % control->data_size);
     if (newest->type != PERF_RECORD_EXIT)
@@ -341,8 +344,8 @@ bool anp_exec_watch_saw_loss(const struct anp_exec_watch *watch)
     return before->type == PERF_RECORD_COMM && (before->misc & PERF_RECORD_MISC_COMM_EXEC);
 }
 
-void anp_exec_watch_close(struct anp_exec_watch *watch)
+void anp_exec_watch_close(struct anp_exec_watch *callback)
 {
-    if (watch)
-        (void)munmap(watch, mapped_size());
+    if (callback)
+        (void)munmap(callback, mapped_size());
 }

@@ -247,13 +247,13 @@ static int try_on_known_work(const anypapi_entry *entry, void *data)
  * one CPU for good, so it comes last. */
 static void check_silent_events(struct diagnosis *diagnosis)
 {
-    struct bench bench;
+    struct machine machine;
 
     if (!HAVE_LOOPS || diagnosis->machine.hardware_error ||
-        !bench_set_up(&bench, ANYPAPI_BACKEND_PERF))
+        !machine_set_up(&machine, ANYPAPI_BACKEND_PERF))
         return;
 
-    struct search_for_zeros search = {workloads_create(&bench), NULL};
+    struct search_for_zeros search = {workloads_create(&machine), NULL};
     (void)anypapi_list(ANYPAPI_KIND_PRESET | ANYPAPI_KIND_GENERIC, try_on_known_work, &search);
     workloads_free(&search.workloads);
 

@@ -111,12 +111,12 @@ static void free_definition(struct definition *definition)
     free(definition->terms);
 }
 
-static char *spell_for_perf(const struct definition *direct)
+static char *spell_for_perf(const struct definition *on_perf)
 {
     char *list = cli_format("%s", "");
 
-    for (size_t i = 0; direct->event && i < direct->info.terms; i++)
-        cli_append(&list, ",", direct->terms[i].perf);
+    for (size_t i = 0; on_perf->event && i < on_perf->info.terms; i++)
+        cli_append(&list, ",", on_perf->terms[i].perf);
     return list;
 }
 

@@ -26,8 +26,8 @@ static const struct {
 
 static bool may_count_kernel(void)
 {
-    const anypapi_options direct = {sizeof direct, .backend = ANYPAPI_BACKEND_PERF};
-    anypapi_set *set = anypapi_open("page-faults:k", &direct);
+    const anypapi_options on_perf = {sizeof on_perf, .backend = ANYPAPI_BACKEND_PERF};
+    anypapi_set *set = anypapi_open("page-faults:k", &on_perf);
     const bool opened = set != NULL;
 
     anypapi_close(set);
@@ -131,14 +131,14 @@ static void multiplex_if_needed(anypapi_set *set, anypapi_options options)
 }
 
 /* The library keeps a set that waits for an exec away from PAPI, so ask it without that too. */
-static anypapi_set *open_preferring_direct(struct stat_counters *counters, anypapi_options options,
-                                           uint32_t start_flag)
+static anypapi_set *open_preferring_perf(struct stat_counters *counters, anypapi_options options,
+                                         uint32_t start_flag)
 {
-    anypapi_options direct = options;
+    anypapi_options on_perf = options;
 
-    direct.flags |= ANYPAPI_MULTIPLEX | start_flag;
+    on_perf.flags |= ANYPAPI_MULTIPLEX | start_flag;
 
-    anypapi_set *set = open_set(counters, &direct);
+    anypapi_set *set = open_set(counters, &on_perf);
     const size_t skipped = set ? count_skipped(set, 0) : SIZE_MAX;
     if (set ? skipped == 0 : anypapi_last_code() != ANYPAPI_ENAME)
         return set;
@@ -152,7 +152,7 @@ static anypapi_set *open_preferring_direct(struct stat_counters *counters, anypa
             return set;
     }
     anypapi_close(set);
-    return open_set(counters, &direct);
+    return open_set(counters, &on_perf);
 }
 
 /* Events that the machine lacks are a result. Being allowed to count nothing is a failure. */
@@ -186,8 +186,8 @@ static anypapi_set *open_on_best_backend(struct stat_counters *counters, anypapi
         return open_set(counters, &options);
     }
     if (chosen != ANYPAPI_BACKEND_PAPI)
-        return open_preferring_direct(counters, options,
-                                      stat_counts_command(request) ? ANYPAPI_START_ON_EXEC : 0);
+        return open_preferring_perf(counters, options,
+                                    stat_counts_command(request) ? ANYPAPI_START_ON_EXEC : 0);
 
     anypapi_set *set = open_set(counters, &options);
     if (set)

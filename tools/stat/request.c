@@ -63,7 +63,7 @@ bool stat_has_id(const struct stat_ids *ids, int32_t id)
 /* The matching names, each with the pattern's modifiers; or NULL if the word is no such pattern. */
 static char *expand(const char *word)
 {
-    const anypapi_options direct = {sizeof direct, .backend = ANYPAPI_BACKEND_PERF};
+    const anypapi_options on_perf = {sizeof on_perf, .backend = ANYPAPI_BACKEND_PERF};
     const char *colon = strchr(word, ':');
     anypapi_event_info info = {.size = sizeof info};
     anypapi_term_info term = {.size = sizeof term};
@@ -72,7 +72,7 @@ static char *expand(const char *word)
     if (!colon || !strpbrk(word, "*?[") || strchr(word, '/') || strstr(word, "::"))
         return NULL;
 
-    anypapi_event *event = anypapi_resolve(word, &direct);
+    anypapi_event *event = anypapi_resolve(word, &on_perf);
     if (event && anypapi_event_describe(event, &info) == 0 &&
         info.kind == ANYPAPI_KIND_TRACEPOINT) {
         for (size_t i = 0; i < info.terms && anypapi_event_term(event, i, &term) == 0; i++) {

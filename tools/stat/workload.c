@@ -20,7 +20,7 @@ struct stat_task stat_task_with_id(pid_t id, bool is_process)
 {
     struct anp_task now;
 
-    return (struct stat_task){id, is_process, anp_read_task(id, &now) == 0 ? now.born : 0};
+    return (struct stat_task){id, is_process, anp_read_task(id, &now) == 0 ? now.start_time : 0};
 }
 
 bool stat_task_has_ended(const struct stat_task *task)
@@ -29,7 +29,7 @@ bool stat_task_has_ended(const struct stat_task *task)
 
     if (anp_read_task(task->id, &now) < 0)
         return !anp_task_exists(task->id);
-    if (task->born && task->born != now.born)
+    if (task->start_time && task->start_time != now.start_time)
         return true;
     /* A process outlives its first thread. */
     return (now.state == 'Z' || now.state == 'X') && (!task->is_process || now.threads <= 1);

@@ -13,7 +13,7 @@
 struct stat_task {
     pid_t id;
     bool is_process;
-    uint64_t born; /* 0 if unknown */
+    uint64_t start_time; /* 0 if unknown */
 };
 
 struct stat_task stat_task_with_id(pid_t id, bool is_process);

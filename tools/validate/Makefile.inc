@@ -1,5 +1,5 @@
 tools_anypapi_SOURCES += \
-	tools/validate/bench.c \
+	tools/validate/machine.c \
 	tools/validate/chases.c \
 	tools/validate/check.c \
 	tools/validate/command.c \

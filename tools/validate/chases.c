@@ -56,26 +56,27 @@ static void read_places(const struct loop *loop, uint64_t places)
 
 /* Huge pages keep page walks out of the counts. Contents that differ keep pages from being merged.
  */
-static int map_data(struct workload *workload, const struct bench *bench)
+static int map_data(struct workload *workload, const struct machine *machine)
 {
     if (workload->mapped)
         return 0;
 
-    const int error = map(workload, bench->simulated ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
-    for (size_t at = 0; !error && !bench->simulated && at < bytes_of(workload); at += bench->line)
+    const int error = map(workload, machine->simulated ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
+    for (size_t at = 0; !error && !machine->simulated && at < bytes_of(workload);
+         at += machine->line)
         ((uint64_t *)(void *)(workload->loop.memory + at))[1] = at;
     return error;
 }
 
-static int fill_caches(struct workload *workload, const struct bench *bench)
+static int fill_caches(struct workload *workload, const struct machine *machine)
 {
-    const int error = map_data(workload, bench);
-    const uint64_t last_level = bench->data_cache[CACHE_LEVELS - 1] / bench->line;
+    const int error = map_data(workload, machine);
+    const uint64_t last_level = machine->data_cache[CACHE_LEVELS - 1] / machine->line;
     const uint64_t places = workload->loop.places;
 
     if (error)
         return error;
-    if (bench->simulated) {
+    if (machine->simulated) {
         read_places(&workload->loop, places < last_level ? places : last_level);
         return 0;
     }
@@ -86,9 +87,9 @@ static int fill_caches(struct workload *workload, const struct bench *bench)
     return 0;
 }
 
-static int flush_coming_places(struct workload *workload, const struct bench *bench)
+static int flush_coming_places(struct workload *workload, const struct machine *machine)
 {
-    const int error = map_data(workload, bench);
+    const int error = map_data(workload, machine);
     struct loop preview = workload->loop;
 
     if (error)
@@ -100,9 +101,9 @@ static int flush_coming_places(struct workload *workload, const struct bench *be
 }
 
 /* Pages that are only read all share one page of zeros, which no TLB can merge into larger ones. */
-static int map_zero_pages(struct workload *workload, const struct bench *bench)
+static int map_zero_pages(struct workload *workload, const struct machine *machine)
 {
-    (void)bench;
+    (void)machine;
     if (workload->mapped)
         return 0;
 
@@ -123,7 +124,7 @@ static void call_places(struct loop *loop)
     }
 }
 
-static int map_code(struct workload *workload, const struct bench *bench)
+static int map_code(struct workload *workload, const struct machine *machine)
 {
     const size_t bytes = bytes_of(workload);
 
@@ -132,8 +133,8 @@ static int map_code(struct workload *workload, const struct bench *bench)
 
         if (error)
             return error;
-        for (size_t at = 0; at < bytes; at += bench->line)
-            loop_write_return(workload->loop.memory + at, bench->line);
+        for (size_t at = 0; at < bytes; at += machine->line)
+            loop_write_return(workload->loop.memory + at, machine->line);
         __builtin___clear_cache(workload->loop.memory, workload->loop.memory + bytes);
     }
     if (mprotect(workload->loop.memory, workload->mapped, PROT_READ | PROT_EXEC) < 0)
@@ -148,24 +149,24 @@ static struct workload *add_chase(struct workloads *workloads, const char *name,
     struct workload *workload = workloads_add(workloads, name, run);
 
     workload->prepare = fill_caches;
-    workload->loop.stride = workloads->bench->line;
-    workload->loop.places = bytes / workloads->bench->line;
+    workload->loop.stride = workloads->machine->line;
+    workload->loop.places = bytes / workloads->machine->line;
     if (workload->loop.rounds > CHASE_ROUNDS)
         workload->loop.rounds = CHASE_ROUNDS;
     return workload;
 }
 
 /* Prefetchers and page walks can only add misses, to as many as `most` in a round. */
-static struct range missing(const struct bench *bench, double fraction, double most)
+static struct range missing(const struct machine *machine, double fraction, double most)
 {
-    if (bench->simulated)
+    if (machine->simulated)
         return (struct range){fraction, fraction - 0.02, fraction + 0.02};
     return (struct range){fraction, 0.85 * fraction, most};
 }
 
 /* The misses at `level`, from 0, of a chase that fits in the level `home` and in none above it. */
-static struct range misses_at(const struct workload *workload, const struct bench *bench, int level,
-                              int home)
+static struct range misses_at(const struct workload *workload, const struct machine *machine,
+                              int level, int home)
 {
     static const double most[CACHE_LEVELS] = {1.4, 2.5, 2.5};
     /* Other threads and machines take part of a real cache, and most of all of the last. */
@@ -173,30 +174,32 @@ static struct range misses_at(const struct workload *workload, const struct benc
     size_t held = 0;
 
     if (level >= home)
-        return (struct range){0, 0, bench->simulated ? 0 : crowded_out[level == home ? level : 0]};
+        return (struct range){0, 0,
+                              machine->simulated ? 0 : crowded_out[level == home ? level : 0]};
     if (workload->prepare == flush_coming_places)
-        return missing(bench, 1, 3.5);
+        return missing(machine, 1, 3.5);
     /* A real cache need not hold copies of what those above it hold. */
     for (int above = 0; above <= level; above++)
-        if (bench->data_cache[above])
-            held = bench->data_cache[above] + (bench->simulated ? 0 : held);
+        if (machine->data_cache[above])
+            held = machine->data_cache[above] + (machine->simulated ? 0 : held);
     /* Beyond level 2's size, pages that are not huge also miss the TLB. */
-    return missing(bench, 1 - (double)held / (double)bytes_of(workload),
+    return missing(machine, 1 - (double)held / (double)bytes_of(workload),
                    home > 1 ? most[CACHE_LEVELS - 1] : most[level]);
 }
 
-static void answer_level(struct workload *workload, const struct bench *bench, int level, int home)
+static void answer_level(struct workload *workload, const struct machine *machine, int level,
+                         int home)
 {
     const int cache = L1 + level * CACHE_QUANTITIES;
     const bool stores = workload->run == loop_scatter;
-    const struct range misses = misses_at(workload, bench, level, home);
+    const struct range misses = misses_at(workload, machine, level, home);
     struct range requests =
-        level ? misses_at(workload, bench, level - 1, home) : (struct range){1, 1, 1};
+        level ? misses_at(workload, machine, level - 1, home) : (struct range){1, 1, 1};
 
     answer_range(workload, cache + (stores ? WRITE_MISSES : READ_MISSES), misses);
     answer_range(workload, cache + (stores ? READ_MISSES : WRITE_MISSES),
-                 (struct range){0, 0, bench->simulated ? 0 : 0.1});
-    if (bench->simulated) {
+                 (struct range){0, 0, machine->simulated ? 0 : 0.1});
+    if (machine->simulated) {
         answer(workload, cache + (stores ? READS : WRITES), 0);
     } else {
         /* CPUs differ in whether a retry, a fill or an eviction is a request. */
@@ -206,7 +209,7 @@ static void answer_level(struct workload *workload, const struct bench *bench, i
         answer_range(workload, cache + WRITES, (struct range){0, 0, 0});
     }
     answer_range(workload, cache + (stores ? WRITES : READS), requests);
-    if (bench->simulated || level >= home)
+    if (machine->simulated || level >= home)
         answer_range(workload, cache + HITS,
                      (struct range){requests.expected - misses.expected, requests.low - misses.high,
                                     requests.high - misses.low});
@@ -215,7 +218,7 @@ static void answer_level(struct workload *workload, const struct bench *bench, i
 static void add_loads_and_stores(struct workloads *workloads, int home, size_t bytes)
 {
     static const char *const homes[] = {"level-1", "level-2", "level-3", "memory"};
-    const struct bench *bench = workloads->bench;
+    const struct machine *machine = workloads->machine;
 
     for (int stores = 0; stores <= 1; stores++) {
         char name[sizeof workloads->all->name];
@@ -224,13 +227,13 @@ static void add_loads_and_stores(struct workloads *workloads, int home, size_t b
 
         struct workload *chase =
             add_chase(workloads, name, stores ? loop_scatter : loop_chase, bytes);
-        if (home == CACHE_LEVELS && !bench->simulated) {
+        if (home == CACHE_LEVELS && !machine->simulated) {
             chase->prepare = flush_coming_places;
             chase->loop.rounds = FLUSHED_ROUNDS;
         }
         for (int level = 0; level < CACHE_LEVELS; level++)
-            answer_level(chase, bench, level, home);
-        answer_range(chase, CODE_MISSES, (struct range){0, 0, bench->simulated ? 0 : 0.05});
+            answer_level(chase, machine, level, home);
+        answer_range(chase, CODE_MISSES, (struct range){0, 0, machine->simulated ? 0 : 0.05});
         if (!stores && (home == 0 || home == CACHE_LEVELS))
             answer_range(chase, ANY_CACHE_MISSES, chase->answers[L3 + READ_MISSES]);
 
@@ -244,8 +247,8 @@ static void add_loads_and_stores(struct workloads *workloads, int home, size_t b
 /* Each chase is several times larger than the cache above, and at most half of its own. */
 static void add_data_chases(struct workloads *workloads)
 {
-    const struct bench *bench = workloads->bench;
-    const size_t *sizes = bench->data_cache;
+    const struct machine *machine = workloads->machine;
+    const size_t *sizes = machine->data_cache;
     size_t above = sizes[0];
 
     add_loads_and_stores(workloads, 0,
@@ -255,11 +258,11 @@ static void add_data_chases(struct workloads *workloads)
 
         if (above && bytes >= 3 * above)
             add_loads_and_stores(workloads, level, bytes);
-        if (sizes[level] || !bench->simulated)
+        if (sizes[level] || !machine->simulated)
             above = sizes[level];
     }
     /* The simulator ignores a flush. A real last level can be too large to outgrow. */
-    add_loads_and_stores(workloads, CACHE_LEVELS, bench->simulated ? 8 * above : FLUSHED_BYTES);
+    add_loads_and_stores(workloads, CACHE_LEVELS, machine->simulated ? 8 * above : FLUSHED_BYTES);
 }
 
 static void add_pages(struct workloads *workloads)
@@ -269,23 +272,23 @@ static void add_pages(struct workloads *workloads)
     pages->prepare = map_zero_pages;
     pages->loop.places = TLB_PAGES;
     pages->loop.stride = (uint64_t)getpagesize();
-    answer_range(pages, TLB_MISSES, missing(workloads->bench, 1, 1.6));
+    answer_range(pages, TLB_MISSES, missing(workloads->machine, 1, 1.6));
 }
 
 static void add_calls(struct workloads *workloads)
 {
-    const struct bench *bench = workloads->bench;
-    const size_t cache = bench->code_cache ? bench->code_cache : LARGEST_CODE_CACHE;
-    const size_t times = bench->simulated ? 4 : 16;
+    const struct machine *machine = workloads->machine;
+    const size_t cache = machine->code_cache ? machine->code_cache : LARGEST_CODE_CACHE;
+    const size_t times = machine->simulated ? 4 : 16;
     struct workload *calls = add_chase(workloads, "calls", call_places, times * cache);
 
     calls->prepare = map_code;
     /* The front end fetches ahead, both at the wrong target and at the right one. */
-    answer_range(calls, CODE_MISSES, missing(bench, 1 - 1 / (double)times, 12));
+    answer_range(calls, CODE_MISSES, missing(machine, 1 - 1 / (double)times, 12));
     answer(calls, L1 + READ_MISSES, 0);
     answer(calls, L1 + WRITE_MISSES, 0);
     /* Walks for instructions go through the data cache. */
-    calls->answers[L1 + READ_MISSES].high = bench->simulated ? 0 : 0.25;
+    calls->answers[L1 + READ_MISSES].high = machine->simulated ? 0 : 0.25;
 }
 
 void workloads_add_chases(struct workloads *workloads)

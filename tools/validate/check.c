@@ -48,9 +48,9 @@ static struct outcome expect(const struct workload *workload, struct range range
 
 /* Returns NULL, or the reason why there is no count. */
 static char *count_once(struct check *check, anypapi_set *set, struct workload *workload,
-                        const struct bench *bench, int64_t *count)
+                        const struct machine *machine, int64_t *count)
 {
-    const int error = workload->prepare ? workload->prepare(workload, bench) : 0;
+    const int error = workload->prepare ? workload->prepare(workload, machine) : 0;
 
     if (error)
         return cli_format("cannot get memory for the workload \"%s\": %s.", workload->name,
@@ -76,14 +76,14 @@ static int by_value(const void *left, const void *right)
 
 /* The median ignores a run that was disturbed, without favouring the expected answer. */
 static char *count_median(struct check *check, anypapi_set *set, struct workload *workload,
-                          const struct bench *bench, int64_t *median)
+                          const struct machine *machine, int64_t *median)
 {
-    const size_t runs = bench->simulated ? 1 : RUNS;
+    const size_t runs = machine->simulated ? 1 : RUNS;
     int64_t counts[RUNS] = {0};
     char *reason = NULL;
 
     for (size_t run = 0; !reason && run < runs; run++)
-        reason = count_once(check, set, workload, bench, &counts[run]);
+        reason = count_once(check, set, workload, machine, &counts[run]);
     qsort(counts, runs, sizeof counts[0], by_value);
     *median = counts[runs / 2];
     return reason;
@@ -91,7 +91,7 @@ static char *count_median(struct check *check, anypapi_set *set, struct workload
 
 static char *count_workloads(struct check *check, anypapi_set *set, struct workloads *workloads)
 {
-    const struct bench *bench = workloads->bench;
+    const struct machine *machine = workloads->machine;
     bool generic;
     const struct meaning *meaning = meaning_of(check->event, &generic);
     bool zero_would_fail = false;
@@ -108,11 +108,11 @@ static char *count_workloads(struct check *check, anypapi_set *set, struct workl
 
         struct outcome *outcome =
             cli_need(anp_append(&check->outcomes, &check->count, sizeof *outcome));
-        *outcome = expect(
-            workload, range_of(meaning, workload, check->approximate || generic, bench->simulated));
+        *outcome = expect(workload, range_of(meaning, workload, check->approximate || generic,
+                                             machine->simulated));
         zero_would_fail |= outcome->low > 0;
 
-        char *reason = count_median(check, set, workload, bench, &outcome->count);
+        char *reason = count_median(check, set, workload, machine, &outcome->count);
         if (reason)
             return reason;
     }
@@ -120,12 +120,12 @@ static char *count_workloads(struct check *check, anypapi_set *set, struct workl
     if (zero_would_fail)
         return NULL;
     return cli_format("no workload has a known answer for it %s.",
-                      bench->simulated ? "in the simulator" : "with this CPU's caches");
+                      machine->simulated ? "in the simulator" : "with this CPU's caches");
 }
 
 void check_run(struct check *check, struct workloads *workloads)
 {
-    const anypapi_options options = {sizeof options, workloads->bench->backend,
+    const anypapi_options options = {sizeof options, workloads->machine->backend,
                                      .flags = ANYPAPI_NO_PARK};
     anypapi_count_info info = {.size = sizeof info};
     anypapi_set *set = anypapi_create(&options);
@@ -149,7 +149,7 @@ void check_run(struct check *check, struct workloads *workloads)
 
 bool check_reads_zero(const char *event, struct workloads *workloads)
 {
-    const anypapi_options options = {sizeof options, workloads->bench->backend,
+    const anypapi_options options = {sizeof options, workloads->machine->backend,
                                      .flags = ANYPAPI_NO_PARK};
     bool generic;
     const struct meaning *meaning = meaning_of(event, &generic);
@@ -166,7 +166,7 @@ bool check_reads_zero(const char *event, struct workloads *workloads)
     anypapi_set *set = cause ? anypapi_open(event, &options) : NULL;
     int64_t count = ANYPAPI_NO_COUNT;
     if (set)
-        free(count_once(&(struct check){.event = (char *)event}, set, cause, workloads->bench,
+        free(count_once(&(struct check){.event = (char *)event}, set, cause, workloads->machine,
                         &count));
     anypapi_close(set);
     return count == 0;

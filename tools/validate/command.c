@@ -63,19 +63,19 @@ static bool choose_events(struct checks *checks, char *const *arguments, uint32_
 static int validate(char *const *arguments, uint32_t backend, bool json)
 {
     struct checks checks = {0};
-    struct bench bench;
+    struct machine machine;
     int status = CLI_EXIT_USAGE;
 
     if (cli_check_definitions() && choose_events(&checks, arguments, backend) &&
-        bench_set_up(&bench, backend)) {
-        struct workloads workloads = workloads_create(&bench);
+        machine_set_up(&machine, backend)) {
+        struct workloads workloads = workloads_create(&machine);
 
         for (size_t i = 0; i < checks.count; i++)
             check_run(&checks.all[i], &workloads);
         if (json)
-            checks_print_json(&checks, &bench);
+            checks_print_json(&checks, &machine);
         else
-            checks_print_text(&checks, &bench, *arguments != NULL);
+            checks_print_text(&checks, &machine, *arguments != NULL);
         if (cli_flush(stdout, "the standard output"))
             status = checks_with(&checks, DISAGREES) ? EXIT_FAILURE : EXIT_SUCCESS;
         workloads_free(&workloads);

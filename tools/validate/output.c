@@ -83,14 +83,15 @@ static void print_unavailable(const struct checks *checks, size_t first)
     print_remark("unavailable: ", reason);
 }
 
-void checks_print_text(const struct checks *checks, const struct bench *bench, bool every_workload)
+void checks_print_text(const struct checks *checks, const struct machine *machine,
+                       bool every_workload)
 {
     const struct host host = describe_host();
     size_t width = strlen("event");
 
     cli_print_plain(stdout, host.machine.cpu[0] ? host.machine.cpu : host.system.machine);
-    printf(", CPU %d, Linux %s\n", bench->cpu, host.system.release);
-    if (bench->simulated)
+    printf(", CPU %d, Linux %s\n", machine->cpu, host.system.release);
+    if (machine->simulated)
         puts("Every count is simulated, and says nothing of this CPU's counters.");
     for (size_t i = 0; i < checks->count; i++)
         if (!checks->all[i].reason && strlen(checks->all[i].event) > width)
@@ -146,11 +147,11 @@ static void put_check(struct anp_json *json, const struct check *check)
     anp_json_end(json);
 }
 
-static void put_caches(struct anp_json *json, const struct bench *bench)
+static void put_caches(struct anp_json *json, const struct machine *machine)
 {
     const char *const keys[] = {"line", "l1_instruction", "l1_data", "l2", "l3"};
-    const size_t bytes[] = {bench->line, bench->code_cache, bench->data_cache[0],
-                            bench->data_cache[1], bench->data_cache[2]};
+    const size_t bytes[] = {machine->line, machine->code_cache, machine->data_cache[0],
+                            machine->data_cache[1], machine->data_cache[2]};
 
     anp_json_object(json, "caches");
     for (size_t i = 0; i < ANP_LENGTH(keys); i++)
@@ -158,7 +159,7 @@ static void put_caches(struct anp_json *json, const struct bench *bench)
     anp_json_end(json);
 }
 
-void checks_print_json(const struct checks *checks, const struct bench *bench)
+void checks_print_json(const struct checks *checks, const struct machine *machine)
 {
     const struct host host = describe_host();
     struct anp_json json =
@@ -166,16 +167,16 @@ void checks_print_json(const struct checks *checks, const struct bench *bench)
 
     anp_json_text(&json, "anypapi", anypapi_version());
     cli_json_optional(&json, "cpu", host.machine.cpu);
-    anp_json_integer(&json, "cpu_number", bench->cpu);
+    anp_json_integer(&json, "cpu_number", machine->cpu);
     anp_json_text(&json, "architecture", host.system.machine);
     anp_json_text(&json, "kernel", host.system.release);
     anp_json_bool(&json, "virtual_machine", host.machine.virtual_machine);
     cli_json_optional(&json, "pmus", host.machine.kernel_pmus);
     cli_json_optional(&json, "libpfm_pmu", host.machine.libpfm_pmu);
     cli_json_optional(&json, "preset_table", host.machine.preset_table);
-    anp_json_text(&json, "backend", anypapi_backend_name((int)bench->backend));
-    anp_json_bool(&json, "simulated", bench->simulated);
-    put_caches(&json, bench);
+    anp_json_text(&json, "backend", anypapi_backend_name((int)machine->backend));
+    anp_json_bool(&json, "simulated", machine->simulated);
+    put_caches(&json, machine);
     anp_json_array(&json, "checks");
     for (size_t i = 0; i < checks->count; i++)
         put_check(&json, &checks->all[i]);

@@ -11,7 +11,7 @@ struct workload *workloads_add(struct workloads *workloads, const char *name, lo
 
     *workload = (struct workload){
         .run = run,
-        .loop = {.rounds = workloads->bench->simulated ? 1 << 16 : 1 << 20,
+        .loop = {.rounds = workloads->machine->simulated ? 1 << 16 : 1 << 20,
                  .random = workloads->count,
                  .memory = lines},
     };
@@ -46,24 +46,24 @@ static void add_arithmetic(struct workloads *workloads)
 
     answer_none(adds, CODE_MISSES, QUANTITIES - 1);
     /* The simulator has no clock, so there is no right answer for its estimate of cycles. */
-    if (!workloads->bench->simulated)
+    if (!workloads->machine->simulated)
         answer_range(adds, CYCLES, (struct range){LOOP_ADDS, 0.95 * LOOP_ADDS, 1.6 * LOOP_ADDS});
 
     struct workload *multiplies =
         add_plain(workloads, "multiplies", loop_multiplies, LOOP_MULTIPLIES);
-    if (!workloads->bench->simulated)
+    if (!workloads->machine->simulated)
         answer_range(
             multiplies, CYCLES,
             (struct range){3 * LOOP_MULTIPLIES, 1.9 * LOOP_MULTIPLIES, 7 * LOOP_MULTIPLIES});
     add_plain(workloads, "empty", loop_empty, 0);
 }
 
-static void answer_accesses(struct workload *workload, const struct bench *bench, int loads,
+static void answer_accesses(struct workload *workload, const struct machine *machine, int loads,
                             int stores)
 {
     /* A real cache also sees accesses that were tried again, or merged. */
-    const double low = bench->simulated ? 1 : 0.9;
-    const double high = bench->simulated ? 1 : 1.2;
+    const double low = machine->simulated ? 1 : 0.9;
+    const double high = machine->simulated ? 1 : 1.2;
     const int both = loads + stores;
 
     answer(workload, LOADS, loads);
@@ -82,9 +82,9 @@ static void add_accesses(struct workloads *workloads)
     const int loading = 2 * LOOP_LOADS; /* the addition is an instruction of its own */
 #endif
 
-    answer_accesses(add_plain(workloads, "loads", loop_loads, loading), workloads->bench,
+    answer_accesses(add_plain(workloads, "loads", loop_loads, loading), workloads->machine,
                     LOOP_LOADS, 0);
-    answer_accesses(add_plain(workloads, "stores", loop_stores, LOOP_STORES), workloads->bench, 0,
+    answer_accesses(add_plain(workloads, "stores", loop_stores, LOOP_STORES), workloads->machine, 0,
                     LOOP_STORES);
 }
 
@@ -129,9 +129,9 @@ static void add_float(struct float_loop loop, void *workloads)
 }
 #endif
 
-struct workloads workloads_create(const struct bench *bench)
+struct workloads workloads_create(const struct machine *machine)
 {
-    struct workloads workloads = {.bench = bench};
+    struct workloads workloads = {.machine = machine};
 
 #if HAVE_LOOPS
     add_arithmetic(&workloads);

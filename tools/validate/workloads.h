@@ -11,7 +11,7 @@
 
 enum { CACHE_LEVELS = 3 };
 
-struct bench {
+struct machine {
     uint32_t backend;
     bool simulated;
     int cpu;
@@ -21,7 +21,7 @@ struct bench {
 };
 
 /* Keeps the thread on its CPU, as the cores of a hybrid CPU differ. Reports its own failure. */
-bool bench_set_up(struct bench *bench, uint32_t backend);
+bool machine_set_up(struct machine *machine, uint32_t backend);
 
 /* What happens at a level of cache. A request is a load or a store that reaches it. */
 enum { READS, WRITES, READ_MISSES, WRITE_MISSES, HITS, CACHE_QUANTITIES };
@@ -68,7 +68,7 @@ struct workload {
     loop_function *run;
     struct loop loop;
     /* If set, puts memory and caches in order before each run. Returns 0 or an errno. */
-    int (*prepare)(struct workload *workload, const struct bench *bench);
+    int (*prepare)(struct workload *workload, const struct machine *machine);
     size_t mapped; /* the bytes at loop.memory that are to be unmapped */
     uint64_t known; /* a bit for each quantity that has an answer */
     struct range answers[QUANTITIES];
@@ -77,11 +77,11 @@ struct workload {
 struct workloads {
     struct workload *all;
     size_t count;
-    const struct bench *bench;
+    const struct machine *machine;
 };
 
 /* There are none on other architectures than x86-64 and arm64. */
-struct workloads workloads_create(const struct bench *bench);
+struct workloads workloads_create(const struct machine *machine);
 void workloads_free(struct workloads *workloads);
 
 /* For the files that define workloads. The result lasts until the next is added. */
@@ -157,7 +157,8 @@ const struct outcome *check_deciding_outcome(const struct check *check);
 size_t checks_with(const struct checks *checks, enum verdict verdict);
 
 /* Without `every_workload`, an event has one line, and one more for each further disagreement. */
-void checks_print_text(const struct checks *checks, const struct bench *bench, bool every_workload);
-void checks_print_json(const struct checks *checks, const struct bench *bench);
+void checks_print_text(const struct checks *checks, const struct machine *machine,
+                       bool every_workload);
+void checks_print_json(const struct checks *checks, const struct machine *machine);
 
 #endif

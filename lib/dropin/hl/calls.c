@@ -15,13 +15,13 @@ __attribute__((cold)) static int report_failure(int result)
 {
     sigset_t mask;
 
-    anp_shelter_begin(&mask);
+    anp_block_signals(&mask);
     if (settings->verbose)
         anp_say("%s", anypapi_last_error());
 
     const int code = result == ANYPAPI_EINVAL ? anpd_fail(PAPI_EMISC, "%s", anypapi_last_error())
                                               : anpd_translate(result);
-    anp_shelter_end(&mask);
+    anp_unblock_signals(&mask);
     return code;
 }
 
@@ -54,14 +54,14 @@ struct file_access {
 static void begin_file_access(struct file_access *access)
 {
     access->programs_errno = errno;
-    anp_shelter_begin(&access->mask);
+    anp_block_signals(&access->mask);
     anp_lock();
 }
 
 static void end_file_access(const struct file_access *access)
 {
     anp_unlock();
-    anp_shelter_end(&access->mask);
+    anp_unblock_signals(&access->mask);
     errno = access->programs_errno;
 }
 

@@ -73,12 +73,12 @@ static void at_thread_exit(void)
     exits++;
     if (!anpd_hl_own)
         return;
-    anp_shelter_begin(&mask);
+    anp_block_signals(&mask);
     anp_lock();
     retire(anpd_hl_own);
     anpd_hl_own = NULL;
     anp_unlock();
-    anp_shelter_end(&mask);
+    anp_unblock_signals(&mask);
 }
 
 /* The parent's threads are not freed: the child would only copy their pages for that. */
@@ -200,11 +200,11 @@ int anpd_hl_add_thread(void)
         return result;
     if (exits >= ANP_EXIT_HOOK_RUNS)
         return PAPI_EMISC;
-    anp_shelter_begin(&mask);
+    anp_block_signals(&mask);
     if (result != PAPI_OK)
         result = configure();
     if (result == PAPI_OK)
         result = add_thread();
-    anp_shelter_end(&mask);
+    anp_unblock_signals(&mask);
     return result;
 }

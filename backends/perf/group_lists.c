@@ -1,4 +1,4 @@
-/* Finding each column a lane that it fits. */
+/* Finding each column a group list that it fits. */
 #include "backends/perf/attr.h"
 #include "backends/perf/counters.h"
 #include "backends/perf/software.h"
@@ -13,12 +13,12 @@
 
 enum { REOPEN_ATTEMPTS = 3 };
 
-static bool share_pmu(const struct anp_lane *lane, const struct anp_term *term)
+static bool share_pmu(const struct anp_group_list *list, const struct anp_term *term)
 {
-    const struct anp_term *first = lane->first_term;
+    const struct anp_term *first = list->first_term;
 
     if (term->source == ANP_SOFTWARE || term->source == ANP_PROBE)
-        return !lane->hardware;
+        return !list->hardware;
     if (term->source != first->source)
         return false;
     return term->source == ANP_CORE ||
@@ -26,22 +26,22 @@ static bool share_pmu(const struct anp_lane *lane, const struct anp_term *term)
             strcmp(anp_or_empty(term->cpus), anp_or_empty(first->cpus)) == 0);
 }
 
-static int add_group(struct anp_lane *lane, pid_t thread, int cpu, uint32_t core_type)
+static int add_group(struct anp_group_list *list, pid_t thread, int cpu, uint32_t core_type)
 {
-    if (anp_grow(&lane->groups, lane->group_count, sizeof *lane->groups) < 0)
+    if (anp_grow(&list->groups, list->group_count, sizeof *list->groups) < 0)
         return ANYPAPI_ENOMEM;
-    lane->groups[lane->group_count++] =
+    list->groups[list->group_count++] =
         (struct anp_group){.thread = thread, .cpu = cpu, .core_type = core_type};
     return 0;
 }
 
-static int add_package_groups(struct anp_lane *lane, const char *cpus)
+static int add_package_groups(struct anp_group_list *list, const char *cpus)
 {
     int result = 0;
 
     for (int cpu = anp_next_cpu(cpus, -1); result == 0 && cpu >= 0; cpu = anp_next_cpu(cpus, cpu))
-        result = add_group(lane, -1, cpu, 0);
-    if (result == 0 && lane->group_count == 0)
+        result = add_group(list, -1, cpu, 0);
+    if (result == 0 && list->group_count == 0)
         return anp_fail(ANYPAPI_EUNAVAILABLE, "its PMU has no CPU online to count on.");
     return result;
 }
@@ -64,42 +64,42 @@ static uint32_t count_cpus(const struct anp_pmus *cores)
     return count;
 }
 
-static int lay_out_groups(const struct anp_request *request, struct anp_lane *lane)
+static int lay_out_groups(const struct anp_request *request, struct anp_group_list *list)
 {
     static const struct anp_pmus no_cores;
     const struct anp_pmus *cores = &no_cores;
-    const struct anp_term *term = lane->first_term;
+    const struct anp_term *term = list->first_term;
     const size_t threads = request->counts_caller ? 1 : request->thread_count;
     int result = term->source == ANP_CORE ? anp_core_pmus(&cores) : 0;
 
     if (result < 0)
         return result;
     if (request->cpu >= 0)
-        return add_group(lane, -1, request->cpu, core_type_of(cores, request->cpu));
+        return add_group(list, -1, request->cpu, core_type_of(cores, request->cpu));
     if (term->source == ANP_PACKAGE)
-        return add_package_groups(lane, anp_or_empty(term->cpus));
+        return add_package_groups(list, anp_or_empty(term->cpus));
     if (cores->count > 1)
-        lane->kinds = (uint32_t)cores->count;
+        list->kinds = (uint32_t)cores->count;
     if (cores->count > 1 && (request->inherit || request->whole_process))
-        lane->most_running = count_cpus(cores);
-    for (size_t i = 0; result == 0 && i < threads * lane->kinds; i++)
-        result = add_group(lane, request->counts_caller ? 0 : request->threads[i / lane->kinds], -1,
-                           lane->kinds > 1 ? cores->all[i % lane->kinds].type : 0);
+        list->most_running = count_cpus(cores);
+    for (size_t i = 0; result == 0 && i < threads * list->kinds; i++)
+        result = add_group(list, request->counts_caller ? 0 : request->threads[i / list->kinds], -1,
+                           list->kinds > 1 ? cores->all[i % list->kinds].type : 0);
     return result;
 }
 
-static void truncate_lane(struct anp_lane *lane, size_t count)
+static void truncate_list(struct anp_group_list *list, size_t count)
 {
-    for (uint32_t i = 0; i < lane->group_count; i++)
-        anp_group_truncate(&lane->groups[i], count > lane->first_column ? (uint32_t)count : 0);
+    for (uint32_t i = 0; i < list->group_count; i++)
+        anp_group_truncate(&list->groups[i], count > list->first_column ? (uint32_t)count : 0);
 }
 
-void anp_lanes_truncate(struct anp_perf *perf, size_t count)
+void anp_lists_truncate(struct anp_perf *perf, size_t count)
 {
-    for (uint32_t i = 0; i < perf->lane_count; i++)
-        truncate_lane(&perf->lanes[i], count);
-    while (perf->lane_count > 0 && perf->lanes[perf->lane_count - 1].first_column >= count)
-        free(perf->lanes[--perf->lane_count].groups);
+    for (uint32_t i = 0; i < perf->list_count; i++)
+        truncate_list(&perf->lists[i], count);
+    while (perf->list_count > 0 && perf->lists[perf->list_count - 1].first_column >= count)
+        free(perf->lists[--perf->list_count].groups);
 }
 
 /* Opens the event on its own, to tell a full group from an event that is refused anywhere. */
@@ -204,7 +204,8 @@ static int add_topdown_member(const struct anp_perf *perf, struct anp_group *gro
     return 0;
 }
 
-static int join_group(struct anp_perf *perf, const struct anp_lane *lane, struct anp_group *group)
+static int join_group(struct anp_perf *perf, const struct anp_group_list *list,
+                      struct anp_group *group)
 {
     const struct anp_column *column = &perf->columns[perf->count];
     struct perf_event_attr attr;
@@ -216,7 +217,7 @@ static int join_group(struct anp_perf *perf, const struct anp_lane *lane, struct
                         "it belongs to another kind of core than %s, to which the set is kept. "
                         "Count it in a set of its own.",
                         perf->request.kind->name);
-    if (!applies && lane->kinds == 1)
+    if (!applies && list->kinds == 1)
         return anp_fail(ANYPAPI_EUNAVAILABLE,
                         "it belongs to another kind of core than CPU %d. Count one of that kind.",
                         group->cpu);
@@ -230,7 +231,7 @@ static int join_group(struct anp_perf *perf, const struct anp_lane *lane, struct
                          : ANP_UNMAPPED;
 
     int error =
-        lane->topdown && applies
+        list->topdown && applies
             ? -add_topdown_member(perf, group, attr)
             : -add_member(perf, group, attr, applies ? (uint32_t)perf->count : ANP_NO_COLUMN);
     if (error == ESRCH && perf->request.whole_process) {
@@ -247,50 +248,50 @@ static int join_group(struct anp_perf *perf, const struct anp_lane *lane, struct
     return 0;
 }
 
-static int try_lane(struct anp_perf *perf, struct anp_lane *lane)
+static int try_list(struct anp_perf *perf, struct anp_group_list *list)
 {
     uint32_t others = 0;
 
-    for (uint32_t i = 0; i < lane->kinds; i++)
-        if (lane->groups[i].count > others + 1)
-            others = lane->groups[i].count - 1;
+    for (uint32_t i = 0; i < list->kinds; i++)
+        if (list->groups[i].count > others + 1)
+            others = list->groups[i].count - 1;
     /* Alone, a multiplexed event will get its turn whoever else is counting. */
-    if (perf->request.multiplex && lane->first_column == perf->count)
+    if (perf->request.multiplex && list->first_column == perf->count)
         return 0;
 
-    const int runs = anp_lane_runs(perf, lane);
+    const int runs = anp_list_runs(perf, list);
     if (runs < 0)
         return anp_fail_system(-runs, "try", "a counter");
     return runs ? 0 : anp_explain_idle_group(others);
 }
 
-static int join_lane(struct anp_perf *perf, struct anp_lane *lane, bool crowded)
+static int join_list(struct anp_perf *perf, struct anp_group_list *list, bool other_sets_run)
 {
-    const enum anp_source source = lane->first_term->source;
+    const enum anp_source source = list->first_term->source;
     uint32_t gone = 0;
     int result = 0;
 
-    for (uint32_t i = 0; result == 0 && i < lane->group_count; i++) {
-        result = join_group(perf, lane, &lane->groups[i]);
-        gone += lane->groups[i].gone;
+    for (uint32_t i = 0; result == 0 && i < list->group_count; i++) {
+        result = join_group(perf, list, &list->groups[i]);
+        gone += list->groups[i].gone;
     }
-    if (result == 0 && gone == lane->group_count)
-        result = anp_explain_refusal(ESRCH, lane->first_term, NULL, &lane->groups[0]);
-    if (result == 0 && !crowded && (source == ANP_CORE || source == ANP_PACKAGE))
-        result = try_lane(perf, lane);
+    if (result == 0 && gone == list->group_count)
+        result = anp_explain_refusal(ESRCH, list->first_term, NULL, &list->groups[0]);
+    if (result == 0 && !other_sets_run && (source == ANP_CORE || source == ANP_PACKAGE))
+        result = try_list(perf, list);
     if (result < 0)
-        anp_lanes_truncate(perf, perf->count);
+        anp_lists_truncate(perf, perf->count);
     return result;
 }
 
-static int open_lane(struct anp_perf *perf, const struct anp_column *column, bool topdown,
-                     bool crowded)
+static int open_list(struct anp_perf *perf, const struct anp_column *column, bool topdown,
+                     bool other_sets_run)
 {
-    if (anp_grow(&perf->lanes, perf->lane_count, sizeof *perf->lanes) < 0)
+    if (anp_grow(&perf->lists, perf->list_count, sizeof *perf->lists) < 0)
         return ANYPAPI_ENOMEM;
 
-    struct anp_lane *lane = &perf->lanes[perf->lane_count++];
-    *lane = (struct anp_lane){
+    struct anp_group_list *list = &perf->lists[perf->list_count++];
+    *list = (struct anp_group_list){
         .first_term = column->term,
         .first_column = (uint32_t)perf->count,
         .kinds = 1,
@@ -300,10 +301,10 @@ static int open_lane(struct anp_perf *perf, const struct anp_column *column, boo
         .hardware = column->term->source != ANP_SOFTWARE && column->term->source != ANP_PROBE,
     };
 
-    const int result = lay_out_groups(&perf->request, lane);
+    const int result = lay_out_groups(&perf->request, list);
     if (result == 0)
-        return join_lane(perf, lane, crowded);
-    anp_lanes_truncate(perf, perf->count);
+        return join_list(perf, list, other_sets_run);
+    anp_lists_truncate(perf, perf->count);
     return result;
 }
 
@@ -313,21 +314,21 @@ static bool count_same_modes(const struct anp_term *a, const struct anp_term *b)
            a->exclude_guest == b->exclude_guest;
 }
 
-int anp_lanes_add(struct anp_perf *perf, const struct anp_column *column, bool crowded)
+int anp_lists_add(struct anp_perf *perf, const struct anp_column *column, bool other_sets_run)
 {
     const int topdown = anp_is_topdown(column->term);
 
     if (topdown < 0)
         return topdown;
-    for (uint32_t i = 0; i < perf->lane_count; i++) {
-        struct anp_lane *lane = &perf->lanes[i];
-        const bool takes_turns = perf->request.multiplex && lane->hardware;
+    for (uint32_t i = 0; i < perf->list_count; i++) {
+        struct anp_group_list *list = &perf->lists[i];
+        const bool takes_turns = perf->request.multiplex && list->hardware;
 
-        if (!share_pmu(lane, column->term) || lane->topdown != topdown ||
-            (takes_turns && column->braces && lane->braces != column->braces))
+        if (!share_pmu(list, column->term) || list->topdown != topdown ||
+            (takes_turns && column->braces && list->braces != column->braces))
             continue;
         /* The kernel would give it the leader's modes without a word. */
-        if (topdown && !count_same_modes(lane->first_term, column->term)) {
+        if (topdown && !count_same_modes(list->first_term, column->term)) {
             if (takes_turns)
                 continue;
             return anp_fail(
@@ -336,9 +337,9 @@ int anp_lanes_add(struct anp_perf *perf, const struct anp_column *column, bool c
                 "Make them the same, or turn on multiplexing (ANYPAPI_MULTIPLEX).");
         }
 
-        const int result = join_lane(perf, lane, crowded);
+        const int result = join_list(perf, list, other_sets_run);
         if (result != ANYPAPI_ECONFLICT || !takes_turns || column->braces)
             return result;
     }
-    return open_lane(perf, column, topdown, crowded);
+    return open_list(perf, column, topdown, other_sets_run);
 }

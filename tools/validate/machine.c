@@ -24,23 +24,23 @@ static size_t cache_number(int cpu, int index, const char *name)
     return strtoul(cache_fact(cpu, index, name, value), NULL, 10);
 }
 
-static void read_caches(struct bench *bench)
+static void read_caches(struct machine *machine)
 {
     size_t level;
 
-    for (int index = 0; (level = cache_number(bench->cpu, index, "level")) > 0; index++) {
-        const size_t bytes = cache_number(bench->cpu, index, "size") << 10;
-        const size_t line = cache_number(bench->cpu, index, "coherency_line_size");
+    for (int index = 0; (level = cache_number(machine->cpu, index, "level")) > 0; index++) {
+        const size_t bytes = cache_number(machine->cpu, index, "size") << 10;
+        const size_t line = cache_number(machine->cpu, index, "coherency_line_size");
         char type[VALUE_BYTES];
 
-        if (strcmp(cache_fact(bench->cpu, index, "type", type), "Instruction") == 0) {
+        if (strcmp(cache_fact(machine->cpu, index, "type", type), "Instruction") == 0) {
             if (level == 1)
-                bench->code_cache = bytes;
+                machine->code_cache = bytes;
         } else if (level <= CACHE_LEVELS) {
-            bench->data_cache[level - 1] = bytes;
+            machine->data_cache[level - 1] = bytes;
         }
-        if (line > bench->line)
-            bench->line = line;
+        if (line > machine->line)
+            machine->line = line;
     }
 }
 
@@ -58,31 +58,31 @@ static bool stay_on(int cpu)
     return pinned;
 }
 
-static bool take_simulated_caches(struct bench *bench)
+static bool take_simulated_caches(struct machine *machine)
 {
     struct anp_sim_geometry geometry;
 
     if (!sim_geometry(&geometry))
         return false;
-    bench->simulated = true;
-    bench->backend = ANYPAPI_BACKEND_SIM;
-    bench->code_cache = geometry.caches[ANP_SIM_I1].bytes;
-    bench->data_cache[0] = geometry.caches[ANP_SIM_D1].bytes;
-    bench->data_cache[CACHE_LEVELS - 1] = geometry.caches[ANP_SIM_LL].bytes;
-    bench->line = geometry.caches[ANP_SIM_D1].line_bytes;
+    machine->simulated = true;
+    machine->backend = ANYPAPI_BACKEND_SIM;
+    machine->code_cache = geometry.caches[ANP_SIM_I1].bytes;
+    machine->data_cache[0] = geometry.caches[ANP_SIM_D1].bytes;
+    machine->data_cache[CACHE_LEVELS - 1] = geometry.caches[ANP_SIM_LL].bytes;
+    machine->line = geometry.caches[ANP_SIM_D1].line_bytes;
     for (size_t i = 0; i < ANP_SIM_LEVELS; i++)
-        if (geometry.caches[i].line_bytes != bench->line)
+        if (geometry.caches[i].line_bytes != machine->line)
             return cli_fail("the workloads need simulated caches whose lines have one size.");
     return true;
 }
 
-bool bench_set_up(struct bench *bench, uint32_t backend)
+bool machine_set_up(struct machine *machine, uint32_t backend)
 {
-    *bench = (struct bench){.backend = backend, .cpu = sched_getcpu(), .line = USUAL_LINE};
+    *machine = (struct machine){.backend = backend, .cpu = sched_getcpu(), .line = USUAL_LINE};
     if (sim_is_wanted(backend))
-        return take_simulated_caches(bench);
-    if (bench->cpu < 0 || !stay_on(bench->cpu))
+        return take_simulated_caches(machine);
+    if (machine->cpu < 0 || !stay_on(machine->cpu))
         return cli_fail("cannot keep the workloads on one CPU: %s.", strerror(errno));
-    read_caches(bench);
+    read_caches(machine);
     return true;
 }
