@@ -118,19 +118,25 @@ static int apply_options(const struct anp_request *request, struct anp_event_set
 
     if (result < 0)
         return anp_papi_fail(result, "use its component");
-    if (set->rises && request->cpu >= 0 && (result = attach_to_cpu(set, request->cpu)) < 0)
+    if (set->rises && request->cpu >= 0)
+        result = attach_to_cpu(set, request->cpu);
+    if (result < 0)
         return anp_papi_fail(result, "attach to a CPU");
-    if (set->thread && (result = anp_papi.attach(set->handle, (unsigned long)set->thread)) < 0)
+    if (set->thread)
+        result = anp_papi.attach(set->handle, (unsigned long)set->thread);
+    if (result < 0)
         return anp_papi_fail(result, "attach to a thread");
-    if (set->component == 0 && request->inherit &&
-        (result = set_simple_option(set, RP_OPT_INHERIT, 1)) < 0)
+    if (set->component == 0 && request->inherit)
+        result = set_simple_option(set, RP_OPT_INHERIT, 1);
+    if (result < 0)
         return anp_papi_fail(result, "count children");
     set->has_domain = set_domain(set, request->domain);
-    if (set->component == 0 && request->multiplex &&
-        ((result = anp_papi.multiplex_init()) < 0 ||
-         (result = anp_papi.set_multiplex(set->handle)) < 0))
-        return anp_papi_fail(result, "multiplex");
-    return 0;
+    if (set->component != 0 || !request->multiplex)
+        return 0;
+    result = anp_papi.multiplex_init();
+    if (result >= 0)
+        result = anp_papi.set_multiplex(set->handle);
+    return result < 0 ? anp_papi_fail(result, "multiplex") : 0;
 }
 
 static int make_set(struct anp_papi_counters *papi, int component, pid_t thread)

@@ -17,6 +17,8 @@ static int open_counters(const struct anp_request *request, struct anp_counters 
     if (thread_bytes)
         perf->request.threads = memcpy(perf + 1, request->threads, thread_bytes);
     perf->awaits_exec = request->start_on_exec;
+    if (request->counts_caller && request->inherit)
+        anp_perf_note_older_threads(perf);
     *counters = &perf->head;
     return 0;
 }
@@ -25,9 +27,9 @@ static void unpark(struct anp_counters *counters)
 {
     struct anp_perf *perf = anp_perf_of(counters);
 
-    if (!perf->enabled)
+    if (perf->state != ANP_GROUPS_ENABLED)
         return;
-    perf->enabled = false;
+    perf->state = ANP_GROUPS_DISABLED;
     (void)anp_perf_check(perf);
     (void)anp_perf_switch(perf, false);
 }
@@ -88,7 +90,8 @@ static void commit(struct anp_counters *counters)
         perf->weighs_times |= perf->lists[i].kinds > 1;
     }
     perf->parks = may_park(perf);
-    perf->settled = !perf->has_run;
+    if (perf->state != ANP_GROUPS_ENABLED)
+        perf->state = perf->has_run ? ANP_GROUPS_DISABLED : ANP_GROUPS_SETTLED;
     counters->parks_hardware = perf->parks && counters->uses_hardware;
     anp_software_prepare(perf);
     anp_perf_choose_hot_path(perf);
@@ -107,6 +110,7 @@ static void close_counters(struct anp_counters *counters)
     free(perf->columns);
     free(perf->base);
     free(perf->stopped_totals);
+    free(perf->older_threads);
     free(perf);
 }
 
@@ -118,7 +122,7 @@ static void abandon(struct anp_counters *counters)
         for (uint32_t k = 0; k < perf->lists[i].group_count; k++)
             anp_group_forget_pages(&perf->lists[i].groups[k]);
     anp_software_forget_pages(perf);
-    perf->enabled = false;
+    perf->state = ANP_GROUPS_DISABLED;
     close_counters(counters);
 }
 
@@ -152,7 +156,7 @@ static bool pause_counters(struct anp_counters *counters, bool paused)
     struct anp_perf *perf = anp_perf_of(counters);
 
     perf->paused = paused;
-    if (!perf->enabled)
+    if (perf->state != ANP_GROUPS_ENABLED)
         return true;
 
     const uint64_t begin = perf->weighs_times ? anp_sys_nanoseconds() : 0;

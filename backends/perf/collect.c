@@ -6,7 +6,7 @@
 
 static int fail_lost(const struct anp_perf *perf, const struct anp_group_list *list)
 {
-    if (list->hardware && perf->request.kind)
+    if (perf->request.kind)
         return anp_fail_signal_safe(
             ANYPAPI_ELOST, list->first_term->name,
             "its set counts on one kind of core only, and the thread has run "
@@ -19,16 +19,20 @@ static int fail_lost(const struct anp_perf *perf, const struct anp_group_list *l
             "program, or on a kind of core where the thread could not run when "
             "the set was opened. Start it again, or turn on multiplexing "
             "(ANYPAPI_MULTIPLEX) for estimates.");
-    if (!list->hardware)
-        return anp_fail_signal_safe(
-            ANYPAPI_ELOST, list->first_term->name,
-            "the kernel's mapped pages missed some of its set's events. Start "
-            "or reset the set, which is read by system call from now on.");
     return anp_fail_signal_safe(
         ANYPAPI_ELOST, list->first_term->name,
         "its set lost the counters for part of the run, to another set or to "
         "another program. Stop that one, or turn on multiplexing "
         "(ANYPAPI_MULTIPLEX) for estimates.");
+}
+
+static int fail_wrong_pages(const struct anp_perf *perf)
+{
+    const uint32_t column = perf->software->group->members[0].column;
+
+    return anp_fail_signal_safe(ANYPAPI_ELOST, perf->columns[column].term->name,
+                                "the kernel's mapped pages missed some of its set's events. Start "
+                                "or reset the set, which is read by system call from now on.");
 }
 
 int anp_perf_fail(const struct anp_perf *perf, int error)
@@ -168,7 +172,8 @@ static const struct anp_group_list *check_coverage(const struct anp_perf *perf,
 
 static int disable(struct anp_perf *perf)
 {
-    perf->enabled = perf->awaits_exec = false;
+    perf->state = ANP_GROUPS_DISABLED;
+    perf->awaits_exec = false;
     return anp_perf_switch(perf, false);
 }
 
@@ -196,10 +201,15 @@ static int read_afresh(struct anp_perf *perf, enum anp_reader reader, uint64_t *
 {
     int result = anp_read_lists(perf, reader, totals, readings);
 
-    if (result == ANP_EVICTED && (result = anp_perf_switch(perf, true)) == 0)
-        result = anp_read_lists(perf, reader, totals, readings);
-    if (result != ANP_EVICTED)
+    if (result == ANP_EVICTED) {
+        result = anp_perf_switch(perf, true);
+        if (result == 0)
+            result = anp_read_lists(perf, reader, totals, readings);
+    }
+    if (result != ANP_EVICTED) {
         perf->evicted = NULL;
+        perf->pages_were_wrong = false;
+    }
     return result;
 }
 
@@ -219,10 +229,14 @@ int anp_perf_collect(struct anp_counters *counters, unsigned how, int64_t *count
     uint64_t totals[perf->count + 1];
     struct anp_reading readings[perf->list_count + 1];
     const bool awaited_exec = perf->awaits_exec;
-    const int result = how & ANP_STOP          ? read_and_stop(perf, reader, totals, readings)
-                       : how & ANP_FORGET_LOSS ? read_afresh(perf, reader, totals, readings)
-                                               : anp_read_lists(perf, reader, totals, readings);
+    int result;
 
+    if (how & ANP_STOP)
+        result = read_and_stop(perf, reader, totals, readings);
+    else if (how & ANP_FORGET_LOSS)
+        result = read_afresh(perf, reader, totals, readings);
+    else
+        result = anp_read_lists(perf, reader, totals, readings);
     if (result < 0) {
         anp_clear_counts(counts, perf->count);
         return anp_perf_fail(perf, result);
@@ -234,16 +248,16 @@ int anp_perf_collect(struct anp_counters *counters, unsigned how, int64_t *count
         perf->evicted ? perf->evicted : check_coverage(perf, readings, times);
     for (size_t i = 0; i < perf->count; i++)
         counts[i] = (int64_t)(totals[i] - perf->base[i]);
-    if (how & ANP_FORGET_LOSS)
-        loser = NULL;
-    if (!loser && (how & ANP_RESTART))
+
+    const bool is_whole = (how & ANP_FORGET_LOSS) || (!loser && !perf->pages_were_wrong);
+    if (is_whole && (how & ANP_RESTART))
         rebase(perf, totals, readings);
-    if (reader != ANP_OTHER_THREAD && perf->enabled)
+    if (reader != ANP_OTHER_THREAD && perf->state == ANP_GROUPS_ENABLED)
         anp_software_note_call(perf);
-    if (!loser)
+    if (is_whole)
         return 0;
     anp_clear_counts(counts, perf->count);
-    return fail_lost(perf, loser);
+    return loser ? fail_lost(perf, loser) : fail_wrong_pages(perf);
 }
 
 int anp_perf_take_base(struct anp_perf *perf, enum anp_reader reader)

@@ -35,6 +35,25 @@ struct anp_group_list {
     bool hardware; /* its events wait for counters, as software events and probes do not */
 };
 
+/*
+ * The state of a set's groups in the kernel. A set is parked if they are enabled while it is
+ * stopped.
+ *
+ *   From       By                                          To
+ *   settled    a start                                     enabled
+ *   settled    a change to the set, once they have run     disabled
+ *   disabled   a start                                     enabled
+ *   disabled   a change to the set, if they have never run settled
+ *   enabled    a stop that parks                           enabled
+ *   enabled    the hot path's stop that does not park      settled
+ *   enabled    any other stop, unparking, a failed start   disabled
+ */
+enum anp_group_state {
+    ANP_GROUPS_DISABLED, /* a start must read where they stand */
+    ANP_GROUPS_SETTLED, /* disabled, and they stand at `stopped_totals` */
+    ANP_GROUPS_ENABLED
+};
+
 struct anp_perf {
     struct anp_counters head;
     /* On the hot path: those of the group of hardware events, or else of the only group. */
@@ -48,21 +67,24 @@ struct anp_perf {
         is_caching_fields; /* a signal handler that finds this set leaves the cached fields alone */
     bool paused; /* around an overflow callback */
     bool parks;
-    bool enabled; /* in the kernel, so also while parked */
-    bool settled; /* a start need not read the counters */
+    uint8_t state; /* an anp_group_state */
     bool has_run; /* in a start or a trial; until then every count and time is 0 */
     bool awaits_exec;
-    /* A pinned group list that was found off its counters, one whose pages were wrong, or NULL. */
-    const struct anp_group_list *evicted;
+    const struct anp_group_list
+        *evicted; /* a pinned one that was found off its counters; or NULL */
+    bool pages_were_wrong; /* the software events' mapped counts have missed some in this run */
     /* Groups are switched one by one. Where their times are weighed against each other, a moment in
      * which only some were enabled would distort them, so the set is read while all are. */
     bool weighs_times;
-    uint64_t *stopped_totals; /* by column, once `settled`: where the disabled counters stand */
+    uint64_t *stopped_totals; /* by column, once settled: where the disabled counters stand */
     uint32_t list_count;
     uint32_t parkable_count; /* the columns before the first that must not be left enabled */
     struct anp_group_list *lists;
     struct anp_column *columns;
     struct anp_request request;
+    /* If the caller's children inherit: the threads that were there before the counters, sorted. */
+    pid_t *older_threads;
+    size_t older_count;
 };
 
 static inline struct anp_perf *anp_perf_of(struct anp_counters *counters)
@@ -113,6 +135,9 @@ int anp_perf_fail(const struct anp_perf *perf, int error);
 /* start.c */
 
 int anp_perf_start(struct anp_counters *counters);
+
+/* Before the counters of a set that counts its caller and inherits are opened. */
+void anp_perf_note_older_threads(struct anp_perf *perf);
 
 /* Just after an enable: disables the set again and fails, unless it got its counters. */
 int anp_perf_confirm_start(struct anp_perf *perf);

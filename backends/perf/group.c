@@ -12,9 +12,14 @@ enum { MISMATCH_RETRIES = 100000 };
 
 bool anp_member_is_ours(struct anp_member *member)
 {
-    if (member->fd >= 0 && anp_sys_id(member->fd) != member->id)
-        member->fd = ~member->fd;
-    return member->fd >= 0 || member->fd == ANP_HELD_BY_PAGE;
+    const int fd = member->fd;
+
+    if (fd >= 0 && anp_sys_id(fd) != member->id) {
+        member->closed_fd = fd;
+        member->holder = ANP_CLOSED_BY_PROGRAM;
+        member->fd = -1;
+    }
+    return member->holder != ANP_CLOSED_BY_PROGRAM;
 }
 
 int anp_group_check(const struct anp_group *group)
@@ -26,11 +31,13 @@ static int open_member(const struct anp_group *group, struct perf_event_attr *at
                        enum anp_lifetime lifetime)
 {
     const int leader = group->count == 0 ? -1 : group->members[0].fd;
-    int fd = anp_sys_open(attr, group->thread, group->cpu, leader, lifetime);
+    const int fd = anp_sys_open(attr, group->thread, group->cpu, leader, lifetime);
 
-    if (fd == -ENOENT && group->core_type && (fd = anp_use_arm_code(attr, group->core_type)) == 0)
-        fd = anp_sys_open(attr, group->thread, group->cpu, leader, lifetime);
-    return fd;
+    if (fd != -ENOENT || !group->core_type)
+        return fd;
+
+    const int result = anp_use_arm_code(attr, group->core_type);
+    return result < 0 ? result : anp_sys_open(attr, group->thread, group->cpu, leader, lifetime);
 }
 
 /* Leaves the member without a page if the kernel refuses the mapping. */
@@ -42,7 +49,8 @@ static int hold_by_page(const struct anp_group *group, struct perf_event_attr *a
     if (fd < 0)
         return fd;
     member->page = anp_sys_map(fd, 1);
-    member->fd = ANP_HELD_BY_PAGE;
+    member->fd = -1;
+    member->holder = ANP_HELD_BY_PAGE;
     anp_sys_close(fd);
     return 0;
 }
@@ -53,6 +61,7 @@ static int hold_by_descriptor(const struct anp_group *group, struct perf_event_a
     member->fd = open_member(group, attr, ANP_KEPT);
     if (member->fd < 0)
         return member->fd;
+    member->holder = ANP_HELD_BY_DESCRIPTOR;
     member->id = anp_sys_id(member->fd);
     member->page = wants_page ? anp_sys_map(member->fd, 1) : NULL;
     return 0;
@@ -109,8 +118,8 @@ void anp_group_truncate(struct anp_group *group, uint32_t column)
             return;
         unmap_member(group, last);
         if (!anp_member_is_ours(last))
-            anp_forget_descriptor(~last->fd);
-        else if (last->fd != ANP_HELD_BY_PAGE)
+            anp_forget_descriptor(last->closed_fd);
+        else if (last->holder == ANP_HELD_BY_DESCRIPTOR)
             anp_sys_close(last->fd);
         group->count--;
     }
@@ -148,7 +157,9 @@ int anp_group_read(const struct anp_group *group, uint64_t *values)
     for (uint32_t i = 0; i < group->count; i++)
         if (!anp_member_is_ours(&group->members[i]))
             return ANP_CLOSED;
-    return got < 0 ? (int)got : got == 0 ? ANP_EVICTED : -ENODATA;
+    if (got < 0)
+        return (int)got;
+    return got == 0 ? ANP_EVICTED : -ENODATA;
 }
 
 static bool read_member(const struct anp_group *group, anp_page *page, bool is_on, uint64_t *count)
@@ -192,5 +203,7 @@ enum anp_place anp_group_read_pages(const struct anp_group *group, uint64_t *val
             *age = anp_page_age(leader, anp_arch_ticks());
         ANP_PAGE_FENCE();
     } while (leader->lock != lock);
-    return !is_readable ? ANP_UNREADABLE : is_on ? ANP_ON_COUNTERS : ANP_OFF_COUNTERS;
+    if (!is_readable)
+        return ANP_UNREADABLE;
+    return is_on ? ANP_ON_COUNTERS : ANP_OFF_COUNTERS;
 }

@@ -9,15 +9,20 @@
 /* The column of a member that is there only for its times, or to lead. */
 #define ANP_NO_COLUMN UINT32_MAX
 
-/* In place of a descriptor. A mapping keeps its event open, and only the leader is ever called. */
-#define ANP_HELD_BY_PAGE INT32_MIN
-
-/* A page's lock is even whenever its thread can look at it. */
+/* A page's lock is even whenever its thread can look at it. Keeping "nothing is cached" in the
+ * cached lock itself saves the hot path a comparison. */
 #define ANP_NO_LOCK 1
 
 /* Whether new members get a page. Without one, for whatever reason, the group is read by system
  * call. Pages that are on trial may be taken away again. */
 enum anp_mapping { ANP_UNMAPPED, ANP_MAPPED_ON_TRIAL, ANP_MAPPED_FOR_GOOD };
+
+/* What keeps a member's event open. */
+enum anp_holder {
+    ANP_HELD_BY_DESCRIPTOR,
+    ANP_HELD_BY_PAGE, /* it needs no descriptor, as only the leader is ever called */
+    ANP_CLOSED_BY_PROGRAM
+};
 
 struct anp_member {
     anp_page *page; /* NULL unless it is a counter that can be read in user space */
@@ -26,7 +31,9 @@ struct anp_member {
     uint64_t offset;
     uint32_t lock, index, spare_bits;
     uint32_t column;
-    int fd; /* with its bits inverted once the program has closed it, so that calls on it fail */
+    int fd; /* -1 unless it is held by its descriptor, so that calls on it fail */
+    int closed_fd; /* what that was before the program closed it */
+    enum anp_holder holder;
     uint64_t id; /* anp_sys_id() */
 };
 

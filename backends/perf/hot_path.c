@@ -236,7 +236,7 @@ ANP_ALWAYS_INLINE int start_parked_by(int way, struct anp_counters *counters)
 {
     struct anp_perf *perf = anp_perf_of(counters);
 
-    if (ANP_LIKELY(perf->enabled) &&
+    if (ANP_LIKELY(perf->state == ANP_GROUPS_ENABLED) &&
         (take(perf, NULL, way, TO_BASE) || take_afresh(perf, NULL, way)))
         return 0;
     return anp_perf_start(counters);
@@ -282,14 +282,14 @@ static int start_by_ioctl(struct anp_counters *counters)
     struct anp_perf *perf = anp_perf_of(counters);
     const struct anp_member *leader = perf->members;
 
-    if (ANP_LIKELY(perf->settled))
+    if (ANP_LIKELY(perf->state == ANP_GROUPS_SETTLED))
         for (size_t i = 0; i < perf->count; i++)
             perf->base[i] = perf->stopped_totals[i];
-    else if (perf->evicted || anp_perf_check(perf) < 0 ||
+    else if (perf->evicted || perf->pages_were_wrong || anp_perf_check(perf) < 0 ||
              anp_perf_take_base(perf, ANP_OWNER_BY_CALLS) < 0)
         return anp_perf_start(counters);
-    perf->settled = false;
-    perf->enabled = perf->has_run = true;
+    perf->state = ANP_GROUPS_ENABLED;
+    perf->has_run = true;
     if (ANP_UNLIKELY(anp_sys_ioctl(leader->fd, PERF_EVENT_IOC_ENABLE, NULL) < 0))
         return anp_perf_start(counters);
     if (ANP_LIKELY(leader->page && leader->page->index) || !counters->uses_hardware)
@@ -313,8 +313,7 @@ static int stop_by_ioctl(struct anp_counters *counters, int64_t *counts)
     /* The base stays until the next start, for a signal handler that reads meanwhile. */
     for (size_t i = 0; i < perf->count; i++)
         perf->stopped_totals[i] = perf->base[i] + (uint64_t)counts[i];
-    perf->enabled = false;
-    perf->settled = true;
+    perf->state = ANP_GROUPS_SETTLED;
     return 0;
 }
 
@@ -342,9 +341,9 @@ static const struct anp_counters *choose_calls(struct anp_perf *perf)
     perf->members_end = perf->members + list->groups->count;
     if (perf->list_count == 2)
         return has_counter_pages && has_mapped_counts ? &by_both : &generally;
-    return has_counter_pages   ? &by_counter_pages
-           : has_mapped_counts ? &by_mapped_counts
-                               : &by_syscall;
+    if (has_counter_pages)
+        return &by_counter_pages;
+    return has_mapped_counts ? &by_mapped_counts : &by_syscall;
 }
 
 /* This may run in a signal handler. Each call is right by itself, so a mixture does no harm. */

@@ -50,10 +50,17 @@ static int fail_paranoid(int32_t level, const char *what, int needed, const char
                     level, what, needed, capability_name);
 }
 
+static int highest_level_for(const struct perf_event_attr *attr, const struct anp_group *group)
+{
+    if (group->cpu >= 0)
+        return 0;
+    return attr->exclude_kernel ? 2 : 1;
+}
+
 static int explain_permission(const struct perf_event_attr *attr, const struct anp_group *group)
 {
     const int32_t level = anp_paranoid_level();
-    const int needed = group->cpu >= 0 ? 0 : attr->exclude_kernel ? 2 : 1;
+    const int needed = highest_level_for(attr, group);
     const bool refuses_all = refuses_user_mode();
 
     /* The check that those kernels add does not accept CAP_PERFMON. */

@@ -267,6 +267,7 @@ void anp_software_release(struct anp_perf *perf, bool closing)
     unmap_counts(perf, closing);
     free(perf->software);
     perf->software = NULL;
+    perf->pages_were_wrong = false;
     perf->calls_left = 0;
 }
 
@@ -400,7 +401,7 @@ static uint64_t raise_clock(struct anp_software *software, uint64_t count)
 
 static bool is_counting(const struct anp_perf *perf)
 {
-    return perf->enabled && !perf->paused;
+    return perf->state == ANP_GROUPS_ENABLED && !perf->paused;
 }
 
 static void publish_baseline(struct anp_software *software, uint32_t lock)
@@ -468,7 +469,7 @@ static int call_and_compare(struct anp_perf *perf, uint64_t *values)
         software->tick_length ? anp_ticks_to_nanoseconds(ticks, software->tick_length) : ticks;
     if (!pages_agree(perf, before, values + ANP_READ_HEADER)) {
         software->is_trusted = false;
-        perf->evicted = software_list(perf);
+        perf->pages_were_wrong = true;
         anp_perf_choose_hot_path(perf);
         rings_distrust();
     } else if (taken < LONGEST_CALL_NS && is_counting(perf)) {

@@ -70,7 +70,7 @@ static inline void anp_software_note_call(struct anp_perf *perf)
 }
 
 /* anp_group_read(). For the owner it also sets a baseline, and compares the pages with the kernel's
- * counts. If they differ, it sets perf->evicted, and the pages are not used again. */
+ * counts. If they differ, it sets perf->pages_were_wrong, and the pages are not used again. */
 int anp_software_call(struct anp_perf *perf, bool by_owner, uint64_t *values);
 
 /* For the owner, after anp_software_refresh() has failed. False if it takes anp_software_call(). */

@@ -13,7 +13,7 @@
 
 static int give_up(struct anp_perf *perf, int result)
 {
-    perf->enabled = false;
+    perf->state = ANP_GROUPS_DISABLED;
     (void)anp_perf_switch(perf, false);
     return result;
 }
@@ -78,6 +78,28 @@ static void wait_for_copying(const struct anp_perf *perf, pid_t thread)
     }
 }
 
+static int by_id(const void *left, const void *right)
+{
+    return *(const pid_t *)left - *(const pid_t *)right;
+}
+
+/* Without the list, a start waits for every thread. */
+void anp_perf_note_older_threads(struct anp_perf *perf)
+{
+    const int count = anp_list_threads(perf->request.process, &perf->older_threads);
+
+    perf->older_count = count > 0 ? (size_t)count : 0;
+    if (count > 0)
+        qsort(perf->older_threads, perf->older_count, sizeof(pid_t), by_id);
+}
+
+/* Such a thread has no copy of the counters, and so passes none on. */
+static bool is_older_than_counters(const struct anp_perf *perf, pid_t thread)
+{
+    return perf->older_count > 0 &&
+           bsearch(&thread, perf->older_threads, perf->older_count, sizeof thread, by_id);
+}
+
 /* Returns how many threads it waited for, or a negative errno. */
 static int wait_for_threads(const struct anp_perf *perf)
 {
@@ -89,13 +111,16 @@ static int wait_for_threads(const struct anp_perf *perf)
     const pid_t caller = anp_caller_id();
     const int count = anp_list_threads(perf->request.process, &threads);
     for (int i = 0; i < count; i++) {
-        if (threads[i] != caller)
-            wait_for_copying(perf, threads[i]);
-        others += threads[i] != caller;
+        if (threads[i] == caller || is_older_than_counters(perf, threads[i]))
+            continue;
+        wait_for_copying(perf, threads[i]);
+        others++;
     }
     anp_unlock();
     free(threads);
-    return count == -ENOENT ? 0 : count < 0 ? count : others;
+    if (count == -ENOENT)
+        return 0;
+    return count < 0 ? count : others;
 }
 
 static bool may_count_other_processes(const struct anp_request *request)
@@ -136,24 +161,31 @@ static bool may_have_unfinished_children(const struct anp_perf *perf)
            !anp_in_callback();
 }
 
+/* An evicted group cannot be read until it has been enabled. */
+static int take_base_after_eviction(struct anp_perf *perf)
+{
+    int result = anp_perf_switch(perf, true);
+
+    if (result == 0)
+        result = anp_perf_switch(perf, false);
+    return result == 0 ? anp_perf_take_base(perf, ANP_OWNER_BY_CALLS) : result;
+}
+
 int anp_perf_start(struct anp_counters *counters)
 {
     struct anp_perf *perf = anp_perf_of(counters);
-    const bool parked = perf->parks && perf->enabled;
+    const bool parked = perf->parks && perf->state == ANP_GROUPS_ENABLED;
     const bool has_unfinished_children = may_have_unfinished_children(perf);
     const bool base_comes_last = parked || perf->weighs_times || has_unfinished_children;
     int result = anp_perf_check(perf);
 
     if (result == 0 && !base_comes_last)
         result = anp_perf_take_base(perf, ANP_OWNER_BY_CALLS);
-    /* An evicted group cannot be read until it has been enabled. */
-    if (result == ANP_EVICTED && (result = anp_perf_switch(perf, true)) == 0 &&
-        (result = anp_perf_switch(perf, false)) == 0)
-        result = anp_perf_take_base(perf, ANP_OWNER_BY_CALLS);
-    perf->settled = false;
+    if (result == ANP_EVICTED)
+        result = take_base_after_eviction(perf);
     perf->has_run = true;
     if (result == 0 && !parked) {
-        perf->enabled = true;
+        perf->state = ANP_GROUPS_ENABLED;
         result = anp_perf_switch(perf, true);
     }
     if (result == 0 && base_comes_last) {
@@ -163,6 +195,7 @@ int anp_perf_start(struct anp_counters *counters)
     }
     if (ANP_LIKELY(result == 0)) {
         perf->evicted = NULL;
+        perf->pages_were_wrong = false;
         counters->lacks_exec = perf->awaits_exec;
         return perf->head.uses_hardware ? anp_perf_confirm_start(perf) : 0;
     }

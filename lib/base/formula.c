@@ -196,10 +196,14 @@ static bool combine(char operation, double *left, double right)
 {
     if (operation == '/' && right == 0)
         return false;
-    *left = operation == '+'   ? *left + right
-            : operation == '-' ? *left - right
-            : operation == '*' ? *left * right
-                               : *left / right;
+    if (operation == '+')
+        *left += right;
+    else if (operation == '-')
+        *left -= right;
+    else if (operation == '*')
+        *left *= right;
+    else
+        *left /= right;
     return isfinite(*left);
 }
 

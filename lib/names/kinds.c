@@ -56,7 +56,10 @@ int anp_write_out_sum(struct anp_event *event)
     for (size_t i = 0; i < event->term_count; i++) {
         const int64_t weight = event->terms[i].weight;
 
-        anp_text_add(&sum, "%s", weight < 0 ? (i ? " - " : "- ") : (i ? " + " : ""));
+        if (i > 0)
+            anp_text_add(&sum, weight < 0 ? " - " : " + ");
+        else if (weight < 0)
+            anp_text_add(&sum, "- ");
         if (weight != 1 && weight != -1)
             anp_text_add(&sum, "%" PRIu64 " * ", weight < 0 ? -(uint64_t)weight : (uint64_t)weight);
         anp_text_add(&sum, "%s", event->terms[i].name);

@@ -18,15 +18,22 @@ static bool are_modifiers(const char *letters, size_t count)
     return true;
 }
 
+/* 0 if the letter names none. */
+static uint8_t mode_of(char letter)
+{
+    if (letter == 'u')
+        return ANYPAPI_USER;
+    if (letter == 'k')
+        return ANYPAPI_KERNEL;
+    return letter == 'h' ? ANYPAPI_HYPERVISOR : 0;
+}
+
 bool anp_apply_modifiers(const char *letters, size_t count, struct anp_lookup *lookup)
 {
     if (count == 0 || !are_modifiers(letters, count))
         return false;
     for (size_t i = 0; i < count; i++) {
-        const uint8_t mode = letters[i] == 'u'   ? ANYPAPI_USER
-                             : letters[i] == 'k' ? ANYPAPI_KERNEL
-                             : letters[i] == 'h' ? ANYPAPI_HYPERVISOR
-                                                 : 0;
+        const uint8_t mode = mode_of(letters[i]);
 
         if (mode && !lookup->has_modifiers)
             lookup->domain &= ANYPAPI_IDLE;

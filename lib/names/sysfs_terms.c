@@ -195,11 +195,12 @@ static int set_term(const char *pmu, bool raw, char *name, const char *value_tex
     char format[TEXT_BYTES];
     uint64_t value = 1;
     const int index = config_index(name);
-    const int found = index >= 0 ? 1
-                      : pmu      ? find_file(pmu, "format", name, format)
-                      : raw      ? find_fixed_format(name, format)
-                                 : 0;
+    int found = index >= 0;
 
+    if (!found && pmu)
+        found = find_file(pmu, "format", name, format);
+    else if (!found && raw)
+        found = find_fixed_format(name, format);
     if (found < 0)
         return found;
     if (!found && find_general_term(name))

@@ -230,7 +230,8 @@ static int build_once(struct anp_binding *binding, const struct anp_plan *plan, 
     int result = anp_request_for(plan->options, &request, &binding->target_start_time);
 
     request.kind = binding->kind;
-    request.start_on_exec &= !plan->has_started;
+    if (plan->has_started)
+        request.start_on_exec = false;
     for (size_t i = 0; i < plan->count; i++)
         if (plan->slots[i].callback)
             request.parking = ANP_PARK_NOTHING;

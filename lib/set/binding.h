@@ -23,7 +23,8 @@ struct anp_slot {
     double fraction; /* what the latest count lacks of a formula's value; NaN if that has none */
     float past_coverage; /* of what `offset` holds */
     uint16_t braces; /* numbers the pair of braces that it was listed in; else 0 */
-    uint8_t past_status;
+    bool has_past; /* `offset` holds what earlier counters counted, or missed */
+    uint8_t past_status; /* the anypapi_status of that */
 };
 
 /* What a set is to be: its own events and options, or those that a change proposes. */

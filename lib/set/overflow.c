@@ -176,15 +176,18 @@ struct anp_handler_entry {
     atomic_bool taken;
 };
 
-const char anp_overflow_left_disabled[] =
-    "its counters could not be enabled again after an overflow "
-    "callback. Stop the set and start it again.";
+static void note_left_disabled(anypapi_set *set)
+{
+    set->lost = "its counters could not be enabled again after an overflow callback. Stop the set "
+                "and start it again.";
+    set->is_left_disabled = true;
+}
 
 static void pause_counting(anypapi_set *set, bool paused)
 {
     if (set->binding.backend->pause && set->binding.counters &&
         !set->binding.backend->pause(set->binding.counters, paused) && !paused)
-        set->lost = anp_overflow_left_disabled;
+        note_left_disabled(set);
 }
 
 static bool tells_its_overflows(const anypapi_set *set, size_t index)
@@ -287,13 +290,13 @@ static void spoil_unpaused_sets(const struct anp_thread *self)
 
         anypapi_set *set = atomic_load(&entry->armed);
         if (set && !set->binding.backend->pause)
-            set->lost = anp_overflow_left_disabled;
+            note_left_disabled(set);
         atomic_store(&entry->in_use, false);
     }
 }
 
 /* Also runs if a callback leaves by longjmp. */
-static void end_outside_read(void *data)
+static void end_handling(void *data)
 {
     struct handling *handling = data;
 
@@ -319,7 +322,7 @@ void anp_overflow_check(void *address, void *context)
     }
     anp_defer_overflows();
     self->in_handler = 1;
-    anp_cleanup_push(&cleanup, end_outside_read, &handling);
+    anp_cleanup_push(&cleanup, end_handling, &handling);
     for (struct anp_handler_entry *entry = atomic_load(&self->handler_entries); entry;
          entry = entry->next) {
         handling.entry = entry;

@@ -35,6 +35,7 @@ void anp_set_rebind(anypapi_set *set, const struct anp_binding *binding)
     adopt(set, binding);
 }
 
+/* Before any change. Also waits out a callback that stopped the set. */
 static int require_stopped(anypapi_set *set)
 {
     if (anp_set_runs(set))
@@ -224,7 +225,8 @@ static int remove_slot(anypapi_set *set, size_t index)
     anp_tally_fold(set);
     free_slot(&set->slots[index]);
     close_gap(set->slots, set->count--, index);
-    set->started_count -= index < set->started_count;
+    if (index < set->started_count)
+        set->started_count--;
     adopt(set, &binding);
     anp_overflow_tidy(set);
     return 0;
@@ -276,8 +278,10 @@ static int apply_options(anypapi_set *set, const anypapi_options *options)
     int result = set->count ? 0 : anp_check_target(options, &(uint64_t){0});
 
     plan.options = options;
-    plan.has_started &= options->target_id == set->options.target_id &&
-                        (set->options.flags & ANYPAPI_START_ON_EXEC);
+    /* Only an exec that the same target has been through already is not awaited again. */
+    if (options->target_id != set->options.target_id ||
+        !(set->options.flags & ANYPAPI_START_ON_EXEC))
+        plan.has_started = false;
     if (result == 0 && set->delivery)
         result = anp_overflow_check_options(options);
     if (result < 0)
@@ -375,10 +379,11 @@ static int replace_callback(anypapi_set *set, size_t index, struct anp_callback 
 static int add_callback(anypapi_set *set, size_t index, struct anp_callback wanted)
 {
     if (wanted.period <= 0 || wanted.period > INT64_MAX / 4 || wanted.timer_ns < 0)
-        return anp_fail(ANYPAPI_EINVAL,
-                        "the overflow period of \"%s\" must be from 1 to 2^61, and its timer not "
-                        "negative.",
-                        set->slots[index].name);
+        return anp_fail(
+            ANYPAPI_EINVAL,
+            "the overflow period of \"%s\" must be from 1 to 2^61 - 1, and its timer not "
+            "negative.",
+            set->slots[index].name);
 
     const int result = anp_overflow_check_options(&set->options);
     if (result < 0)

@@ -8,6 +8,18 @@
 #include <stdint.h>
 #include <time.h>
 
+/*
+ *   From      By                       To
+ *   stopped   a start or a resume      running
+ *   running   a stop                   stopped
+ *   running   the exit of its owner    ended
+ *   running   a fork, in the child     stopped, with its counts lost
+ *   ended     a stop                   stopped
+ *   ended     a start or a resume      running
+ *
+ * Whether the counts are lost does not depend on the state: see `lost`. What must hold between the
+ * fields of a set is written out in tests/random_calls/invariants.c, and checked there.
+ */
 enum anp_state {
     ANP_STOPPED,
     ANP_RUNNING,
@@ -20,7 +32,8 @@ struct anp_link {
     anypapi_set *next, **previous; /* `previous` is NULL while the set is not in the list */
 };
 
-/* Equal to no thread's record, nor to the NULL of a thread that has none. */
+/* Equal to no thread's record, nor to the NULL of a thread that has none. So one comparison tells
+ * the hot path both that it is open, and that it is open to the caller. */
 #define ANP_NOBODY ((struct anp_thread *)1)
 
 struct anypapi_set {
@@ -29,7 +42,7 @@ struct anypapi_set {
     _Atomic(struct anp_thread *) hot_reader, hot_starter;
     struct anp_binding binding;
     _Atomic(struct anp_thread *) owner; /* the thread that the counters count as their own */
-    atomic_int state;
+    atomic_int state; /* an anp_state */
     atomic_int outside_readers; /* other threads that are reading */
     uint32_t count;
     uint32_t started_count; /* the first so many events have been started */
@@ -39,6 +52,7 @@ struct anypapi_set {
     struct anp_delivery *delivery; /* NULL without overflow callbacks */
     struct anp_link links[ANP_LISTS];
     anypapi_options options;
+    bool is_left_disabled; /* by a callback, so the counts stay lost until the next start */
     bool adjusted; /* carried counts or offsets may be non-zero */
     bool parks_hardware;
     bool rebased_while_stopped; /* so a resume has no earlier run that a new event could miss */
@@ -60,7 +74,7 @@ static inline bool anp_set_is_unlisted(const anypapi_set *set)
     return set->binding.counters->uses_hardware && !set->links[ANP_COUNTER_HOLDERS].previous;
 }
 
-/* These need the lock. */
+/* set.c. These need the lock. */
 
 struct anp_plan anp_set_plan(const anypapi_set *set);
 
@@ -71,12 +85,11 @@ int anp_set_choose(anypapi_set *set, const struct anp_plan *plan, const struct a
 /* Takes over `binding`, whose first events are the set's, and keeps the counts so far. */
 void anp_set_rebind(anypapi_set *set, const struct anp_binding *binding);
 
-/* Before any change. Also waits out a callback that stopped the set. */
 int anp_set_require_index(const anypapi_set *set, size_t index);
 
 /*
- * A set's owner is the thread that its counters count as their own. When the owner exits, or the
- * process forks, the set gives up its counters. Everything here needs the lock.
+ * owner.c. A set's owner is the thread that its counters count as their own. When the owner exits,
+ * or the process forks, the set gives up its counters. Everything here needs the lock.
  */
 
 /* Every open set is listed, so that a forked child can let go of them all. */
@@ -95,7 +108,8 @@ void anp_unpark_others(const anypapi_set *keep);
 /* True if this thread runs a set besides `set`, which may be taking up counters. */
 bool anp_other_sets_run(const anypapi_set *set);
 
-/* From a backend's columns to a set's counts: carrying over, scaling, formulas and status. */
+/* tally.c: from a backend's columns to a set's counts: carrying over, scaling, formulas and status.
+ */
 
 /* The set's counts, given the current run's columns, which it overwrites. Async-signal-safe. */
 void anp_tally(anypapi_set *set, int64_t *columns, const struct anp_times *times, int64_t *counts);
@@ -127,7 +141,8 @@ uint64_t anp_tally_time_enabled(const anypapi_set *set);
 /* An anypapi_status, as of the latest tally. */
 int anp_tally_status(const anypapi_set *set, size_t index, double *coverage);
 
-/* Counting off the hot path: from any thread, with formulas, scaling, pinning and callbacks. */
+/* slow_start.c and slow_path.c count off the hot path: from any thread, with formulas, scaling,
+ * pinning and callbacks. */
 
 /* True if the backend's counts need no formula, scaling or offset. */
 bool anp_set_needs_no_tally(const anypapi_set *set);
@@ -177,7 +192,7 @@ ANP_ALWAYS_INLINE int anp_read_quickly(anypapi_set *set, int64_t *counts)
 }
 
 /*
- * Overflow callbacks. A signal, from a counter or a timer, only prompts a look at the counts: these
+ * overflow.c. A signal, from a counter or a timer, only prompts a look at the counts: these
  * decide which callbacks are due, so signals that merge or come late lose none.
  */
 
@@ -196,9 +211,6 @@ struct anp_delivery {
 
 /* In a signal handler: runs the callbacks that are due on this thread's sets. */
 void anp_overflow_check(void *address, void *context);
-
-/* A cause of lost counts. */
-extern const char anp_overflow_left_disabled[];
 
 int anp_overflow_check_options(const anypapi_options *options);
 

@@ -271,7 +271,7 @@ static int write_values(anypapi_set *set, const int64_t *values)
     int64_t counts[set->count + 1];
     bool taken[set->count + 1];
 
-    if (set->lost == anp_overflow_left_disabled && anp_set_runs(set))
+    if (set->is_left_disabled && anp_set_runs(set))
         return tally_now(set, 0, counts);
 
     int result = write_through(set, values, taken);
@@ -298,7 +298,7 @@ static int rebase(anypapi_set *set, int64_t *totals)
     int64_t counts[set->count + 1];
 
     /* Only a start enables counters that a callback left disabled. */
-    if (set->lost == anp_overflow_left_disabled && anp_set_runs(set))
+    if (set->is_left_disabled && anp_set_runs(set))
         return tally_now(set, 0, counts);
 
     const int result = tally_now(set, totals ? ANP_RESTART : ANP_RESTART | ANP_FORGET_LOSS, counts);

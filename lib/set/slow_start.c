@@ -120,7 +120,8 @@ static int prepare(anypapi_set *set, bool from_zero)
         anp_tally_carry(set);
         anp_set_choose_path(set);
     }
-    set->rebased_while_stopped &= result < 0;
+    if (result == 0)
+        set->rebased_while_stopped = false;
     return result;
 }
 

@@ -40,13 +40,18 @@ static bool is_void(int status)
     return status == ANYPAPI_NEVER_SCHEDULED || status == ANYPAPI_LOST;
 }
 
+static bool has_void_past(const struct anp_slot *slot)
+{
+    return slot->has_past && is_void(slot->past_status);
+}
+
 /* As of the latest tally. */
 static bool has_count(const anypapi_set *set, size_t index)
 {
     const struct anp_event *event = set->binding.events[index];
     const struct anp_slot *slot = &set->slots[index];
 
-    return !event->error && !is_void(slot->past_status) &&
+    return !event->error && !has_void_past(slot) &&
            !has_term_that_never_ran(&set->binding, event) &&
            !(event->formula && isnan(slot->fraction));
 }
@@ -125,10 +130,11 @@ void anp_tally_carry(anypapi_set *set)
     /* A ratio from earlier counters cannot be added to the one that follows. */
     for (size_t i = 0; i < set->count; i++)
         if (binding->events[i]->formula && !binding->events[i]->formula->linear &&
-            set->slots[i].past_status != ANYPAPI_NOT_STARTED)
+            set->slots[i].has_past)
             set->slots[i].offset = 0;
     for (size_t i = set->started_count; i > 0 && i < set->count && !set->rebased_while_stopped;
          i++) {
+        set->slots[i].has_past = true;
         set->slots[i].past_status = ANYPAPI_PARTIAL;
         set->slots[i].past_coverage = -1;
     }
@@ -148,10 +154,11 @@ static void clear_slots(anypapi_set *set)
 {
     for (size_t i = 0; i < set->count; i++) {
         set->slots[i].offset = 0;
-        set->slots[i].past_status = ANYPAPI_NOT_STARTED;
+        set->slots[i].has_past = false;
     }
     set->adjusted = false;
     set->lost = NULL;
+    set->is_left_disabled = false;
 }
 
 void anp_tally_clear(anypapi_set *set)
@@ -166,7 +173,7 @@ static uint64_t share_so_far(const anypapi_set *set, size_t index, int64_t count
     const struct anp_event *event = set->binding.events[index];
     uint64_t share = (uint64_t)set->slots[index].offset;
 
-    if (is_void(set->slots[index].past_status) || (event->formula && !has_count(set, index)))
+    if (has_void_past(&set->slots[index]) || (event->formula && !has_count(set, index)))
         return 0;
     if (!has_term_that_never_ran(&set->binding, event))
         return (uint64_t)count;
@@ -250,10 +257,9 @@ int anp_tally_status(const anypapi_set *set, size_t index, double *coverage)
         return ANYPAPI_LOST;
     if (index >= set->started_count)
         return ANYPAPI_NOT_STARTED;
-    if (is_void(slot->past_status))
+    if (has_void_past(slot))
         return slot->past_status;
-    if (set->binding.counters && set->binding.counters->lacks_exec &&
-        slot->past_status == ANYPAPI_NOT_STARTED)
+    if (set->binding.counters && set->binding.counters->lacks_exec && !slot->has_past)
         return ANYPAPI_NOT_STARTED;
 
     const int status = status_of_columns(set, event, coverage);
@@ -261,7 +267,7 @@ int anp_tally_status(const anypapi_set *set, size_t index, double *coverage)
         return status;
     if (!has_count(set, index))
         return ANYPAPI_UNDEFINED;
-    if (slot->past_status == ANYPAPI_NOT_STARTED ||
+    if (!slot->has_past ||
         (slot->past_status != ANYPAPI_PARTIAL && slot->past_coverage >= *coverage))
         return status;
     *coverage = slot->past_coverage;
@@ -286,6 +292,7 @@ void anp_tally_fold(anypapi_set *set)
         if (status == ANYPAPI_UNDEFINED)
             status = status_of_columns(set, set->binding.events[i], &coverage);
         slot->offset = has_count(set, i) ? counts[i] : 0;
+        slot->has_past = status != ANYPAPI_NOT_STARTED;
         slot->past_status = (uint8_t)status;
         slot->past_coverage = (float)coverage;
     }

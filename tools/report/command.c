@@ -47,9 +47,6 @@ static const struct option options[] = {
     {"limit", required_argument, NULL, LIMIT_OPTION},
     {"markdown", no_argument, NULL, MARKDOWN_OPTION},
     {"help", no_argument, NULL, 'h'},
-    /* These began only one option in release 0.1. */
-    {"m", required_argument, NULL, 'M'},
-    {"f", required_argument, NULL, FOLDED_OPTION},
     {0},
 };
 
@@ -179,8 +176,12 @@ static int report_two(const struct request *request, const struct limit *limits,
 
     int status = EXIT_FAILURE;
     if (sides[BEFORE].runs.count && sides[AFTER].runs.count &&
-        report_check_metrics(request->metrics, &sides[BEFORE].summary, &sides[AFTER].summary))
-        status = !compare(request, limits, sides) ? EXIT_PAST_LIMIT : whole ? EXIT_SUCCESS : status;
+        report_check_metrics(request->metrics, &sides[BEFORE].summary, &sides[AFTER].summary)) {
+        if (!compare(request, limits, sides))
+            status = EXIT_PAST_LIMIT;
+        else if (whole)
+            status = EXIT_SUCCESS;
+    }
     clear(&sides[BEFORE]);
     clear(&sides[AFTER]);
     return status;

@@ -15,7 +15,8 @@ ANP_THREAD_LOCAL struct anpd_hl_thread *anpd_hl_own;
 
 /* Not the drop-in's lock, as reading the settings calls the unified API. */
 static pthread_mutex_t configuring = PTHREAD_MUTEX_INITIALIZER;
-static atomic_int configured = PAPI_ENOMEM; /* how reading them went; only this is tried again */
+static _Atomic enum { UNREAD, USABLE, UNUSABLE } settings_state;
+static atomic_int settings_error; /* why they are unusable or, for want of memory, still unread */
 static struct anpd_hl_threads threads = {.end = &threads.oldest};
 static ANP_THREAD_LOCAL int exits; /* how often the exit hook has run */
 
@@ -120,7 +121,7 @@ __attribute__((destructor(103))) static void write_at_exit(void)
 
 bool anpd_hl_is_in_use(void)
 {
-    return atomic_load(&configured) == PAPI_OK;
+    return settings_state == USABLE;
 }
 
 /* The first thread to finish decides. */
@@ -133,7 +134,7 @@ static void read_settings(void)
         outcome = anpd_hl_configure(&settings);
     anp_lock();
 
-    const bool is_first = atomic_load(&configured) == PAPI_ENOMEM;
+    const bool is_first = settings_state == UNREAD;
     if (is_first && outcome == PAPI_OK) {
         anpd_hl_settings = settings;
         anpd_hl_move_aside(&anpd_hl_settings);
@@ -141,7 +142,9 @@ static void read_settings(void)
         anpd_hl_clear_settings(&settings);
     }
     if (is_first)
-        atomic_store(&configured, outcome);
+        settings_error = outcome;
+    if (is_first && outcome != PAPI_ENOMEM)
+        settings_state = outcome == PAPI_OK ? USABLE : UNUSABLE;
     anp_unlock();
 }
 
@@ -157,12 +160,12 @@ static int configure(void)
     until.tv_sec += PATIENCE_SECONDS;
 
     const bool has_turn = pthread_mutex_timedlock(&configuring, &until) == 0;
-    if (atomic_load(&configured) == PAPI_ENOMEM)
+    if (settings_state == UNREAD)
         read_settings();
     if (has_turn)
         pthread_mutex_unlock(&configuring);
     pthread_setcancelstate(cancel_state, NULL);
-    return atomic_load(&configured);
+    return settings_error;
 }
 
 static int add_thread(void)
@@ -193,16 +196,15 @@ static int add_thread(void)
 
 int anpd_hl_add_thread(void)
 {
-    int result = atomic_load(&configured);
     sigset_t mask;
 
-    if (result != PAPI_OK && result != PAPI_ENOMEM)
-        return result;
+    if (settings_state == UNUSABLE)
+        return settings_error;
     if (exits >= ANP_EXIT_HOOK_RUNS)
         return PAPI_EMISC;
     anp_block_signals(&mask);
-    if (result != PAPI_OK)
-        result = configure();
+
+    int result = settings_state == USABLE ? PAPI_OK : configure();
     if (result == PAPI_OK)
         result = add_thread();
     anp_unblock_signals(&mask);
