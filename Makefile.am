@@ -48,7 +48,6 @@ include tests/command/Makefile.inc
 include tests/dropin/Makefile.inc
 include tests/regions/Makefile.inc
 include tests/fuzz/Makefile.inc
-include tests/trust/Makefile.inc
 include tests/hardware/Makefile.inc
 include tests/sim/Makefile.inc
 include bench/Makefile.inc

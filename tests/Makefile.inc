@@ -6,8 +6,7 @@ AM_TESTS_ENVIRONMENT = export SOURCE_DIR='$(abs_top_srcdir)' BUILD_DIR='$(abs_to
 	CC='$(CC)' CXX='$(CXX)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' \
 	CONFIGURED_WITH='$(CONFIGURED_WITH)' \
 	ASAN_OPTIONS="intercept_tls_get_addr=0:$$ASAN_OPTIONS";
-EXTRA_DIST += tests/guest tests/machines tests/contract_papi_test.sh tests/contract_perf_test.sh \
-	tests/names/check-presets tests/names/presets_test.sh tests/skips.txt \
+EXTRA_DIST += tests/guest tests/machines tests/names/check-presets tests/skips.txt \
 	tests/support/needs.bash tests/support/report-skips tests/support/skips_test.sh \
 	tests/support/cost_table_test.sh
 
@@ -38,119 +37,131 @@ tests_probe_LDADD = $(machine_facts) -lpfm
 tests_sample_cases_SOURCES = tests/support/sample_cases.c
 tests_sample_cases_LDADD = $(test_libraries)
 
-check_PROGRAMS += tests/contract_suite tests/choice_test tests/pmu_test
-TESTS += tests/contract_perf_test.sh tests/contract_papi_test.sh tests/choice_test
-guest_programs += tests/contract_suite tests/pmu_test
+# For the tests that reach behind the public API.
+inside_libraries = tests/libsupport.la lib/libcore.la -lcunit
 
-tests_contract_suite_SOURCES = tests/contract/contract.h tests/contract/counting.c \
-	tests/contract/main.c tests/contract/overflow.c tests/contract/refusals.c \
-	tests/contract/targets.c tests/contract/threads.c
-tests_contract_suite_LDADD = $(test_libraries)
-tests_choice_test_LDADD = $(test_libraries)
-tests_pmu_test_SOURCES = tests/guest/pmu_test.c
-tests_pmu_test_LDADD = $(test_libraries)
+# backends/: what every backend must do, and the choice between them.
+backends_scripts = tests/backends/contract_perf_test.sh tests/backends/contract_papi_test.sh
+check_PROGRAMS += tests/backends/contract_suite tests/backends/choice_test
+TESTS += $(backends_scripts) tests/backends/choice_test
+EXTRA_DIST += $(backends_scripts)
+guest_programs += tests/backends/contract_suite
+tests_backends_contract_suite_SOURCES = tests/backends/contract/contract.h \
+	tests/backends/contract/counting.c tests/backends/contract/main.c \
+	tests/backends/contract/overflow.c tests/backends/contract/refusals.c \
+	tests/backends/contract/targets.c tests/backends/contract/threads.c
+tests_backends_contract_suite_LDADD = $(test_libraries)
+tests_backends_choice_test_LDADD = $(test_libraries)
+if HAVE_PAPI
+check_PROGRAMS += tests/backends/beside_papi_test
+TESTS += tests/backends/beside_papi_test
+guest_programs += tests/backends/beside_papi_test
+tests_backends_beside_papi_test_LDADD = $(test_libraries) -lpapi
+else
+unbuilt_tests += tests/backends/beside_papi_test.papi-headers.unbuilt
+endif
 
-check_PROGRAMS += tests/names_test tests/definitions_test tests/encode_presets
-TESTS += tests/names_test tests/definitions_test tests/names/presets_test.sh
+# guest/: only the emulated machine runs this.
+check_PROGRAMS += tests/guest/pmu_test
+guest_programs += tests/guest/pmu_test
+tests_guest_pmu_test_LDADD = $(test_libraries)
+
+# names/: from names to encodings.
+names_scripts = tests/names/presets_test.sh tests/names/identity_test.sh \
+	tests/names/other_cpus_test.sh
+check_PROGRAMS += tests/names/names_test tests/names/definitions_test tests/encode_presets
+TESTS += tests/names/names_test tests/names/definitions_test $(names_scripts)
+EXTRA_DIST += $(names_scripts) tests/names/power
 guest_programs += tests/encode_presets
 guest_files += tests/names lib/names/presets lib/names/flatten-presets.awk
-
-tests_names_test_SOURCES = tests/names/names_test.c
-tests_names_test_LDADD = $(test_libraries)
-tests_definitions_test_SOURCES = tests/names/definitions_test.c
-tests_definitions_test_LDADD = $(test_libraries)
+tests_names_names_test_LDADD = $(test_libraries)
+tests_names_definitions_test_LDADD = $(test_libraries)
 tests_encode_presets_SOURCES = tests/names/encode_presets.c
 tests_encode_presets_LDADD = lib/libcore.la
 
-check_PROGRAMS += tests/x86_test tests/hybrid_test tests/slots_test tests/big_little_test
-TESTS += tests/x86_test tests/hybrid_test tests/slots_test tests/big_little_test
-
-scripted_sources = tests/scripted/kernel.c tests/scripted/kernel.h tests/scripted/pmu.c \
-	tests/scripted/pmu.h tests/scripted/sysfs.c
+# fake_kernel/: CPUs and refusals that this machine does not have.
+fake_kernel_tests = tests/fake_kernel/big_little_test tests/fake_kernel/energy_test \
+	tests/fake_kernel/hybrid_test tests/fake_kernel/names_test tests/fake_kernel/slots_test \
+	tests/fake_kernel/tables_test tests/fake_kernel/topdown_test tests/fake_kernel/x86_test
+check_PROGRAMS += $(fake_kernel_tests)
+TESTS += $(fake_kernel_tests)
+check_LTLIBRARIES += tests/fake_kernel/libkernel.la
+tests_fake_kernel_libkernel_la_SOURCES = tests/fake_kernel/kernel.c tests/fake_kernel/kernel.h \
+	tests/fake_kernel/pmu.c tests/fake_kernel/pmu.h tests/fake_kernel/sysfs.c
 wrap_kernel = -Wl,--wrap=anp_sys_open,--wrap=anp_sys_read,--wrap=anp_sys_ioctl,--wrap=anp_sys_map \
-	-Wl,--wrap=anp_read_text,--wrap=anp_list_directory
-scripted_flags = $(wrap_kernel) -Wl,--wrap=anp_sys_close,--wrap=anp_sys_unmap \
-	-Wl,--wrap=anp_sys_nanoseconds,--wrap=anp_sys_signal_caller,--wrap=anp_identify_cpu \
+	-Wl,--wrap=anp_read_text,--wrap=anp_list_directory,--wrap=anp_sys_signal_caller
+fake_kernel_flags = $(wrap_kernel) -Wl,--wrap=anp_sys_close,--wrap=anp_sys_unmap \
+	-Wl,--wrap=anp_sys_nanoseconds,--wrap=anp_identify_cpu \
 	-Wl,--wrap=sched_getcpu,--wrap=sched_getaffinity,--wrap=sched_setaffinity
-inside_libraries = tests/libsupport.la lib/libcore.la -lcunit
+fake_kernel_libraries = tests/fake_kernel/libkernel.la $(inside_libraries)
+tests_fake_kernel_big_little_test_LDFLAGS = $(fake_kernel_flags)
+tests_fake_kernel_big_little_test_LDADD = $(fake_kernel_libraries)
+tests_fake_kernel_energy_test_LDFLAGS = $(fake_kernel_flags)
+tests_fake_kernel_energy_test_LDADD = lib/dropin/libdropin.la $(fake_kernel_libraries)
+tests_fake_kernel_hybrid_test_LDFLAGS = $(fake_kernel_flags)
+tests_fake_kernel_hybrid_test_LDADD = $(fake_kernel_libraries)
+tests_fake_kernel_names_test_LDFLAGS = $(fake_kernel_flags) -Wl,--wrap=anp_cpu_hertz
+tests_fake_kernel_names_test_LDADD = $(fake_kernel_libraries)
+tests_fake_kernel_slots_test_LDFLAGS = $(fake_kernel_flags)
+tests_fake_kernel_slots_test_LDADD = $(fake_kernel_libraries)
+tests_fake_kernel_tables_test_LDFLAGS = $(fake_kernel_flags) -Wl,--wrap=pfm_initialize
+tests_fake_kernel_tables_test_LDADD = $(fake_kernel_libraries)
+tests_fake_kernel_topdown_test_LDFLAGS = $(fake_kernel_flags)
+tests_fake_kernel_topdown_test_LDADD = $(fake_kernel_libraries)
+tests_fake_kernel_x86_test_LDFLAGS = $(fake_kernel_flags)
+tests_fake_kernel_x86_test_LDADD = $(fake_kernel_libraries)
 
-tests_x86_test_SOURCES = tests/scripted/x86_test.c $(scripted_sources)
-tests_x86_test_LDFLAGS = $(scripted_flags)
-tests_x86_test_LDADD = $(inside_libraries)
-tests_hybrid_test_SOURCES = tests/scripted/hybrid_test.c $(scripted_sources)
-tests_hybrid_test_LDFLAGS = $(scripted_flags)
-tests_hybrid_test_LDADD = $(inside_libraries)
-tests_slots_test_SOURCES = tests/scripted/slots_test.c $(scripted_sources)
-tests_slots_test_LDFLAGS = $(scripted_flags)
-tests_slots_test_LDADD = $(inside_libraries)
-tests_big_little_test_SOURCES = tests/scripted/big_little_test.c $(scripted_sources)
-tests_big_little_test_LDFLAGS = $(scripted_flags)
-tests_big_little_test_LDADD = $(inside_libraries)
+# fault_injection/: each allocation and system call fails in turn.
+check_PROGRAMS += tests/fault_injection/faults_test
+TESTS += tests/fault_injection/faults_test
+guest_programs += tests/fault_injection/faults_test
+fault_injection_flags = $(wrap_kernel) -Wl,--wrap=timer_create,--wrap=sched_setaffinity \
+	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=vasprintf
+tests_fault_injection_faults_test_SOURCES = tests/fault_injection/faults_test.c \
+	tests/fault_injection/faults.c tests/fault_injection/faults.h
+tests_fault_injection_faults_test_LDFLAGS = $(fault_injection_flags)
+tests_fault_injection_faults_test_LDADD = $(inside_libraries)
 
-check_PROGRAMS += tests/tables_test
-TESTS += tests/tables_test tests/names/identity_test.sh tests/names/other_cpus_test.sh
-EXTRA_DIST += tests/names/identity_test.sh tests/names/other_cpus_test.sh tests/names/power
+# random_calls/: random sequences of calls, against a model of a set.
+random_calls_tests = tests/random_calls/model_test tests/random_calls/mapped_model_test
+check_PROGRAMS += $(random_calls_tests)
+TESTS += $(random_calls_tests)
+guest_programs += $(random_calls_tests)
+tests_random_calls_model_test_LDADD = $(test_libraries)
+tests_random_calls_mapped_model_test_LDADD = $(test_libraries)
 
-tests_tables_test_SOURCES = tests/scripted/tables_test.c $(scripted_sources)
-tests_tables_test_LDFLAGS = $(scripted_flags) -Wl,--wrap=pfm_initialize
-tests_tables_test_LDADD = $(inside_libraries)
+# stress/: many threads, forks and signals at once.
+check_PROGRAMS += tests/stress/stress_test
+TESTS += tests/stress/stress_test
+guest_programs += tests/stress/stress_test
+tests_stress_stress_test_LDADD = $(test_libraries)
 
-check_PROGRAMS += tests/energy_test
-TESTS += tests/energy_test
-tests_energy_test_SOURCES = tests/scripted/energy_test.c $(scripted_sources)
-tests_energy_test_LDFLAGS = $(scripted_flags)
-tests_energy_test_LDADD = lib/dropin/libdropin.la $(inside_libraries)
+# counts/: that no count is wrong.
+counts_tests = tests/counts/mapping_test tests/counts/values_test tests/counts/whole_test
+check_PROGRAMS += $(counts_tests)
+TESTS += $(counts_tests)
+guest_programs += tests/counts/mapping_test
+tests_counts_mapping_test_LDADD = $(test_libraries)
+tests_counts_values_test_LDADD = $(test_libraries)
+tests_counts_whole_test_LDADD = $(test_libraries)
 
-check_PROGRAMS += tests/topdown_test
-TESTS += tests/topdown_test
-tests_topdown_test_SOURCES = tests/scripted/topdown_test.c $(scripted_sources)
-tests_topdown_test_LDFLAGS = $(scripted_flags)
-tests_topdown_test_LDADD = $(inside_libraries)
-
-check_PROGRAMS += tests/scripted_names_test
-TESTS += tests/scripted_names_test
-tests_scripted_names_test_SOURCES = tests/scripted/names_test.c $(scripted_sources)
-tests_scripted_names_test_LDFLAGS = $(scripted_flags) -Wl,--wrap=anp_cpu_hertz
-tests_scripted_names_test_LDADD = $(inside_libraries)
-
-robustness_tests = tests/faults_test tests/model_test tests/mapped_model_test tests/mapping_test \
-	tests/stress_test
-check_PROGRAMS += $(robustness_tests)
-TESTS += $(robustness_tests)
-guest_programs += $(robustness_tests)
-
-tests_faults_test_SOURCES = tests/robustness/faults_test.c tests/robustness/faults.c \
-	tests/robustness/faults.h
-tests_faults_test_LDFLAGS = $(wrap_kernel) -Wl,--wrap=anp_sys_signal_caller \
-	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=vasprintf \
-	-Wl,--wrap=timer_create,--wrap=sched_setaffinity
-tests_faults_test_LDADD = $(inside_libraries)
-tests_model_test_SOURCES = tests/robustness/model_test.c
-tests_model_test_LDADD = $(test_libraries)
-tests_mapped_model_test_SOURCES = tests/robustness/mapped_model_test.c
-tests_mapped_model_test_LDADD = $(test_libraries)
-tests_mapping_test_SOURCES = tests/robustness/mapping_test.c
-tests_mapping_test_LDADD = $(test_libraries)
-tests_stress_test_SOURCES = tests/robustness/stress_test.c
-tests_stress_test_LDADD = $(test_libraries)
-
+# host_program/: that the program around the library is safe.
+host_program_tests = tests/host_program/descriptors_test tests/host_program/host_program_test
+host_program_scripts = tests/host_program/one_runtime_test.sh tests/host_program/plugin_test.sh
+check_PROGRAMS += $(host_program_tests) tests/host_program/both_apis
+TESTS += $(host_program_tests) $(host_program_scripts)
+EXTRA_DIST += $(host_program_scripts) tests/host_program/plugin.c tests/host_program/plugin_host.c
+guest_programs += tests/host_program/host_program_test
+tests_host_program_both_apis_LDADD = $(test_libraries)
+tests_host_program_descriptors_test_LDADD = $(test_libraries)
+tests_host_program_host_program_test_LDADD = $(test_libraries)
+tests_host_program_unload_test_LDADD = $(machine_facts)
+EXTRA_tests_host_program_unload_test_DEPENDENCIES = lib/libanypapi.la
 if BUILD_SHARED
-check_PROGRAMS += tests/unload_test
-TESTS += tests/unload_test
+check_PROGRAMS += tests/host_program/unload_test
+TESTS += tests/host_program/unload_test
 else
-unbuilt_tests += tests/unload_test.shared.unbuilt
-endif
-tests_unload_test_SOURCES = tests/robustness/unload_test.c
-tests_unload_test_LDADD = $(machine_facts)
-EXTRA_tests_unload_test_DEPENDENCIES = lib/libanypapi.la
-
-if HAVE_PAPI
-check_PROGRAMS += tests/beside_papi_test
-TESTS += tests/beside_papi_test
-guest_programs += tests/beside_papi_test
-tests_beside_papi_test_LDADD = $(test_libraries) -lpapi
-else
-unbuilt_tests += tests/beside_papi_test.papi-headers.unbuilt
+unbuilt_tests += tests/host_program/unload_test.shared.unbuilt
 endif
 
 .PHONY: install-for-guest check-guest

@@ -13,7 +13,7 @@ command_scripts = \
 	tests/command/stat_test.sh \
 	tests/command/tutorial_test.sh \
 	tests/command/validate_test.sh \
-	tests/command/wrapper_compile_test.sh
+	tests/cxx/wrapper_compile_test.sh
 EXTRA_DIST += $(command_scripts) tests/command/checks.bash tests/command/examples.bash \
 	tests/command/tables
 guest_programs += $(example_programs)
@@ -26,10 +26,10 @@ tests_command_workload_LDADD = $(test_libraries)
 tests_command_workload_LDFLAGS = -no-install
 
 if HAVE_CXX
-TESTS += tests/command/wrapper_test
-check_PROGRAMS += tests/command/wrapper_test
-tests_command_wrapper_test_SOURCES = tests/command/wrapper_test.cpp
-tests_command_wrapper_test_LDADD = $(test_libraries)
+TESTS += tests/cxx/wrapper_test
+check_PROGRAMS += tests/cxx/wrapper_test
+tests_cxx_wrapper_test_SOURCES = tests/cxx/wrapper_test.cpp
+tests_cxx_wrapper_test_LDADD = $(test_libraries)
 else
-unbuilt_tests += tests/command/wrapper_test.cxx.unbuilt
+unbuilt_tests += tests/cxx/wrapper_test.cxx.unbuilt
 endif

@@ -24,6 +24,6 @@ endif
 
 check_PROGRAMS += tests/dropin/faults_test
 TESTS += tests/dropin/faults_test
-tests_dropin_faults_test_SOURCES = tests/dropin/faults_test.c tests/robustness/faults.c
-tests_dropin_faults_test_LDFLAGS = $(tests_faults_test_LDFLAGS)
+tests_dropin_faults_test_SOURCES = tests/dropin/faults_test.c tests/fault_injection/faults.c
+tests_dropin_faults_test_LDFLAGS = $(fault_injection_flags)
 tests_dropin_faults_test_LDADD = lib/dropin/libdropin.la $(inside_libraries)

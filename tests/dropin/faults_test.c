@@ -3,7 +3,7 @@
  * must give an error or do its work, and then succeed when it is repeated.
  */
 #include "dropin.h"
-#include "tests/robustness/faults.h"
+#include "tests/fault_injection/faults.h"
 
 struct scene {
     int set, other;

@@ -1,6 +1,6 @@
 /*
  * Gives a program another machine's PMU. The script "run" beside this file preloads it, and names
- * the machine in STAND_IN. tests/scripted/pmu.h decides which events open, run and count.
+ * the machine in STAND_IN. tests/fake_kernel/pmu.h decides which events open, run and count.
  *
  * Behind each hardware event stands a real task-clock on the same target. It provides the
  * descriptor, the permissions, inheritance and the start at an exec, and tells the model how much
@@ -9,7 +9,7 @@
  * With STAND_IN_RDPMC set, counters can also be read in user space. That takes SIGSEGV from the
  * program. At its exit, the program then prints how it has read them.
  */
-#include "tests/scripted/pmu.h"
+#include "tests/fake_kernel/pmu.h"
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>

@@ -66,6 +66,6 @@ run 0 "$encode" < <(awk -F'\t' '$1 == "entry" && $2 == "generic" && $4 != "" { p
 has "$out" '^PAPI_TOT_INS generic0x1:0\*1$'
 lacks "$out" ' ! '
 ! can "counting on a CPU without a table" counting ||
-    run 0 env ANYPAPI_BACKEND=auto "$BUILD_DIR/tests/contract_suite" touched_pages_count_as_faults
+    run 0 env ANYPAPI_BACKEND=auto "$BUILD_DIR/tests/backends/contract_suite" touched_pages_count_as_faults
 
 finish

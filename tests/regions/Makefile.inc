@@ -38,9 +38,9 @@ TESTS += $(region_tests)
 guest_programs += tests/regions/regions_pmu_test
 
 profile_sources = tests/regions/profiles.c tests/regions/profiles.h
-tests_regions_faults_test_SOURCES = tests/regions/faults_test.c tests/robustness/faults.c
+tests_regions_faults_test_SOURCES = tests/regions/faults_test.c tests/fault_injection/faults.c
 tests_regions_faults_test_CPPFLAGS = $(with_dropin_cppflags)
-tests_regions_faults_test_LDFLAGS = $(tests_faults_test_LDFLAGS)
+tests_regions_faults_test_LDFLAGS = $(fault_injection_flags)
 tests_regions_faults_test_LDADD = lib/dropin/libdropin.la $(inside_libraries) $(JANSSON_LIBS)
 tests_regions_guard_test_SOURCES = tests/regions/guard_test.cpp
 tests_regions_guard_test_LDADD = $(test_libraries)

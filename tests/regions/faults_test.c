@@ -3,7 +3,7 @@
  * exit. Whatever is written must be right: each count is its own event's, or is missing.
  */
 #include "lib/regions/recorder.h"
-#include "tests/robustness/faults.h"
+#include "tests/fault_injection/faults.h"
 #include "tests/support/support.h"
 #include <fcntl.h>
 #include <ftw.h>
