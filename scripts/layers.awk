@@ -1,4 +1,4 @@
-# Reads "nm -A -P -g", for scripts/check-layers.
+# Reads "nm -A -P -g", and the includes as grep finds them, for scripts/check-layers.
 
 function complain(message) {
     print message
@@ -21,9 +21,22 @@ function check_use(user, symbol, owner,    from, to) {
     to = layer_of(owner)
     if (from != to && rank[to] >= rank[from])
         complain(user " uses " symbol ", but " from " may not use " to ".")
-    # The drop-in and the command are separate binaries, with the public API and two libraries.
+    # libanypapi exports to the drop-in and the command only the public API and these two folders.
     else if (from ~ /^(lib\/dropin|tools)/ && symbol ~ /^anp_/ && to !~ /^lib\/(base|report)$/)
         complain(user " uses " symbol ", which is private to " to ".")
+}
+
+function check_include(user, header,    from, to) {
+    from = layer_of(user)
+    to = layer_of(header)
+    if (from == to)
+        return
+    if (rank[to] >= rank[from])
+        complain(user " includes " header ", but " from " may not use " to ".")
+    # The last two have inline functions that "anypapi stat" shares.
+    else if (from ~ /^(lib\/dropin|tools)/ && to !~ /^lib\/(base|report|dropin)/ &&
+             header !~ /^lib\/(metrics\/counts|regions\/clock)\.h$/)
+        complain(user " includes " header ", which is private to " to ".")
 }
 
 function mark_reached(start, object,    count, next_objects, i) {
@@ -53,6 +66,12 @@ BEGIN {
     for (line = split(layers, lines, "\n"); line > 0; line--)
         for (i = split(lines[line], folders, " "); i > 0; i--)
             rank[folders[i]] = line
+}
+
+/:#include "/ {
+    split($0, parts, /:#include "|"/)
+    check_include(parts[1], parts[2])
+    next
 }
 
 {

@@ -38,7 +38,17 @@ tests_sample_cases_SOURCES = tests/support/sample_cases.c
 tests_sample_cases_LDADD = $(test_libraries)
 
 # For the tests that reach behind the public API.
-inside_libraries = tests/libsupport.la lib/libcore.la -lcunit
+inside_libraries = $(invariants) tests/libsupport.la lib/libcore.la -lcunit
+
+# Tests that are linked with these check a set's invariants after every call that changes it.
+check_LTLIBRARIES += tests/random_calls/libinvariants.la
+tests_random_calls_libinvariants_la_SOURCES = tests/random_calls/invariants.c \
+	tests/random_calls/invariants.h
+invariants = tests/random_calls/libinvariants.la
+invariants_flags = -Wl,--wrap=anypapi_open,--wrap=anypapi_add,--wrap=anypapi_add_event \
+	-Wl,--wrap=anypapi_remove,--wrap=anypapi_set_options,--wrap=anypapi_on_overflow \
+	-Wl,--wrap=anypapi_start,--wrap=anypapi_resume,--wrap=anypapi_stop,--wrap=anypapi_reset \
+	-Wl,--wrap=anypapi_accumulate,--wrap=anypapi_write -Wl,-u,__wrap_anypapi_open
 
 # backends/: what every backend must do, and the choice between them.
 backends_scripts = tests/backends/contract_perf_test.sh tests/backends/contract_papi_test.sh
@@ -50,8 +60,10 @@ tests_backends_contract_suite_SOURCES = tests/backends/contract/contract.h \
 	tests/backends/contract/counting.c tests/backends/contract/main.c \
 	tests/backends/contract/overflow.c tests/backends/contract/refusals.c \
 	tests/backends/contract/targets.c tests/backends/contract/threads.c
-tests_backends_contract_suite_LDADD = $(test_libraries)
-tests_backends_choice_test_LDADD = $(test_libraries)
+tests_backends_contract_suite_LDADD = $(invariants) $(test_libraries)
+tests_backends_contract_suite_LDFLAGS = $(invariants_flags)
+tests_backends_choice_test_LDADD = $(invariants) $(test_libraries)
+tests_backends_choice_test_LDFLAGS = $(invariants_flags)
 if HAVE_PAPI
 check_PROGRAMS += tests/backends/beside_papi_test
 TESTS += tests/backends/beside_papi_test
@@ -90,7 +102,7 @@ tests_fake_kernel_libkernel_la_SOURCES = tests/fake_kernel/kernel.c tests/fake_k
 	tests/fake_kernel/pmu.c tests/fake_kernel/pmu.h tests/fake_kernel/sysfs.c
 wrap_kernel = -Wl,--wrap=anp_sys_open,--wrap=anp_sys_read,--wrap=anp_sys_ioctl,--wrap=anp_sys_map \
 	-Wl,--wrap=anp_read_text,--wrap=anp_list_directory,--wrap=anp_sys_signal_caller
-fake_kernel_flags = $(wrap_kernel) -Wl,--wrap=anp_sys_close,--wrap=anp_sys_unmap \
+fake_kernel_flags = $(invariants_flags) $(wrap_kernel) -Wl,--wrap=anp_sys_close,--wrap=anp_sys_unmap \
 	-Wl,--wrap=anp_sys_nanoseconds,--wrap=anp_identify_cpu \
 	-Wl,--wrap=sched_getcpu,--wrap=sched_getaffinity,--wrap=sched_setaffinity
 fake_kernel_libraries = tests/fake_kernel/libkernel.la $(inside_libraries)
@@ -115,7 +127,8 @@ tests_fake_kernel_x86_test_LDADD = $(fake_kernel_libraries)
 check_PROGRAMS += tests/fault_injection/faults_test
 TESTS += tests/fault_injection/faults_test
 guest_programs += tests/fault_injection/faults_test
-fault_injection_flags = $(wrap_kernel) -Wl,--wrap=timer_create,--wrap=sched_setaffinity \
+fault_injection_flags = $(invariants_flags) $(wrap_kernel) \
+	-Wl,--wrap=timer_create,--wrap=sched_setaffinity \
 	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=vasprintf
 tests_fault_injection_faults_test_SOURCES = tests/fault_injection/faults_test.c \
 	tests/fault_injection/faults.c tests/fault_injection/faults.h
@@ -125,16 +138,27 @@ tests_fault_injection_faults_test_LDADD = $(inside_libraries)
 # random_calls/: random sequences of calls, against a model of a set.
 random_calls_tests = tests/random_calls/model_test tests/random_calls/mapped_model_test
 check_PROGRAMS += $(random_calls_tests)
-TESTS += $(random_calls_tests)
+TESTS += $(random_calls_tests) tests/random_calls/invariants_test tests/random_calls/dropin_test.sh
+check_PROGRAMS += tests/random_calls/invariants_test tests/random_calls/dropin_calls
+EXTRA_DIST += tests/random_calls/dropin_test.sh
 guest_programs += $(random_calls_tests)
-tests_random_calls_model_test_LDADD = $(test_libraries)
-tests_random_calls_mapped_model_test_LDADD = $(test_libraries)
+tests_random_calls_model_test_LDADD = $(invariants) $(test_libraries)
+tests_random_calls_model_test_LDFLAGS = $(invariants_flags)
+tests_random_calls_mapped_model_test_LDADD = $(invariants) $(test_libraries)
+tests_random_calls_mapped_model_test_LDFLAGS = $(invariants_flags)
+tests_random_calls_invariants_test_LDADD = $(invariants) $(test_libraries)
+tests_random_calls_invariants_test_LDFLAGS = $(invariants_flags)
+tests_random_calls_dropin_calls_SOURCES = tests/dropin/random_calls.c
+tests_random_calls_dropin_calls_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/include/dropin
+tests_random_calls_dropin_calls_LDADD = lib/dropin/libdropin.la $(invariants) lib/libanypapi.la
+tests_random_calls_dropin_calls_LDFLAGS = $(invariants_flags)
 
 # stress/: many threads, forks and signals at once.
 check_PROGRAMS += tests/stress/stress_test
 TESTS += tests/stress/stress_test
 guest_programs += tests/stress/stress_test
-tests_stress_stress_test_LDADD = $(test_libraries)
+tests_stress_stress_test_LDADD = $(invariants) $(test_libraries)
+tests_stress_stress_test_LDFLAGS = $(invariants_flags)
 
 # counts/: that no count is wrong.
 counts_tests = tests/counts/mapping_test tests/counts/values_test tests/counts/whole_test
@@ -143,7 +167,8 @@ TESTS += $(counts_tests)
 guest_programs += tests/counts/mapping_test
 tests_counts_mapping_test_LDADD = $(test_libraries)
 tests_counts_values_test_LDADD = $(test_libraries)
-tests_counts_whole_test_LDADD = $(test_libraries)
+tests_counts_whole_test_LDADD = $(invariants) $(test_libraries)
+tests_counts_whole_test_LDFLAGS = $(invariants_flags)
 
 # host_program/: that the program around the library is safe.
 host_program_tests = tests/host_program/descriptors_test tests/host_program/host_program_test
@@ -153,7 +178,8 @@ TESTS += $(host_program_tests) $(host_program_scripts)
 EXTRA_DIST += $(host_program_scripts) tests/host_program/plugin.c tests/host_program/plugin_host.c
 guest_programs += tests/host_program/host_program_test
 tests_host_program_both_apis_LDADD = $(test_libraries)
-tests_host_program_descriptors_test_LDADD = $(test_libraries)
+tests_host_program_descriptors_test_LDADD = $(invariants) $(test_libraries)
+tests_host_program_descriptors_test_LDFLAGS = $(invariants_flags)
 tests_host_program_host_program_test_LDADD = $(test_libraries)
 tests_host_program_unload_test_LDADD = $(machine_facts)
 EXTRA_tests_host_program_unload_test_DEPENDENCIES = lib/libanypapi.la

@@ -4,9 +4,9 @@
 #include "backends/sim/callgrind.h"
 #include "backends/sim/log.h"
 #include "backends/sim/measures.h"
-#include "backends/sim/request.h"
 #include "lib/base/array.h"
 #include "lib/base/error.h"
+#include "lib/base/valgrind.h"
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>

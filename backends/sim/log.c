@@ -4,12 +4,12 @@
  * process shares that log with the children that it forks later, until they exec.
  */
 #include "backends/sim/log.h"
-#include "backends/sim/request.h"
 #include "lib/base/error.h"
 #include "lib/base/lock.h"
 #include "lib/base/simulator.h"
 #include "lib/base/sysfile.h"
 #include "lib/base/text.h"
+#include "lib/base/valgrind.h"
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/file.h>

@@ -3,7 +3,7 @@
 papidir = $(libdir)/anypapi/papi
 
 dropin_sources = \
-	lib/dropin/common.h \
+	lib/dropin/machine/common.h \
 	lib/dropin/component_events.c \
 	lib/dropin/components.c lib/dropin/components.h \
 	lib/dropin/defaults.c lib/dropin/defaults.h \

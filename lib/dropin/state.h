@@ -2,7 +2,7 @@
 #ifndef ANPD_STATE_H
 #define ANPD_STATE_H
 
-#include "common.h"
+#include "lib/dropin/machine/common.h"
 
 #define ANPD_VERSION(major, minor) PAPI_VERSION_NUMBER(major, minor, 0, 0)
 

@@ -124,9 +124,10 @@ static void twelve_multiplexed_are_estimated(void)
     }
     printf("twelve multiplexed: at worst %.3f%% off\n",
            100.0 * (double)worst / (double)instructions);
-    /* Too short for the second group to get a turn, unless a tick falls in it. */
+    /* Too short for the second group to get a turn, but for the one run in which a tick may fall.
+     */
     int never = 0;
-    for (int attempt = 0; attempt < 3; attempt++) {
+    for (int run = 0; run < 3; run++) {
         CHECK_OK(count_loop(set, 1000, counts));
         for (size_t i = 0; i < LENGTH(counts); i++) {
             CHECK_OK(anypapi_describe(set, i, &info));
@@ -134,7 +135,7 @@ static void twelve_multiplexed_are_estimated(void)
             never += counts[i] == ANYPAPI_NO_COUNT;
         }
     }
-    CHECK(never >= COUNTERS);
+    CHECK(never >= 2 * COUNTERS);
     anypapi_close(set);
 }
 

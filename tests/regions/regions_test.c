@@ -276,23 +276,26 @@ static int times_preempted(void)
     return (int)usage.ru_nivcsw;
 }
 
-/* Of empty calls, those in which the thread seems to have run for longer than they took. Each wait
- * for the CPU excuses one, as it can hide an interruption. */
+/* Of empty calls, those in which the thread seems to have run for longer than they took. A call in
+ * which it has waited for the CPU proves nothing, as the wait can hide an interruption. */
 static int calls_that_outran_their_time(size_t clock)
 {
     anypapi_call call = {.size = sizeof call};
-    const int preempted_before = times_preempted();
+    int preempted = times_preempted();
     int outran = 0;
     int failed = 0;
 
     start_interruptions();
     while (interruptions < INTERRUPTIONS && !failed) {
+        const int preempted_before = preempted;
+
         failed = begin("empty") | anypapi_profile_end(profile, "empty", &call);
-        outran += !failed && call.counts[clock] > call.elapsed_ns + INTERRUPTION_NS / 2;
+        preempted = times_preempted();
+        if (!failed && preempted == preempted_before)
+            outran += call.counts[clock] > call.elapsed_ns + INTERRUPTION_NS / 2;
     }
     CHECK_OK(setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL) | failed);
-    outran -= times_preempted() - preempted_before;
-    return outran > 0 ? outran : 0;
+    return outran;
 }
 
 /* About one in five falls between a mark's two readings. */

@@ -86,12 +86,8 @@ has "$out" '^solve: the marks themselves take about 5% of its time, at 70 ns eac
 jq '.threads[0].mark_ns = 5' other.json >marks.json
 run 0 anypapi report marks.json
 lacks "$out" 'the marks themselves'
-# A wait for the CPU inside one call dwarfs all the marks, so this may take another try.
-names_its_marks() {
-    run 0 env ANYPAPI_OUTPUT=none ANYPAPI_REPORT=table marks pairs=1000
-    grep -q '^pair: the marks themselves' <<<"$err"
-}
-eventually names_its_marks
+run 0 env ANYPAPI_OUTPUT=timed ANYPAPI_REPORT=table marks pairs=1000
+json "$(cat timed/*.json)" '.threads[0].mark_ns > 0'
 
 # The domain is in the label, and a variable chooses it.
 has "$err" ' page-faults:u '

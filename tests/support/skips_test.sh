@@ -24,10 +24,11 @@ play whole 'needs bash absent; holds true; finish'
 play part 'for _ in 1 2; do can "a part" absent && holds false; done; holds true; finish'
 play listed 'CFLAGS=-fsanitize=address; needs no-sanitizer'
 report 0 'host tests' '1 passed, 0 failed, 0 skipped' fine
-report 0 '' '2 passed, 0 failed, 2 skipped' fine whole part
+report 0 '' '2 passed, 0 failed, 1 skipped' fine whole part
+has "$out" '^The tests that passed have skipped 1 of their parts'
 has "$out" '^skipped: whole: the whole test: needs absent$'
 has "$out" '^skipped: part: a part: needs absent$'
-report 1 'host tests' '2 passed, 2 failed, 0 skipped' fine whole part
+report 1 'host tests' '1 passed, 2 failed, 0 skipped' fine whole part
 report 0 'host asan' '1 passed, 0 failed, 1 skipped' fine listed
 report 1 'host tests' '1 passed, 1 failed, 0 skipped' fine listed
 

@@ -1,5 +1,5 @@
 #include "tools/sim/simulation.h"
-#include "backends/sim/request.h"
+#include "lib/base/valgrind.h"
 #include "tools/cli.h"
 #include "tools/sim/directory.h"
 #include "tools/sim/totals.h"

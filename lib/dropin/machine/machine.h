@@ -2,7 +2,7 @@
 #ifndef ANPD_MACHINE_H
 #define ANPD_MACHINE_H
 
-#include "lib/dropin/common.h"
+#include "lib/dropin/machine/common.h"
 
 #define ANPD_CPU_ROOT "/sys/devices/system/cpu"
 
