@@ -116,7 +116,8 @@ ANYPAPI_API const char *anypapi_backend_name(int backend);
 
 /*
  * The anypapi_backend with this name, in any letter case, or ANYPAPI_EINVAL. For NULL, the one that
- * the variable ANYPAPI_BACKEND asks for, which is ANYPAPI_BACKEND_AUTO if it is not set.
+ * the variable ANYPAPI_BACKEND asks for. If that is not set, it is ANYPAPI_BACKEND_AUTO, or under
+ * the simulator ANYPAPI_BACKEND_SIM.
  */
 ANYPAPI_API int anypapi_backend_named(const char *name);
 
