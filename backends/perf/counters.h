@@ -62,7 +62,7 @@ struct anp_perf {
     uint64_t *base; /* by column: the kernel's total when the count was last zero */
     size_t count; /* of columns */
     uint64_t lag; /* of a hardware group list's base: its enabled time less its running time */
-    uint32_t calls_left; /* until the software events may be mapped; 0 for never */
+    uint32_t calls_left; /* reads by system call until mapping is considered; 0 for never */
     volatile bool
         is_caching_fields; /* a signal handler that finds this set leaves the cached fields alone */
     bool paused; /* around an overflow callback */

@@ -55,7 +55,9 @@ struct anypapi_set {
     bool is_left_disabled; /* by a callback, so the counts stay lost until the next start */
     bool adjusted; /* carried counts or offsets may be non-zero */
     bool parks_hardware;
-    bool rebased_while_stopped; /* so a resume has no earlier run that a new event could miss */
+    /* Its counts were reset or written after it stopped. An event that is added now has then
+     * missed nothing, and a resume does not call it partial. */
+    bool rebased_while_stopped;
 };
 
 static inline bool anp_set_runs(const anypapi_set *set)

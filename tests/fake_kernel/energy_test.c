@@ -1,4 +1,4 @@
-/* The names of PAPI's rapl component, with no PAPI, on a scripted machine of two packages. */
+/* The names of PAPI's rapl component, with no PAPI, on a fake machine of two packages. */
 #include "include/dropin/papi.h"
 #include "tests/fake_kernel/kernel.h"
 #include <stdlib.h>

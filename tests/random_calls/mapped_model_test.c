@@ -288,7 +288,7 @@ static void beside_hardware_events(void)
     play(4, "instructions", ANYPAPI_MULTIPLEX, 10);
 }
 
-/* The ring wraps two thousand times, and the clock outlives many anchors. */
+/* The ring wraps two thousand times, and the clock outlives many clock baselines. */
 static void through_a_million_faults(void)
 {
     open_both(3, NULL, 0);
