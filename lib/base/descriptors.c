@@ -1,11 +1,19 @@
 #include "lib/base/descriptors.h"
 #include "lib/base/error.h"
 #include "lib/base/sysfile.h"
+#include "lib/base/thread.h"
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#define MAY_HAVE_THREADS (!__libc_single_threaded)
+#else
+#define MAY_HAVE_THREADS false
+#endif
 
 enum { SPARE_DESCRIPTORS = 3 };
 
@@ -107,6 +115,32 @@ static int read_limit(void)
 
     (void)getrlimit(RLIMIT_NOFILE, &files);
     return files.rlim_cur < HIGHEST_LIMIT ? (int)files.rlim_cur : HIGHEST_LIMIT;
+}
+
+/* Growing the kernel's table takes microseconds in a process with one thread, and a sleep of about
+ * 10 ms in any other. The table never shrinks, but a forked child gets one that just fits. */
+static void grow_table(void)
+{
+    const int error = errno;
+    const int low = open("/", O_PATH | O_CLOEXEC);
+
+    if (low >= 0) {
+        const int high = fcntl(low, F_DUPFD_CLOEXEC, smaller(FIRST_CEILING, read_limit()) - 1);
+
+        if (high >= 0)
+            close(high);
+        close(low);
+    }
+    errno = error;
+}
+
+ANP_AT_LOAD(0) static void grow_table_while_alone(void)
+{
+    static struct anp_thread_hooks hooks = {.in_child = grow_table};
+
+    anp_add_thread_hooks(&hooks);
+    if (!MAY_HAVE_THREADS)
+        grow_table();
 }
 
 bool anp_leaves_enough_descriptors(int newest, int low_count)

@@ -30,7 +30,8 @@ static void at_thread_exit(void *record)
             return;
     }
     for (const struct anp_thread_hooks *hooks = top_layer; hooks; hooks = hooks->below)
-        hooks->at_exit();
+        if (hooks->at_exit)
+            hooks->at_exit();
     anp_local.thread = anp_local.hot_thread = NULL;
     anp_failure_drop(anp_failure_take());
     free(record);

@@ -38,7 +38,7 @@ static inline void anp_notice_fork(void)
 
 /* What a part of the library does about threads. The hooks of higher layers run first. */
 struct anp_thread_hooks {
-    void (*at_exit)(void); /* in an exiting thread that has a record, without the lock */
+    void (*at_exit)(void); /* in an exiting thread that has a record, without the lock; or NULL */
     void (*in_child)(void); /* after a fork, with the lock; the record still has the parent's id */
     struct anp_thread_hooks *below;
 };

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -290,9 +291,30 @@ static void the_program_is_left_descriptors(void)
     close_all();
 }
 
+static int has_room_for_high_numbers(void *unused)
+{
+    FILE *status = fopen("/proc/self/status", "re");
+    char line[256];
+    long size = 0;
+
+    (void)unused;
+    while (status && fgets(line, sizeof line, status))
+        if (strncmp(line, "FDSize:", strlen("FDSize:")) == 0)
+            size = strtol(line + strlen("FDSize:"), NULL, 10);
+    return status && fclose(status) == 0 && size >= LIMIT;
+}
+
+/* Growing it later would put a process with threads to sleep. */
+static void the_kernels_table_has_grown_before_the_first_set(void)
+{
+    CHECK(has_room_for_high_numbers(NULL));
+    CHECK_EQUAL(in_child(has_room_for_high_numbers, NULL), 1);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
+        TEST(the_kernels_table_has_grown_before_the_first_set),
         TEST(a_running_set_reports_the_loss),
         TEST(papi_does_not_read_the_programs_pipe),
         TEST(a_stopped_set_gets_new_counters),
