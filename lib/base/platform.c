@@ -2,6 +2,7 @@
 #include "lib/base/cpu.h"
 #include "lib/base/sysfile.h"
 #include "lib/base/text.h"
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -59,13 +60,23 @@ static bool file_exists(const char *path)
     return anp_read_text(path, text, sizeof text) == 0;
 }
 
-bool anp_in_virtual_machine(void)
+static bool has_signs_of_hypervisor(void)
 {
     return file_mentions("/proc/cpuinfo", " hypervisor") ||
            file_mentions("/proc/device-tree/compatible", "virt") ||
            file_mentions("/sys/class/dmi/id/sys_vendor", "QEMU") ||
            file_mentions("/sys/class/dmi/id/product_name", "Virtual") ||
            file_exists("/sys/hypervisor/type");
+}
+
+/* Each refused hardware event asks. Only a yes is kept, as a no may come from a lack of files. */
+bool anp_in_virtual_machine(void)
+{
+    static atomic_bool is_virtual;
+
+    if (!is_virtual)
+        is_virtual = has_signs_of_hypervisor();
+    return is_virtual;
 }
 
 bool anp_in_container(void)
@@ -75,25 +86,34 @@ bool anp_in_container(void)
            secure_getenv("APPTAINER_CONTAINER") || secure_getenv("SINGULARITY_CONTAINER");
 }
 
-void anp_read_field(const char *path, const char *field, char *value, size_t size)
+void anp_read_fields(const char *path, const struct anp_field *fields, size_t count)
 {
     char text[FILE_BYTES];
+    uint64_t missing = (UINT64_C(1) << count) - 1;
 
-    value[0] = '\0';
+    for (size_t i = 0; i < count; i++)
+        fields[i].value[0] = '\0';
     (void)anp_read_text(path, text, sizeof text);
 
     /* In /proc/self/status, a user's groups can fill the buffer. An empty line ends a CPU. */
     const bool is_cut = strlen(text) + 2 >= sizeof text && !strstr(text, "\n\n");
     char *whole = is_cut ? malloc(LONG_FILE_BYTES) : NULL;
     char *rest = whole && anp_read_text(path, whole, LONG_FILE_BYTES) == 0 ? whole : text;
-    while (rest) {
+    while (rest && missing) {
         char *line = strsep(&rest, "\n");
-        char *key = strsep(&line, ":");
+        const char *key = anp_trim(strsep(&line, ":"));
 
-        if (line && strcmp(anp_trim(key), field) == 0) {
-            (void)snprintf(value, size, "%s", anp_trim(line));
-            break;
+        for (size_t i = 0; line && i < count; i++) {
+            if ((missing >> i & 1) && strcmp(key, fields[i].name) == 0) {
+                (void)snprintf(fields[i].value, fields[i].size, "%s", anp_trim(line));
+                missing &= ~(UINT64_C(1) << i);
+            }
         }
     }
     free(whole);
+}
+
+void anp_read_field(const char *path, const char *field, char *value, size_t size)
+{
+    anp_read_fields(path, &(struct anp_field){field, value, size}, 1);
 }

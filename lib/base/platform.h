@@ -18,4 +18,13 @@ int32_t anp_watchdog_setting(void);
 bool anp_in_virtual_machine(void);
 bool anp_in_container(void);
 
+/* As anp_read_field() for up to 63 fields, in one reading of the file. */
+struct anp_field {
+    const char *name;
+    char *value;
+    size_t size;
+};
+
+void anp_read_fields(const char *path, const struct anp_field *fields, size_t count);
+
 #endif

@@ -1,13 +1,12 @@
 /* This process: its executable, its libraries and its memory. */
 #include "lib/base/array.h"
+#include "lib/base/platform.h"
 #include "lib/base/text.h"
 #include "machine.h"
 #include <link.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <unistd.h>
-
-#define STATUS "/proc/self/status"
 
 static void widen(vptr_t *start, vptr_t *end, uintptr_t from, uintptr_t to)
 {
@@ -108,18 +107,23 @@ const PAPI_shlib_info_t *anpd_shared_libraries(void)
 
 PAPI_dmem_info_t anpd_memory_use(void)
 {
-    return (PAPI_dmem_info_t){
-        .peak = anpd_field_number(STATUS, "VmPeak"),
-        .size = anpd_field_number(STATUS, "VmSize"),
-        .resident = anpd_field_number(STATUS, "VmRSS"),
-        .high_water_mark = anpd_field_number(STATUS, "VmHWM"),
-        .shared = anpd_field_number(STATUS, "RssFile") + anpd_field_number(STATUS, "RssShmem"),
-        .text = anpd_field_number(STATUS, "VmExe"),
-        .library = anpd_field_number(STATUS, "VmLib"),
-        .heap = anpd_field_number(STATUS, "VmData"),
-        .locked = anpd_field_number(STATUS, "VmLck"),
-        .stack = anpd_field_number(STATUS, "VmStk"),
-        .pagesize = sysconf(_SC_PAGESIZE),
-        .pte = anpd_field_number(STATUS, "VmPTE"),
+    PAPI_dmem_info_t use = {.pagesize = sysconf(_SC_PAGESIZE)};
+    const struct {
+        const char *field;
+        long long *sum;
+    } parts[] = {
+        {"VmPeak", &use.peak},    {"VmSize", &use.size},     {"VmRSS", &use.resident},
+        {"RssFile", &use.shared}, {"RssShmem", &use.shared}, {"VmHWM", &use.high_water_mark},
+        {"VmExe", &use.text},     {"VmLib", &use.library},   {"VmData", &use.heap},
+        {"VmLck", &use.locked},   {"VmStk", &use.stack},     {"VmPTE", &use.pte},
     };
+    struct anp_field fields[ANP_LENGTH(parts)];
+    char values[ANP_LENGTH(parts)][32];
+
+    for (size_t i = 0; i < ANP_LENGTH(parts); i++)
+        fields[i] = (struct anp_field){parts[i].field, values[i], sizeof values[i]};
+    anp_read_fields("/proc/self/status", fields, ANP_LENGTH(fields));
+    for (size_t i = 0; i < ANP_LENGTH(parts); i++)
+        *parts[i].sum += strtoll(values[i], NULL, 10);
+    return use;
 }
