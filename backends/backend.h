@@ -126,6 +126,9 @@ struct anp_backend {
     void (*expect_reads)(struct anp_counters *counters);
     /* Around overflow callbacks. NULL if the backend cannot. False on failure. */
     bool (*pause)(struct anp_counters *counters, bool paused);
+    /* Does once the waiting that each of these stopped sets would do at its start, which must
+     * follow unless unpark() does. May be NULL. */
+    void (*prepare_starts)(struct anp_counters *const *counters, size_t count);
 };
 
 extern const struct anp_backend anp_perf_backend;

@@ -30,6 +30,7 @@ static void unpark(struct anp_counters *counters)
     if (perf->state != ANP_GROUPS_ENABLED)
         return;
     perf->state = ANP_GROUPS_DISABLED;
+    perf->has_reached_children = false;
     (void)anp_perf_check(perf);
     (void)anp_perf_switch(perf, false);
 }
@@ -198,4 +199,5 @@ const struct anp_backend anp_perf_backend = {
     .reads_in_user_space = reads_in_user_space,
     .expect_reads = expect_reads,
     .pause = pause_counters,
+    .prepare_starts = anp_perf_prepare_starts,
 };

@@ -69,6 +69,7 @@ struct anp_perf {
     bool parks;
     uint8_t state; /* an anp_group_state */
     bool has_run; /* in a start or a trial; until then every count and time is 0 */
+    bool has_reached_children; /* it was enabled for the next start, along with other sets */
     bool awaits_exec;
     const struct anp_group_list
         *evicted; /* a pinned one that was found off its counters; or NULL */
@@ -135,6 +136,7 @@ int anp_perf_fail(const struct anp_perf *perf, int error);
 /* start.c */
 
 int anp_perf_start(struct anp_counters *counters);
+void anp_perf_prepare_starts(struct anp_counters *const *counters, size_t count);
 
 /* Before the counters of a set that counts its caller and inherits are opened. */
 void anp_perf_note_older_threads(struct anp_perf *perf);

@@ -100,27 +100,46 @@ static bool is_older_than_counters(const struct anp_perf *perf, pid_t thread)
            bsearch(&thread, perf->older_threads, perf->older_count, sizeof thread, by_id);
 }
 
-/* Returns how many threads it waited for, or a negative errno. */
-static int wait_for_threads(const struct anp_perf *perf)
+/* Returns how many threads it waited for, or a negative errno. Sets that follow each other often
+ * count threads of one process, which is then gone through once. */
+static int wait_for_threads(struct anp_perf *const *all, size_t count)
 {
     pid_t *threads = NULL;
+    int listed = 0;
     int others = 0;
 
     anp_lock();
 
     const pid_t caller = anp_caller_id();
-    const int count = anp_list_threads(perf->request.process, &threads);
-    for (int i = 0; i < count; i++) {
-        if (threads[i] == caller || is_older_than_counters(perf, threads[i]))
+    for (size_t i = 0; i < count && (listed >= 0 || listed == -ENOENT); i++) {
+        const pid_t process = all[i]->request.process;
+
+        if (listed > 0 && bsearch(&process, threads, (size_t)listed, sizeof process, by_id))
             continue;
-        wait_for_copying(perf, threads[i]);
-        others++;
+        free(threads);
+        listed = anp_list_threads(process, &threads);
+        for (int k = 0; k < listed; k++) {
+            if (threads[k] == caller || is_older_than_counters(all[i], threads[k]))
+                continue;
+            wait_for_copying(all[i], threads[k]);
+            others++;
+        }
     }
     anp_unlock();
     free(threads);
-    if (count == -ENOENT)
-        return 0;
-    return count < 0 ? count : others;
+    return listed < 0 && listed != -ENOENT ? listed : others;
+}
+
+static int enable_all(struct anp_perf *const *all, size_t count)
+{
+    int result = 0;
+
+    for (size_t i = 0; result == 0 && i < count; i++) {
+        all[i]->state = ANP_GROUPS_ENABLED;
+        all[i]->has_run = true;
+        result = anp_perf_switch(all[i], true);
+    }
+    return result;
 }
 
 static bool may_count_other_processes(const struct anp_request *request)
@@ -138,19 +157,21 @@ static bool may_count_other_processes(const struct anp_request *request)
  * a child by then, hence the rounds. The kernel does not list a process's descendants, so for
  * those the waits outlast a time slice.
  */
-static int enable_unfinished_children(struct anp_perf *perf)
+static int enable_unfinished_children(struct anp_perf *const *all, size_t count)
 {
     static const long waits_ns[] = {500000, 2500000, 9000000};
-    const bool has_unlisted = may_count_other_processes(&perf->request);
+    bool has_unlisted = false;
     int result = 0;
 
+    for (size_t i = 0; !has_unlisted && i < count; i++)
+        has_unlisted = may_count_other_processes(&all[i]->request);
     for (size_t i = 0; result == 0 && i < ANP_LENGTH(waits_ns); i++) {
-        result = wait_for_threads(perf);
+        result = wait_for_threads(all, count);
         if (result < 0 || (result == 0 && !has_unlisted))
             break;
         if (has_unlisted)
             (void)nanosleep(&(struct timespec){.tv_nsec = waits_ns[i]}, NULL);
-        result = anp_perf_switch(perf, true);
+        result = enable_all(all, count);
     }
     return result;
 }
@@ -159,6 +180,25 @@ static bool may_have_unfinished_children(const struct anp_perf *perf)
 {
     return (perf->request.inherit || perf->request.whole_process) && !perf->awaits_exec &&
            !anp_in_callback();
+}
+
+/* A failure leaves each start to do the same for itself, and to report it. */
+void anp_perf_prepare_starts(struct anp_counters *const *counters, size_t count)
+{
+    struct anp_perf **all = calloc(count, sizeof(struct anp_perf *));
+    size_t waiting = 0;
+
+    for (size_t i = 0; all && i < count; i++) {
+        struct anp_perf *perf = anp_perf_of(counters[i]);
+
+        if (may_have_unfinished_children(perf) && !perf->request.counts_caller &&
+            anp_perf_check(perf) == 0)
+            all[waiting++] = perf;
+    }
+    if (enable_all(all, waiting) == 0 && enable_unfinished_children(all, waiting) == 0)
+        for (size_t i = 0; i < waiting; i++)
+            all[i]->has_reached_children = true;
+    free(all);
 }
 
 /* An evicted group cannot be read until it has been enabled. */
@@ -177,8 +217,10 @@ int anp_perf_start(struct anp_counters *counters)
     const bool parked = perf->parks && perf->state == ANP_GROUPS_ENABLED;
     const bool has_unfinished_children = may_have_unfinished_children(perf);
     const bool base_comes_last = parked || perf->weighs_times || has_unfinished_children;
+    const bool is_prepared = perf->has_reached_children;
     int result = anp_perf_check(perf);
 
+    perf->has_reached_children = false;
     if (result == 0 && !base_comes_last)
         result = anp_perf_take_base(perf, ANP_OWNER_BY_CALLS);
     if (result == ANP_EVICTED)
@@ -189,7 +231,7 @@ int anp_perf_start(struct anp_counters *counters)
         result = anp_perf_switch(perf, true);
     }
     if (result == 0 && base_comes_last) {
-        result = has_unfinished_children ? enable_unfinished_children(perf) : 0;
+        result = has_unfinished_children && !is_prepared ? enable_unfinished_children(&perf, 1) : 0;
         if (result == 0)
             result = anp_perf_take_base(perf, parked ? ANP_OWNER_BY_PAGES : ANP_OWNER_BY_CALLS);
     }

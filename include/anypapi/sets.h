@@ -125,6 +125,10 @@ ANYPAPI_API int anypapi_backend_named(const char *name);
 ANYPAPI_API int anypapi_start(anypapi_set *set);
 ANYPAPI_API int anypapi_resume(anypapi_set *set);
 
+/* Starts the sets in order, and ends at the first failure. A start with ANYPAPI_INHERIT on another
+ * process waits about 12 ms for threads that are being created; this waits once for all. */
+ANYPAPI_API int anypapi_start_all(anypapi_set *const *sets, size_t count);
+
 /*
  * Stops the set and stores its counts, unless `counts` is NULL. After ANYPAPI_ELOST the set is
  * stopped too. A set that its thread's exit stopped accepts one stop.

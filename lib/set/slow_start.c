@@ -6,6 +6,7 @@
 #include "lib/set/binding.h"
 #include "lib/set/options.h"
 #include "lib/set/set.h"
+#include <stdlib.h>
 
 bool anp_set_has_changed_kinds(const anypapi_set *set)
 {
@@ -202,4 +203,46 @@ int anp_set_begin_elsewhere(anypapi_set *set, bool from_zero, int result)
         return result;
     result = start_counters(set, from_zero);
     return result == 0 ? 0 : undo_pin(set, result);
+}
+
+/* Only a start that counts another thread waits for long. */
+static bool may_prepare_start(const anypapi_set *set)
+{
+    return set && !anp_set_runs(set) && set->binding.counters && !set->binding.counts_caller &&
+           set->binding.backend->prepare_starts;
+}
+
+/* Without memory, each start does its own waiting. */
+static void prepare_starts(anypapi_set *const *sets, size_t count)
+{
+    struct anp_counters **all = calloc(count, sizeof(struct anp_counters *));
+    const struct anp_backend *backend = NULL;
+    size_t found = 0;
+
+    for (size_t i = 0; all && i < count; i++) {
+        if (may_prepare_start(sets[i]) && (!backend || backend == sets[i]->binding.backend)) {
+            backend = sets[i]->binding.backend;
+            all[found++] = sets[i]->binding.counters;
+        }
+    }
+    if (found > 1)
+        backend->prepare_starts(all, found);
+    free(all);
+}
+
+int anypapi_start_all(anypapi_set *const *sets, size_t count)
+{
+    int result = 0;
+
+    if (!sets)
+        return anp_fail_null("the array of sets");
+    anp_notice_fork();
+    prepare_starts(sets, count);
+    for (size_t i = 0; i < count; i++) {
+        if (result == 0)
+            result = anypapi_start(sets[i]);
+        if (result < 0 && may_prepare_start(sets[i]))
+            sets[i]->binding.backend->unpark(sets[i]->binding.counters);
+    }
+    return result;
 }

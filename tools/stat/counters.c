@@ -99,10 +99,19 @@ static bool meets_requirement(struct stat_counters *counters)
  * created. Each start takes a while, so the newest threads, which often end soon, come first. */
 static enum outcome start_sets(struct stat_counters *counters)
 {
-    for (size_t i = counters->target_count; i-- > 0;) {
+    anypapi_set **sets = cli_need(calloc(counters->target_count, sizeof(anypapi_set *)));
+    size_t count = 0;
+
+    for (size_t i = counters->target_count; i-- > 0;)
+        if (counters->targets[i].set)
+            sets[count++] = counters->targets[i].set;
+
+    const int result = anypapi_start_all(sets, count);
+    free(sets);
+    for (size_t i = counters->target_count; result < 0 && i-- > 0;) {
         const struct stat_target *target = &counters->targets[i];
 
-        if (!target->set || anypapi_start(target->set) == 0)
+        if (!target->set || anypapi_is_running(target->set))
             continue;
         if (has_slipped_away(target))
             return TRY_AGAIN;

@@ -98,6 +98,46 @@ void attaching_to_a_process_counts_all_its_threads(void)
     anypapi_close(set);
 }
 
+void sets_that_start_together_count_from_that_start(void)
+{
+    SKIP_UNLESS_OPTIONS_WORK();
+
+    int line[2];
+    char byte = 0;
+    anypapi_set *sets[3];
+    REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, line) == 0);
+
+    const pid_t child = fork();
+    if (child == 0) {
+        close(line[0]);
+        (void)touch_when_told(&line[1]);
+        be_the_target(line[1]);
+    }
+    close(line[1]);
+    CHECK_EQUAL(read(line[0], &byte, 1), 1);
+    for (size_t i = 0; i < LENGTH(sets); i++)
+        sets[i] =
+            anypapi_open("page-faults", OPTIONS(.target = ANYPAPI_TARGET_THREAD, .target_id = child,
+                                                .flags = ANYPAPI_INHERIT));
+    CHECK_EQUAL(anypapi_start_all((anypapi_set *[]){sets[0], NULL, sets[1]}, 3), ANYPAPI_EINVAL);
+    CHECK(anypapi_is_running(sets[0]) && !anypapi_is_running(sets[1]));
+    CHECK_EQUAL(write(line[0], &byte, 1), 1);
+    CHECK_EQUAL(read(line[0], &byte, 1), 1);
+    CHECK_OK(anypapi_start_all(sets + 1, 2));
+    CHECK_EQUAL(write(line[0], &byte, 1), 1);
+    close(line[0]);
+    CHECK_EQUAL(waitpid(child, NULL, 0), child);
+    /* The thread that began before the second start has inherited every set. */
+    for (size_t i = 0; i < LENGTH(sets); i++) {
+        const int64_t pages = i == 0 ? 4000 : 3000;
+        int64_t count = 0;
+
+        CHECK_OK(anypapi_stop(sets[i], &count));
+        CHECK_RANGE(count, pages, pages + 3 * SPAWN_FAULTS);
+        anypapi_close(sets[i]);
+    }
+}
+
 void attaching_to_a_cpu_counts_what_runs_there(void)
 {
     SKIP_UNLESS_OPTIONS_WORK();
