@@ -130,6 +130,20 @@ static void multiplex_if_needed(anypapi_set *set, anypapi_options options)
         (void)anypapi_set_options(set, &options);
 }
 
+/* A set on a process has counters for each of its threads, so this thread stands in for it. */
+static bool may_go_to_papi(struct stat_counters *counters, anypapi_options options)
+{
+    if (options.target != ANYPAPI_TARGET_PROCESS)
+        return true;
+    options.target = ANYPAPI_TARGET_SELF;
+    options.target_id = 0;
+
+    anypapi_set *trial = open_set(counters, &options);
+    const bool may = !trial || anypapi_backend_of(trial) == ANYPAPI_BACKEND_PAPI;
+    anypapi_close(trial);
+    return may;
+}
+
 /* The library keeps a set that waits for an exec away from PAPI, so ask it without that too. */
 static anypapi_set *open_preferring_perf(struct stat_counters *counters, anypapi_options options,
                                          uint32_t start_flag)
@@ -140,7 +154,8 @@ static anypapi_set *open_preferring_perf(struct stat_counters *counters, anypapi
 
     anypapi_set *set = open_set(counters, &on_perf);
     const size_t skipped = set ? count_skipped(set, 0) : SIZE_MAX;
-    if (set ? skipped == 0 : anypapi_last_code() != ANYPAPI_ENAME)
+    if (set ? skipped == 0 || !may_go_to_papi(counters, options)
+            : anypapi_last_code() != ANYPAPI_ENAME)
         return set;
     anypapi_close(set);
     set = open_set(counters, &options);
