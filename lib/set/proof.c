@@ -18,9 +18,10 @@ static void work(void)
         continue;
 }
 
-/* Multiplexed, so that it takes no counter from a set that runs. False also if it could not tell.
- */
-static bool reads_zero(const struct anp_term *term)
+enum trial { UNDECIDED, COUNTS, READS_ZERO };
+
+/* Multiplexed, so that it takes no counter from a set that runs. */
+static enum trial try_term(const struct anp_term *term)
 {
     const struct anp_backend *backend = anp_backend_at(0);
     const struct anp_request request = {
@@ -33,7 +34,7 @@ static bool reads_zero(const struct anp_term *term)
     in_user_mode.domain = ANYPAPI_USER;
     in_user_mode.exclude_host = false;
     if (backend->open(&request, &counters) < 0)
-        return false;
+        return UNDECIDED;
 
     int result = backend->add(counters, &(struct anp_column){.term = &in_user_mode}, true);
     backend->commit(counters);
@@ -44,23 +45,27 @@ static bool reads_zero(const struct anp_term *term)
         result = backend->collect(counters, ANP_BY_OWNER | ANP_STOP, &count, &times);
     }
     backend->close(counters);
-    if (result == 0 && count > 0)
+    if (result == 0 && count > 0) {
         anp_note_counted(term);
-    return result == 0 && count == 0 && times.running == times.enabled &&
-           times.running >= SHORTEST_RUN_NS;
+        return COUNTS;
+    }
+    return result == 0 && times.running == times.enabled && times.running >= SHORTEST_RUN_NS
+               ? READS_ZERO
+               : UNDECIDED;
 }
 
-/* `is_certain` says that any code causes it, though our own tables may not know that. */
+/* `is_certain` says that any code causes it, though our own tables may not know that. The trial
+ * comes first, as it costs less than reading what the core advertises. */
 static int check_core_term(const struct anp_term *term, bool is_certain)
 {
     const struct anp_pmus *cores = NULL;
-    int result = anp_require_advertised(term);
-
-    if (result < 0 || !(is_certain || anp_awaits_proof(term)))
-        return result;
-    result = anp_core_pmus(&cores);
+    int result = is_certain || anp_awaits_proof(term) ? anp_core_pmus(&cores) : 0;
     /* A guest sees one kind of core. On a hybrid CPU, the thread may just be on another. */
-    if (result < 0 || cores->count != 1 || !reads_zero(term))
+    const enum trial trial = result == 0 && cores && cores->count == 1 ? try_term(term) : UNDECIDED;
+
+    if (result == 0 && trial != COUNTS)
+        result = anp_require_advertised(term);
+    if (result < 0 || trial != READS_ZERO)
         return result;
     return anp_fail(ANYPAPI_EUNAVAILABLE,
                     "%s counted nothing in work that must cause it, most likely because the "
