@@ -1,12 +1,35 @@
 #include "lib/base/error.h"
+#include "lib/base/lock.h"
+#include "lib/base/text.h"
 #include "lib/base/thread.h"
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 ANP_THREAD_LOCAL struct anp_local anp_local;
+void (*anp_write_later)(const char *request, struct anp_text *message);
+atomic_uint anp_change_count;
+
+uint64_t anp_epoch(void)
+{
+    enum { PERIOD_BITS = 27 }; /* of nanoseconds */
+    struct timespec now = {0};
+
+    (void)clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+
+    const uint64_t period = ((uint64_t)now.tv_sec << 30 | (uint64_t)now.tv_nsec) >> PERIOD_BITS;
+    return (period + 1) << 32 | anp_change_count;
+}
+
+static void set_code(int code)
+{
+    anp_local.failure.code = code;
+    if (anp_is_shortage(code) || code == ANYPAPI_EPERM || code == ANYPAPI_ECONFLICT)
+        anp_change_count++;
+}
 
 void anp_record_failure(int code, const char *format, ...)
 {
@@ -24,7 +47,7 @@ void anp_record_failure(int code, const char *format, ...)
     free(anp_local.failure.message);
     anp_local.failure.message = message;
     anp_local.failure.cause = NULL;
-    anp_local.failure.code = code;
+    set_code(code);
     errno = system_error;
 }
 
@@ -36,7 +59,7 @@ void anp_record_signal_safe_failure(int code, const char *event, const char *cau
         memcpy(anp_local.subject, event, length);
     anp_local.subject[length] = '\0';
     anp_local.failure.cause = cause;
-    anp_local.failure.code = code;
+    set_code(code);
     anp_local.failure.system_error = errno;
 }
 
@@ -92,12 +115,18 @@ void anp_failure_drop(struct anp_failure failure)
     free(failure.message);
 }
 
-void anp_log(const char *format, ...)
+bool anp_is_logging(void)
 {
     const char *setting = secure_getenv("ANYPAPI_LOG");
+
+    return setting && setting[0] && strcmp(setting, "0") != 0;
+}
+
+void anp_log(const char *format, ...)
+{
     va_list arguments;
 
-    if (!setting || !setting[0] || strcmp(setting, "0") == 0)
+    if (!anp_is_logging())
         return;
     va_start(arguments, format);
     flockfile(stderr);
@@ -108,7 +137,7 @@ void anp_log(const char *format, ...)
     va_end(arguments);
 }
 
-const char *anypapi_last_error(void)
+const char *anp_unfinished_error(void)
 {
     struct anp_failure *failure = &anp_local.failure;
     const char *cause = failure->cause;
@@ -119,6 +148,43 @@ const char *anypapi_last_error(void)
             failure->cause = cause;
     }
     return anp_failure_text(failure);
+}
+
+/* Without memory for the whole, the message just loses those parts. */
+static void finish_message(void)
+{
+    const int system_error = errno;
+    struct anp_failure failure = anp_failure_take();
+    struct anp_text whole = {0};
+    char *rest = failure.message;
+
+    anp_lock();
+    for (char *begin, *end;
+         (begin = strstr(rest, ANP_LATER)) && (end = strstr(begin, ANP_LATER_END));) {
+        *begin = *end = '\0';
+        anp_text_add(&whole, "%s", rest);
+        if (anp_write_later)
+            anp_write_later(begin + strlen(ANP_LATER), &whole);
+        rest = memmove(begin, end + 1, strlen(end + 1) + 1);
+    }
+    anp_unlock();
+    anp_text_add(&whole, "%s", rest);
+    free(whole.failed ? whole.data : failure.message);
+    if (!whole.failed)
+        failure.message = whole.data;
+    anp_failure_put(failure);
+    errno = system_error;
+}
+
+const char *anypapi_last_error(void)
+{
+    const char *text = anp_unfinished_error();
+    const char *later = text == anp_local.failure.message ? strstr(text, ANP_LATER) : NULL;
+
+    if (!later || !strstr(later, ANP_LATER_END))
+        return text;
+    finish_message();
+    return anp_local.failure.message;
 }
 
 int anypapi_last_code(void)

@@ -4,6 +4,7 @@
 
 #include "lib/base/local.h"
 #include <anypapi.h>
+#include <stdatomic.h>
 
 #define ANP_PRINTF(text, first) __attribute__((format(printf, text, first)))
 
@@ -52,6 +53,28 @@ void anp_failure_put(struct anp_failure failure);
 void anp_failure_drop(struct anp_failure failure);
 const char *anp_failure_text(const struct anp_failure *failure);
 
+/*
+ * A part of a message that takes long to work out can be put off until somebody reads the message.
+ * It is written as ANP_LATER, a request, and ANP_LATER_END. anypapi_last_error() replaces that by
+ * what anp_write_later() adds for the request, with the lock held.
+ */
+#define ANP_LATER "\1later\1"
+#define ANP_LATER_END "\2"
+struct anp_text;
+extern void (*anp_write_later)(const char *request, struct anp_text *message);
+
+/* The latest message with such parts left as they are, only for use in another anp_fail(). */
+const char *anp_unfinished_error(void);
+
+/* Rises whenever it may have changed which events can be counted: with new definitions or defaults,
+ * and at each failure that comes from rights, other sets or a shortage. */
+extern atomic_uint anp_change_count;
+
+/* Changes with that count, and every 0.13 s for what only others can change, such as the kernel's
+ * settings and drivers. What is remembered about events holds for one epoch. Never 0. */
+uint64_t anp_epoch(void);
+
+bool anp_is_logging(void);
 void anp_log(const char *format, ...) ANP_PRINTF(1, 2);
 
 #endif

@@ -33,6 +33,16 @@ static inline char anp_upper(char letter)
     return (char)(letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter);
 }
 
+/* A hash that is the same in any letter case. */
+static inline uint32_t anp_hash_letters(const char *text)
+{
+    uint32_t hash = 0;
+
+    for (; *text; text++)
+        hash = hash * 31 + (unsigned char)anp_upper(*text);
+    return hash;
+}
+
 static inline bool anp_is_digit(char letter)
 {
     return letter >= '0' && letter <= '9';

@@ -1,4 +1,5 @@
 #include "lib/names/libpfm.h"
+#include "lib/base/array.h"
 #include "lib/base/descriptors.h"
 #include "lib/names/forms.h"
 #include <dlfcn.h>
@@ -7,7 +8,7 @@
 #include <stdlib.h>
 
 /* The library in use may be newer than the header, and know PMUs past its PFM_PMU_MAX. */
-enum { MOST_PMUS = 4096, PMUS_TO_NAME = 6 };
+enum { MOST_PMUS = 4096, PMUS_TO_NAME = 6, FOREIGN_BUCKETS = 4096 };
 
 static bool is_initialised(void)
 {
@@ -231,21 +232,63 @@ static bool pmu_has_event(const pfm_pmu_info_t *pmu, const char *name, pfm_event
     return false;
 }
 
-int anp_libpfm_find_elsewhere(const char *name, struct anp_text *pmus)
+/* The events of the PMUs that this machine lacks. libpfm4 takes milliseconds to go through them. */
+static struct foreign_event {
+    const char *name;
+    uint32_t next; /* 1 more than the index of a later event in the same bucket, or 0 */
+    pfm_pmu_t pmu;
+} * foreign_events;
+static uint32_t foreign_buckets[FOREIGN_BUCKETS];
+
+static uint32_t *foreign_bucket_of(const char *name)
+{
+    return &foreign_buckets[anp_hash_letters(name) % FOREIGN_BUCKETS];
+}
+
+static int index_foreign_events(void)
 {
     pfm_pmu_info_t pmu = {.pmu = PFM_PMU_NONE};
+    struct foreign_event *all = NULL;
+    uint32_t count = 0;
+
+    while (next_pmu(&pmu)) {
+        pfm_event_info_t event;
+
+        for (int index = pmu.first_event; !pmu.is_present && event_at(index, &event);
+             index = pfm_get_event_next(index)) {
+            if (anp_grow(&all, count, sizeof *all) < 0) {
+                free(all);
+                return ANYPAPI_ENOMEM;
+            }
+            all[count++] = (struct foreign_event){event.name, .pmu = pmu.pmu};
+        }
+    }
+    for (; count > 0; count--) {
+        uint32_t *bucket = foreign_bucket_of(all[count - 1].name);
+
+        all[count - 1].next = *bucket;
+        *bucket = count;
+    }
+    foreign_events = all;
+    return 0;
+}
+
+int anp_libpfm_find_elsewhere(const char *name, struct anp_text *pmus)
+{
+    pfm_pmu_info_t pmu = {.size = sizeof pmu, .pmu = PFM_PMU_NONE};
     const char *start_of_event = without_pmu(name);
     const size_t prefix = start_of_event == name ? 0 : (size_t)(start_of_event - name) - 2;
     char event[ANYPAPI_MAX_NAME + 1];
-    int found = 0;
-    const bool started = start() == 0;
+    int found = foreign_events || start() != 0 ? 0 : index_foreign_events();
 
     (void)snprintf(event, sizeof event, "%.*s", (int)strcspn(start_of_event, ":."), start_of_event);
-    while (started && next_pmu(&pmu)) {
-        const bool named = strlen(pmu.name) == prefix && anp_starts_with_letters(name, pmu.name);
+    for (uint32_t at = *foreign_bucket_of(event); at; at = foreign_events[at - 1].next) {
+        const struct foreign_event *foreign = &foreign_events[at - 1];
 
-        if (pmu.is_present || (prefix && !named) ||
-            !pmu_has_event(&pmu, event, &(pfm_event_info_t){0}))
+        if (foreign->pmu == pmu.pmu || !anp_same_letters(foreign->name, event) ||
+            pfm_get_pmu_info(foreign->pmu, &pmu) != PFM_SUCCESS)
+            continue;
+        if (prefix && (strlen(pmu.name) != prefix || !anp_starts_with_letters(name, pmu.name)))
             continue;
         if (found < PMUS_TO_NAME)
             anp_text_add(pmus, "%s%s (%s)", found ? ", " : "", pmu.desc, pmu.name);

@@ -30,7 +30,7 @@ const char *anp_libpfm_path(void);
 
 int anp_libpfm_list_masks(const char *event, anypapi_visitor visit, void *data);
 
-/* Appends the PMUs, absent here, that have the event, and returns how many there are. */
+/* Appends the PMUs, absent here, that have the event, and returns how many, or an error. */
 int anp_libpfm_find_elsewhere(const char *name, struct anp_text *pmus);
 
 #endif

@@ -263,7 +263,7 @@ static int absorb(struct anp_event **event, const char *name, struct anp_term pl
 
     if (result < 0 && !anp_is_shortage(result))
         result = anp_fail(result == ANYPAPI_ENAME ? ANYPAPI_EUNAVAILABLE : result,
-                          "it needs \"%s\": %s", name, anypapi_last_error());
+                          "it needs \"%s\": %s", name, anp_unfinished_error());
     if (result == 0 && operand && operand->formula)
         result =
             anp_fail(ANYPAPI_ENOTSUP,

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum { ALIAS_BITS = 1 << 14 };
+
 int anp_sysfs_add_term(const struct anp_pmu *pmu, const char *terms,
                        const struct anp_sysfs_event *found, const struct anp_lookup *lookup,
                        struct anp_event **event)
@@ -86,17 +88,59 @@ static int add_aliases(const struct anp_pmus *pmus, bool of_cores, const char *n
     return result;
 }
 
+/* Every unknown name comes here, and looking for it takes several system calls for each PMU. So
+ * after a miss, a bit is set for the hash of each name that any PMU has. */
+static struct {
+    uint64_t epoch;
+    uint64_t bits[ALIAS_BITS / 64];
+} aliases;
+
+static bool may_be_alias(const char *name)
+{
+    const uint32_t bit = anp_hash_letters(name) % ALIAS_BITS;
+
+    return aliases.epoch != anp_epoch() || (aliases.bits[bit / 64] >> bit % 64 & 1);
+}
+
+static void note_aliases(const struct anp_pmus *pmus)
+{
+    const uint64_t epoch = anp_epoch();
+
+    if (aliases.epoch == epoch)
+        return;
+    memset(&aliases, 0, sizeof aliases);
+    for (size_t i = 0; i < pmus->count; i++) {
+        char path[PATH_MAX];
+        struct dirent **entries;
+
+        (void)snprintf(path, sizeof path, ANP_PMU_ROOT "/%s/events", pmus->all[i].name);
+
+        const int count = anp_list_directory(path, &entries);
+        for (int k = 0; k < count; k++) {
+            const uint32_t bit = anp_hash_letters(entries[k]->d_name) % ALIAS_BITS;
+
+            aliases.bits[bit / 64] |= UINT64_C(1) << bit % 64;
+        }
+        anp_free_entries(entries, count);
+        if (anp_lacks_resources(count))
+            return;
+    }
+    aliases.epoch = epoch;
+}
+
 int anp_resolve_sysfs_alias(const char *name, const struct anp_lookup *lookup,
                             struct anp_event **event)
 {
     struct anp_pmus pmus;
 
-    if (strpbrk(name, ":=,"))
+    if (strpbrk(name, ":=,") || !may_be_alias(name))
         return ANP_OTHER_FORM;
 
     int result = anp_pmus_read(&pmus);
     for (int of_cores = 1; result == 0 && of_cores >= 0 && !*event; of_cores--)
         result = add_aliases(&pmus, of_cores, name, lookup, event);
+    if (result == 0 && !*event)
+        note_aliases(&pmus);
     anp_pmus_free(&pmus);
     if (result < 0)
         return result;

@@ -15,6 +15,8 @@ static const char *const roots[] = {"/sys/kernel/tracing/events",
 static const char *find_root(int *error)
 {
     *error = -ENOENT;
+    /* Reading tracefs takes rights, so nothing that is found out there may be remembered. */
+    anp_change_count++;
     for (size_t i = 0; i < ANP_LENGTH(roots); i++) {
         char path[PATH_MAX];
         char text[2];

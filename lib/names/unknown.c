@@ -89,6 +89,33 @@ static int guess_name(const char *name, size_t most_dropped, struct anp_guess *g
     return result;
 }
 
+/* The search goes through every name, so it waits until the message is read. A request is one of
+ * these letters and the name. */
+enum suggestion { FOR_ANY_PART = 'p', FOR_THE_WHOLE = 'w', IF_ANOTHER_EVENT = 'o' };
+
+typedef char suggestion_request[sizeof ANP_LATER + sizeof(anp_name_buffer) + sizeof ANP_LATER_END];
+
+static void write_suggestion(const char *request, struct anp_text *message)
+{
+    const char *name = request + 1;
+    struct anp_guess guess;
+
+    if (!request[0] || strlen(name) > ANYPAPI_MAX_NAME ||
+        guess_name(name, request[0] == FOR_ANY_PART ? 3 : 0, &guess) != 0 || !guess.best[0])
+        return;
+    if (request[0] != IF_ANOTHER_EVENT)
+        anp_text_add(message, "%s", anp_guess_question(&guess));
+    else if (!anp_starts_with_letters(without_pmu(name), guess.best))
+        anp_text_add(message, " Did you mean \"%s\"?", guess.best);
+}
+
+static const char *suggest_later(enum suggestion how, const char *name, suggestion_request request)
+{
+    anp_write_later = write_suggestion;
+    (void)snprintf(request, sizeof(suggestion_request), ANP_LATER "%c%s" ANP_LATER_END, how, name);
+    return strstr(name, ANP_LATER_END) ? "" : request;
+}
+
 /* Where libpfm4 does not know an Intel CPU, it still has the few architectural events. */
 static bool knows_model(const struct anp_libpfm_core *core)
 {
@@ -107,22 +134,19 @@ static const char *pointer_to_import(const char *name, const struct anp_libpfm_c
 static int fail_if_of_another_cpu(const char *name, const struct anp_libpfm_core *core)
 {
     struct anp_text pmus = {0};
-    struct anp_guess guess;
-
-    if (anp_libpfm_find_elsewhere(name, &pmus) == 0)
-        return 0;
+    suggestion_request request;
+    int result = anp_libpfm_find_elsewhere(name, &pmus);
 
     /* Only the event is known elsewhere, so its mask may be a near miss of one that counts here. */
-    int result = pmus.failed ? anp_fail_memory() : 0;
-    anp_guess_start(&guess, name, 0);
-    if (result == 0 && !strstr(name, "::"))
-        result = guess_name(name, 0, &guess);
-    if (result == 0)
+    if (result > 0 && pmus.failed)
+        result = anp_fail_memory();
+    else if (result > 0)
         result = anp_fail(ANYPAPI_EUNAVAILABLE,
                           "it is an event of %s, and this CPU is %s. %s\"anypapi list\" shows the "
                           "events that it has.%s",
                           pmus.data, knows_model(core) ? core->description : "another",
-                          anp_guess_question(&guess), pointer_to_import(name, core));
+                          strstr(name, "::") ? "" : suggest_later(FOR_THE_WHOLE, name, request),
+                          pointer_to_import(name, core));
     free(pmus.data);
     return result;
 }
@@ -149,15 +173,13 @@ int anp_fail_unknown_name(const char *name, const struct anp_lookup *lookup)
 {
     const char *terms = anp_find_terms(name);
     struct anp_libpfm_core core;
-    struct anp_guess guess;
+    suggestion_request request;
     anp_name_buffer head;
     int result = anp_libpfm_core(&core);
 
     (void)snprintf(head, sizeof head, "%.*s", terms ? (int)(terms - name) : ANYPAPI_MAX_NAME, name);
     if (result == 0)
         result = fail_if_known_elsewhere(head, &core);
-    if (result == 0)
-        result = guess_name(head, 3, &guess);
     if (result != 0)
         return result;
     /* Checking reads the file again, which would free a definition that is being resolved. */
@@ -166,29 +188,21 @@ int anp_fail_unknown_name(const char *name, const struct anp_lookup *lookup)
         return result;
     return anp_fail(ANYPAPI_ENAME,
                     "no event has this name. %s\"anypapi list\" shows them all.%s%s%s",
-                    anp_guess_question(&guess), pointer_to_import(head, &core),
+                    suggest_later(FOR_ANY_PART, head, request), pointer_to_import(head, &core),
                     result < 0 ? "\nYour definitions may be the cause: " : "",
                     result < 0 ? anypapi_last_error() : "");
 }
 
 int anp_add_suggestion(const char *name)
 {
-    const struct anp_failure failure = anp_failure_take();
-    const char *cause = anp_failure_text(&failure);
+    const bool of_vendor = strchr(name, '.') && !strchr(name, '/');
     struct anp_libpfm_core core;
-    struct anp_guess guess;
-    int result = anp_libpfm_core(&core);
+    suggestion_request request;
+    const int result = anp_libpfm_core(&core);
 
-    if (result == 0)
-        result = guess_name(name, 0, &guess);
-    if (result == 0) {
-        const bool helps = guess.best[0] && !anp_starts_with_letters(without_pmu(name), guess.best);
-        const bool of_vendor = strchr(name, '.') && !strchr(name, '/');
-
-        result = anp_fail(ANYPAPI_ENAME, "%s%s%s%s%s", cause, helps ? " Did you mean \"" : "",
-                          helps ? guess.best : "", helps ? "\"?" : "",
-                          of_vendor ? pointer_to_import(name, &core) : "");
-    }
-    anp_failure_drop(failure);
-    return result;
+    if (result < 0)
+        return result;
+    return anp_fail(ANYPAPI_ENAME, "%s%s%s", anp_unfinished_error(),
+                    suggest_later(IF_ANOTHER_EVENT, name, request),
+                    of_vendor ? pointer_to_import(name, &core) : "");
 }

@@ -20,6 +20,7 @@ static int read_file(const char *path, struct anp_user_events *events)
     FILE *file = fopen(path, "re");
 
     *events = (struct anp_user_events){0};
+    anp_change_count++;
     if (!file && anp_lacks_resources(-errno))
         return anp_fail_system(errno, "read", path);
     if (!file)
@@ -48,13 +49,20 @@ static int check_lines(const struct anp_user_events *events)
     return 0;
 }
 
+static void drop_definitions(void)
+{
+    if (in_force.path)
+        anp_change_count++;
+    anp_user_events_free(&in_force);
+}
+
 static int follow_environment(void)
 {
     const char *path = chosen_by_call ? NULL : anp_or_empty(secure_getenv("PAPI_USER_EVENTS_FILE"));
 
     if (!path || strcmp(path, anp_or_empty(in_force.path)) == 0)
         return 0;
-    anp_user_events_free(&in_force);
+    drop_definitions();
     return path[0] ? read_file(path, &in_force) : 0;
 }
 
@@ -62,7 +70,7 @@ static int follow_environment(void)
 int anp_user_events_check(void)
 {
     if (!chosen_by_call)
-        anp_user_events_free(&in_force);
+        drop_definitions();
 
     const int result = follow_environment();
     return result < 0 ? result : check_lines(&in_force);
@@ -292,7 +300,7 @@ static int load(const char *path)
         anp_user_events_free(&events);
         return result;
     }
-    anp_user_events_free(&in_force);
+    drop_definitions();
     in_force = events;
     chosen_by_call = true;
     return 0;

@@ -30,16 +30,15 @@ static void add_modifiers(struct anp_text *text, const struct anp_term *term, co
                      term->domain & ANYPAPI_HYPERVISOR ? "h" : "", term->exclude_host ? "G" : "");
 }
 
-static void add_pmu_form(struct anp_text *text, const struct anp_term *term,
-                         const struct anp_pmus *pmus)
+static int add_pmu_form(struct anp_text *text, const struct anp_term *term)
 {
-    const char *pmu = "cpu";
+    const char *pmu = strchr(term->name, '/') ? term->name : "cpu";
+    struct anp_pmus pmus = {0};
+    const int result = pmu == term->name ? 0 : anp_pmus_read(&pmus);
 
-    for (size_t i = 0; i < pmus->count; i++)
-        if (pmus->all[i].type == term->type)
-            pmu = pmus->all[i].name;
-    if (strchr(term->name, '/'))
-        pmu = term->name;
+    for (size_t i = 0; i < pmus.count; i++)
+        if (pmus.all[i].type == term->type)
+            pmu = pmus.all[i].name;
     anp_text_add(text, "%.*s/config=%#llx", (int)strcspn(pmu, "/"), pmu,
                  (unsigned long long)term->config);
     if (term->config1)
@@ -47,12 +46,15 @@ static void add_pmu_form(struct anp_text *text, const struct anp_term *term,
     if (term->config2)
         anp_text_add(text, ",config2=%#llx", (unsigned long long)term->config2);
     anp_text_add(text, "/");
+    anp_pmus_free(&pmus);
+    return result;
 }
 
-static int spell_for_perf(const struct anp_term *term, const struct anp_pmus *pmus, char **result)
+static int spell_for_perf(const struct anp_term *term, char **spelling)
 {
     struct anp_text text = {0};
     anp_generic_name generic;
+    int result = 0;
 
     if (!term->config1 && !term->config2 && !anp_kind_in_name(term) &&
         anp_generic_perf_name(term, generic))
@@ -63,27 +65,25 @@ static int spell_for_perf(const struct anp_term *term, const struct anp_pmus *pm
     else if (term->source == ANP_PROBE || (strchr(term->name, '/') && !term->named_by_table))
         anp_text_add(&text, "%s", term->name + (anp_starts_with(term->name, "perf::") ? 6 : 0));
     else
-        add_pmu_form(&text, term, pmus);
+        result = add_pmu_form(&text, term);
     add_modifiers(&text, term, text.length && text.data[text.length - 1] == '/' ? "" : ":");
-    return anp_text_finish(&text, result);
+
+    const int finished = anp_text_finish(&text, spelling);
+    return result < 0 ? result : finished;
 }
 
 static int add_kernel_views(anypapi_event *event)
 {
     const struct anp_event *definition = event->definition;
-    struct anp_pmus pmus;
-    int result = anp_pmus_read(&pmus);
+    int result = 0;
 
-    if (result < 0)
-        return result;
     event->views = calloc(definition->term_count, sizeof *event->views);
     if (!event->views)
         result = anp_fail_memory();
     for (size_t i = 0; result == 0 && i < definition->term_count; i++) {
         anp_term_attr(&definition->terms[i], &event->views[i].attr);
-        result = spell_for_perf(&definition->terms[i], &pmus, &event->views[i].perf);
+        result = spell_for_perf(&definition->terms[i], &event->views[i].perf);
     }
-    anp_pmus_free(&pmus);
     return result;
 }
 
@@ -143,7 +143,7 @@ static int define_on(const struct anp_backend *backend, void *data, bool *met_un
         result = backend->define ? ask_backend(event) : add_kernel_views(event);
     *met_unknown_name |= result == ANYPAPI_ENAME;
     if (result < 0)
-        return anp_fail(result, "cannot count \"%s\": %s", event->name, anypapi_last_error());
+        return anp_fail(result, "cannot count \"%s\": %s", event->name, anp_unfinished_error());
     return 0;
 }
 

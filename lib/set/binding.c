@@ -88,6 +88,9 @@ static int place_term(struct anp_binding *binding, const struct anp_plan *plan, 
     if (result < 0)
         return result;
     term->column = (uint16_t)binding->column_count++;
+    /* Beside running sets it is accepted without a trial, which says nothing for later. */
+    if (plan->other_sets_run && term->source != ANP_SOFTWARE)
+        anp_change_count++;
     return anp_require_working_term(binding->backend, term);
 }
 
@@ -162,7 +165,7 @@ static int bind_event(struct anp_binding *binding, const struct anp_plan *plan)
     if (result < 0) {
         anp_event_free(*event);
         binding->failed_at = (uint32_t)index;
-        return anp_fail(result, "cannot count \"%s\": %s", name, anypapi_last_error());
+        return anp_fail(result, "cannot count \"%s\": %s", name, anp_unfinished_error());
     }
     binding->skipped += (*event)->error != 0;
     binding->is_one_to_one &= anp_event_is_simple(*event) && (*event)->terms[0].column == index;

@@ -65,7 +65,7 @@ static const char *without_shared_subject(const char *message, const char *other
 int anp_fail_on_both(const struct anp_backend *first_backend, struct anp_failure first,
                      const struct anp_backend *second_backend)
 {
-    (void)anypapi_last_error();
+    (void)anp_unfinished_error();
 
     const struct anp_failure second = anp_failure_take();
     const bool first_leads = preferred(first_backend, second_backend) == first_backend;
@@ -159,7 +159,8 @@ static int build_and_keep_the_better(const struct anp_backend *backend, void *da
             contest->unknown_at = rival.failed_at;
         else if (backend != GENERAL_BACKEND && rival.failed_at > contest->others_reached)
             contest->others_reached = rival.failed_at;
-        anp_log("%s refuses the set: %s", backend->name, anypapi_last_error());
+        if (anp_is_logging())
+            anp_log("%s refuses the set: %s", backend->name, anypapi_last_error());
         return result;
     }
     anp_log("%s can count %u of the %zu events in the set of \"%s\"", backend->name,
@@ -190,7 +191,7 @@ int anp_choose(struct anp_binding *binding, const struct anp_plan *plan,
     const int result = anp_try_backends(plan, current, build_and_keep_the_better, &contest);
     /* A backend that gave up at an earlier event has not shown that it knows the name. */
     if (result < 0 && contest.others_reached < contest.unknown_at)
-        return anp_fail(ANYPAPI_ENAME, "%s", anypapi_last_error());
+        return anp_fail(ANYPAPI_ENAME, "%s", anp_unfinished_error());
     return result;
 }
 
