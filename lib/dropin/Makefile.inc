@@ -4,6 +4,7 @@ papidir = $(libdir)/anypapi/papi
 
 dropin_sources = \
 	lib/dropin/machine/common.h \
+	lib/dropin/answers.c \
 	lib/dropin/component_events.c \
 	lib/dropin/components.c lib/dropin/components.h \
 	lib/dropin/defaults.c lib/dropin/defaults.h \

@@ -1,19 +1,24 @@
 /* The table of components, and finding the component that an event belongs to. */
 #include "components.h"
 #include "defaults.h"
+#include "events.h"
 #include "lib/base/simulator.h"
 #include <stdlib.h>
 #include <sys/utsname.h>
 
 /* The description of component 0, "perf_event", which the drop-in provides itself. */
 
-static int count_available_preset(const anypapi_entry *entry, void *data)
+static int count_available_presets(void)
 {
-    PAPI_component_info_t *info = data;
-    anypapi_options used;
+    int count = 0;
 
-    info->num_preset_events += anpd_try_event(entry->name, &used) == 0;
-    return 0;
+    for (int index = 0; index < PAPI_END_idx; index++) {
+        struct anpd_event *preset;
+
+        count += anpd_event_by_code(PAPI_PRESET_MASK | index, &preset) == PAPI_OK &&
+                 anpd_backend_for(preset, anpd_circumstances()) >= 0;
+    }
+    return count;
 }
 
 /* A PMU's events are listed together. */
@@ -35,10 +40,9 @@ static int count_native(const anypapi_entry *entry, void *data)
 static void add_machine(PAPI_component_info_t *info)
 {
     anypapi_machine_info machine = {.size = sizeof machine};
-    anypapi_options used;
 
     if (anypapi_describe_machine(&machine) < 0 ||
-        (machine.software_error && anpd_try_event("page-faults", &used) < 0)) {
+        (machine.software_error && anpd_try_event("page-faults") < 0)) {
         info->disabled = PAPI_ECMP;
         ANPD_COPY(info->disabled_reason, anypapi_last_error());
     }
@@ -48,11 +52,9 @@ static void add_machine(PAPI_component_info_t *info)
 
 static void add_simulator(PAPI_component_info_t *info)
 {
-    anypapi_options used;
-
     ANPD_COPY(info->description, "Simulated counters, through anypapi");
     info->hardware_intr = info->cpu = info->inherit = 0;
-    if (anpd_try_event("instructions", &used) < 0) {
+    if (anpd_try_event("instructions") < 0) {
         info->disabled = PAPI_ECMP;
         ANPD_COPY(info->disabled_reason, anypapi_last_error());
     } else {
@@ -86,7 +88,7 @@ static void describe_perf_event(PAPI_component_info_t *info)
     else
         add_machine(info);
     (void)anypapi_list(ANYPAPI_KIND_NATIVE, count_native, info);
-    (void)anypapi_list(ANYPAPI_KIND_PRESET, count_available_preset, info);
+    info->num_preset_events = count_available_presets();
 }
 
 /* PAPI_component_info_t as each version lays it out. */
@@ -292,10 +294,13 @@ const char *anpd_component_name(int component)
 
 bool anpd_component_is_enabled(int component)
 {
-    anp_lock();
+    int state = PAPI_OK;
 
-    const int state = component == 0 ? PAPI_OK : other(component)->facts.disabled;
-    anp_unlock();
+    if (component > 0) {
+        anp_lock();
+        state = other(component)->facts.disabled;
+        anp_unlock();
+    }
     return !atomic_load(&switched_off[component]) &&
            (state == PAPI_OK || state == PAPI_EDELAY_INIT);
 }

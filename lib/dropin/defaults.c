@@ -1,6 +1,7 @@
 /* What a set gets unless it is told otherwise, and what this process is allowed to ask for. */
 #include "defaults.h"
 #include "components.h"
+#include "lib/base/error.h"
 #include "lib/base/terms.h"
 #include <sched.h>
 #include <unistd.h>
@@ -65,6 +66,7 @@ void anpd_defaults_reset(void)
     }
     atomic_store(&timer_ns, 0);
     atomic_store(&inherits, false);
+    anp_change_count++;
 }
 
 struct anpd_settings anpd_with_defaults(struct anpd_settings settings, int component)
@@ -109,18 +111,6 @@ anypapi_options anpd_unified_options(const struct anpd_settings *settings)
     if (options.target == ANYPAPI_TARGET_CPU && (options.domain & ANYPAPI_KERNEL))
         options.domain |= ANYPAPI_IDLE;
     return options;
-}
-
-int anpd_try_event(const char *name, anypapi_options *used)
-{
-    *used = anpd_unified_options(&(struct anpd_settings){0});
-
-    anypapi_set *trial = anypapi_create(used);
-    const int result = trial ? anpd_add_in_domain(trial, name) : anypapi_last_code();
-    if (result == 0)
-        used->backend = (uint32_t)anypapi_backend_of(trial);
-    anypapi_close(trial);
-    return result;
 }
 
 int anpd_available_domains(void)
@@ -169,7 +159,9 @@ static int set_default(atomic_int *defaults, int (*check)(int), int value, int c
         result = check(value);
     if (result < 0)
         return result;
-    atomic_store(&defaults[component], result);
+    if (atomic_exchange(&defaults[component], result) == result)
+        return PAPI_OK;
+    anp_change_count++;
     anpd_components_refresh();
     return PAPI_OK;
 }

@@ -32,7 +32,4 @@ int anpd_add_in_domain(anypapi_set *set, const char *name);
 /* For a name that is in no set yet, and so may get any domain. */
 anypapi_event *anpd_resolve(const char *name);
 
-/* Tries to count an event with the defaults. Returns 0 or the unified API's code, unreported. */
-int anpd_try_event(const char *name, anypapi_options *used);
-
 #endif

@@ -1,4 +1,5 @@
 /* PAPI's codes, and explaining failures to those who ask. */
+#include "lib/base/error.h"
 #include "state.h"
 #include <errno.h>
 #include <stdarg.h>
@@ -56,10 +57,7 @@ void PAPI_perror(const char *prefix)
 
 static bool explanations_are_wanted(void)
 {
-    const char *setting = secure_getenv("ANYPAPI_LOG");
-
-    return atomic_load(&debug_level) != PAPI_QUIET ||
-           (setting && setting[0] && strcmp(setting, "0") != 0);
+    return atomic_load(&debug_level) != PAPI_QUIET || anp_is_logging();
 }
 
 void anpd_report(int code, const char *format, ...)
@@ -106,7 +104,10 @@ int anpd_report_unified(int result)
     if (result == ANYPAPI_ETARGET)
         errno = ESRCH;
     /* Spelling the explanation out allocates, which a read in a signal handler must not. */
-    return anpd_fail(code, "%s", explanations_are_wanted() ? anypapi_last_error() : "");
+    if (explanations_are_wanted())
+        return anpd_fail(code, "%s", anypapi_last_error());
+    latest_code = code;
+    return code;
 }
 
 int anpd_get_debug(PAPI_debug_option_t *debug)

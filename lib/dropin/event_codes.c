@@ -2,6 +2,7 @@
 #include "components.h"
 #include "defaults.h"
 #include "events.h"
+#include "lib/base/text.h"
 #include <stdlib.h>
 
 enum { BUCKETS = 1024, CHUNK = 512, CHUNKS = 8192 };
@@ -46,11 +47,7 @@ static struct anpd_event *new_event(const char *name, const char *label, const c
 
 static event_pointer *bucket_of(const char *name)
 {
-    uint32_t hash = 0;
-
-    for (; *name; name++)
-        hash = hash * 31 + (unsigned char)*name;
-    return &buckets[hash % BUCKETS];
+    return &buckets[anp_hash_letters(name) % BUCKETS];
 }
 
 static struct anpd_event *find_spelling(const char *name)
@@ -231,11 +228,15 @@ static bool lacks_only_a_mask(const char *name)
 
 static int look_up(const char *name, struct anpd_event **event)
 {
+    const uint64_t circumstances = anpd_circumstances();
+    int result = anpd_fail_if_unknown(name, circumstances);
+
+    if (result < 0)
+        return anpd_translate(result);
+
     anypapi_event *definition = anpd_resolve(name);
     anypapi_event_info about = {.size = sizeof about};
-    const int result =
-        definition ? anypapi_event_describe(definition, &about) : anypapi_last_code();
-
+    result = definition ? anypapi_event_describe(definition, &about) : anypapi_last_code();
     anypapi_event_free(definition);
     if (about.kind == ANYPAPI_KIND_COMPONENT || (result == ANYPAPI_ENAME && strchr(name, ' '))) {
         const int found = anpd_find_in_components(name, event);
@@ -243,9 +244,10 @@ static int look_up(const char *name, struct anpd_event **event)
         if (found < 0 || *event)
             return found;
     }
-    if (result < 0 && !lacks_only_a_mask(name))
-        return anpd_translate(result);
-    return anpd_event_enter(name, event);
+    if (result == 0 || lacks_only_a_mask(name))
+        return anpd_event_enter(name, event);
+    anpd_note_unknown(name, circumstances, result);
+    return anpd_translate(result);
 }
 
 int PAPI_event_name_to_code(const char *name, int *code)
@@ -284,12 +286,11 @@ int PAPI_get_event_component(int code)
     return result < 0 ? result : anpd_component_of(event->name);
 }
 
-static int query(const char *name)
+static int query(struct anpd_event *event)
 {
-    anypapi_options used;
-    const int component = anpd_component_for_counting(name);
+    const int component = anpd_component_for_counting(event->name);
 
-    return component < 0 ? component : anpd_translate(anpd_try_event(name, &used));
+    return component < 0 ? component : anpd_translate(anpd_require_available(event));
 }
 
 int PAPI_query_event(int code)
@@ -299,13 +300,15 @@ int PAPI_query_event(int code)
 
     if (result == PAPI_OK && !PAPI_is_initialized())
         return anpd_fail(PAPI_ENOEVNT, "no event is available before PAPI_library_init.");
-    return result < 0 ? result : query(event->name);
+    return result < 0 ? result : query(event);
 }
 
 int PAPI_query_named_event(const char *name)
 {
     struct anpd_event *event;
-    const int result = anpd_event_recall(name, &event);
+    int result = anpd_event_recall(name, &event);
 
-    return result < 0 ? result : query(event ? event->name : name);
+    if (result == PAPI_OK && !event && (result = anpd_component_for_counting(name)) >= 0)
+        result = look_up(name, &event);
+    return result < 0 ? result : query(event);
 }

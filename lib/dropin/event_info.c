@@ -92,45 +92,71 @@ static int add_terms(const anypapi_event *definition, const anypapi_event_info *
     return PAPI_OK;
 }
 
-/* Frees the definition. An event without one is no failure: it keeps its name, with no terms. */
-static int add_definition(const struct anpd_event *event, anypapi_event *definition,
-                          PAPI_event_info_t *info)
+/* Needs the lock. */
+static int describe_definition(const struct anpd_event *event, PAPI_event_info_t *info)
 {
     anypapi_event_info about = {.size = sizeof about};
+    const int result = anpd_translate(anypapi_event_describe(event->definition, &about));
 
-    if (!definition)
-        return anypapi_last_code() == ANYPAPI_ENOMEM ? anpd_fail_memory() : PAPI_OK;
+    if (result < 0)
+        return result;
+    if (!info->long_descr[0])
+        ANPD_COPY(info->long_descr, about.description);
+    /* The unit is that of the scaled count, and PAPI has nowhere to put a scale. */
+    if (about.scale == 1)
+        ANPD_COPY(info->units, about.unit);
 
-    int result = anpd_translate(anypapi_event_describe(definition, &about));
-    if (result == PAPI_OK) {
-        if (!info->long_descr[0])
-            ANPD_COPY(info->long_descr, about.description);
-        /* The unit is that of the scaled count, and PAPI has nowhere to put a scale. */
-        if (about.scale == 1)
-            ANPD_COPY(info->units, about.unit);
-        (void)snprintf(info->note, sizeof info->note, "%s%s",
-                       about.approximate ? "Approximate. " : "", about.note);
-        /* Energy that the kernel counts, with the type that PAPI's rapl gives it. */
-        if (about.kind == ANYPAPI_KIND_COMPONENT)
-            info->data_type = PAPI_DATATYPE_UINT64;
-        if (!IS_NATIVE(event->code))
-            result = add_terms(definition, &about, info);
+    char *note = stpcpy(info->note, about.approximate ? "Approximate. " : "");
+    anpd_copy(note, sizeof info->note - (size_t)(note - info->note), about.note);
+    /* Energy that the kernel counts, with the type that PAPI's rapl gives it. */
+    if (about.kind == ANYPAPI_KIND_COMPONENT)
+        info->data_type = PAPI_DATATYPE_UINT64;
+    return IS_NATIVE(event->code) ? PAPI_OK : add_terms(event->definition, &about, info);
+}
+
+static anypapi_event *define(const struct anpd_event *event, int backend)
+{
+    anypapi_options options = anpd_unified_options(&(struct anpd_settings){0});
+
+    options.backend = (uint32_t)backend;
+    return IS_NATIVE(event->code) ? anpd_resolve(event->name)
+                                  : anypapi_resolve(event->name, &options);
+}
+
+/* An event without a definition is no failure: it keeps its name, with no terms. */
+static int add_definition(struct anpd_event *event, int backend, uint64_t circumstances,
+                          PAPI_event_info_t *info)
+{
+    const uint64_t key = circumstances | (uint64_t)backend;
+    int result = PAPI_OK;
+
+    anp_lock();
+    if (!event->definition || event->defined_in != key) {
+        anypapi_event *fresh = define(event, backend);
+
+        anypapi_event_free(event->definition);
+        event->definition = fresh;
+        event->defined_in = key;
     }
-    anypapi_event_free(definition);
+    if (event->definition)
+        result = describe_definition(event, info);
+    else if (anypapi_last_code() == ANYPAPI_ENOMEM)
+        result = anpd_fail_memory();
+    anp_unlock();
     return result;
 }
 
-static int describe_derived(const struct anpd_event *event, PAPI_event_info_t *info)
+static int describe_derived(struct anpd_event *event, PAPI_event_info_t *info)
 {
-    anypapi_options used;
-
     ANPD_COPY(info->short_descr, event->label);
     ANPD_COPY(info->derived, "NOT_DERIVED");
     info->event_type = event->categories >> (anpd_caller_is_before(7, 2) ? 1 : 0);
-    if (!PAPI_is_initialized() || !anpd_component_is_enabled(0) ||
-        anpd_try_event(event->name, &used) < 0)
+    if (!PAPI_is_initialized() || !anpd_component_is_enabled(0))
         return PAPI_OK;
-    return add_definition(event, anypapi_resolve(event->name, &used), info);
+
+    const uint64_t circumstances = anpd_circumstances();
+    const int backend = anpd_backend_for(event, circumstances);
+    return backend < 0 ? PAPI_OK : add_definition(event, backend, circumstances, info);
 }
 
 /* Programs cut a unit mask's own description out from behind "masks:". */
@@ -165,7 +191,10 @@ int PAPI_get_event_info(int code, PAPI_event_info_t *info)
     info->event_code = (unsigned)code;
     info->component_index = component;
     ANPD_COPY(info->symbol, event->name);
-    add_listed_description(event, info);
+    if (IS_PRESET(code))
+        ANPD_COPY(info->long_descr, event->description);
+    else
+        add_listed_description(event, info);
     if (!IS_NATIVE(code))
         return describe_derived(event, info);
 
@@ -173,5 +202,5 @@ int PAPI_get_event_info(int code, PAPI_event_info_t *info)
     if (component > 0 &&
         (result = anpd_describe_in_component(event, info, callers_size())) != PAPI_ENOEVNT)
         return result;
-    return info->long_descr[0] ? PAPI_OK : add_definition(event, anpd_resolve(event->name), info);
+    return info->long_descr[0] ? PAPI_OK : add_definition(event, 0, anpd_circumstances(), info);
 }

@@ -160,13 +160,16 @@ static int current_modifier(int modifier)
                                  : (modifier & 0xffff) - OLD_UMASKS + PAPI_NTV_ENUM_UMASKS;
 }
 
-static bool is_selected(const struct anpd_event *event, int modifier)
+static bool asks_for_available(int modifier)
 {
-    anypapi_options used;
+    return modifier == PAPI_PRESET_ENUM_AVAIL || modifier == PAPI_PRESET_ENUM_CPU_AVAIL;
+}
 
-    if (modifier == PAPI_PRESET_ENUM_AVAIL || modifier == PAPI_PRESET_ENUM_CPU_AVAIL)
+static bool is_selected(struct anpd_event *event, int modifier, uint64_t circumstances)
+{
+    if (asks_for_available(modifier))
         return PAPI_is_initialized() && anpd_component_is_enabled(0) &&
-               anpd_try_event(event->name, &used) == 0;
+               anpd_backend_for(event, circumstances) >= 0;
     if (modifier >= PAPI_PRESET_ENUM_MSC && modifier <= PAPI_PRESET_ENUM_FP)
         return event->categories & 1U << modifier;
     return true;
@@ -177,6 +180,8 @@ static int step_preset(int *code, int modifier)
     /* Only PAPI's GPU components have presets of their own, and they have no codes here. */
     if (modifier == PAPI_PRESET_ENUM_FIRST_COMP)
         return PAPI_ENOEVNT;
+
+    const uint64_t circumstances = asks_for_available(modifier) ? anpd_circumstances() : 0;
     for (int index = modifier == PAPI_ENUM_FIRST ? 0 : (*code & PAPI_UE_AND_MASK) + 1;
          index < anpd_preset_count(); index++) {
         struct anpd_event *event;
@@ -184,7 +189,7 @@ static int step_preset(int *code, int modifier)
 
         if (result < 0)
             return result;
-        if (is_selected(event, modifier)) {
+        if (is_selected(event, modifier, circumstances)) {
             *code = event->code;
             return PAPI_OK;
         }
@@ -232,7 +237,7 @@ static int step_listed(int *code, int modifier, int component)
     for (int at = *code; (result = follow(at, modifier, &next)) == PAPI_OK && next;
          at = next->code) {
         if (IS_USER_DEFINED(at)
-                ? is_selected(next, modifier)
+                ? is_selected(next, modifier, anpd_circumstances())
                 : modifier == PAPI_NTV_ENUM_UMASKS || anpd_component_of(next->name) == component) {
             *code = next->code;
             return PAPI_OK;

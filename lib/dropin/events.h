@@ -4,12 +4,21 @@
 
 #include "state.h"
 
+/* See answers.c. */
+struct anpd_answer {
+    _Atomic uint64_t verdict;
+    char *message; /* of a failure; needs the lock */
+};
+
 struct anpd_event {
     int code;
     unsigned categories; /* a preset's PAPI_PRESET_BIT_* */
     const char *label; /* a preset's, or "" */
     struct anpd_event *same_hash;
     atomic_int code_in_papi; /* the installed PAPI's, once it has enumerated the event; or 0 */
+    struct anpd_answer answer; /* whether it can be counted */
+    anypapi_event *definition; /* the latest one, or NULL; needs the lock */
+    uint64_t defined_in; /* its circumstances */
     /* The rest is filled in when the event is first listed, and needs the lock. */
     const char *description; /* or NULL */
     struct anpd_event *next; /* in its listing */
@@ -50,6 +59,23 @@ int anpd_find_in_components(const char *name, struct anpd_event **event);
 
 /* Fills the first `size` bytes of `info`. Gives PAPI_ENOEVNT, unreported, if PAPI does not know. */
 int anpd_describe_in_component(struct anpd_event *event, PAPI_event_info_t *info, size_t size);
+
+/* answers.c. These fail with the unified API's codes, unreported. */
+
+/* A hash of all that a remembered answer depends on. Take it before finding the answer. */
+uint64_t anpd_circumstances(void);
+
+/* Tries to count an event with the defaults, and remembers nothing. */
+int anpd_try_event(const char *name);
+
+/* The anypapi_backend that would count the event with the defaults. The second also leaves the
+ * message of a remembered failure, and returns only some number that is not negative on success. */
+int anpd_backend_for(struct anpd_event *event, uint64_t circumstances);
+int anpd_require_available(struct anpd_event *event);
+
+/* For names that get no code, and the thread's latest failure that says why. */
+int anpd_fail_if_unknown(const char *name, uint64_t circumstances);
+void anpd_note_unknown(const char *name, uint64_t circumstances, int result);
 
 /* How many presets the caller's version of PAPI has. */
 int anpd_preset_count(void);

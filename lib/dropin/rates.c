@@ -1,5 +1,6 @@
 /* The calls that take no handle: rates, and PAPI 5's counters. Each thread has one such set. */
 #include "defaults.h"
+#include "events.h"
 #include "sets.h"
 #include "threads.h"
 
@@ -55,12 +56,10 @@ static int begin(struct anpd_implicit *implicit, enum kind kind, const int *code
 static int begin_rate(struct anpd_implicit *implicit, enum kind kind, int code)
 {
     const int codes[RATE_EVENTS] = {code, PAPI_TOT_CYC, PAPI_REF_CYC};
-    anypapi_options used;
 
     if (kind != IPC && kind != EPC)
         return begin(implicit, kind, codes, 1);
-    return begin(implicit, kind, codes,
-                 kind == EPC && anpd_try_event("PAPI_REF_CYC", &used) == 0 ? 3 : 2);
+    return begin(implicit, kind, codes, kind == EPC && anpd_try_event("PAPI_REF_CYC") == 0 ? 3 : 2);
 }
 
 static int report_rate(struct anpd_implicit *implicit, bool as_totals, const struct outputs *out)

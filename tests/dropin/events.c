@@ -1,5 +1,8 @@
 /* Names, codes, enumeration, and what the drop-in says of the machine. */
 #include "dropin.h"
+#include <errno.h>
+#include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static PAPI_event_info_t info;
@@ -49,6 +52,114 @@ static void a_preset_is_available_if_it_can_be_added(void)
     CHECK_EQUAL(total, 108);
     CHECK_EQUAL(available > 0, have_pmu());
     CHECK_EQUAL(PAPI_get_component_info(0)->num_preset_events, available);
+}
+
+/* Twice, so that the second answer may be a remembered one. */
+static bool is_available(const char *name)
+{
+    const int first = PAPI_query_named_event(name);
+
+    CHECK_EQUAL(PAPI_query_named_event(name), first);
+    return first == PAPI_OK;
+}
+
+static bool query_agrees_with_add(const char *name)
+{
+    const bool available = is_available(name);
+    int set = PAPI_NULL;
+
+    CHECK_OK(PAPI_create_eventset(&set));
+
+    const bool added = PAPI_add_named_event(set, name) == PAPI_OK;
+    CHECK_OK(PAPI_cleanup_eventset(set));
+    CHECK_OK(PAPI_destroy_eventset(&set));
+    return added == available;
+}
+
+static void define_as(char *path, const char *name, const char *term)
+{
+    FILE *file = fopen(path, "we");
+
+    REQUIRE(file);
+    CHECK(fprintf(file, "EVENT,%s,NOT_DERIVED,%s\n", name, term) > 0);
+    CHECK_OK(fclose(file));
+    CHECK_OK(PAPI_set_opt(PAPI_USER_EVENTS_FILE, &(PAPI_option_t){.events_file = path}));
+}
+
+static void answers_follow_the_definitions(void)
+{
+    char path[] = "/tmp/anypapi-answers-XXXXXX";
+
+    begin();
+    CHECK_OK(close(mkstemp(path)));
+    CHECK(!is_available("CHANGING"));
+    CHECK_ERROR_SAYS("no event has this name");
+    for (int round = 0; round < 2; round++) {
+        define_as(path, "CHANGING", round ? "minor-faults" : "major-faults");
+        CHECK(is_available("CHANGING"));
+        CHECK_OK(PAPI_get_event_info(code_of("CHANGING"), &info));
+        CHECK(strcasestr(info.name[0], round ? "min" : "maj"));
+    }
+    CHECK_OK(anypapi_load_definitions(NULL));
+    CHECK(!is_available("CHANGING"));
+    CHECK_OK(unlink(path));
+}
+
+static int ask_with_another_backend(void *unused)
+{
+    (void)unused;
+    return !is_available(FAULTS) || setenv("ANYPAPI_BACKEND", "none", 1) || is_available(FAULTS);
+}
+
+/* A user who is not root has no rights to lose. */
+static int ask_with_fewer_rights(void *unused)
+{
+    (void)unused;
+    return !query_agrees_with_add("page-faults:k") || !query_agrees_with_add(FAULTS) ||
+           (setuid(65534) < 0 && errno != EPERM && errno != EINVAL) ||
+           !query_agrees_with_add("page-faults:k") || !query_agrees_with_add(FAULTS);
+}
+
+static int ask_without_descriptors(void *unused)
+{
+    struct rlimit limit;
+
+    (void)unused;
+    return !is_available(FAULTS) || getrlimit(RLIMIT_NOFILE, &limit) ||
+           setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, limit.rlim_max}) ||
+           is_available("major-faults:u") || is_available(FAULTS) ||
+           setrlimit(RLIMIT_NOFILE, &limit) || !is_available("major-faults:u");
+}
+
+static int ask_on_the_first_and_last_cpu(void *unused)
+{
+    cpu_set_t allowed;
+    int ends[2] = {-1, -1};
+    int wrong = sched_getaffinity(0, sizeof allowed, &allowed);
+
+    (void)unused;
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET((size_t)cpu, &allowed))
+            ends[ends[0] >= 0] = cpu;
+    for (int index = 0; index < 2 * PAPI_END_idx && ends[1] >= 0; index++) {
+        char name[PAPI_MAX_STR_LEN];
+
+        CPU_ZERO(&allowed);
+        CPU_SET((size_t)ends[index % 2], &allowed);
+        wrong |= sched_setaffinity(0, sizeof allowed, &allowed) ||
+                 PAPI_event_code_to_name(PAPI_PRESET_MASK | index / 2, name) ||
+                 !query_agrees_with_add(name);
+    }
+    return wrong;
+}
+
+static void answers_follow_the_state_of_the_process(void)
+{
+    begin();
+    CHECK_EQUAL(in_child(ask_with_another_backend, NULL), 0);
+    CHECK_EQUAL(in_child(ask_with_fewer_rights, NULL), 0);
+    CHECK_EQUAL(in_child(ask_without_descriptors, NULL), 0);
+    CHECK_EQUAL(in_child(ask_on_the_first_and_last_cpu, NULL), 0);
 }
 
 static void natives_and_their_masks_are_enumerated(void)
@@ -173,6 +284,8 @@ static void uncore_events_are_the_installed_papis(void)
 static const struct test all[] = {
     TEST(each_spelling_has_its_own_code),
     TEST(a_preset_is_available_if_it_can_be_added),
+    TEST(answers_follow_the_definitions),
+    TEST(answers_follow_the_state_of_the_process),
     TEST(natives_and_their_masks_are_enumerated),
     TEST(user_events_are_listed_described_and_counted),
     TEST(the_machine_and_the_process_are_described),

@@ -39,7 +39,7 @@ if can "a mixture of releases" glibc; then
     cp -R "$BUILD_DIR/papi" .
     sed 's/ANYPAPI_PRIVATE_./ANYPAPI_PRIVATE_x/g' "$library" >other/libanypapi.so.0
     ln -sf "$PWD/other/libanypapi.so.0" papi/lib
-    for program in papi/bin/papi_version "$command"; do
+    for program in papi/bin/papi_avail "$command"; do
         run 1 env LD_LIBRARY_PATH="$PWD/other" "$program" --help
         has "$err" 'version .ANYPAPI_PRIVATE_.* not found'
     done

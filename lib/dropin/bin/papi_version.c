@@ -4,7 +4,7 @@
 
 int main(void)
 {
-    const int version = PAPI_get_opt(PAPI_LIB_VERSION, NULL);
+    const int version = PAPI_VERSION;
 
     printf("PAPI Version: %d.%d.%d.%d\n", PAPI_VERSION_MAJOR(version), PAPI_VERSION_MINOR(version),
            PAPI_VERSION_REVISION(version), PAPI_VERSION_INCREMENT(version));
