@@ -98,6 +98,7 @@ typedef void (*rp_overflow_handler)(int set, void *address, long long vector, vo
     X(int, event_name_to_code, (const char *name, int *code))                                      \
     X(const struct rp_component *, get_component_info, (int component))                            \
     X(int, get_event_component, (int code))                                                        \
+    X(int, query_event, (int code))                                                                \
     X(int, get_event_info, (int code, struct rp_event_info *info))                                 \
     X(int, get_opt, (int option, union rp_option *value))                                          \
     X(int, is_initialized, (void))                                                                 \

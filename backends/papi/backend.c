@@ -77,6 +77,9 @@ static int add_column(struct anp_counters *counters, const struct anp_column *as
         result = anp_papi_find_code(asked->term->name, &column->code);
     if (result < 0)
         return result;
+    /* Most presets are undefined on any one CPU, which PAPI tells without a set. */
+    if (anp_papi_is_preset(column->code) && anp_papi.query_event(column->code) == RP_ENOEVNT)
+        return anp_papi_fail_to_add(column->code, RP_ENOEVNT);
     column->component = anp_papi.get_event_component(column->code);
     if (column->component < 0)
         return anp_papi_fail_to_add(column->code, RP_ENOEVNT);

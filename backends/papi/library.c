@@ -241,8 +241,10 @@ int anp_papi_prepare(void)
 
     if (result == 0 && !self)
         result = anp_fail_memory();
-    if (result == 0 &&
-        (initialised_in != getpid() || !(anp_papi.is_initialized() & RP_THREAD_LEVEL_INITED)))
+    /* A fork gives the thread another id, so one that is registered need not ask for the process.
+     */
+    if (result == 0 && ((registered_as != self->id && initialised_in != getpid()) ||
+                        !(anp_papi.is_initialized() & RP_THREAD_LEVEL_INITED)))
         result = initialise();
     if (result < 0)
         return result;

@@ -68,7 +68,7 @@ static int fail_unknown(const char *name)
                     name);
 }
 
-static bool is_preset(int code)
+bool anp_papi_is_preset(int code)
 {
     return ((unsigned)code & 0xc0000000U) == 0x80000000U;
 }
@@ -109,7 +109,7 @@ bool anp_papi_knows(const char *name)
 int anp_papi_fail_to_add(int code, int result)
 {
     struct rp_event_info *info = NULL;
-    const bool undefined = is_preset(code) && result == RP_ENOEVNT &&
+    const bool undefined = anp_papi_is_preset(code) && result == RP_ENOEVNT &&
                            fetch_info(code, &info) == 0 && info->term_count == 0;
 
     free(info);
@@ -171,10 +171,11 @@ static int define_from(const char *name, const struct rp_event_info *info,
     const uint32_t kind = anp_papi_is_perf_component(info->component) && !strstr(name, ":::")
                               ? ANYPAPI_KIND_NATIVE
                               : ANYPAPI_KIND_COMPONENT;
-    int result = is_preset((int)info->code) ? anp_event_new(ANYPAPI_KIND_PRESET, definition)
-                                            : anp_event_of_term(kind, &itself, name, definition);
+    int result = anp_papi_is_preset((int)info->code)
+                     ? anp_event_new(ANYPAPI_KIND_PRESET, definition)
+                     : anp_event_of_term(kind, &itself, name, definition);
 
-    if (result == 0 && is_preset((int)info->code))
+    if (result == 0 && anp_papi_is_preset((int)info->code))
         result = define_preset(info, definition);
     if (result == 0)
         result = anp_copy_string(&(*definition)->description, info->description);

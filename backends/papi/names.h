@@ -11,6 +11,7 @@ int anp_papi_find_code(const char *name, int *code);
 int anp_papi_fail_to_add(int code, int result);
 
 /* True for the components that count with perf_event, whose counts only ever rise. */
+bool anp_papi_is_preset(int code);
 bool anp_papi_is_perf_component(int component);
 
 bool anp_papi_knows(const char *name);

@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum { REMEMBERED_SPELLINGS = 32 };
+
 static bool means_the_same(const struct anp_term *term, const struct anp_encoding *encoding)
 {
     const uint8_t modes = ANYPAPI_USER | ANYPAPI_KERNEL;
@@ -98,6 +100,35 @@ static int find_spelling(const struct anp_term *term, struct anp_text *spelling)
     return result;
 }
 
+/* A spelling takes libpfm4 several encodings, so the latest are kept. Those of other PMUs are not,
+ * as their types and ids can change. */
+static int find_spelling_remembering(const struct anp_term *term, struct anp_text *spelling)
+{
+    static struct remembered {
+        struct anp_term term; /* without its pointers */
+        char name[96], spelling[160];
+    } all[REMEMBERED_SPELLINGS];
+    struct remembered *place =
+        &all[(anp_hash_letters(term->name) + term->domain) % REMEMBERED_SPELLINGS];
+
+    if (term->source != ANP_CORE && term->source != ANP_SOFTWARE)
+        return find_spelling(term, spelling);
+    if (strcmp(place->name, term->name) == 0 && anp_terms_equal(&place->term, term)) {
+        anp_text_add(spelling, "%s", place->spelling);
+        return 0;
+    }
+
+    const int result = find_spelling(term, spelling);
+    if (result == 0 && spelling->length && !spelling->failed &&
+        spelling->length < sizeof place->spelling && strlen(term->name) < sizeof place->name) {
+        place->term = *term;
+        place->term.name = place->term.cpus = NULL;
+        (void)stpcpy(place->name, term->name);
+        (void)stpcpy(place->spelling, spelling->data);
+    }
+    return result;
+}
+
 static int check_cores(const struct anp_term *term, const struct anp_lookup *lookup)
 {
     const struct anp_pmus *cores = NULL;
@@ -123,7 +154,7 @@ static int spell_term(struct anp_term *term, const struct anp_lookup *lookup)
 
     if (result < 0 || term->source == ANP_BY_BACKEND)
         return result;
-    result = find_spelling(term, &spelling);
+    result = find_spelling_remembering(term, &spelling);
     if (result == 0 && !spelling.length && !spelling.failed)
         result =
             anp_fail(ANYPAPI_ENOTSUP, "PAPI has no name for %s. Use the perf backend.", term->name);
