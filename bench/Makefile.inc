@@ -44,8 +44,28 @@ bench_growth_LDADD = $(bench_cost_dropin_LDADD)
 bench_growth_LDFLAGS = $(bench_cost_dropin_LDFLAGS)
 bench_growth_DEPENDENCIES = $(dropin_library)
 
-.PHONY: bench bench-here bench-definitions bench-growth bench-sim
+peer_programs = bench/calls_dropin bench/calls_unified
+if HAVE_PAPI
+peer_programs += bench/calls_papi
+endif
+EXTRA_PROGRAMS += bench/calls_dropin bench/calls_papi bench/calls_unified
+CLEANFILES += $(peer_programs)
+EXTRA_DIST += bench/peers bench/peers.awk
+bench_calls_papi_SOURCES = bench/calls_papi.c bench/rows.h bench/measure.h
+bench_calls_papi_LDADD = -lpapi
+# It has no run path, so that bench/peers can give it PAPI 7.2 in the drop-in's place.
+bench_calls_dropin_SOURCES = $(bench_calls_papi_SOURCES)
+bench_calls_dropin_CPPFLAGS = $(bench_cost_dropin_CPPFLAGS)
+bench_calls_dropin_LDADD = $(bench_cost_dropin_LDADD)
+bench_calls_dropin_LDFLAGS = -Wl,-rpath-link,papi/lib
+bench_calls_dropin_DEPENDENCIES = $(dropin_library)
+bench_calls_unified_SOURCES = bench/calls_unified.cpp bench/rows.h bench/measure.h
+bench_calls_unified_LDADD = lib/libanypapi.la
+bench_calls_unified_LDFLAGS = -no-install
+
+.PHONY: bench bench-peers bench-here bench-definitions bench-growth bench-sim
 bench: bench-here bench-definitions bench-growth
+	$(MAKE) bench-peers
 	$(MAKE) bench-regions
 	$(MAKE) bench-sim
 	$(srcdir)/tests/guest/run cost_bench.sh
@@ -54,6 +74,9 @@ bench-here: $(bench_programs)
 	@$(srcdir)/bench/compare bench reads 30 \
 	    perf::PAGE-FAULTS perf::MINOR-FAULTS perf::MAJOR-FAULTS perf::CONTEXT-SWITCHES
 	@bench/scale
+
+bench-peers: all $(peer_programs)
+	@$(srcdir)/bench/peers
 
 bench-definitions: bench/definitions
 	@bench/definitions
