@@ -179,7 +179,8 @@ static void finish_message(void)
 const char *anypapi_last_error(void)
 {
     const char *text = anp_unfinished_error();
-    const char *later = text == anp_local.failure.message ? strstr(text, ANP_LATER) : NULL;
+    const char *message = anp_local.failure.cause ? NULL : anp_local.failure.message;
+    const char *later = message ? strstr(message, ANP_LATER) : NULL;
 
     if (!later || !strstr(later, ANP_LATER_END))
         return text;

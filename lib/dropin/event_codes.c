@@ -244,7 +244,7 @@ static int look_up(const char *name, struct anpd_event **event)
         if (found < 0 || *event)
             return found;
     }
-    if (result == 0 || lacks_only_a_mask(name))
+    if (result >= 0 || lacks_only_a_mask(name))
         return anpd_event_enter(name, event);
     anpd_note_unknown(name, circumstances, result);
     return anpd_translate(result);

@@ -133,7 +133,7 @@ void sets_that_start_together_count_from_that_start(void)
         int64_t count = 0;
 
         CHECK_OK(anypapi_stop(sets[i], &count));
-        CHECK_RANGE(count, pages, pages + 3 * SPAWN_FAULTS);
+        CHECK_RANGE(count, pages, pages + INT64_C(3) * SPAWN_FAULTS);
         anypapi_close(sets[i]);
     }
 }
