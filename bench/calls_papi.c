@@ -359,6 +359,8 @@ int main(int argc, char **argv)
     if (!OK(PAPI_library_init(PAPI_VER_CURRENT)) || !live(1))
         return EXIT_FAILURE;
     printf("from nothing to the first count\t%.0f\n", now() - begin);
+    if (!OK(PAPI_event_name_to_code(new_unknown_name(), &number)))
+        printf("from nothing to a count and an unknown name\t%.0f\n", now() - begin);
     (void)PAPI_thread_init(thread_id);
     for (int i = 0; i < LARGE_SET; i++)
         (void)PAPI_event_name_to_code(event_names[i], &codes[i]);

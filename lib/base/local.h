@@ -34,6 +34,7 @@ struct anp_local {
     struct anp_thread *thread; /* NULL until the thread needs cleaning up after */
     struct anp_failure failure;
     char subject[48]; /* the event of a signal-safe failure */
+    bool wants_no_cause; /* the caller does not tell an unknown name from another CPU's */
     int lock_depth;
     int signal_blocks; /* see lock.h */
     pid_t forking_in; /* from our first fork handler to our last, the parent process; else 0 */

@@ -55,7 +55,7 @@ void PAPI_perror(const char *prefix)
                   PAPI_strerror(latest_code));
 }
 
-static bool explanations_are_wanted(void)
+bool anpd_explains(void)
 {
     return atomic_load(&debug_level) != PAPI_QUIET || anp_is_logging();
 }
@@ -67,7 +67,7 @@ void anpd_report(int code, const char *format, ...)
     va_list arguments;
 
     latest_code = code;
-    if (explanations_are_wanted()) {
+    if (anpd_explains()) {
         va_start(arguments, format);
         flockfile(stderr);
         (void)fprintf(stderr, "anypapi: PAPI error %d (%s): ", code, PAPI_strerror(code));
@@ -104,7 +104,7 @@ int anpd_report_unified(int result)
     if (result == ANYPAPI_ETARGET)
         errno = ESRCH;
     /* Spelling the explanation out allocates, which a read in a signal handler must not. */
-    if (explanations_are_wanted())
+    if (anpd_explains())
         return anpd_fail(code, "%s", anypapi_last_error());
     latest_code = code;
     return code;
@@ -129,6 +129,8 @@ int PAPI_set_debug(int level)
 {
     if (level < PAPI_QUIET || level > PAPI_VERB_ESTOP)
         return anpd_fail(PAPI_EINVAL, "debug level %d is not PAPI_QUIET or a PAPI_VERB_*.", level);
-    atomic_store(&debug_level, level);
+    /* Remembered failures may lack their causes. */
+    if (atomic_exchange(&debug_level, level) == PAPI_QUIET && level != PAPI_QUIET)
+        anp_change_count++;
     return PAPI_OK;
 }

@@ -234,7 +234,10 @@ static int look_up(const char *name, struct anpd_event **event)
     if (result < 0)
         return anpd_translate(result);
 
+    anp_local.wants_no_cause = !anpd_explains();
     anypapi_event *definition = anpd_resolve(name);
+    anp_local.wants_no_cause = false;
+
     anypapi_event_info about = {.size = sizeof about};
     result = definition ? anypapi_event_describe(definition, &about) : anypapi_last_code();
     anypapi_event_free(definition);

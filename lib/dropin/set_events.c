@@ -56,8 +56,10 @@ static int add_new_spelling(struct anpd_set *set, const char *name)
 {
     const struct anpd_set before = *set;
     struct anpd_event *event = NULL;
-    int result = open_counter(set, name);
 
+    anp_local.wants_no_cause = !anpd_explains();
+    int result = open_counter(set, name);
+    anp_local.wants_no_cause = false;
     if (result < 0) {
         set->component = before.component;
         set->settings = before.settings;

@@ -19,6 +19,9 @@ int anpd_require_init(void);
 /* For calls that need no PAPI_library_init(). Leaves the choice of version to a later one. */
 int anpd_init_implicitly(void);
 
+/* True if the user has asked for failures to be explained. */
+bool anpd_explains(void);
+
 /* Records a failure, explains it if the user asked for that, and returns `code`. */
 __attribute__((cold, format(printf, 2, 3))) void anpd_report(int code, const char *format, ...);
 #define anpd_fail(code, ...) (anpd_report(code, __VA_ARGS__), (code))

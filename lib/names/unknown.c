@@ -166,7 +166,8 @@ static int fail_if_known_elsewhere(const char *name, const struct anp_libpfm_cor
     int result = anp_fail_if_defined_elsewhere(base);
     if (result == 0)
         result = anp_fail_if_optional(NULL, base);
-    return result < 0 ? result : fail_if_of_another_cpu(name, core);
+    /* The first search among other CPUs' events takes milliseconds. */
+    return result < 0 || anp_local.wants_no_cause ? result : fail_if_of_another_cpu(name, core);
 }
 
 int anp_fail_unknown_name(const char *name, const struct anp_lookup *lookup)
