@@ -21,8 +21,10 @@ function check_use(user, symbol, owner,    from, to) {
     to = layer_of(owner)
     if (from != to && rank[to] >= rank[from])
         complain(user " uses " symbol ", but " from " may not use " to ".")
-    # libanypapi exports to the drop-in and the command only the public API and these two folders.
-    else if (from ~ /^(lib\/dropin|tools)/ && symbol ~ /^anp_/ && to !~ /^lib\/(base|report)$/)
+    # libanypapi exports to the drop-in and the command only the public API and these two folders,
+    # and to the drop-in what lib/names/libpfm.h says.
+    else if (from ~ /^(lib\/dropin|tools)/ && symbol ~ /^anp_/ &&
+             symbol !~ /^anp_libpfm_(uncore|name_of_term)$/ && to !~ /^lib\/(base|report)$/)
         complain(user " uses " symbol ", which is private to " to ".")
 }
 

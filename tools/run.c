@@ -151,6 +151,7 @@ static bool use_dropin(const char *prefix, const char *program)
 {
     char *directory = cli_format("%s/lib", prefix);
     char *library = cli_format("%s/libpapi.so", directory);
+    char *opener = cli_format("%s/libanypapi-run.so", directory);
     bool usable = true;
 
     if (access(library, R_OK) < 0) {
@@ -163,9 +164,11 @@ static bool use_dropin(const char *prefix, const char *program)
         keep_own_papi(program);
         prepend("LD_LIBRARY_PATH", directory);
         prepend("LD_PRELOAD", library);
+        prepend("LD_PRELOAD", opener);
         /* AddressSanitizer objects to any preloading, though we replace nothing that it does. */
         prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
     }
+    free(opener);
     free(library);
     free(directory);
     return usable;

@@ -23,9 +23,12 @@ struct search {
     char complaint[256]; /* of the loader, about a file that exists */
 };
 
+/* Under "anypapi run", dlopen() gives the drop-in for any PAPI, and this is the C library's. */
+__attribute__((weak, visibility("default"))) void *anypapi_run_dlopen(const char *path, int flags);
+
 static bool try_file(struct search *search, const char *path, int flags)
 {
-    void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL | flags);
+    void *handle = (anypapi_run_dlopen ? anypapi_run_dlopen : dlopen)(path, RTLD_NOW | RTLD_LOCAL | flags);
 
     if (!handle) {
         const char *complaint = anp_or_empty(dlerror());

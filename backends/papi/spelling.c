@@ -158,6 +158,11 @@ static int spell_term(struct anp_term *term, const struct anp_lookup *lookup)
     if (result == 0 && !spelling.length && !spelling.failed)
         result =
             anp_fail(ANYPAPI_ENOTSUP, "PAPI has no name for %s. Use the perf backend.", term->name);
+    if (result == 0 && term->only_cpu && lookup->multiplexed)
+        result = anp_fail(ANYPAPI_ENOTSUP, "PAPI would scale a count with cpu= up for the time on "
+                                           "other CPUs. Turn multiplexing off.");
+    if (result == 0 && term->only_cpu)
+        anp_text_add(&spelling, ":cpu=%d", term->only_cpu - 1);
     if (result == 0 && term->source == ANP_PACKAGE && !lookup->on_cpu) {
         if (anp_parse_unsigned(term->cpus, 10, &cpu))
             anp_text_add(&spelling, ":cpu=%s", term->cpus);

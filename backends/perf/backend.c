@@ -53,7 +53,7 @@ static int add_column(struct anp_counters *counters, const struct anp_column *co
     if (result < 0)
         return result;
     if (perf->parkable_count == perf->count && column->term->source != ANP_PROBE &&
-        column->term->source != ANP_PACKAGE)
+        column->term->source != ANP_PACKAGE && !column->term->only_cpu)
         perf->parkable_count++;
     perf->count++;
     return 0;

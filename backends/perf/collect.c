@@ -69,7 +69,7 @@ static inline int switch_lists(const struct anp_perf *perf, bool hardware, bool 
     for (const struct anp_group_list *list = perf->lists; list < lists_end; list++) {
         for (uint32_t k = 0; list->hardware == hardware && k < list->group_count; k++) {
             const struct anp_group *group = &list->groups[k];
-            const bool waits = enabled && perf->awaits_exec && group->cpu < 0;
+            const bool waits = enabled && perf->awaits_exec && group->thread >= 0;
             const int error = waits ? 0 : anp_group_enable(group, enabled);
 
             result = error < 0 ? error : result;

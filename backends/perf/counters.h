@@ -32,7 +32,7 @@ struct anp_group_list {
     uint32_t most_running; /* how many threads of one group can be running at once */
     uint32_t braces;
     bool topdown; /* it has Intel's top-down events, and no others */
-    bool hardware; /* its events wait for counters, as software events and probes do not */
+    bool hardware; /* its events wait for counters or for a CPU, as most software events do not */
 };
 
 /*

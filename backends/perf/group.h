@@ -49,6 +49,12 @@ struct anp_group {
     bool gone; /* its thread exited before the set was complete */
 };
 
+/* True if it counts a thread only while that is on one CPU. */
+static inline bool anp_follows_on_one_cpu(const struct anp_group *group)
+{
+    return group->thread >= 0 && group->cpu >= 0;
+}
+
 /* What read(2) gives, followed by each member's count. */
 enum { ANP_READ_COUNT, ANP_READ_ENABLED, ANP_READ_RUNNING, ANP_READ_HEADER };
 

@@ -17,7 +17,9 @@ static bool share_pmu(const struct anp_group_list *list, const struct anp_term *
 {
     const struct anp_term *first = list->first_term;
 
-    if (term->source == ANP_SOFTWARE || term->source == ANP_PROBE)
+    if (term->only_cpu != first->only_cpu)
+        return false;
+    if (!term->only_cpu && (term->source == ANP_SOFTWARE || term->source == ANP_PROBE))
         return !list->hardware;
     if (term->source != first->source)
         return false;
@@ -64,6 +66,27 @@ static uint32_t count_cpus(const struct anp_pmus *cores)
     return count;
 }
 
+/* The time on other CPUs looks like time without a counter, so only pinning can show a loss. */
+static int add_groups_on_cpu(const struct anp_request *request, const struct anp_pmus *cores,
+                             struct anp_group_list *list)
+{
+    const int cpu = list->first_term->only_cpu - 1;
+    const size_t threads = request->counts_caller ? 1 : request->thread_count;
+    int result = 0;
+
+    if (request->cpu >= 0)
+        return anp_fail(ANYPAPI_ENOTSUP, "its set counts CPU %d. Leave out cpu=.", request->cpu);
+    if (list->first_term->source == ANP_CORE &&
+        (request->multiplex || request->inherit || request->whole_process))
+        return anp_fail(ANYPAPI_ENOTSUP,
+                        "a hardware event with cpu= needs a set of one thread that is neither "
+                        "multiplexed nor inherited. Keep the program to that CPU instead.");
+    for (size_t i = 0; result == 0 && i < threads; i++)
+        result = add_group(list, request->counts_caller ? 0 : request->threads[i], cpu,
+                           core_type_of(cores, cpu));
+    return result;
+}
+
 static int lay_out_groups(const struct anp_request *request, struct anp_group_list *list)
 {
     static const struct anp_pmus no_cores;
@@ -74,6 +97,8 @@ static int lay_out_groups(const struct anp_request *request, struct anp_group_li
 
     if (result < 0)
         return result;
+    if (term->only_cpu && term->only_cpu != request->cpu + 1)
+        return add_groups_on_cpu(request, cores, list);
     if (request->cpu >= 0)
         return add_group(list, -1, request->cpu, core_type_of(cores, request->cpu));
     if (term->source == ANP_PACKAGE)
@@ -142,7 +167,7 @@ static int reopen_with(const struct anp_perf *perf, struct anp_group *group,
                        struct perf_event_attr attr, uint32_t column)
 {
     struct anp_group fresh = {.thread = group->thread,
-                              .cpu = -1,
+                              .cpu = group->cpu,
                               .core_type = group->core_type,
                               .topdown = group->topdown};
     int result = 0;
@@ -277,7 +302,7 @@ static int join_list(struct anp_perf *perf, struct anp_group_list *list, bool ot
     }
     if (result == 0 && gone == list->group_count)
         result = anp_explain_refusal(ESRCH, list->first_term, NULL, &list->groups[0]);
-    if (result == 0 && !other_sets_run && (source == ANP_CORE || source == ANP_PACKAGE))
+    if (result == 0 && !other_sets_run && !anp_follows_on_one_cpu(list->groups) && (source == ANP_CORE || source == ANP_PACKAGE))
         result = try_list(perf, list);
     if (result < 0)
         anp_lists_truncate(perf, perf->count);
@@ -298,7 +323,7 @@ static int open_list(struct anp_perf *perf, const struct anp_column *column, boo
         .most_running = 1,
         .topdown = topdown,
         .braces = column->braces,
-        .hardware = column->term->source != ANP_SOFTWARE && column->term->source != ANP_PROBE,
+        .hardware = column->term->only_cpu || (column->term->source != ANP_SOFTWARE && column->term->source != ANP_PROBE),
     };
 
     const int result = lay_out_groups(&perf->request, list);

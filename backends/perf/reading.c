@@ -40,6 +40,8 @@ static int read_by_calls(struct anp_perf *perf, const struct anp_group_list *lis
             perf->evicted = list;
         if (result < 0)
             return result;
+        if (anp_follows_on_one_cpu(&list->groups[k]))
+            values[ANP_READ_RUNNING] = values[ANP_READ_ENABLED];
         if (anp_is_off_limits(perf, &list->groups[k])) {
             reading->off_limits += values[ANP_READ_RUNNING];
             values[ANP_READ_RUNNING] = 0;

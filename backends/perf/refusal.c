@@ -52,7 +52,7 @@ static int fail_paranoid(int32_t level, const char *what, int needed, const char
 
 static int highest_level_for(const struct perf_event_attr *attr, const struct anp_group *group)
 {
-    if (group->cpu >= 0)
+    if (group->thread < 0)
         return 0;
     return attr->exclude_kernel ? 2 : 1;
 }

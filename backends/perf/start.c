@@ -30,6 +30,9 @@ static bool got_counters(const struct anp_group_list *list)
 {
     struct anp_times times = {0};
 
+    /* Its thread may be elsewhere now. A read shows whether it has found no counter. */
+    if (anp_follows_on_one_cpu(list->groups))
+        return true;
     if (anp_group_is_mapped(&list->groups[0]) && list->groups[0].members[0].page->index)
         return true;
     for (uint32_t k = 0; k < list->group_count; k++) {

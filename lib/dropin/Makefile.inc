@@ -52,9 +52,13 @@ dropin_c_headers = include/dropin/papi.h include/dropin/papiStdEventDefs.h
 dropin_data = papi/include/papi.h papi/include/papiStdEventDefs.h papi/include/fpapi.h \
 	papi/include/f77papi.h papi/include/f90papi.h papi/lib/pkgconfig/papi.pc
 dropin_utilities = papi/bin/papi_avail papi/bin/papi_command_line papi/bin/papi_component_avail \
-	papi/bin/papi_event_chooser papi/bin/papi_mem_info papi/bin/papi_native_avail \
-	papi/bin/papi_version
-dropin_programs = $(dropin_utilities)
+	papi/bin/papi_event_chooser papi/bin/papi_hardware_avail papi/bin/papi_mem_info \
+	papi/bin/papi_native_avail papi/bin/papi_version papi/bin/papi_xml_event_info
+dropin_tables = papi/bin/papi_decode papi/bin/papi_error_codes
+dropin_programs = $(dropin_utilities) $(dropin_tables) papi/bin/papi_hl_output_writer.py
+dropin_libpfm = papi/include/perfmon papi/lib/libpfm.a papi/lib/libpfm.so papi/lib/libpfm.so.4
+add_libpfm = CC='$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)' AR='$(AR)' NM='$(NM)' OBJCOPY='$(OBJCOPY)' \
+	$(SHELL) $(srcdir)/lib/dropin/add-libpfm
 dropin_links =
 dropin_link = $(CC) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS)
 
@@ -66,7 +70,12 @@ papi/include/fpapi.h: lib/dropin/fortran/fortran-includes $(dropin_c_headers)
 	$(SHELL) $(srcdir)/lib/dropin/fortran/fortran-includes $(srcdir)/include/dropin $(@D) $(CC)
 papi/include/f77papi.h papi/include/f90papi.h: papi/include/fpapi.h ;
 
-papi/lib/pkgconfig/papi.pc: lib/dropin/papi.pc.in Makefile
+papi/bin/papi_hl_output_writer.py: lib/dropin/bin/papi_hl_output_writer.py.in Makefile
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && sed 's|[@]bindir@|$(bindir)|; s|[@]papidir@|$(papidir)|' \
+	    $(srcdir)/lib/dropin/bin/$(@F).in >$@ && chmod +x $@
+
+papi/lib/pkgconfig/papi.pc: lib/dropin/papi.pc.in lib/dropin/add-libpfm Makefile
+	$(AM_V_at)$(add_libpfm) links papi
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && sed 's|[@]LIBS@|$(LIBS)|' $(srcdir)/lib/dropin/papi.pc.in >$@
 
 if BUILD_STATIC
@@ -76,26 +85,22 @@ lib_dropin_libwhole_la_CFLAGS = $(library_cflags)
 lib_dropin_libwhole_la_LIBADD = lib/dropin/libdropin.la lib/libcore.la
 dropin_data += papi/lib/libpapi.a
 
-papi/lib/libpapi.a: lib/dropin/libwhole.la
+papi/lib/libpapi.a: lib/dropin/libwhole.la lib/dropin/add-libpfm
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cp lib/dropin/.libs/libwhole.a $@
 if HAVE_LIBPFM_ARCHIVE
-	$(AM_V_at)$(dropin_link) -r -nostdlib -Wl,--no-gc-sections -o lib/dropin/libpfm4.o \
-	    -Wl,--whole-archive -l:libpfm.a -Wl,--no-whole-archive && \
-	$(OBJCOPY) --redefine-sym stdout=anpd_libpfm_stdout --redefine-sym stderr=anpd_libpfm_stderr \
-	    lib/dropin/libpfm4.o && \
-	$(AR) rs $@ lib/dropin/libpfm4.o || { rm -f $@; exit 1; }
+	$(AM_V_at)$(add_libpfm) archive $@ || { rm -f $@; exit 1; }
 endif
 endif
 
 if BUILD_SHARED
 dropin_library = papi/lib/libpapi.so.7.2
-dropin_programs += $(dropin_library)
+dropin_programs += $(dropin_library) papi/lib/libanypapi-run.so
 dropin_links += papi/lib/libpapi.so papi/lib/libpapi.so.5 papi/lib/libpapi.so.5.7 \
 	papi/lib/libpapi.so.6.0 papi/lib/libpapi.so.7.0 papi/lib/libpapi.so.7.1 \
 	papi/lib/libpapi.so.7.3
 # A link to libanypapi lies beside it, so that the same file works here and wherever it is put.
 dropin_core_link = papi/lib/libanypapi.so.0
-dropin_ldadd = $(dropin_library) $(dropin_core_link) -Wl,-rpath,'$$ORIGIN/../lib'
+dropin_ldadd = $(dropin_library) $(dropin_core_link) -Wl,-rpath,'$$ORIGIN/../lib' $(LIBS)
 
 papi/lib/libpapi.so.7.2: lib/dropin/libdropin.la lib/libanypapi.la lib/dropin/libpapi.map
 	$(AM_V_CCLD)$(MKDIR_P) $(@D) && rm -f $(dropin_core_link) $(dropin_links) && \
@@ -106,6 +111,12 @@ papi/lib/libpapi.so.7.2: lib/dropin/libdropin.la lib/libanypapi.la lib/dropin/li
 	    -Wl,--version-script=$(srcdir)/lib/dropin/libpapi.map \
 	    -Wl,--whole-archive lib/dropin/.libs/libdropin.a -Wl,--no-whole-archive \
 	    $(dropin_core_link) $(LIBS)
+
+# Its last calls must be jumps, and it is preloaded into programs that have no sanitizer.
+papi/lib/libanypapi-run.so: lib/dropin/run_dlopen.c
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(dropin_link) -D_GNU_SOURCE -O2 -foptimize-sibling-calls \
+	    -fno-sanitize=all -fno-profile-arcs -fvisibility=default -fPIC -shared -o $@ \
+	    $(srcdir)/lib/dropin/run_dlopen.c $(LIBS)
 else
 dropin_library = papi/lib/libpapi.a
 dropin_ldadd = $(dropin_library) -lpfm $(LIBS)
@@ -118,13 +129,18 @@ dropin_utility_sources = $(dropin_utilities:papi/bin/%=lib/dropin/bin/%.c)
 
 $(dropin_utilities): $(dropin_utility_sources) lib/dropin/bin/libutility.la $(dropin_library)
 	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(dropin_link) -I$(srcdir)/include/dropin $(CPPFLAGS) -o $@ \
-	    $(srcdir)/lib/dropin/bin/$(@F).c lib/dropin/bin/.libs/libutility.a $(dropin_ldadd)
+	    -D_GNU_SOURCE $(srcdir)/lib/dropin/bin/$(@F).c lib/dropin/bin/.libs/libutility.a $(dropin_ldadd)
+
+$(dropin_tables): lib/dropin/bin/tables.c lib/dropin/bin/libutility.la $(dropin_library)
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(dropin_link) -I$(srcdir)/include/dropin $(CPPFLAGS) -o $@ \
+	    -DUTILITY_$(@F) $(srcdir)/lib/dropin/bin/tables.c lib/dropin/bin/.libs/libutility.a $(dropin_ldadd)
 
 noinst_DATA = $(dropin_data) $(dropin_programs)
 CLEANFILES += $(dropin_data) $(dropin_programs) $(dropin_links) $(dropin_core_link) \
-	lib/dropin/libpfm4.o
+	$(dropin_libpfm)
 EXTRA_DIST += $(dropin_utility_sources) lib/dropin/fortran/fortran-includes \
-	lib/dropin/libpapi.map lib/dropin/papi.pc.in
+	lib/dropin/libpapi.map lib/dropin/papi.pc.in lib/dropin/add-libpfm lib/dropin/run_dlopen.c \
+	lib/dropin/bin/tables.c lib/dropin/bin/papi_hl_output_writer.py.in
 
 .PHONY: install-dropin uninstall-dropin
 install-exec-local: install-dropin
@@ -133,12 +149,13 @@ install-dropin: $(dropin_data) $(dropin_programs)
 	$(MKDIR_P) "$$to/papi/bin" "$$to/papi/include" "$$to/papi/lib/pkgconfig" && \
 	for file in $(dropin_data); do $(INSTALL_DATA) $$file "$$to/$$file" || exit; done && \
 	for file in $(dropin_programs); do $(INSTALL_PROGRAM) $$file "$$to/$$file" || exit; done && \
+	$(add_libpfm) links "$$to/papi" && \
 	for link in $(dropin_links); do ln -sf libpapi.so.7.2 "$$to/$$link" || exit; done && \
 	for link in $(dropin_core_link); do ln -sf ../../../libanypapi.so.0 "$$to/$$link"; done
 
 uninstall-local: uninstall-dropin
 uninstall-dropin:
-	for file in $(dropin_data) $(dropin_programs) $(dropin_links) $(dropin_core_link); do \
+	for file in $(dropin_data) $(dropin_programs) $(dropin_links) $(dropin_core_link) $(dropin_libpfm); do \
 	    rm -f '$(DESTDIR)$(libdir)/anypapi/'$$file || exit; \
 	done
 	-test ! -d '$(DESTDIR)$(papidir)' || (cd '$(DESTDIR)$(libdir)' && \

@@ -3,6 +3,7 @@
 #include "defaults.h"
 #include "events.h"
 #include "lib/base/simulator.h"
+#include "lib/names/libpfm.h"
 #include <stdlib.h>
 #include <sys/utsname.h>
 
@@ -247,13 +248,45 @@ void anpd_components_notice_start(void)
     free(fresh);
 }
 
-/* NULL if there is no PAPI. */
+/* Without PAPI the perf backend counts the uncore's events, so their component is still there. */
+static struct others *uncore_alone(void)
+{
+    struct others *found = calloc(1, sizeof *found + sizeof found->all[0]);
+
+    if (!found)
+        return NULL;
+
+    PAPI_component_info_t *info = &found->all[found->count++].facts;
+    ANPD_COPY(info->name, "perf_event_uncore");
+    ANPD_COPY(info->short_name, "peu");
+    ANPD_COPY(info->description, "Linux perf_event uncore counters, through anypapi");
+    ANPD_COPY(info->version, anypapi_version());
+    info->initialized = info->cpu = info->kernel_multiplex = info->cntr_umasks = 1;
+    info->num_mpx_cntrs = ANYPAPI_MAX_EVENTS;
+    info->available_domains = PAPI_DOM_ALL;
+    info->available_granularities = PAPI_GRN_SYS;
+    anp_lock();
+    if (anypapi_backend_named(NULL) != ANYPAPI_BACKEND_SIM)
+        anp_libpfm_uncore(info->pmu_names, PAPI_PMU_MAX, &info->num_native_events, &info->num_cntrs);
+    anp_unlock();
+    if (!info->pmu_names[0]) {
+        info->disabled = PAPI_ECMP;
+        ANPD_COPY(info->disabled_reason, "libpfm4 finds no uncore PMU here");
+    }
+    return found;
+}
+
+/* NULL for want of memory or descriptors. */
 static struct others *other_components(void)
 {
     struct others *found = atomic_load(&others);
 
-    if (found || anpd_with_papi(copy_components, &found) < 0)
+    if (found)
         return found;
+    if (anpd_with_papi(copy_components, &found) == ANYPAPI_EBACKEND)
+        found = uncore_alone();
+    if (!found)
+        return NULL;
     anp_lock();
     if (atomic_load(&others)) {
         free(found);
@@ -331,7 +364,7 @@ int PAPI_get_component_index(const char *name)
         return index;
     return anpd_fail(
         PAPI_ENOCMP,
-        "there is no component \"%.64s\". All but " OURS " come from an installed PAPI.", name);
+        "there is no component \"%.64s\". All but the first two come from an installed PAPI.", name);
 }
 
 int anpd_component_of_pmu(const char *pmu, size_t length)

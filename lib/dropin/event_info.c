@@ -3,6 +3,7 @@
 #include "defaults.h"
 #include "events.h"
 #include "lib/base/formula.h"
+#include "lib/names/libpfm.h"
 
 /* Writing a formula in PAPI's postfix notation. */
 
@@ -71,6 +72,20 @@ static const char *list_simple_terms(const anypapi_event *definition,
     return !adds ? "DERIVED_SUB" : about->terms == 1 ? "NOT_DERIVED" : "DERIVED_ADD";
 }
 
+/* Samplers hand the names of a preset's terms to libpfm4. */
+static int respell(struct anpd_event **term)
+{
+    anp_name_buffer name;
+    int result = PAPI_OK;
+
+    if (!(*term)->in_libpfm)
+        result = anpd_translate(anp_libpfm_name_of_term((*term)->name, name));
+    if (!(*term)->in_libpfm && result == PAPI_OK)
+        result = anpd_event_enter(name, &(*term)->in_libpfm);
+    *term = (*term)->in_libpfm;
+    return result;
+}
+
 static int add_terms(const anypapi_event *definition, const anypapi_event_info *about,
                      PAPI_event_info_t *info)
 {
@@ -85,7 +100,12 @@ static int add_terms(const anypapi_event *definition, const anypapi_event_info *
 
         if (result == PAPI_OK && !term)
             result = anpd_event_enter(info->name[i], &term);
-        if (result < 0)
+        if (result == PAPI_OK && about->kind == ANYPAPI_KIND_PRESET &&
+            about->backend == ANYPAPI_BACKEND_PERF) {
+            result = respell(&term);
+            ANPD_COPY(info->name[i], term ? term->name : "");
+        }
+        if (result != PAPI_OK || !term)
             return result;
         info->code[i] = (unsigned)term->code;
     }

@@ -18,6 +18,7 @@ struct anpd_event {
     atomic_int code_in_papi; /* the installed PAPI's, once it has enumerated the event; or 0 */
     struct anpd_answer answer; /* whether it can be counted */
     anypapi_event *definition; /* the latest one, or NULL; needs the lock */
+    struct anpd_event *in_libpfm; /* a preset's term under libpfm4's name; needs the lock */
     uint64_t defined_in; /* its circumstances */
     /* The rest is filled in when the event is first listed, and needs the lock. */
     const char *description; /* or NULL */

@@ -5,6 +5,7 @@
 #include "lib/names/forms.h"
 #include <linux/perf_event.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static bool on_same_cores(const struct anp_term *a, const struct anp_term *b)
 {
@@ -136,4 +137,62 @@ bool anp_take_attribute(const char *text, bool libpfm_letters, struct anp_attrib
     return (size_t)snprintf(attributes->terms + used, room, "%s%s=%llu", used ? "," : "",
                             terms[strchr(letters, letter) - letters],
                             (unsigned long long)value) < room;
+}
+
+/* Intel writes a number straight after most of these. A term goes between slashes. */
+static const struct {
+    const char *theirs, *ours;
+    bool has_number, is_term;
+} intel_qualifiers[] = {
+    {"c", "c=", true, false},
+    {"e", "e=", true, false},
+    {"i", "i=", true, false},
+    {"amt", "t=", true, false},
+    {"SUP", "k", false, false},
+    {"USER", "u", false, false},
+    {"u0x", "umask=0x", true, true},
+    {"ocr_msr_val=", "config1=", true, true},
+};
+
+/* False if the word is none of them. */
+static bool add_qualifier(const char *word, struct anp_text *name, struct anp_text *terms)
+{
+    for (size_t i = 0; i < ANP_LENGTH(intel_qualifiers); i++) {
+        if (!anp_starts_with_letters(word, intel_qualifiers[i].theirs))
+            continue;
+
+        const char *number = word + strlen(intel_qualifiers[i].theirs);
+        const bool is_term = intel_qualifiers[i].is_term;
+        if (intel_qualifiers[i].has_number ? !anp_parse_unsigned(number, is_term ? 16 : 0, &(uint64_t){0}) : *number)
+            continue;
+        anp_text_add(is_term ? terms : name, "%c%s%s", !is_term ? ':' : terms->length ? ',' : '/',
+                     intel_qualifiers[i].ours, number);
+        return true;
+    }
+    return false;
+}
+
+bool anp_respell_intel_qualifiers(const char *name, anp_name_buffer ours)
+{
+    struct anp_text text = {0};
+    struct anp_text terms = {0};
+    char *rest = ours;
+    bool changed = false;
+
+    if (!strchr(name, ':') || strchr(name, '/'))
+        return false;
+    (void)snprintf(ours, sizeof(anp_name_buffer), "%s", name);
+    anp_text_add(&text, "%s", strsep(&rest, ":"));
+    for (const char *word; (word = strsep(&rest, ":"));) {
+        if (add_qualifier(word, &text, &terms))
+            changed = true;
+        else
+            anp_text_add(&text, ":%s", word);
+    }
+    changed = changed && !text.failed && !terms.failed &&
+              snprintf(ours, sizeof(anp_name_buffer), "%s%s%s", text.data, anp_or_empty(terms.data),
+                       terms.data ? "/" : "") <= ANYPAPI_MAX_NAME;
+    free(text.data);
+    free(terms.data);
+    return changed;
 }

@@ -147,7 +147,7 @@ bool anp_terms_equal(const struct anp_term *a, const struct anp_term *b)
     if (a->source == ANP_BY_BACKEND || b->source == ANP_BY_BACKEND)
         return a->source == b->source && strcmp(a->name, b->name) == 0;
     return a->type == b->type && a->config == b->config && a->config1 == b->config1 &&
-           a->config2 == b->config2 && a->domain == b->domain &&
+           a->config2 == b->config2 && a->domain == b->domain && a->only_cpu == b->only_cpu &&
            a->breakpoint_type == b->breakpoint_type && a->every_core == b->every_core &&
            a->exclude_host == b->exclude_host && a->exclude_guest == b->exclude_guest &&
            strcmp(anp_or_empty(a->cpus), anp_or_empty(b->cpus)) == 0;

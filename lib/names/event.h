@@ -26,6 +26,7 @@ struct anp_term {
     uint32_t type;
     uint16_t input; /* of the event's formula, if it keeps one */
     uint16_t column; /* its place among the set's counters, once it has one */
+    uint16_t only_cpu; /* 1 more than the CPU on which alone it counts its threads; or 0 */
     uint8_t source; /* an anp_source */
     uint8_t domain; /* anypapi_domain bits */
     uint8_t breakpoint_type;

@@ -20,6 +20,7 @@ anp_resolver anp_resolve_generic; /* in perf's letter case, or after "perf::" in
 anp_resolver anp_resolve_generic_any_case;
 anp_resolver anp_resolve_raw;
 anp_resolver anp_resolve_native;
+anp_resolver anp_resolve_architectural; /* with its modifiers, for an Intel CPU that stands in */
 anp_resolver anp_resolve_table_event; /* with its modifiers, as it takes libpfm4's too */
 anp_resolver anp_resolve_preset;
 anp_resolver anp_resolve_user_event; /* with its modifiers, as it takes libpfm4's too */
@@ -64,6 +65,9 @@ bool anp_has_libpfm_letters(const char *name, const struct anp_lookup *lookup);
 
 /* Takes perf's modifiers, or one of libpfm4's c=, i, e, t, u=, k= and h=. False for other text. */
 bool anp_take_attribute(const char *text, bool libpfm_letters, struct anp_attributes *attributes);
+
+/* Rewrites the qualifiers of Intel's tools, such as :c1, as ours. False if the name has none. */
+bool anp_respell_intel_qualifiers(const char *name, anp_name_buffer ours);
 
 /* modifiers.c */
 
@@ -197,6 +201,9 @@ struct anp_core_sums {
 
 /* An empty sum for each kind of core, or for the one that the lookup's PMU or CPU belongs to. */
 int anp_core_sums_start(const struct anp_lookup *lookup, struct anp_core_sums *sums);
+
+/* What the table says that libpfm4 calls the term, or NULL. */
+const char *anp_table_other_name(const struct anp_term *term);
 
 /* Makes the sum from a table's formula. Returns ANP_OTHER_FORM if that has generic events. */
 int anp_core_sum_parse(const char *formula, struct anp_core_sum *sum);

@@ -217,6 +217,20 @@ bool anp_libpfm_has_pmu(const char *name)
     return false;
 }
 
+void anp_libpfm_uncore(char **names, size_t room, int *events, int *counters)
+{
+    pfm_pmu_info_t pmu = {.pmu = PFM_PMU_NONE};
+    const bool started = start() == 0;
+
+    for (size_t count = 0; started && count < room && next_pmu(&pmu);) {
+        if (!pmu.is_present || pmu.type != PFM_PMU_TYPE_UNCORE)
+            continue;
+        names[count++] = (char *)(uintptr_t)pmu.name;
+        *events += pmu.nevents;
+        *counters += pmu.num_cntrs + pmu.num_fixed_cntrs;
+    }
+}
+
 const char *anp_libpfm_path(void)
 {
     Dl_info object;
@@ -232,6 +246,34 @@ static bool pmu_has_event(const pfm_pmu_info_t *pmu, const char *name, pfm_event
     return false;
 }
 
+/* libpfm4 fills these PMUs' tables in when it detects them, so elsewhere it does not list these. */
+static const struct {
+    const char *name;
+    pfm_pmu_t pmu;
+    uint16_t architectural_code;
+} unlisted_events[] = {
+    {"UNHALTED_CORE_CYCLES", PFM_PMU_INTEL_X86_ARCH, 0x3c},
+    {"INSTRUCTION_RETIRED", PFM_PMU_INTEL_X86_ARCH, 0xc0},
+    {"UNHALTED_REFERENCE_CYCLES", PFM_PMU_INTEL_X86_ARCH, 0x13c},
+    {"LLC_REFERENCES", PFM_PMU_INTEL_X86_ARCH, 0x4f2e},
+    {"LLC_MISSES", PFM_PMU_INTEL_X86_ARCH, 0x412e},
+    {"BRANCH_INSTRUCTIONS_RETIRED", PFM_PMU_INTEL_X86_ARCH, 0xc4},
+    {"MISPREDICTED_BRANCH_RETIRED", PFM_PMU_INTEL_X86_ARCH, 0xc5},
+    {"RAPL_ENERGY_CORES", PFM_PMU_INTEL_RAPL, 0},
+    {"RAPL_ENERGY_PKG", PFM_PMU_INTEL_RAPL, 0},
+    {"RAPL_ENERGY_GPU", PFM_PMU_INTEL_RAPL, 0},
+    {"RAPL_ENERGY_DRAM", PFM_PMU_INTEL_RAPL, 0},
+    {"RAPL_ENERGY_PSYS", PFM_PMU_INTEL_RAPL, 0},
+};
+
+uint64_t anp_libpfm_architectural(const char *name)
+{
+    for (size_t i = 0; i < ANP_LENGTH(unlisted_events); i++)
+        if (anp_same_letters(unlisted_events[i].name, name))
+            return unlisted_events[i].architectural_code;
+    return 0;
+}
+
 /* The events of the PMUs that this machine lacks. libpfm4 takes milliseconds to go through them. */
 static struct foreign_event {
     const char *name;
@@ -245,23 +287,34 @@ static uint32_t *foreign_bucket_of(const char *name)
     return &foreign_buckets[anp_hash_letters(name) % FOREIGN_BUCKETS];
 }
 
+static bool add_foreign(struct foreign_event **all, uint32_t *count, const char *name, pfm_pmu_t pmu)
+{
+    if (anp_grow(all, *count, sizeof **all) < 0)
+        return false;
+    (*all)[(*count)++] = (struct foreign_event){name, .pmu = pmu};
+    return true;
+}
+
 static int index_foreign_events(void)
 {
     pfm_pmu_info_t pmu = {.pmu = PFM_PMU_NONE};
     struct foreign_event *all = NULL;
     uint32_t count = 0;
+    bool added = true;
 
-    while (next_pmu(&pmu)) {
+    while (added && next_pmu(&pmu)) {
         pfm_event_info_t event;
 
-        for (int index = pmu.first_event; !pmu.is_present && event_at(index, &event);
-             index = pfm_get_event_next(index)) {
-            if (anp_grow(&all, count, sizeof *all) < 0) {
-                free(all);
-                return ANYPAPI_ENOMEM;
-            }
-            all[count++] = (struct foreign_event){event.name, .pmu = pmu.pmu};
-        }
+        for (int index = pmu.first_event; added && !pmu.is_present && event_at(index, &event);
+             index = pfm_get_event_next(index))
+            added = add_foreign(&all, &count, event.name, pmu.pmu);
+        for (size_t i = 0; added && i < ANP_LENGTH(unlisted_events); i++)
+            if (unlisted_events[i].pmu == pmu.pmu)
+                added = add_foreign(&all, &count, unlisted_events[i].name, pmu.pmu);
+    }
+    if (!added) {
+        free(all);
+        return ANYPAPI_ENOMEM;
     }
     for (; count > 0; count--) {
         uint32_t *bucket = foreign_bucket_of(all[count - 1].name);
@@ -300,6 +353,15 @@ int anp_libpfm_find_elsewhere(const char *name, struct anp_text *pmus)
     return found;
 }
 
+static int visit_event(const pfm_pmu_info_t *pmu, const char *event, const char *description,
+                       anypapi_visitor visit, void *data)
+{
+    char name[ANYPAPI_MAX_NAME + 1];
+
+    (void)snprintf(name, sizeof name, "%s::%s", pmu->name, event);
+    return anp_visit(visit, data, ANYPAPI_KIND_NATIVE, name, description, pmu->name);
+}
+
 int anp_list_native(anypapi_visitor visit, void *data)
 {
     pfm_pmu_info_t pmu = {.pmu = PFM_PMU_NONE};
@@ -313,13 +375,44 @@ int anp_list_native(anypapi_visitor visit, void *data)
         if (!pmu.is_present || pmu.pmu == PFM_PMU_PERF_EVENT_RAW)
             continue;
         for (int index = pmu.first_event; result == 0 && event_at(index, &event);
-             index = pfm_get_event_next(index)) {
-            char name[ANYPAPI_MAX_NAME + 1];
-
-            (void)snprintf(name, sizeof name, "%s::%s", pmu.name, event.name);
-            result = anp_visit(visit, data, ANYPAPI_KIND_NATIVE, name, event.desc, pmu.name);
-        }
+             index = pfm_get_event_next(index))
+            result = visit_event(&pmu, event.name, event.desc, visit, data);
     }
+    return result;
+}
+
+int anp_libpfm_list_pmus(anypapi_visitor visit, void *data)
+{
+    int result = start();
+
+    for (int absent = 0; absent < 2; absent++)
+        for (pfm_pmu_info_t pmu = {.pmu = PFM_PMU_NONE}; result == 0 && next_pmu(&pmu);)
+            if (pmu.is_present != absent)
+                result = anp_visit(visit, data, ANYPAPI_KIND_NATIVE, pmu.name, pmu.desc, pmu.name);
+    return result;
+}
+
+int anp_libpfm_list_pmu(const char *name, int code, anypapi_visitor visit, void *data)
+{
+    pfm_pmu_info_t pmu = {.pmu = PFM_PMU_NONE};
+    pfm_event_info_t event;
+    int result = 0;
+
+    do {
+        if (!next_pmu(&pmu))
+            return 0;
+    } while (!anp_same_letters(pmu.name, name));
+    for (int index = pmu.first_event; result == 0 && event_at(index, &event);
+         index = pfm_get_event_next(index)) {
+        if (code >= 0 && (uint8_t)event.code != (uint8_t)code)
+            continue;
+        result = visit_event(&pmu, event.name, event.desc, visit, data);
+        if (result == 0)
+            result = visit_masks(&event, visit, data);
+    }
+    for (size_t i = 0; result == 0 && i < ANP_LENGTH(unlisted_events); i++)
+        if (unlisted_events[i].pmu == pmu.pmu)
+            result = visit_event(&pmu, unlisted_events[i].name, NULL, visit, data);
     return result;
 }
 

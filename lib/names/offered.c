@@ -196,7 +196,7 @@ bool anp_awaits_proof(const struct anp_term *term)
 {
     const struct certain_event *event = find_certain(term);
 
-    return event && !event->has_counted;
+    return event && !event->has_counted && !term->only_cpu;
 }
 
 void anp_note_counted(const struct anp_term *term)

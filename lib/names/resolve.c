@@ -4,6 +4,7 @@
 #include "lib/base/text.h"
 #include "lib/names/forms.h"
 #include "lib/names/user_events.h"
+#include <stdio.h>
 #include <stdlib.h>
 
 static const char *after_perf_component(const char *name)
@@ -34,10 +35,18 @@ static int resolve_component(const char *name, const struct anp_lookup *lookup,
         return result;
 
     const size_t length = (size_t)(strstr(name, ":::") - name);
+    anp_name_buffer meant;
     struct anp_guess guess;
     anp_guess_start(&guess, name, length);
-    anp_guess_try(&guess, "perf_event", "perf_event");
-    anp_guess_try(&guess, "perf_event_uncore", "perf_event_uncore");
+    for (size_t i = 0; i < 2; i++) {
+        const char *component = i ? "perf_event_uncore" : "perf_event";
+
+        (void)snprintf(meant, sizeof meant, "%s%s", component, name + length);
+        anp_guess_try(&guess, component, meant);
+    }
+    /* One of libpfm4's PMUs, with a colon too many. */
+    if (anp_tables_know_pmu(name, length) || anp_starts_with_letters(name, "perf:::"))
+        (void)snprintf(guess.best, sizeof guess.best, "%.*s%s", (int)length, name, name + length + 1);
     return anp_fail(
         ANYPAPI_EUNAVAILABLE,
         "only PAPI has the component \"%.*s\". %s\"anypapi list\" shows the kernel's own "
@@ -141,6 +150,8 @@ static int resolve_built_in(const char *name, const struct anp_lookup *lookup,
     result = anp_resolve_table_event(name, lookup, event);
     if (result == ANP_OTHER_FORM)
         result = resolve_native(name, lookup, length, modified, event);
+    if (result == ANP_OTHER_FORM)
+        result = anp_resolve_architectural(name, lookup, event);
     if (result != ANP_OTHER_FORM)
         return result;
     modified->wishes = wishes;
@@ -215,6 +226,21 @@ static int resolve_loosely(const char *name, const struct anp_lookup *lookup,
     return result < 0 ? result : 0;
 }
 
+/* A unit mask may be called C1, so the name is first tried as it stands. */
+static int resolve_as_intels(const char *name, const struct anp_lookup *lookup,
+                             struct anp_event **event)
+{
+    anp_name_buffer ours;
+    const int result = anp_respell_intel_qualifiers(name, ours) ? resolve_exactly(ours, lookup, event)
+                                                                : ANP_OTHER_FORM;
+
+    if (result != ANP_OTHER_FORM && result != ANYPAPI_ENAME)
+        return result;
+    anp_event_free(*event);
+    *event = NULL;
+    return ANP_OTHER_FORM;
+}
+
 static int resolve_any_form(const char *name, const struct anp_lookup *lookup,
                             struct anp_event **event)
 {
@@ -231,7 +257,9 @@ static int resolve_any_form(const char *name, const struct anp_lookup *lookup,
     *event = NULL;
 
     const struct anp_failure exact = anp_failure_take();
-    const int loose = resolve_loosely(name, lookup, event);
+    int loose = resolve_as_intels(name, lookup, event);
+    if (loose == ANP_OTHER_FORM)
+        loose = resolve_loosely(name, lookup, event);
     if (loose != ANP_OTHER_FORM) {
         anp_failure_drop(exact);
         return loose;

@@ -60,6 +60,15 @@ static const struct anp_table_event *find_in(const struct anp_preset_table *tabl
     return NULL;
 }
 
+const char *anp_table_other_name(const struct anp_term *term)
+{
+    const struct anp_core_tables *tables = NULL;
+    const struct anp_table_event *event =
+        anp_core_tables(&tables) == 0 ? find_in(tables->all[0].own, term->name) : NULL;
+
+    return event ? event->other_name : NULL;
+}
+
 /* False if the core has no such event. */
 static bool add_to_sum(struct anp_core_sum *sum, const char *name, int64_t weight)
 {

@@ -121,6 +121,24 @@ int anp_core_tables(const struct anp_core_tables **tables)
     return result;
 }
 
+bool anp_is_intel(const struct anp_core_table *core)
+{
+    const struct anp_cpu_id any_intel = anp_x86_id("GenuineIntel", 0, 0, 0);
+
+    return core->generic == table_for(&any_intel, "", NULL).generic;
+}
+
+bool anp_tables_know_pmu(const char *name, size_t length)
+{
+    char padded[80];
+
+    (void)snprintf(padded, sizeof padded, " %.*s ", (int)length, name);
+    for (size_t i = 0; length > 0 && i < anp_table_cpus_count; i++)
+        if (strcasestr(anp_preset_tables[anp_table_cpus[i].table].pmus, padded))
+            return true;
+    return false;
+}
+
 int anp_table_families(char *text, size_t size)
 {
     const struct anp_core_tables *tables = NULL;

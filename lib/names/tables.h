@@ -70,6 +70,11 @@ struct anp_core_tables {
 /* They last for good. This starts libpfm4 only under LIBPFM_FORCE_PMU. Needs the lock. */
 int anp_core_tables(const struct anp_core_tables **tables);
 
+bool anp_is_intel(const struct anp_core_table *core);
+
+/* True if one of the tables, of any architecture, is for the PMU that libpfm4 calls so. */
+bool anp_tables_know_pmu(const char *name, size_t length);
+
 /* Writes the name of the most specific table for each kind of core. */
 int anp_table_families(char *text, size_t size);
 

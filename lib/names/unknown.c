@@ -60,53 +60,153 @@ static int consider(const anypapi_entry *entry, void *data)
     return 0;
 }
 
-static int search(struct anp_guess *guess, const char *name, size_t length)
+/* `pmu` is "" for a name without one. */
+static int search(struct anp_guess *guess, const char *pmu)
 {
     const uint32_t tracepoints = ANYPAPI_KIND_TRACEPOINT;
 
-    anp_guess_start(guess, name, length);
+    if (pmu[0])
+        return anp_libpfm_list_pmu(pmu, -1, consider_mask, guess);
 
     const int result =
-        anp_list_names(memchr(name, ':', length) ? UINT32_MAX : ~tracepoints, consider, guess);
+        anp_list_names(strchr(guess->wanted, ':') ? UINT32_MAX : ~tracepoints, consider, guess);
     /* libpfm4 may list a table's event under another name than the vendor's. */
     return result == 0 && !guess->best[0] ? anp_list_all_table_events(consider, guess) : result;
 }
 
-/* Tries the whole name, and then ever less of it, as its end may be masks or terms. */
-static int guess_name(const char *name, size_t most_dropped, struct anp_guess *guess)
+static int consider_pmu(const anypapi_entry *entry, void *data)
 {
-    const char *event = without_pmu(name);
-    size_t length = anp_strip_modifiers(event, &(struct anp_lookup){0});
-    int result = search(guess, event, length);
+    anp_guess_try(data, entry->name, entry->name);
+    return 0;
+}
 
-    for (; result == 0 && !guess->best[0] && most_dropped > 0; most_dropped--) {
-        while (length > 0 && !strchr(":./", event[--length]))
-            continue;
-        if (length == 0)
+/* Returns what follows the name's PMU. With other separators than two colons, the PMU must be
+ * spelt right. Two colons after something that is like no PMU are a slip within the event. */
+static const char *guess_pmu(const char *name, struct anp_guess *pmu)
+{
+    const size_t length = strcspn(name, ":.");
+
+    anp_guess_start(pmu, name, length);
+    if (!anp_starts_with(name + length, "::") && pmu->edits > 1)
+        pmu->edits = 1;
+    if (name[length])
+        (void)anp_libpfm_list_pmus(consider_pmu, pmu);
+    return pmu->best[0] ? name + length + strspn(name + length, ":.") : name;
+}
+
+/* How much of the name is left without its last part. */
+static size_t without_last_part(const char *name, size_t length)
+{
+    while (length > 0 && !strchr(":.", name[--length]))
+        continue;
+    return length;
+}
+
+/* The part that may be a name in a listing: without terms, modifiers and values. */
+static size_t listed_length(const char *name)
+{
+    const char *equals = strchr(name, '=');
+    const char *terms = anp_find_terms(name);
+
+    if (terms)
+        return strpbrk(terms, ",=") || terms[1] == '/' ? (size_t)(terms - name)
+                                                       : (size_t)(strrchr(name, '/') + 1 - name);
+    return equals ? without_last_part(name, (size_t)(equals - name))
+                  : anp_strip_modifiers(name, &(struct anp_lookup){0});
+}
+
+/* Finds the longest start of the name that is near an event, and returns its length. A last part
+ * that makes no difference to the guess is no part of that event. */
+static size_t guess_event(const char *name, const char *pmu, struct anp_guess *guess)
+{
+    enum { MOST_PARTS = 6 };
+    size_t length = listed_length(name);
+    size_t found = 0;
+
+    guess->best[0] = '\0';
+    for (size_t i = 0; length > 0 && i < MOST_PARTS; i++) {
+        struct anp_guess shorter;
+
+        anp_guess_start(&shorter, name, length);
+        if (search(&shorter, pmu) != 0 || (found && strcmp(shorter.best, guess->best) != 0))
             break;
-        result = search(guess, event, length);
+        if (shorter.best[0]) {
+            *guess = shorter;
+            found = length;
+        }
+        length = without_last_part(name, length);
     }
-    return result;
+    return found;
+}
+
+static int consider_mask_alone(const anypapi_entry *entry, void *data)
+{
+    anp_guess_try(data, strrchr(entry->name, ':') + 1, strrchr(entry->name, ':') + 1);
+    return 0;
+}
+
+/* Appends the rest of what was typed, with any near miss of a unit mask of `event` put right. */
+static void add_rest(const char *event, const char *rest, struct anp_text *meant)
+{
+    while (*rest == ':' || *rest == '.') {
+        const size_t length = strcspn(rest + 1, ":./");
+        struct anp_guess mask;
+
+        anp_guess_start(&mask, rest + 1, length);
+        if (length > 2 && !memchr(rest, '=', length + 1))
+            (void)anp_libpfm_list_masks(event, consider_mask_alone, &mask);
+        if (mask.best[0])
+            anp_text_add(meant, ":%s", mask.best);
+        else
+            anp_text_add(meant, "%.*s", (int)length + 1, rest);
+        rest += length + 1;
+    }
+    anp_text_add(meant, "%s", rest);
+}
+
+static bool differs(const char *typed, const char *meant)
+{
+    for (; *typed && (anp_upper(*typed) == anp_upper(*meant) ||
+                      (*typed == '.' && *meant == ':' && meant[1] != ':'));
+         typed++)
+        meant++;
+    return *typed || *meant;
 }
 
 /* The search goes through every name, so it waits until the message is read. A request is one of
  * these letters and the name. */
-enum suggestion { FOR_ANY_PART = 'p', FOR_THE_WHOLE = 'w', IF_ANOTHER_EVENT = 'o' };
+enum suggestion { AS_SENTENCE = 's', AFTER_CAUSE = 'c' };
 
 typedef char suggestion_request[sizeof ANP_LATER + sizeof(anp_name_buffer) + sizeof ANP_LATER_END];
 
 static void write_suggestion(const char *request, struct anp_text *message)
 {
     const char *name = request + 1;
+    struct anp_text meant = {0};
+    struct anp_guess pmu;
     struct anp_guess guess;
+    anp_name_buffer event;
 
-    if (!request[0] || strlen(name) > ANYPAPI_MAX_NAME ||
-        guess_name(name, request[0] == FOR_ANY_PART ? 3 : 0, &guess) != 0 || !guess.best[0])
+    if (!request[0] || strlen(name) > ANYPAPI_MAX_NAME)
         return;
-    if (request[0] != IF_ANOTHER_EVENT)
-        anp_text_add(message, "%s", anp_guess_question(&guess));
-    else if (!anp_starts_with_letters(without_pmu(name), guess.best))
-        anp_text_add(message, " Did you mean \"%s\"?", guess.best);
+
+    const char *typed = guess_pmu(name, &pmu);
+    const size_t length = guess_event(typed, pmu.best, &guess);
+    if (length == 0)
+        return;
+    anp_text_add(&meant, "%s%s", pmu.best, pmu.best[0] ? "::" : "");
+    /* Where the cause lies after the event, another spelling of that event is no help. */
+    if (request[0] == AFTER_CAUSE && guess.edits == 0 && typed[length] && !strchr(guess.best, ':'))
+        anp_text_add(&meant, "%.*s", (int)length, typed);
+    else
+        anp_text_add(&meant, "%s", guess.best);
+    (void)snprintf(event, sizeof event, "%.*s%s%.*s", ANP_LONGEST_GUESSED, pmu.best, pmu.best[0] ? "::" : "",
+                   (int)strcspn(guess.best, ":."), guess.best);
+    add_rest(event, typed + length, &meant);
+    if (!meant.failed && differs(name, meant.data))
+        anp_text_add(message, request[0] == AFTER_CAUSE ? " Did you mean \"%s\"?" : "Did you mean \"%s\"? ",
+                     meant.data);
+    free(meant.data);
 }
 
 static const char *suggest_later(enum suggestion how, const char *name, suggestion_request request)
@@ -131,6 +231,18 @@ static const char *pointer_to_import(const char *name, const struct anp_libpfm_c
                              : "";
 }
 
+/* libpfm4 is built with the PMUs of one architecture, and may be older than a CPU. */
+static bool is_of_another_architecture(const char *name)
+{
+    const size_t length = strcspn(name, ":");
+    struct anp_guess pmu;
+
+    if (!anp_starts_with(name + length, "::") || !anp_tables_know_pmu(name, length))
+        return false;
+    (void)guess_pmu(name, &pmu);
+    return !pmu.best[0] || pmu.edits > 0;
+}
+
 static int fail_if_of_another_cpu(const char *name, const struct anp_libpfm_core *core)
 {
     struct anp_text pmus = {0};
@@ -145,8 +257,12 @@ static int fail_if_of_another_cpu(const char *name, const struct anp_libpfm_core
                           "it is an event of %s, and this CPU is %s. %s\"anypapi list\" shows the "
                           "events that it has.%s",
                           pmus.data, knows_model(core) ? core->description : "another",
-                          strstr(name, "::") ? "" : suggest_later(FOR_THE_WHOLE, name, request),
+                          suggest_later(AS_SENTENCE, name, request),
                           pointer_to_import(name, core));
+    else if (result == 0 && is_of_another_architecture(name))
+        result = anp_fail(ANYPAPI_EUNAVAILABLE,
+                          "its PMU is that of a CPU which this machine's libpfm4 does not know. "
+                          "\"anypapi list\" shows the events that this one has.");
     free(pmus.data);
     return result;
 }
@@ -189,7 +305,7 @@ int anp_fail_unknown_name(const char *name, const struct anp_lookup *lookup)
         return result;
     return anp_fail(ANYPAPI_ENAME,
                     "no event has this name. %s\"anypapi list\" shows them all.%s%s%s",
-                    suggest_later(FOR_ANY_PART, head, request), pointer_to_import(head, &core),
+                    suggest_later(AS_SENTENCE, name, request), pointer_to_import(head, &core),
                     result < 0 ? "\nYour definitions may be the cause: " : "",
                     result < 0 ? anypapi_last_error() : "");
 }
@@ -204,6 +320,6 @@ int anp_add_suggestion(const char *name)
     if (result < 0)
         return result;
     return anp_fail(ANYPAPI_ENAME, "%s%s%s", anp_unfinished_error(),
-                    suggest_later(IF_ANOTHER_EVENT, name, request),
+                    suggest_later(AFTER_CAUSE, name, request),
                     of_vendor ? pointer_to_import(name, &core) : "");
 }

@@ -98,6 +98,18 @@ int add_or_explain(int set, const char *name)
     return result;
 }
 
+bool find_or_explain(const char *name, int *code, PAPI_event_info_t *info)
+{
+    (void)fflush(stdout);
+    (void)PAPI_set_debug(PAPI_VERB_ECONT);
+
+    const bool found = PAPI_event_name_to_code(name, code) == PAPI_OK && PAPI_get_event_info(*code, info) == PAPI_OK;
+    (void)PAPI_set_debug(PAPI_QUIET);
+    if (!found)
+        printf("Sorry, an event by the name '%s' could not be found.\n", name);
+    return found;
+}
+
 bool fits(int set, int code)
 {
     return PAPI_add_event(set, code) == PAPI_OK && PAPI_remove_event(set, code) == PAPI_OK;

@@ -30,6 +30,9 @@ void print_heading(const char *title);
 /* Adds an event to a set, and says on stderr why if that fails. */
 int add_or_explain(int set, const char *name);
 
+/* Describes the event of this name, or says that there is none, and on stderr why. */
+bool find_or_explain(const char *name, int *code, PAPI_event_info_t *info);
+
 /* Whether the event can be counted along with those in the set. */
 bool fits(int set, int code);
 

@@ -193,6 +193,13 @@ static int keep_countable(struct anpd_hl_settings *settings, bool asked_for)
     return PAPI_OK;
 }
 
+static int choose_events(struct anpd_hl_settings *settings, const char *wanted)
+{
+    const int result = create_profile(settings, wanted);
+
+    return result < 0 ? result : keep_countable(settings, wanted != NULL);
+}
+
 void anpd_hl_clear_settings(struct anpd_hl_settings *settings)
 {
     for (size_t i = 0; i < settings->event_count; i++)
@@ -231,8 +238,12 @@ static int read_settings(struct anpd_hl_settings *settings)
         return anpd_fail_memory();
     settings->directory = directory;
 
-    const int result = create_profile(settings, wanted);
-    return result < 0 ? result : keep_countable(settings, wanted != NULL);
+    const int result = choose_events(settings, wanted);
+    if (result < 0 || settings->event_count > 0 || !wanted)
+        return result;
+    anp_say("PAPI_EVENTS: none of its events can be counted, so the default ones are.");
+    (void)anypapi_profile_free(settings->profile);
+    return choose_events(settings, NULL);
 }
 
 int anpd_hl_configure(struct anpd_hl_settings *settings)

@@ -1,0 +1,33 @@
+/*
+ * "anypapi run" preloads this beside the drop-in. A binding that opens libpapi by its path would
+ * get the installed PAPI, whose calls to itself then reach the drop-in. It gets the drop-in instead.
+ */
+#include <dlfcn.h>
+#include <string.h>
+
+/* dlopen() searches the run path of the object that it returns to, so ours must jump to it and not
+ * call it. Compilers for other CPUs may be unable to. */
+#if defined(__x86_64__) || defined(__aarch64__)
+
+typedef void *opener(const char *path, int flags);
+
+/* The PAPI backend opens the installed PAPI with this. */
+opener anypapi_run_dlopen;
+
+void *anypapi_run_dlopen(const char *path, int flags)
+{
+    return (__extension__(opener *) dlsym(RTLD_NEXT, "dlopen"))(path, flags);
+}
+
+void *dlopen(const char *file, int mode)
+{
+    const char *slash = file ? strrchr(file, '/') : NULL;
+
+    if (!file || strncmp(slash ? slash + 1 : file, "libpapi.so", strlen("libpapi.so")) != 0)
+        return anypapi_run_dlopen(file, mode);
+    /* The library that was asked for stays loaded, so that it is the one under the drop-in. */
+    return anypapi_run_dlopen(file, mode & ~RTLD_GLOBAL) ? anypapi_run_dlopen("libpapi.so.7.2", mode)
+                                                         : NULL;
+}
+
+#endif
