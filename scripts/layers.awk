@@ -35,9 +35,9 @@ function check_include(user, header,    from, to) {
         return
     if (rank[to] >= rank[from])
         complain(user " includes " header ", but " from " may not use " to ".")
-    # The last two have inline functions that "anypapi stat" shares.
+    # counts.h and clock.h have inline functions that "anypapi stat" shares.
     else if (from ~ /^(lib\/dropin|tools)/ && to !~ /^lib\/(base|report|dropin)/ &&
-             header !~ /^lib\/(metrics\/counts|regions\/clock)\.h$/)
+             header !~ /^lib\/(metrics\/counts|regions\/clock|names\/libpfm)\.h$/)
         complain(user " includes " header ", which is private to " to ".")
 }
 

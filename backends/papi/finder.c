@@ -28,7 +28,8 @@ __attribute__((weak, visibility("default"))) void *anypapi_run_dlopen(const char
 
 static bool try_file(struct search *search, const char *path, int flags)
 {
-    void *handle = (anypapi_run_dlopen ? anypapi_run_dlopen : dlopen)(path, RTLD_NOW | RTLD_LOCAL | flags);
+    void *handle =
+        (anypapi_run_dlopen ? anypapi_run_dlopen : dlopen)(path, RTLD_NOW | RTLD_LOCAL | flags);
 
     if (!handle) {
         const char *complaint = anp_or_empty(dlerror());

@@ -15,7 +15,8 @@ static bool is_generic(const struct anp_term *term)
 bool anp_wants_user_reads(const struct anp_request *request, const struct anp_term *term,
                           const struct anp_group *group)
 {
-    return anp_may_read_pages(request) && term->source == ANP_CORE && !group->topdown && !term->only_cpu &&
+    return anp_may_read_pages(request) && term->source == ANP_CORE && !group->topdown &&
+           !term->only_cpu &&
            (!group->core_type || (ANP_ARCH_READS_ON_HYBRID && !request->multiplex));
 }
 
@@ -39,7 +40,8 @@ static bool wants_pinning(const struct anp_request *request, const struct anp_te
                           const struct perf_event_attr *attr)
 {
     return (term->source == ANP_CORE || term->source == ANP_PACKAGE) && !request->multiplex &&
-           !attr->inherit && (term->only_cpu || !(request->parking == ANP_PARK_EVERYTHING && anp_may_park(request)));
+           !attr->inherit &&
+           (term->only_cpu || !(request->parking == ANP_PARK_EVERYTHING && anp_may_park(request)));
 }
 
 bool anp_attr_for(const struct anp_request *request, const struct anp_column *column,

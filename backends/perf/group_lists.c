@@ -302,7 +302,8 @@ static int join_list(struct anp_perf *perf, struct anp_group_list *list, bool ot
     }
     if (result == 0 && gone == list->group_count)
         result = anp_explain_refusal(ESRCH, list->first_term, NULL, &list->groups[0]);
-    if (result == 0 && !other_sets_run && !anp_follows_on_one_cpu(list->groups) && (source == ANP_CORE || source == ANP_PACKAGE))
+    if (result == 0 && !other_sets_run && !anp_follows_on_one_cpu(list->groups) &&
+        (source == ANP_CORE || source == ANP_PACKAGE))
         result = try_list(perf, list);
     if (result < 0)
         anp_lists_truncate(perf, perf->count);
@@ -323,7 +324,8 @@ static int open_list(struct anp_perf *perf, const struct anp_column *column, boo
         .most_running = 1,
         .topdown = topdown,
         .braces = column->braces,
-        .hardware = column->term->only_cpu || (column->term->source != ANP_SOFTWARE && column->term->source != ANP_PROBE),
+        .hardware = column->term->only_cpu ||
+                    (column->term->source != ANP_SOFTWARE && column->term->source != ANP_PROBE),
     };
 
     const int result = lay_out_groups(&perf->request, list);

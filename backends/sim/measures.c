@@ -184,7 +184,8 @@ static int turn_into_measure(struct anp_term *term)
     if (index < 0)
         return index;
     if (term->only_cpu)
-        return anp_fail(ANYPAPI_ENOTSUP, "the simulator has no CPUs to tell apart. Leave out cpu=.");
+        return anp_fail(ANYPAPI_ENOTSUP,
+                        "the simulator has no CPUs to tell apart. Leave out cpu=.");
     term->type = MEASURE_TYPE;
     term->config = (uint64_t)index;
     term->domain = ANYPAPI_USER;

@@ -267,7 +267,8 @@ static struct others *uncore_alone(void)
     info->available_granularities = PAPI_GRN_SYS;
     anp_lock();
     if (anypapi_backend_named(NULL) != ANYPAPI_BACKEND_SIM)
-        anp_libpfm_uncore(info->pmu_names, PAPI_PMU_MAX, &info->num_native_events, &info->num_cntrs);
+        anp_libpfm_uncore(info->pmu_names, PAPI_PMU_MAX, &info->num_native_events,
+                          &info->num_cntrs);
     anp_unlock();
     if (!info->pmu_names[0]) {
         info->disabled = PAPI_ECMP;
@@ -364,7 +365,8 @@ int PAPI_get_component_index(const char *name)
         return index;
     return anpd_fail(
         PAPI_ENOCMP,
-        "there is no component \"%.64s\". All but the first two come from an installed PAPI.", name);
+        "there is no component \"%.64s\". All but the first two come from an installed PAPI.",
+        name);
 }
 
 int anpd_component_of_pmu(const char *pmu, size_t length)

@@ -1,6 +1,7 @@
 /*
  * "anypapi run" preloads this beside the drop-in. A binding that opens libpapi by its path would
- * get the installed PAPI, whose calls to itself then reach the drop-in. It gets the drop-in instead.
+ * get the installed PAPI, whose calls to itself then reach the drop-in. It gets the drop-in
+ * instead.
  */
 #include <dlfcn.h>
 #include <string.h>
@@ -26,8 +27,9 @@ void *dlopen(const char *file, int mode)
     if (!file || strncmp(slash ? slash + 1 : file, "libpapi.so", strlen("libpapi.so")) != 0)
         return anypapi_run_dlopen(file, mode);
     /* The library that was asked for stays loaded, so that it is the one under the drop-in. */
-    return anypapi_run_dlopen(file, mode & ~RTLD_GLOBAL) ? anypapi_run_dlopen("libpapi.so.7.2", mode)
-                                                         : NULL;
+    return anypapi_run_dlopen(file, mode & ~RTLD_GLOBAL)
+               ? anypapi_run_dlopen("libpapi.so.7.2", mode)
+               : NULL;
 }
 
 #endif

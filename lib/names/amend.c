@@ -144,14 +144,10 @@ static const struct {
     const char *theirs, *ours;
     bool has_number, is_term;
 } intel_qualifiers[] = {
-    {"c", "c=", true, false},
-    {"e", "e=", true, false},
-    {"i", "i=", true, false},
-    {"amt", "t=", true, false},
-    {"SUP", "k", false, false},
-    {"USER", "u", false, false},
-    {"u0x", "umask=0x", true, true},
-    {"ocr_msr_val=", "config1=", true, true},
+    {"c", "c=", true, false},        {"e", "e=", true, false},
+    {"i", "i=", true, false},        {"amt", "t=", true, false},
+    {"SUP", "k", false, false},      {"USER", "u", false, false},
+    {"u0x", "umask=0x", true, true}, {"ocr_msr_val=", "config1=", true, true},
 };
 
 /* False if the word is none of them. */
@@ -163,9 +159,14 @@ static bool add_qualifier(const char *word, struct anp_text *name, struct anp_te
 
         const char *number = word + strlen(intel_qualifiers[i].theirs);
         const bool is_term = intel_qualifiers[i].is_term;
-        if (intel_qualifiers[i].has_number ? !anp_parse_unsigned(number, is_term ? 16 : 0, &(uint64_t){0}) : *number)
+        if (intel_qualifiers[i].has_number
+                ? !anp_parse_unsigned(number, is_term ? 16 : 0, &(uint64_t){0})
+                : *number)
             continue;
-        anp_text_add(is_term ? terms : name, "%c%s%s", !is_term ? ':' : terms->length ? ',' : '/',
+        anp_text_add(is_term ? terms : name, "%c%s%s",
+                     !is_term        ? ':'
+                     : terms->length ? ','
+                                     : '/',
                      intel_qualifiers[i].ours, number);
         return true;
     }

@@ -287,7 +287,8 @@ static uint32_t *foreign_bucket_of(const char *name)
     return &foreign_buckets[anp_hash_letters(name) % FOREIGN_BUCKETS];
 }
 
-static bool add_foreign(struct foreign_event **all, uint32_t *count, const char *name, pfm_pmu_t pmu)
+static bool add_foreign(struct foreign_event **all, uint32_t *count, const char *name,
+                        pfm_pmu_t pmu)
 {
     if (anp_grow(all, *count, sizeof **all) < 0)
         return false;

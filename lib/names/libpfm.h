@@ -45,7 +45,7 @@ int anp_libpfm_list_masks(const char *event, anypapi_visitor visit, void *data);
 int anp_libpfm_find_elsewhere(const char *name, struct anp_text *pmus);
 
 /* PAPI shows libpfm4 to its callers, so libanypapi exports these two to the drop-in. */
-#pragma GCC visibility push(protected)
+#pragma GCC visibility push(default)
 
 /* Gives the names of this machine's uncore PMUs, which last, and adds up what they have. */
 void anp_libpfm_uncore(char **names, size_t room, int *events, int *counters);

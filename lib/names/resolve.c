@@ -46,7 +46,8 @@ static int resolve_component(const char *name, const struct anp_lookup *lookup,
     }
     /* One of libpfm4's PMUs, with a colon too many. */
     if (anp_tables_know_pmu(name, length) || anp_starts_with_letters(name, "perf:::"))
-        (void)snprintf(guess.best, sizeof guess.best, "%.*s%s", (int)length, name, name + length + 1);
+        (void)snprintf(guess.best, sizeof guess.best, "%.*s%s", (int)length, name,
+                       name + length + 1);
     return anp_fail(
         ANYPAPI_EUNAVAILABLE,
         "only PAPI has the component \"%.*s\". %s\"anypapi list\" shows the kernel's own "
@@ -231,8 +232,9 @@ static int resolve_as_intels(const char *name, const struct anp_lookup *lookup,
                              struct anp_event **event)
 {
     anp_name_buffer ours;
-    const int result = anp_respell_intel_qualifiers(name, ours) ? resolve_exactly(ours, lookup, event)
-                                                                : ANP_OTHER_FORM;
+    const int result = anp_respell_intel_qualifiers(name, ours)
+                           ? resolve_exactly(ours, lookup, event)
+                           : ANP_OTHER_FORM;
 
     if (result != ANP_OTHER_FORM && result != ANYPAPI_ENAME)
         return result;

@@ -110,16 +110,20 @@ static int place_bits(const char *term, char *format, uint64_t value, struct anp
  * have "any". */
 static int find_fixed_format(const char *name, char *format)
 {
-    static const char *const formats[][2] = {{"edge", "config:18"},
+    static const char *const formats[][2] = {{"umask", "config:8-15"},
+                                             {"edge", "config:18"},
                                              {"any", "config:21"},
                                              {"inv", "config:23"},
                                              {"cmask", "config:24-31"}};
     const struct anp_core_kinds *kinds = NULL;
-    const int result = anp_core_kinds(&kinds);
+    const struct anp_core_tables *tables = NULL;
+    int result = anp_core_kinds(&kinds);
 
-    if (anp_same_letters(name, "any") && strcmp(kinds->all[0].id.vendor, "GenuineIntel") != 0)
+    if (result == 0)
+        result = anp_core_tables(&tables);
+    if (result != 0 || (anp_same_letters(name, "any") && !anp_is_intel(tables->all)))
         return result;
-    for (size_t i = 0; result == 0 && kinds->all[0].id.vendor[0] && i < ANP_LENGTH(formats); i++)
+    for (size_t i = 0; kinds->all[0].id.vendor[0] && i < ANP_LENGTH(formats); i++)
         if (anp_same_letters(name, formats[i][0]))
             return snprintf(format, TEXT_BYTES, "%s", formats[i][1]) > 0;
     return result;

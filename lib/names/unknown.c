@@ -46,7 +46,9 @@ static int consider(const anypapi_entry *entry, void *data)
     const char *name = without_pmu(entry->name);
     anp_name_buffer alias;
 
-    anp_guess_try(data, name, name);
+    /* A table's event with filters is near any name that has other filters. */
+    if (!strchr(name, '='))
+        anp_guess_try(data, name, name);
     if (entry->kind == ANYPAPI_KIND_PRESET)
         anp_guess_try(data, name + strlen("PAPI_"), name);
     if (entry->kind == ANYPAPI_KIND_SYSFS) {
@@ -200,11 +202,12 @@ static void write_suggestion(const char *request, struct anp_text *message)
         anp_text_add(&meant, "%.*s", (int)length, typed);
     else
         anp_text_add(&meant, "%s", guess.best);
-    (void)snprintf(event, sizeof event, "%.*s%s%.*s", ANP_LONGEST_GUESSED, pmu.best, pmu.best[0] ? "::" : "",
-                   (int)strcspn(guess.best, ":."), guess.best);
+    (void)snprintf(event, sizeof event, "%.*s%s%.*s", ANP_LONGEST_GUESSED, pmu.best,
+                   pmu.best[0] ? "::" : "", (int)strcspn(guess.best, ":."), guess.best);
     add_rest(event, typed + length, &meant);
     if (!meant.failed && differs(name, meant.data))
-        anp_text_add(message, request[0] == AFTER_CAUSE ? " Did you mean \"%s\"?" : "Did you mean \"%s\"? ",
+        anp_text_add(message,
+                     request[0] == AFTER_CAUSE ? " Did you mean \"%s\"?" : "Did you mean \"%s\"? ",
                      meant.data);
     free(meant.data);
 }
@@ -257,12 +260,11 @@ static int fail_if_of_another_cpu(const char *name, const struct anp_libpfm_core
                           "it is an event of %s, and this CPU is %s. %s\"anypapi list\" shows the "
                           "events that it has.%s",
                           pmus.data, knows_model(core) ? core->description : "another",
-                          suggest_later(AS_SENTENCE, name, request),
-                          pointer_to_import(name, core));
+                          suggest_later(AS_SENTENCE, name, request), pointer_to_import(name, core));
     else if (result == 0 && is_of_another_architecture(name))
-        result = anp_fail(ANYPAPI_EUNAVAILABLE,
-                          "its PMU is that of a CPU which this machine's libpfm4 does not know. "
-                          "\"anypapi list\" shows the events that this one has.");
+        result =
+            anp_fail(ANYPAPI_EUNAVAILABLE, "its PMU is that of another CPU. "
+                                           "\"anypapi list\" shows the events that this one has.");
     free(pmus.data);
     return result;
 }

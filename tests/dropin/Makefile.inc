@@ -1,11 +1,12 @@
 dropin_shell_tests = tests/dropin/abi_test.sh tests/dropin/components_test.sh \
 	tests/dropin/differential_test.sh tests/dropin/papi_suite_test.sh tests/dropin/porting_test.sh \
-	tests/dropin/utilities_test.sh
+	tests/dropin/installation_test.sh tests/dropin/utilities_test.sh
 EXTRA_DIST += $(dropin_shell_tests) tests/dropin/api_test.sh tests/dropin/common.sh \
 	tests/dropin/header-facts tests/dropin/papi-suite tests/dropin/program.F \
 	tests/dropin/program.c tests/dropin/random_calls.c tests/dropin/versions.tsv \
 	tests/dropin/archive/CMakeLists.txt tests/dropin/compare-utilities tests/dropin/components.c \
-	tests/dropin/options.c tests/dropin/renamed_sde.c tests/dropin/states.c
+	tests/dropin/options.c tests/dropin/renamed_sde.c tests/dropin/states.c \
+	tests/dropin/binding.c tests/dropin/libpfm_user.c
 
 TESTS += $(dropin_shell_tests)
 

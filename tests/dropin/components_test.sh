@@ -27,3 +27,16 @@ fi
 "${cc[@]}" -shared -fPIC -D_GNU_SOURCE "$here/renamed_sde.c" -Wl,--no-as-needed -lpapi -o renamed.so
 expect 'Not counted.*replaces read.*LD_PRELOAD' env LD_PRELOAD=libsde.so \
     ANYPAPI_PAPI_LIBRARY="$PWD/renamed.so" "$anypapi" stat -b papi -e sde:::DEMO::KNOB true
+
+# A library's hook registers its events for the listing, also when a program that uses it is named.
+echo '#include <sde_lib.h>
+papi_handle_t papi_sde_hook_list_events(papi_sde_fptr_struct_t *sde) {
+    static long long steps;
+    papi_handle_t handle = sde->init("HOOKED");
+    sde->register_counter(handle, "STEPS", PAPI_SDE_RO, PAPI_SDE_long_long, &steps);
+    return handle;
+}' | "${cc[@]}" -shared -fPIC -x c - -o libhooked.so
+echo 'int main(void) { return 0; }' | "${cc[@]}" -x c - -x none -Wl,--no-as-needed "$PWD/libhooked.so" -o hooked
+for file in libhooked.so hooked; do
+    expect 'sde:::HOOKED::STEPS' "$prefix/bin/papi_native_avail" -sde "$file" -i HOOKED
+done

@@ -256,7 +256,7 @@ static void other_components_are_the_installed_papis(void)
     begin();
 
     const int count = PAPI_num_components();
-    CHECK_EQUAL(count > 1, !is_kept_from_papi());
+    CHECK(count == 2 || !is_kept_from_papi());
     CHECK_TEXT(PAPI_get_component_info(0)->name, "perf_event");
     for (int i = 0; i < count; i++) {
         CHECK_EQUAL(PAPI_get_component_info(i)->CmpIdx, i);
@@ -265,7 +265,7 @@ static void other_components_are_the_installed_papis(void)
     CHECK(!PAPI_get_component_info(count));
 }
 
-static void uncore_events_are_the_installed_papis(void)
+static void the_uncore_has_a_component(void)
 {
     int code = PAPI_NATIVE_MASK;
 
@@ -273,7 +273,12 @@ static void uncore_events_are_the_installed_papis(void)
 
     const int uncore = PAPI_get_component_index("perf_event_uncore");
     if (is_kept_from_papi()) {
-        CHECK(uncore < 0);
+        int set = PAPI_NULL;
+
+        CHECK_EQUAL(uncore, 1);
+        CHECK_OK(PAPI_create_eventset(&set));
+        CHECK_OK(PAPI_assign_eventset_component(set, uncore));
+        CHECK_EQUAL(PAPI_get_eventset_component(set), uncore);
         return;
     }
     SKIP_UNLESS(papi_has_component("perf_event_uncore"), "papi-uncore");
@@ -290,6 +295,6 @@ static const struct test all[] = {
     TEST(user_events_are_listed_described_and_counted),
     TEST(the_machine_and_the_process_are_described),
     TEST(other_components_are_the_installed_papis),
-    TEST(uncore_events_are_the_installed_papis),
+    TEST(the_uncore_has_a_component),
 };
 const struct tests event_tests = {all, LENGTH(all)};

@@ -11,7 +11,7 @@ status_of() { "$@" >/dev/null 2>&1 && echo 0 || echo $?; }
 [ "$("$anypapi" prefix)" -ef "$prefix" ] || fail "anypapi prefix names another directory"
 expect '^PAPI Version: 7\.2\.0\.0$' "$prefix/bin/papi_version"
 expect '^PAPI_L1_DCM +0x80000000 +(Yes|No) ' "$prefix/bin/papi_avail"
-expect '^page-faults .* Yes ' "$prefix/bin/papi_avail" -e page-faults
+expect '^Event name: +page-faults$' "$prefix/bin/papi_avail" -e page-faults
 
 read -ra flags <<<"$(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs papi)"
 "${cc[@]}" -std=c89 -Wall -Wextra -Werror "$here/program.c" "${flags[@]}" -o rebuilt

@@ -23,7 +23,26 @@ grep -q 'Did you mean' output || fail "a refused event is not explained"
 expect $'^perf::MINOR-FAULTS\t0x4' alone papi_event_chooser NATIVE perf::PAGE-FAULTS
 ! grep -q $'^perf::PAGE-FAULTS\t' output || fail "the chooser offers an event that is in the set"
 expect '^Total events reported: [0-9]+$' alone papi_event_chooser PRESET page-faults
-for utility in avail command_line component_avail event_chooser mem_info native_avail; do
+expect '^Name:   perf_event_uncore ' alone papi_component_avail
+expect '^Of [0-9]{1,2} possible events' alone papi_avail --br --tlb
+[ "$(grep -cE '^PAPI_(BR_MSP|TLB_IM|L2_DCM|FP_OPS) ' output)" = 2 ] || fail "the filters do not add up"
+expect $'^PAPI_L2_DCM\t0x80000002\t[0-9]+\t\\|' alone papi_avail -d
+expect '^Derived Type: +\|[A-Z_]+\|$' alone papi_avail -e PAPI_BR_MSP
+expect '^ Mask Info: +\|:MISS\|' alone papi_avail -e perf::PERF_COUNT_HW_CACHE_L1D
+echo 'EVENT,BOTH,DERIVED_ADD,minor-faults,major-faults' >own.csv
+PAPI_USER_EVENTS_FILE=own.csv expect '^BOTH +0xc[0-9a-f]+ +Yes +Yes' alone papi_avail
+expect '^Total events reported: 0$' alone papi_native_avail --dear
+expect '^PAPI_L2_DCM,[A-Z_]+,[^,]*,"[^"]+","[^"]+",' alone papi_decode
+expect '^Error code   -7: ' alone papi_error_codes
+expect '^Sockets {31}: [1-9]' alone papi_hardware_avail
+expect '^    <event index="[0-9]+" name="perf::MINOR-FAULTS" desc="[^"]+">$' \
+    alone papi_xml_event_info -n perf::PAGE-FAULTS
+! grep -qE '"perf::PAGE-FAULTS"|PRESET|index="1" type' output || fail "the XML has more than was asked for"
+if can "parsing the XML" python3; then
+    alone papi_xml_event_info | python3 -c 'import sys, xml.dom.minidom as dom; dom.parse(sys.stdin)'
+fi
+for utility in avail command_line component_avail decode error_codes event_chooser hardware_avail \
+    mem_info native_avail xml_event_info; do
     expect "^Usage: papi_$utility" alone papi_$utility --help
     ! alone papi_$utility --no-such-option 2>/dev/null || fail "papi_$utility takes any option"
 done

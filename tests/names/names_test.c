@@ -1,4 +1,6 @@
 /* Names and lists as people type them. Nothing here needs a counter. */
+#include "lib/names/libpfm.h"
+#include "lib/names/tables.h"
 #include "tests/support/support.h"
 #include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
@@ -111,7 +113,7 @@ static void generic_names_take_any_case_and_modifiers(void)
         {"cycles:U", "letter case"},
         {"cycles:z", "no modifier"},
         {"ref-cycle", "Did you mean \"ref-cycles\""},
-        {"pagefaults:u", "Did you mean \"page-faults\""},
+        {"pagefaults:u", "Did you mean \"page-faults:u\""},
         {"L3_TMC", "Did you mean \"PAPI_L3_TCM\""},
         {"mem:zz", "mem:ADDRESS"},
         {"mem:0x10/9", "mem:ADDRESS"},
@@ -162,9 +164,9 @@ static void perfs_spellings_mean_what_they_do_there(void)
         {"faults/name=/", "needs a label"},
         {"faults:u/name=f/k", "both sides"},
         {"duration_time", "only \"anypapi stat\""},
-        {"page-fualts/name=f/", "Did you mean \"page-faults\""},
+        {"page-fualts/name=f/", "Did you mean \"page-faults/name=f/\""},
         {"PAP_TOT_CYC", "Did you mean \"PAPI_TOT_CYC\""},
-        {"perf_evnt:::cycles", "Did you mean \"perf_event\""},
+        {"perf_evnt:::cycles", "Did you mean \"perf_event:::cycles\""},
     };
 
     check_spellings(cases, LENGTH(cases));
@@ -227,6 +229,10 @@ static void native_names_and_presets_encode(void)
         {"LONGEST_LAT_CACHE:MISS:u=0:k=1", "r412e:k"},
         {"LONGEST_LAT_CACHE:MISS:ppk", "r412e:k"},
         {"LONGEST_LAT_CACHE:MISS:c=1:e:uG", "r104412e:uG"},
+        {"UOPS_ISSUED.ANY:c2:i1:SUP", "r280010e:k"},
+        {"L2_RQSTS:MISS:c1:e1:USER", "r1043f24:u"},
+        {"LLC_REFERENCES", "r4f2e:u"},
+        {"ix86arch::MISPREDICTED_BRANCH_RETIRED:c=1:k", "r10000c5:k"},
         {"l1d:replacement", "r151:u"},
         {"PAPI_L3_TCM", "r412e:u"},
         {"l3_tcm:k", "r412e:k"},
@@ -237,11 +243,19 @@ static void native_names_and_presets_encode(void)
         {"L2_RQSTS:PF_MIS", "PF_MISS"},
         {"L2_RQSTS:MISS:c=999", "libpfm4 refuses"},
         {"LONGEST_LAT_CACH:MISS", "Did you mean \"LONGEST_LAT_CACHE:MISS\""},
-        {"LONGEST_LAT_CACH:NO_SUCH_MASK", "Did you mean \"LONGEST_LAT_CACHE\""},
+        {"LONGEST_LAT_CACH:NO_SUCH_MASK", "Did you mean \"LONGEST_LAT_CACHE:NO_SUCH_MASK\""},
         {"L2_RQSTS_PF_MISS", "Did you mean \"L2_RQSTS:PF_MISS\""},
-        {"MEM_LOAD_RETIRED_L2_HIT:ANY", "Did you mean \"MEM_LOAD_RETIRED:L2_HIT\""},
+        {"MEM_LOAD_RETIRED_L2_HIT:ANY", "Did you mean \"MEM_LOAD_RETIRED:L2_HIT:ANY\""},
         {"l2_rqsts.pf_mis", "Did you mean \"L2_RQSTS:PF_MISS\""},
-        {"skz::LONGEST_LAT_CACHE:MISS", "Did you mean \"LONGEST_LAT_CACHE:MISS\""},
+        {"skz::LONGEST_LAT_CACHE:MISS", "Did you mean \"skx::LONGEST_LAT_CACHE:MISS\""},
+        {"skx:L2_RQSTS:MISS", "Did you mean \"skx::L2_RQSTS:MISS\""},
+        {"skx:::L2_RQSTS:MISS", "Did you mean \"skx::L2_RQSTS:MISS\""},
+        {"L2_RQSTS::MISS", "Did you mean \"L2_RQSTS:MISS\""},
+        {"L2_RQSTS:PF:MISS", "Did you mean \"L2_RQSTS:PF_MISS\""},
+        {"skx::L2_RQST:MIS:c=1:u", "Did you mean \"skx::L2_RQSTS:MISS:c=1:u\""},
+        {"L2_RQSTS:PF_MISS:PF_HTI", "Did you mean \"L2_RQSTS:PF_MISS:PF_HIT\""},
+        {"UOPS_ISUED.ANY:c2", "Did you mean \"UOPS_ISSUED:ANY:c2\""},
+        {"arm_n1::INST_RETIRED", "another CPU"},
         {"no_such.vendor_event", "anypapi import"},
         {"LONGEST_LAT_CACHE:MISS:excl=1", "modifier e (exclusive)"},
         {"DEMAND_DATA_CACHE_FILLS_FROM_SYSTEM:LCL_L2", "amd64_fam19h_zen3"},
@@ -251,6 +265,33 @@ static void native_names_and_presets_encode(void)
     SKIP_UNLESS(ON_X86, "x86_64");
     check_spellings(cases, LENGTH(cases));
     check_refusals(refusals, LENGTH(refusals));
+}
+
+static void libpfm_takes_the_names_of_the_presets_terms(void)
+{
+    int terms = 0;
+
+    SKIP_UNLESS(ON_X86, "x86_64");
+    for (size_t i = 0; i < ANP_PRESETS; i++) {
+        const anypapi_options on_perf = {sizeof on_perf, .backend = ANYPAPI_BACKEND_PERF};
+        anypapi_event *event = anypapi_resolve(anp_presets[i].name, &on_perf);
+        anypapi_term_info term = {.size = sizeof term};
+
+        for (size_t k = 0; event && anypapi_event_term(event, k, &term) == 0; k++, terms++) {
+            struct anp_encoding encoding = {0};
+            anp_name_buffer name;
+
+            CHECK_OK(anp_libpfm_name_of_term(term.name, name));
+            /* A forced PMU leaves libpfm4 without the kernel's own. */
+            if (anp_starts_with(name, "perf_raw::") || term.attr->type != PERF_TYPE_RAW)
+                continue;
+            CHECK_EQUAL(anp_libpfm_encode(name, ANYPAPI_USER, false, &encoding), 0);
+            CHECK_EQUAL(encoding.config, term.attr->config);
+            CHECK_EQUAL(encoding.config1, term.attr->config1);
+        }
+        anypapi_event_free(event);
+    }
+    CHECK(terms > 50);
 }
 
 static void a_breakpoint_has_its_fields(void)
@@ -329,6 +370,7 @@ int main(int argc, char **argv)
         TEST(a_modifier_is_refused_where_it_could_change_the_count),
         TEST(native_names_and_presets_encode),
         TEST(papi_takes_every_spelling_that_it_is_handed),
+        TEST(libpfm_takes_the_names_of_the_presets_terms),
         TEST(a_breakpoint_has_its_fields),
         TEST(listings_give_names_that_resolve),
     };

@@ -165,6 +165,13 @@ if can "libpfm4's names for Intel" x86_64; then
     # The vendor's names are suggested also where libpfm4 has other ones for the same events.
     run 1 anypapi explain --pmu amd64_fam19h_zen3 ex_ret_instrs
     has "$err" 'Did you mean "ex_ret_instr"'
+    run 0 anypapi explain --json --pmu skx UOPS_ISSUED.ANY:amt1 L2_RQSTS.MISS:u0x21
+    json "$out" '.events | map(.perf.terms[0].attr.config) == ["0x20010e", "0x2124"]'
+    # libpfm4 lists these only on the CPUs that have them, which is no reason to call them unknown.
+    for name in ix86arch::LLC_REFERENCES rapl::RAPL_ENERGY_GPU; do
+        run 1 anypapi explain --cpu 0x410fd0c0 $name
+        lacks "$err" 'no event has this name'
+    done
     # And where the event before the dot is one that libpfm4 has for other CPUs.
     run 1 anypapi explain --cpu GenuineIntel-6-CF longest_lat_cache.mis
     has "$err" 'Did you mean "LONGEST_LAT_CACHE.MISS"'

@@ -65,8 +65,9 @@ static int list_events(struct listing *listing)
         if (!listing->kinds || (listing->kinds & info.event_type))
             list_event(listing);
     }
-    for (int step = PAPI_ENUM_FIRST; getenv("PAPI_USER_EVENTS_FILE") &&
-         PAPI_enum_event(&code, step) == PAPI_OK && PAPI_get_event_info(code, &info) == PAPI_OK;
+    for (int step = PAPI_ENUM_FIRST;
+         getenv("PAPI_USER_EVENTS_FILE") && PAPI_enum_event(&code, step) == PAPI_OK &&
+         PAPI_get_event_info(code, &info) == PAPI_OK;
          step = PAPI_ENUM_EVENTS) {
         if (step == PAPI_ENUM_FIRST) {
             putchar('\n');
@@ -138,23 +139,24 @@ static int describe_one(const char *name)
 int main(int argc, char **argv)
 {
     enum { KIND = 1 << 24 };
-    static const struct option options[] = {{"avail", no_argument, NULL, 'a'},
-                                            {"check", no_argument, NULL, 'c'},
-                                            {"detail", no_argument, NULL, 'd'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {"br", no_argument, NULL, KIND | PAPI_PRESET_BIT_BR},
-                                            {"cache", no_argument, NULL, KIND | PAPI_PRESET_BIT_CACH},
-                                            {"cnd", no_argument, NULL, KIND | PAPI_PRESET_BIT_CND},
-                                            {"fp", no_argument, NULL, KIND | PAPI_PRESET_BIT_FP},
-                                            {"idl", no_argument, NULL, KIND | PAPI_PRESET_BIT_IDL},
-                                            {"ins", no_argument, NULL, KIND | PAPI_PRESET_BIT_INS},
-                                            {"l1", no_argument, NULL, KIND | PAPI_PRESET_BIT_L1},
-                                            {"l2", no_argument, NULL, KIND | PAPI_PRESET_BIT_L2},
-                                            {"l3", no_argument, NULL, KIND | PAPI_PRESET_BIT_L3},
-                                            {"mem", no_argument, NULL, KIND | PAPI_PRESET_BIT_MEM},
-                                            {"msc", no_argument, NULL, KIND | PAPI_PRESET_BIT_MSC},
-                                            {"tlb", no_argument, NULL, KIND | PAPI_PRESET_BIT_TLB},
-                                            {NULL, 0, NULL, 0}};
+    static const struct option options[] = {
+        {"avail", no_argument, NULL, 'a'},
+        {"check", no_argument, NULL, 'c'},
+        {"detail", no_argument, NULL, 'd'},
+        {"help", no_argument, NULL, 'h'},
+        {"br", no_argument, NULL, KIND | PAPI_PRESET_BIT_BR},
+        {"cache", no_argument, NULL, KIND | PAPI_PRESET_BIT_CACH},
+        {"cnd", no_argument, NULL, KIND | PAPI_PRESET_BIT_CND},
+        {"fp", no_argument, NULL, KIND | PAPI_PRESET_BIT_FP},
+        {"idl", no_argument, NULL, KIND | PAPI_PRESET_BIT_IDL},
+        {"ins", no_argument, NULL, KIND | PAPI_PRESET_BIT_INS},
+        {"l1", no_argument, NULL, KIND | PAPI_PRESET_BIT_L1},
+        {"l2", no_argument, NULL, KIND | PAPI_PRESET_BIT_L2},
+        {"l3", no_argument, NULL, KIND | PAPI_PRESET_BIT_L3},
+        {"mem", no_argument, NULL, KIND | PAPI_PRESET_BIT_MEM},
+        {"msc", no_argument, NULL, KIND | PAPI_PRESET_BIT_MSC},
+        {"tlb", no_argument, NULL, KIND | PAPI_PRESET_BIT_TLB},
+        {NULL, 0, NULL, 0}};
     struct listing listing = {0};
     const char *event = NULL;
 

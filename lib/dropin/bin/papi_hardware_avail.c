@@ -19,8 +19,10 @@ static bool next_kind(struct kind *kind)
         return false;
     (void)PAPI_get_dev_type_attr(kind->handle, PAPI_DEV_TYPE_ATTR__INT_PAPI_ID, &kind->id);
     (void)PAPI_get_dev_type_attr(kind->handle, PAPI_DEV_TYPE_ATTR__INT_COUNT, &kind->count);
-    (void)PAPI_get_dev_type_attr(kind->handle, PAPI_DEV_TYPE_ATTR__CHAR_NAME, (void *)&kind->vendor);
-    (void)PAPI_get_dev_type_attr(kind->handle, PAPI_DEV_TYPE_ATTR__CHAR_STATUS, (void *)&kind->status);
+    (void)PAPI_get_dev_type_attr(kind->handle, PAPI_DEV_TYPE_ATTR__CHAR_NAME,
+                                 (void *)&kind->vendor);
+    (void)PAPI_get_dev_type_attr(kind->handle, PAPI_DEV_TYPE_ATTR__CHAR_STATUS,
+                                 (void *)&kind->status);
     return true;
 }
 

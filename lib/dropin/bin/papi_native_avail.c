@@ -2,15 +2,16 @@
 #include "utility.h"
 #include <dlfcn.h>
 
-const char usage[] = "Usage: papi_native_avail [-c] [-i TEXT] [-x TEXT] [--noqual] [-e EVENT] [-sde FILE]\n"
-                     "Lists each component's native events, with their unit masks.\n\n"
-                     "  -c, --check    mark with <NA> those that cannot be counted now\n"
-                     "  -i TEXT        only events whose name holds TEXT\n"
-                     "  -x TEXT        no event whose name holds TEXT\n"
-                     "  --noqual       leave out the unit masks\n"
-                     "  -e EVENT       describe one event\n"
-                     "  -sde FILE      also the events that FILE and its libraries define with libsde\n"
-                     "--darr, --dear, --iarr, --iear and --opcm select Itanium's events, so none.\n";
+const char usage[] =
+    "Usage: papi_native_avail [-c] [-i TEXT] [-x TEXT] [--noqual] [-e EVENT] [-sde FILE]\n"
+    "Lists each component's native events, with their unit masks.\n\n"
+    "  -c, --check    mark with <NA> those that cannot be counted now\n"
+    "  -i TEXT        only events whose name holds TEXT\n"
+    "  -x TEXT        no event whose name holds TEXT\n"
+    "  --noqual       leave out the unit masks\n"
+    "  -e EVENT       describe one event\n"
+    "  -sde FILE      also the events that FILE and its libraries define with libsde\n"
+    "--darr, --dear, --iarr, --iear and --opcm select Itanium's events, so none.\n";
 
 struct choices {
     const char *include, *exclude; /* each may be NULL */
@@ -92,11 +93,23 @@ static int describe_one(const char *name)
 }
 
 /* libsde's functions, in the order of the struct that a library's hook takes. */
-static const char *const sde_functions[] = {
-    "init", "shutdown", "register_counter", "register_counter_cb", "unregister_counter",
-    "describe_counter", "add_counter_to_group", "create_counter", "inc_counter", "create_recorder",
-    "create_counting_set", "counting_set_insert", "counting_set_remove", "record", "reset_recorder",
-    "reset_counter", "get_counter_handle"};
+static const char *const sde_functions[] = {"init",
+                                            "shutdown",
+                                            "register_counter",
+                                            "register_counter_cb",
+                                            "unregister_counter",
+                                            "describe_counter",
+                                            "add_counter_to_group",
+                                            "create_counter",
+                                            "inc_counter",
+                                            "create_recorder",
+                                            "create_counting_set",
+                                            "counting_set_insert",
+                                            "counting_set_remove",
+                                            "record",
+                                            "reset_recorder",
+                                            "reset_counter",
+                                            "get_counter_handle"};
 
 static void call_sde_hook(const char *path)
 {
@@ -147,16 +160,12 @@ static void register_sde_events(const char *file)
 int main(int argc, char **argv)
 {
     /* Only POWER's events came in groups, so there are none to leave out. */
-    static const struct option options[] = {{"check", no_argument, NULL, 'c'},
-                                            {"noqual", no_argument, NULL, 'q'},
-                                            {"nogroups", no_argument, NULL, 'g'},
-                                            {"darr", no_argument, NULL, 'I'},
-                                            {"dear", no_argument, NULL, 'I'},
-                                            {"iarr", no_argument, NULL, 'I'},
-                                            {"iear", no_argument, NULL, 'I'},
-                                            {"opcm", no_argument, NULL, 'I'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
+    static const struct option options[] = {
+        {"check", no_argument, NULL, 'c'},    {"noqual", no_argument, NULL, 'q'},
+        {"nogroups", no_argument, NULL, 'g'}, {"darr", no_argument, NULL, 'I'},
+        {"dear", no_argument, NULL, 'I'},     {"iarr", no_argument, NULL, 'I'},
+        {"iear", no_argument, NULL, 'I'},     {"opcm", no_argument, NULL, 'I'},
+        {"help", no_argument, NULL, 'h'},     {0}};
     struct choices choices = {.masks = true};
     const char *event = NULL;
     const char *sde_file = NULL;

@@ -103,7 +103,8 @@ bool find_or_explain(const char *name, int *code, PAPI_event_info_t *info)
     (void)fflush(stdout);
     (void)PAPI_set_debug(PAPI_VERB_ECONT);
 
-    const bool found = PAPI_event_name_to_code(name, code) == PAPI_OK && PAPI_get_event_info(*code, info) == PAPI_OK;
+    const bool found = PAPI_event_name_to_code(name, code) == PAPI_OK &&
+                       PAPI_get_event_info(*code, info) == PAPI_OK;
     (void)PAPI_set_debug(PAPI_QUIET);
     if (!found)
         printf("Sorry, an event by the name '%s' could not be found.\n", name);

@@ -51,6 +51,7 @@ int64_t faults_of_run(anypapi_set *set, size_t pages);
     X(pinning_is_undone)                                                                           \
     X(attaching_to_a_thread_outlives_the_attacher)                                                 \
     X(attaching_to_a_process_counts_all_its_threads)                                               \
+    X(an_event_with_a_cpu_counts_only_there)                                                       \
     X(sets_that_start_together_count_from_that_start)                                              \
     X(attaching_to_a_cpu_counts_what_runs_there)                                                   \
     X(inheriting_counts_children_once)                                                             \

@@ -1,6 +1,7 @@
 #include "tests/backends/contract/contract.h"
 #include <pthread.h>
 #include <sched.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -157,6 +158,42 @@ void attaching_to_a_cpu_counts_what_runs_there(void)
     CHECK(count >= 2000);
     anypapi_close(set);
     anypapi_close(pin);
+}
+
+static void touch_on(int cpu, size_t pages)
+{
+    cpu_set_t only;
+
+    CPU_ZERO(&only);
+    CPU_SET((size_t)cpu, &only);
+    REQUIRE(sched_setaffinity(0, sizeof only, &only) == 0);
+    touch_pages(pages);
+}
+
+void an_event_with_a_cpu_counts_only_there(void)
+{
+    const int here = sched_getcpu();
+    int other = here;
+    cpu_set_t allowed;
+    char name[64];
+    int64_t count = 0;
+
+    REQUIRE(sched_getaffinity(0, sizeof allowed, &allowed) == 0);
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        other = cpu != here && CPU_ISSET((size_t)cpu, &allowed) ? cpu : other;
+    (void)snprintf(name, sizeof name, "perf::MINOR-FAULTS:cpu=%d", here);
+
+    anypapi_set *set = must_open(name, NULL);
+    for (int round = 0; round < 2; round++) {
+        touch_on(other, 1);
+        CHECK_OK(anypapi_start(set));
+        touch_on(here, 1000);
+        touch_on(other, 2000);
+        CHECK_OK(anypapi_stop(set, &count));
+        CHECK_RANGE(count - (other == here ? 2000 : 0), 1000, 1000 + SPAWN_FAULTS);
+    }
+    anypapi_close(set);
+    CHECK_OK(sched_setaffinity(0, sizeof allowed, &allowed));
 }
 
 void inheriting_counts_children_once(void)
