@@ -131,6 +131,15 @@ static int explain(const char *name, int error)
     return result;
 }
 
+/* Told to encode inactive PMUs, libpfm4 gives such an event the type of the cores' events. */
+static bool is_of_absent_uncore(const pfm_event_info_t *event)
+{
+    pfm_pmu_info_t pmu = {.size = sizeof pmu};
+
+    return pfm_get_pmu_info(event->pmu, &pmu) == PFM_SUCCESS && !pmu.is_present &&
+           pmu.type == PFM_PMU_TYPE_UNCORE;
+}
+
 static int privilege_levels(uint8_t domain)
 {
     return (domain & ANYPAPI_USER ? PFM_PLM3 : 0) | (domain & ANYPAPI_KERNEL ? PFM_PLM0 : 0) |
@@ -162,6 +171,10 @@ int anp_libpfm_encode(const char *name, uint8_t domain, bool want_canonical,
     if (!event_at(request.idx, &event) || event.pmu == PFM_PMU_PERF_EVENT_RAW) {
         free(canonical);
         return ANP_OTHER_FORM;
+    }
+    if (out.attr.type == PERF_TYPE_RAW && is_of_absent_uncore(&event)) {
+        free(canonical);
+        return explain(name, PFM_ERR_NOTSUPP);
     }
     *encoding = (struct anp_encoding){
         .canonical = canonical,

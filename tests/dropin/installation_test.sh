@@ -51,7 +51,7 @@ if can "the output writer" python3 jq jansson; then
 fi
 
 can "a binding that opens libpapi" no-sanitizer system-libc || exit 0
-have x86_64 || needs aarch64
+have x86_64 || can "a binding that opens libpapi" aarch64 || exit 0
 mkdir site
 echo 'int PAPI_stop(void) { return -1; } int PAPI_library_init(void) { return -1; }' >old.c
 "${cc[@]}" -w -shared -fPIC old.c -o site/libpapi.so.6.0.0.1
