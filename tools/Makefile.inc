@@ -12,8 +12,10 @@ tools_anypapi_SOURCES = \
 	tools/prefix.c \
 	tools/run.c \
 	tools/stat/command.c \
+	tools/stat/control.c \
 	tools/stat/counters.c \
 	tools/stat/counts.c \
+	tools/stat/environment.c \
 	tools/stat/fields.c \
 	tools/stat/json.c \
 	tools/stat/notes.c \

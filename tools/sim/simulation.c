@@ -212,7 +212,7 @@ static int run_and_wait(struct workload *workload, char **command)
 {
     int status = CLI_EXIT_NOT_RUN;
 
-    if (workload_prepare(workload, command)) {
+    if (workload_prepare(workload, command, NULL)) {
         workload_forward_more_signals(workload);
         status = workload_release(workload);
         status = status ? status : workload_wait(workload, 0);

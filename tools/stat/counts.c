@@ -92,11 +92,17 @@ const char *stat_label(const anypapi_count_info *info, bool user_only, stat_labe
     return label;
 }
 
+char *stat_part_label(const struct stat_part *part)
+{
+    return part->cpu_count ? cli_format("%s", part->name)
+                           : cli_format("%s-%d", part->name, part->id);
+}
+
 void stat_free_reading(struct stat_reading *reading)
 {
-    for (size_t i = 0; i < reading->thread_count; i++)
-        anp_model_clear(&reading->threads[i].counts);
-    free(reading->threads);
+    for (size_t i = 0; i < reading->part_count; i++)
+        anp_model_clear(&reading->parts[i].counts);
+    free(reading->parts);
     anp_model_clear(&reading->total);
     *reading = (struct stat_reading){0};
 }
@@ -124,14 +130,14 @@ struct stat_reading stat_interval(const struct stat_counters *counters,
                                   const struct stat_reading *later)
 {
     const bool is_first = earlier->total.row_count == 0;
-    struct stat_reading interval = {.thread_count = later->thread_count};
+    struct stat_reading interval = {.part_count = later->part_count};
 
     subtract(counters, is_first ? NULL : &earlier->total, &later->total, &interval.total);
-    interval.threads = cli_need(calloc(later->thread_count + 1, sizeof *interval.threads));
-    for (size_t i = 0; i < later->thread_count; i++) {
-        interval.threads[i] = later->threads[i];
-        subtract(counters, is_first ? NULL : &earlier->threads[i].counts, &later->threads[i].counts,
-                 &interval.threads[i].counts);
+    interval.parts = cli_need(calloc(later->part_count + 1, sizeof *interval.parts));
+    for (size_t i = 0; i < later->part_count; i++) {
+        interval.parts[i] = later->parts[i];
+        subtract(counters, is_first ? NULL : &earlier->parts[i].counts, &later->parts[i].counts,
+                 &interval.parts[i].counts);
     }
     return interval;
 }

@@ -19,10 +19,10 @@ static void print_record(FILE *out, const struct record *record, const struct st
     const char *separator = result->request->separator;
     char *time =
         sheet->time_ns == ANP_MISSING ? NULL : cli_format("%.9f", (double)sheet->time_ns / 1e9);
-    char *thread =
-        sheet->thread ? cli_format("%s-%d", sheet->thread->name, sheet->thread->id) : NULL;
+    char *part = sheet->part ? stat_part_label(sheet->part) : NULL;
+    char *cpus = sheet->part && result->request->cpu_group >= STAT_PER_CORE ? cli_format("%d", sheet->part->cpu_count) : NULL;
     const char *fields[] = {time,
-                            thread,
+                            part, cpus,
                             record->value,
                             record->unit,
                             record->name,
@@ -42,7 +42,8 @@ static void print_record(FILE *out, const struct record *record, const struct st
     }
     (void)fputc('\n', out);
     free(time);
-    free(thread);
+    free(part);
+    free(cpus);
 }
 
 static struct record count_record(const struct stat_result *result, const anypapi_results *counts,

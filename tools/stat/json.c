@@ -1,4 +1,5 @@
 /* The result as JSON. */
+#include "lib/report/launcher.h"
 #include "tools/cli.h"
 #include "tools/stat/stat.h"
 
@@ -89,16 +90,18 @@ static void put_part(struct anp_json *json, const anypapi_results *counts)
     put_metrics(json, counts);
 }
 
-static void put_threads(struct anp_json *json, const struct stat_reading *reading)
+static void put_parts(struct anp_json *json, const struct stat_reading *reading)
 {
-    if (!reading->thread_count)
+    if (!reading->part_count)
         return;
-    anp_json_array(json, "threads");
-    for (size_t i = 0; i < reading->thread_count; i++) {
+    
+    const bool are_cpus = reading->parts[0].cpu_count > 0;
+    anp_json_array(json, are_cpus ? "cpu_groups" : "threads");
+    for (size_t i = 0; i < reading->part_count; i++) {
         anp_json_object(json, NULL);
-        anp_json_integer(json, "tid", reading->threads[i].id);
-        anp_json_text(json, "name", reading->threads[i].name);
-        put_part(json, &reading->threads[i].counts);
+        anp_json_integer(json, are_cpus ? "cpus" : "tid", are_cpus ? reading->parts[i].cpu_count : reading->parts[i].id);
+        anp_json_text(json, "name", reading->parts[i].name);
+        put_part(json, &reading->parts[i].counts);
         anp_json_end(json);
     }
     anp_json_end(json);
@@ -145,6 +148,20 @@ static void put_usage(struct anp_json *json, const struct stat_result *result)
                      result->usage.peak_bytes < 0 ? ANP_MISSING : result->usage.peak_bytes);
 }
 
+static void put_origin(struct anp_json *json, const struct stat_request *request)
+{
+    const int rank = anp_launcher_rank();
+    char *host = stat_host_name();
+    char job[ANYPAPI_MAX_NAME + 1];
+
+    anp_launcher_job(job, sizeof job);
+    anp_json_text(json, "name", request->name);
+    anp_json_text(json, "host", host);
+    anp_json_integer(json, "rank", rank < 0 ? ANP_MISSING : rank);
+    cli_json_optional(json, "job", job);
+    free(host);
+}
+
 static void begin_document(struct stat_output *output)
 {
     output->json =
@@ -164,7 +181,7 @@ void stat_json_interval(struct stat_result *result, const struct stat_reading *i
     put_seconds(json, "time_seconds", time_ns);
     put_seconds(json, "elapsed_seconds", stat_elapsed(&interval->total));
     put_part(json, &interval->total);
-    put_threads(json, interval);
+    put_parts(json, interval);
     anp_json_end(json);
 }
 
@@ -184,6 +201,7 @@ void stat_json_total(struct stat_result *result)
         anp_json_null(json, "command");
     anp_json_integer(json, "pid", has_one_process ? request->processes.all[0] : ANP_MISSING);
     put_target(json, request);
+    put_origin(json, request);
     anp_json_integer(json, "exit_status", result->exit_status);
     anp_json_text(json, "backend", anypapi_backend_name(result->method.backend));
     cli_json_optional(json, "simulated_caches", result->geometry.text);
@@ -194,7 +212,7 @@ void stat_json_total(struct stat_result *result)
         put_event(json, result, i);
     anp_json_end(json);
     put_metrics(json, &result->total);
-    put_threads(json, &result->runs[0].reading);
+    put_parts(json, &result->runs[0].reading);
     if (request->repeats)
         put_runs(json, result);
     put_texts(json, "notes", result->notes, result->note_count);

@@ -176,6 +176,11 @@ static uint32_t flags_for(const struct stat_request *request)
     return ANYPAPI_SKIP_UNAVAILABLE | (inherits ? ANYPAPI_INHERIT : 0);
 }
 
+static bool starts_with_command(const struct stat_request *request)
+{
+    return stat_counts_command(request) && !request->delay_ms;
+}
+
 static anypapi_set *open_on_best_backend(struct stat_counters *counters, anypapi_options options)
 {
     const struct stat_request *request = counters->request;
@@ -187,7 +192,7 @@ static anypapi_set *open_on_best_backend(struct stat_counters *counters, anypapi
     }
     if (chosen != ANYPAPI_BACKEND_PAPI)
         return open_preferring_perf(counters, options,
-                                    stat_counts_command(request) ? ANYPAPI_START_ON_EXEC : 0);
+                                    starts_with_command(request) ? ANYPAPI_START_ON_EXEC : 0);
 
     anypapi_set *set = open_set(counters, &options);
     if (set)
@@ -218,7 +223,7 @@ static anypapi_set *open_first(struct stat_counters *counters, const struct stat
     (void)anypapi_get_options(set, &counters->options);
     method->backend = anypapi_backend_of(set);
     method->starts_before_exec =
-        stat_counts_command(request) && !(counters->options.flags & ANYPAPI_START_ON_EXEC);
+        starts_with_command(request) && !(counters->options.flags & ANYPAPI_START_ON_EXEC);
     return set;
 }
 

@@ -1,6 +1,14 @@
 /* Where the report goes, and which parts each format has. */
 #include "tools/stat/stat.h"
 #include <errno.h>
+#include <fcntl.h>
+
+static const char *destination(const struct stat_request *request)
+{
+    if (request->output)
+        return request->output;
+    return request->log >= 0 ? "the descriptor of --log-fd" : "the standard error";
+}
 
 bool stat_open_output(struct stat_result *result)
 {
@@ -9,11 +17,14 @@ bool stat_open_output(struct stat_result *result)
 
     if (output->file)
         return true;
-    output->file = request->output ? fopen(request->output, request->append ? "ae" : "we") : stderr;
+    if (request->log >= 0)
+        output->file = fdopen(fcntl(request->log, F_DUPFD_CLOEXEC, 0), request->append ? "a" : "w");
+    else
+        output->file = request->output ? fopen(request->output, request->append ? "ae" : "we") : stderr;
     if (!output->file)
-        return cli_fail("cannot write to %s: %s.", request->output, strerror(errno));
+        return cli_fail("cannot write to %s: %s.", destination(request), strerror(errno));
     /* A piece is then one write, and stays whole when several commands append at once. */
-    if (request->output)
+    if (output->file != stderr)
         (void)setvbuf(output->file, NULL, _IONBF, 0);
     return true;
 }
@@ -37,7 +48,6 @@ static void drop_piece(struct stat_output *output)
 static bool write_piece(struct stat_result *result)
 {
     struct stat_output *output = &result->output;
-    const char *path = result->request->output;
 
     if (fflush(output->piece) != 0 || ferror(output->piece))
         cli_need(NULL);
@@ -45,7 +55,7 @@ static bool write_piece(struct stat_result *result)
     const bool written =
         (fwrite(output->text, 1, output->length, output->file) == output->length &&
          fflush(output->file) == 0 && !ferror(output->file)) ||
-        cli_fail("cannot write to %s: %s.", path ? path : "the standard error", strerror(errno));
+        cli_fail("cannot write to %s: %s.", destination(result->request), strerror(errno));
     drop_piece(output);
     return written;
 }
@@ -53,14 +63,14 @@ static bool write_piece(struct stat_result *result)
 void stat_close_output(struct stat_result *result)
 {
     drop_piece(&result->output);
-    if (result->output.file && result->request->output)
+    if (result->output.file && result->output.file != stderr)
         (void)fclose(result->output.file);
 }
 
-static void add_metrics_of_threads(const struct stat_result *result, struct stat_reading *reading)
+static void add_metrics_of_parts(const struct stat_result *result, struct stat_reading *reading)
 {
-    for (size_t i = 0; i < reading->thread_count; i++)
-        stat_add_metrics(&reading->threads[i].counts, result->request->metrics);
+    for (size_t i = 0; i < reading->part_count; i++)
+        stat_add_metrics(&reading->parts[i].counts, result->request->metrics);
 }
 
 static void print_sheet(FILE *out, const struct stat_result *result, struct stat_sheet sheet)
@@ -71,13 +81,13 @@ static void print_sheet(FILE *out, const struct stat_result *result, struct stat
         stat_table_sheet(out, result, &sheet);
 }
 
-static void print_threads(FILE *out, const struct stat_result *result,
+static void print_parts(FILE *out, const struct stat_result *result,
                           const struct stat_reading *reading, int64_t time_ns)
 {
-    for (size_t i = 0; i < reading->thread_count; i++)
+    for (size_t i = 0; i < reading->part_count; i++)
         print_sheet(
             out, result,
-            (struct stat_sheet){&reading->threads[i].counts, time_ns, &reading->threads[i]});
+            (struct stat_sheet){&reading->parts[i].counts, time_ns, &reading->parts[i]});
 }
 
 bool stat_report_interval(struct stat_result *result, struct stat_reading *interval,
@@ -87,11 +97,11 @@ bool stat_report_interval(struct stat_result *result, struct stat_reading *inter
     FILE *out = begin_piece(&result->output);
 
     stat_add_metrics(&interval->total, request->metrics);
-    add_metrics_of_threads(result, interval);
+    add_metrics_of_parts(result, interval);
     if (request->json)
         stat_json_interval(result, interval, time_ns);
-    else if (request->per_thread)
-        print_threads(out, result, interval, time_ns);
+    else if (stat_shows_parts(request))
+        print_parts(out, result, interval, time_ns);
     else
         print_sheet(out, result, (struct stat_sheet){&interval->total, time_ns, NULL});
     result->output.has_intervals = true;
@@ -105,8 +115,8 @@ static void print_fields(FILE *out, const struct stat_result *result)
     const struct stat_request *request = result->request;
 
     if (!request->interval_ms)
-        print_threads(out, result, &result->runs[0].reading, ANP_MISSING);
-    if (!request->interval_ms && !request->per_thread)
+        print_parts(out, result, &result->runs[0].reading, ANP_MISSING);
+    if (!request->interval_ms && !stat_shows_parts(request))
         print_sheet(out, result, (struct stat_sheet){&result->total, ANP_MISSING, NULL});
     stat_print_notes(out, result, "# ");
 }
@@ -114,8 +124,8 @@ static void print_fields(FILE *out, const struct stat_result *result)
 static void print_table(FILE *out, const struct stat_result *result)
 {
     stat_table_heading(out, result);
-    print_threads(out, result, &result->runs[0].reading, ANP_MISSING);
-    if (result->request->per_thread)
+    print_parts(out, result, &result->runs[0].reading, ANP_MISSING);
+    if (stat_shows_parts(result->request))
         (void)fputs("\n In all:\n\n", out);
     stat_table_total(out, result);
     stat_print_notes(out, result, " ");
@@ -126,7 +136,7 @@ bool stat_report(struct stat_result *result)
     FILE *out = begin_piece(&result->output);
 
     stat_add_metrics(&result->total, result->request->metrics);
-    add_metrics_of_threads(result, &result->runs[0].reading);
+    add_metrics_of_parts(result, &result->runs[0].reading);
     if (result->request->json)
         stat_json_total(result);
     else if (result->request->separator)

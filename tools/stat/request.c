@@ -2,6 +2,7 @@
 #include "tools/cli.h"
 #include "tools/sim/simulation.h"
 #include "tools/stat/stat.h"
+#include <fcntl.h>
 
 /* The lists of -p, -t and -C. */
 
@@ -127,13 +128,25 @@ static const char help[] =
     "  -a, --all-cpus             on every CPU\n"
     "  -C, --cpu CPUS             on these CPUs, such as 0,4-7\n"
     "  -i, --no-inherit           leave out new threads and children\n\n"
+    "When to count, and how to run COMMAND:\n"
+    "  -D, --delay MS             leave out the first MS milliseconds; -1 waits for enable\n"
+    "      --control fifo:PATH[,ACK] or fd:N[,ACK]\n"
+    "                             read the orders enable and disable from there\n"
+    "      --fixed-env            give COMMAND the same few variables everywhere\n"
+    "      --env NAME[=VALUE]     the same, and add this one; may be repeated\n\n"
     "How to report:\n"
+    "      --name NAME            name the result, for \"anypapi report\"\n"
     "  -r, --repeat N             run COMMAND N times, and show the mean and spread;\n"
     "                             0 reports run after run until Ctrl-C\n"
     "      --warmup N             first run COMMAND N times without reporting\n"
     "  -I, --interval-print MS    also show the counts of every MS milliseconds\n"
     "      --per-thread           with -p or -t, also show each thread's counts\n"
-    "  -o, --output FILE          write the report to FILE\n"
+    "  -A, --no-aggr              with -a or -C, also show each CPU's counts\n"
+    "      --per-core             the same for each core\n"
+    "      --per-socket           the same for each socket\n"
+    "  -o, --output FILE          write the report to FILE, which may hold {rank},\n"
+    "                             {host} and {pid}\n"
+    "      --log-fd N             write the report to this descriptor\n"
     "      --append               with -o, add to the end of FILE\n"
     "  -x, --field-separator SEP  print value, unit, event, status, coverage,\n"
     "                             backend and remark, with SEP between them\n"
@@ -155,10 +168,17 @@ enum {
     OPTION_REQUIRE,
     OPTION_WARMUP,
     OPTION_PER_THREAD,
+    OPTION_PER_CORE,
+    OPTION_PER_SOCKET,
+    OPTION_NAME,
+    OPTION_CONTROL,
+    OPTION_FIXED_ENV,
+    OPTION_ENV,
+    OPTION_LOG_FD,
     OPTION_APPEND
 };
 
-static const char letters[] = "+e:dM:b:p:t:aC:ir:I:o:x:h";
+static const char letters[] = "+e:dM:b:p:t:aAC:D:ir:I:o:x:h";
 
 static const struct option options[] = {
     {"event", required_argument, NULL, 'e'},
@@ -176,6 +196,15 @@ static const struct option options[] = {
     {"warmup", required_argument, NULL, OPTION_WARMUP},
     {"interval-print", required_argument, NULL, 'I'},
     {"per-thread", no_argument, NULL, OPTION_PER_THREAD},
+    {"no-aggr", no_argument, NULL, 'A'},
+    {"per-core", no_argument, NULL, OPTION_PER_CORE},
+    {"per-socket", no_argument, NULL, OPTION_PER_SOCKET},
+    {"delay", required_argument, NULL, 'D'},
+    {"control", required_argument, NULL, OPTION_CONTROL},
+    {"fixed-env", no_argument, NULL, OPTION_FIXED_ENV},
+    {"env", required_argument, NULL, OPTION_ENV},
+    {"name", required_argument, NULL, OPTION_NAME},
+    {"log-fd", required_argument, NULL, OPTION_LOG_FD},
     {"output", required_argument, NULL, 'o'},
     {"append", no_argument, NULL, OPTION_APPEND},
     {"field-separator", required_argument, NULL, 'x'},
@@ -208,6 +237,14 @@ static bool append_metrics(struct stat_request *request, const char *list)
     anypapi_metrics_free(request->metrics);
     request->metrics = anypapi_metrics_parse(request->metric_list);
     return request->metrics || cli_fail_library();
+}
+
+static bool choose_cpu_group(struct stat_request *request, enum stat_cpu_group group)
+{
+    if (request->cpu_group != STAT_ALL_TOGETHER && request->cpu_group != group)
+        return cli_fail("choose one of -A, --per-core and --per-socket.");
+    request->cpu_group = group;
+    return true;
 }
 
 static void take_flag(struct stat_request *request, int option)
@@ -250,8 +287,30 @@ static bool take_option(struct stat_request *request, int option)
     case 'I':
         return parse_number(optarg, "-I", "milliseconds", &request->interval_ms);
     case 'o':
-        request->output = optarg;
+        return stat_fill_placeholders(optarg, &request->output);
+    case OPTION_LOG_FD:
+        return stat_parse_descriptor(optarg, "--log-fd", O_WRONLY, &request->log);
+    case 'A':
+        return choose_cpu_group(request, STAT_PER_CPU);
+    case OPTION_PER_CORE:
+        return choose_cpu_group(request, STAT_PER_CORE);
+    case OPTION_PER_SOCKET:
+        return choose_cpu_group(request, STAT_PER_SOCKET);
+    case 'D':
+        request->delay_ms = -1;
+        return strcmp(optarg, "-1") == 0 ||
+               parse_number(optarg, "-D", "milliseconds", &request->delay_ms);
+    case OPTION_CONTROL:
+        return stat_parse_control(request, optarg);
+    case OPTION_FIXED_ENV:
+        stat_fix_environment(request);
         return true;
+    case OPTION_ENV:
+        return stat_add_variable(request, optarg);
+    case OPTION_NAME:
+        request->name = optarg;
+        return (*optarg && strlen(optarg) <= ANYPAPI_MAX_NAME) ||
+               cli_fail("--name takes from 1 to %d bytes.", ANYPAPI_MAX_NAME);
     case 'x':
         return parse_separator(optarg, &request->separator);
     default:
@@ -270,6 +329,24 @@ static const char *mistake_in_simulation(const struct stat_request *request)
         return "the simulator gives its counts only when the command ends. Leave out -I.";
     if (request->no_inherit)
         return "the simulator always counts threads and children. Leave out -i.";
+    if (stat_may_pause(request))
+        return "the simulator counts a whole command. Leave out -D and --control, and mark the "
+               "part that matters as a region.";
+    return NULL;
+}
+
+static const char *mistake_in_report(const struct stat_request *request)
+{
+    if (request->json && request->separator)
+        return "choose one of -x and --json.";
+    if (request->output && request->log >= 0)
+        return "choose one of -o and --log-fd.";
+    if (request->append && !request->output && request->log < 0)
+        return "--append needs a file. Add -o FILE.";
+    if (request->cpu_group != STAT_ALL_TOGETHER && !stat_counts_cpus(request))
+        return "-A, --per-core and --per-socket need CPUs. Add -a or -C.";
+    if (request->cpu_group != STAT_ALL_TOGETHER && request->repeats)
+        return "-r shows only the total's mean. Leave out -A, --per-core and --per-socket.";
     return NULL;
 }
 
@@ -278,10 +355,10 @@ static const char *mistake_in(const struct stat_request *request)
 {
     if (!request->command && stat_counts_command(request))
         return "give a command to run, or one of -p, -t, -a and -C.";
-    if (request->json && request->separator)
-        return "choose one of -x and --json.";
-    if (request->append && !request->output)
-        return "--append needs a file. Add -o FILE.";
+    if (mistake_in_report(request))
+        return mistake_in_report(request);
+    if (request->delay_ms < 0 && request->control < 0)
+        return "-D -1 would never count. Add --control.";
     if (stat_counts_cpus(request) && stat_counts_tasks(request))
         return "count either CPUs, with -a or -C, or processes and threads, with -p or -t.";
     if (request->per_thread && !stat_counts_tasks(request))
@@ -307,7 +384,7 @@ static bool check_request(const struct stat_request *request)
 
 bool stat_parse_request(struct stat_request *request, int argc, char **argv, int *status)
 {
-    *request = (struct stat_request){.runs = 1};
+    *request = (struct stat_request){.runs = 1, .log = -1, .control = -1, .acknowledge = -1};
     *status = CLI_EXIT_NOT_RUN;
     for (int option; (option = cli_next_option(argc, argv, letters, options)) != -1;) {
         if (option == 'h')
@@ -327,6 +404,9 @@ void stat_free_request(struct stat_request *request)
     anypapi_metrics_free(request->metrics);
     free(request->metric_list);
     free(request->events);
+    free(request->output);
+    free(request->fixed.all);
+    free(request->users.all);
     free(request->processes.all);
     free(request->threads.all);
     free(request->cpus.all);

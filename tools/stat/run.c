@@ -10,6 +10,8 @@ struct progress {
     struct stat_counters counters;
     struct sim_totals totals;
     int64_t start, interval_ns;
+    int64_t interval_end, delay_end; /* when each is due, or 0 */
+    int64_t read_at;
     struct stat_reading earlier; /* at the end of the latest interval */
 };
 
@@ -30,17 +32,25 @@ static bool report_interval(struct progress *progress, const struct stat_reading
 {
     struct stat_reading interval = stat_interval(&progress->counters, &progress->earlier, reading);
     const bool reported =
-        stat_report_interval(progress->result, &interval, stat_elapsed(&reading->total));
+        stat_report_interval(progress->result, &interval, progress->read_at - progress->start);
 
     stat_free_reading(&interval);
     return reported;
+}
+
+/* The time that a reading covers, if it is taken now. */
+static int64_t time_reading(struct progress *progress)
+{
+    progress->read_at = anp_system_now();
+    return stat_may_pause(progress->result->request) ? stat_counted_time(&progress->counters)
+                                                     : progress->read_at - progress->start;
 }
 
 static bool end_interval(struct progress *progress)
 {
     struct stat_reading reading = {0};
     const bool reported =
-        stat_read(&progress->counters, STAT_WHILE_RUNNING, anp_system_now() - progress->start,
+        stat_read(&progress->counters, STAT_WHILE_RUNNING, time_reading(progress),
                   &WORKLOAD_NO_USAGE, &reading) &&
         report_interval(progress, &reading);
 
@@ -50,34 +60,70 @@ static bool end_interval(struct progress *progress)
 }
 
 /* Intervals end at multiples of their length, so that delays do not add up. */
-static int64_t next_deadline(const struct progress *progress)
+static int64_t next_interval_end(const struct progress *progress)
 {
     const int64_t now = anp_system_now(), length = progress->interval_ns;
 
     return length ? now + length - (now - progress->start) % length : 0;
 }
 
-/* After a failure, a command is still waited for. */
+static int64_t next_deadline(const struct progress *progress)
+{
+    const int64_t interval = progress->interval_end, delay = progress->delay_end;
+
+    return delay && (!interval || delay < interval) ? delay : interval;
+}
+
+static bool do_what_is_due(struct progress *progress)
+{
+    const int64_t now = anp_system_now();
+    bool done = stat_obey_control(&progress->counters, progress->workload);
+
+    if (done && progress->delay_end && now >= progress->delay_end) {
+        progress->delay_end = 0;
+        done = stat_pause(&progress->counters, false);
+    }
+    if (done && progress->interval_end && now >= progress->interval_end) {
+        done = end_interval(progress);
+        progress->interval_end = next_interval_end(progress);
+    }
+    return done;
+}
+
+/* After a failure, a command is still waited for, and its orders are answered. */
 static bool wait_for_end(struct progress *progress, int *status)
 {
+    const struct stat_request *request = progress->result->request;
+    bool succeeded = true;
+
+    progress->interval_end = next_interval_end(progress);
+    if (request->delay_ms > 0)
+        progress->delay_end = progress->start + request->delay_ms * INT64_C(1000000);
+    progress->workload->control = request->control;
     while ((*status = workload_wait(progress->workload, next_deadline(progress))) ==
            WORKLOAD_RUNS) {
-        if (!end_interval(progress)) {
-            *status = progress->workload->child ? workload_wait(progress->workload, 0) : 0;
-            return false;
+        succeeded &= do_what_is_due(progress);
+        if (!succeeded && !progress->workload->child) {
+            *status = 0;
+            break;
         }
+        if (!succeeded)
+            progress->interval_end = 0;
     }
-    return true;
+    return succeeded;
 }
 
 static bool collect(struct progress *progress, struct stat_run *run)
 {
     const struct stat_request *request = progress->result->request;
     const bool simulates = sim_is_wanted(request->backend);
-    const int64_t elapsed_ns = simulates ? ANP_MISSING : anp_system_now() - progress->start;
+    const int64_t elapsed_ns = simulates ? ANP_MISSING : time_reading(progress);
 
     run->usage =
         stat_counts_command(request) && !simulates ? progress->workload->usage : WORKLOAD_NO_USAGE;
+    /* The kernel tells only the times of the whole run. */
+    if (stat_may_pause(request))
+        run->usage.user_ns = run->usage.system_ns = -1;
     run->fatal_signal = progress->workload->fatal_signal;
     sim_totals_end(&progress->totals);
     run->unfinished = progress->totals.unfinished;
@@ -98,9 +144,12 @@ static int measure(struct progress *progress, struct stat_run *run)
         return WORKLOAD_SIGNAL_STATUS + progress->workload->interruption;
     result->method = progress->counters.method;
     /* Starting takes a while for each target. */
-    if (!stat_counts_command(result->request) && !stat_reset_counters(&progress->counters))
+    if (!stat_pause(&progress->counters, result->request->delay_ms != 0) ||
+        ((!stat_counts_command(result->request) || result->request->delay_ms) &&
+         !stat_reset_counters(&progress->counters)))
         return CLI_EXIT_NOT_RUN;
-    progress->start = anp_system_now();
+    progress->start = progress->counters.since = anp_system_now();
+    progress->counters.counted_ns = 0;
 
     const int refusal = workload_release(progress->workload);
     if (refusal)
@@ -115,10 +164,11 @@ static int run_workload(struct progress *progress, const struct simulation *simu
 {
     const struct stat_request *request = progress->result->request;
     struct workload *workload = progress->workload;
+    const char **environment = stat_make_environment(request);
     struct stat_task *tasks = NULL;
     int status = CLI_EXIT_NOT_RUN;
 
-    if (workload_prepare(workload, simulation ? simulation->command : request->command) &&
+    if (workload_prepare(workload, simulation ? simulation->command : request->command, environment) &&
         (!simulation ||
          sim_totals_begin(&progress->totals, simulation->directory, workload->child))) {
         workload->tasks = tasks = list_tasks(request, &workload->task_count);
@@ -133,6 +183,7 @@ static int run_workload(struct progress *progress, const struct simulation *simu
     (void)workload_is_interrupted(workload);
     workload_finish(workload);
     free(tasks);
+    free(environment);
     return status;
 }
 

@@ -43,7 +43,7 @@ static struct stat_share find_share(const struct stat_counters *counters, const 
 bool stat_study_events(struct stat_counters *counters, anypapi_set *set)
 {
     const struct stat_request *request = counters->request;
-    const bool combines = counters->target_count > 1 || request->interval_ms || request->per_thread;
+    const bool combines = counters->target_count > 1 || request->interval_ms || stat_shows_parts(request);
 
     for (size_t i = 0; i < anypapi_size(set); i++) {
         anypapi_count_info info = {.size = sizeof info};

@@ -19,6 +19,15 @@ struct stat_ids {
     size_t count;
 };
 
+/* Each is NAME=VALUE. */
+struct stat_variables {
+    const char **all;
+    size_t count;
+};
+
+/* Which CPUs are shown together. */
+enum stat_cpu_group { STAT_ALL_TOGETHER, STAT_PER_CPU, STAT_PER_CORE, STAT_PER_SOCKET };
+
 struct stat_request {
     char *events; /* NULL if none were named */
     char *metric_list;
@@ -33,9 +42,26 @@ struct stat_request {
     int32_t runs; /* 0 for no end */
     int32_t warmups, interval_ms;
     const char *separator;
-    const char *output;
+    char *output; /* with its placeholders filled in */
     bool json, append;
+    const char *name; /* of the result, or NULL */
+    enum stat_cpu_group cpu_group;
+    int32_t delay_ms; /* -1 to wait for --control */
+    int log, control, acknowledge; /* descriptors, or -1 */
+    struct stat_variables fixed, users; /* both are empty unless the environment is fixed */
 };
+
+/* Whether threads, or groups of CPUs, are shown one by one. */
+static inline bool stat_shows_parts(const struct stat_request *request)
+{
+    return request->per_thread || request->cpu_group != STAT_ALL_TOGETHER;
+}
+
+/* Whether some of the run may be left out on purpose. */
+static inline bool stat_may_pause(const struct stat_request *request)
+{
+    return request->delay_ms || request->control >= 0;
+}
 
 static inline bool stat_counts_cpus(const struct stat_request *request)
 {
@@ -57,6 +83,21 @@ static inline bool stat_counts_command(const struct stat_request *request)
 bool stat_parse_request(struct stat_request *request, int argc, char **argv, int *status);
 void stat_free_request(struct stat_request *request);
 
+/* `direction` is O_RDONLY or O_WRONLY. */
+bool stat_parse_descriptor(const char *text, const char *option, int direction, int *descriptor);
+bool stat_parse_control(struct stat_request *request, const char *text);
+
+/* Replaces *path, which the caller frees. */
+bool stat_fill_placeholders(const char *pattern, char **path);
+char *stat_host_name(void);
+
+/* --fixed-env and --env */
+void stat_fix_environment(struct stat_request *request);
+bool stat_add_variable(struct stat_request *request, const char *text);
+
+/* The command's, or NULL if it gets ours. The caller frees the array. */
+const char **stat_make_environment(const struct stat_request *request);
+
 /* Adds a list such as "4,7", in which CPUs may also be ranges. False if it is malformed. */
 bool stat_add_ids(struct stat_ids *ids, const char *list, bool are_cpus);
 bool stat_has_id(const struct stat_ids *ids, int32_t id);
@@ -66,8 +107,10 @@ bool stat_has_id(const struct stat_ids *ids, int32_t id);
 typedef char stat_thread_name[64];
 typedef char stat_label_text[ANYPAPI_MAX_NAME + sizeof ":u"];
 
-struct stat_thread {
-    int32_t id;
+/* A thread, or a group of CPUs. */
+struct stat_part {
+    int32_t id; /* of a thread */
+    int32_t cpu_count; /* of a group */
     stat_thread_name name;
     anypapi_results counts;
 };
@@ -75,8 +118,8 @@ struct stat_thread {
 /* The counts of one stretch of time. */
 struct stat_reading {
     anypapi_results total;
-    struct stat_thread *threads; /* only with --per-thread */
-    size_t thread_count;
+    struct stat_part *parts; /* only if they are shown */
+    size_t part_count;
 };
 
 /* In nanoseconds. ANP_MISSING in a simulation, where it would be Valgrind's. */
@@ -188,7 +231,17 @@ struct stat_counters {
     anypapi_results events; /* as the first set describes them; it has no row */
     struct stat_share shares[ANYPAPI_MAX_EVENTS];
     struct rlimit descriptors; /* the limit before we raised it */
+    bool is_paused;
+    int64_t since, counted_ns; /* the latest pause or its end, and the time counted before that */
+    char order[32]; /* what has come so far of the next one from --control */
 };
+
+/* Stops the sets, or lets them go on. */
+bool stat_pause(struct stat_counters *counters, bool pauses);
+int64_t stat_counted_time(const struct stat_counters *counters);
+
+/* Carries out the orders that have come. */
+bool stat_obey_control(struct stat_counters *counters, struct workload *workload);
 
 /* Opens and starts the sets. `command` is the process that waits for its exec. */
 bool stat_start_counters(struct stat_counters *counters, pid_t command);
@@ -269,12 +322,15 @@ struct stat_result {
     size_t note_count;
 };
 
-/* One block of lines: the total, a thread, or either in one interval. */
+/* One block of lines: the total, a part, or either in one interval. */
 struct stat_sheet {
     const anypapi_results *counts;
     int64_t time_ns; /* the end of the interval, or ANP_MISSING */
-    const struct stat_thread *thread; /* or NULL */
+    const struct stat_part *part; /* or NULL */
 };
+
+/* As in perf: NAME-ID, CPU0, S0-D0-C0 or S0. The caller frees it. */
+char *stat_part_label(const struct stat_part *part);
 
 #define STAT_NOT_COUNTED "<not counted>"
 #define STAT_NOT_AVAILABLE "<not available>"

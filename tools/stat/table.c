@@ -39,6 +39,10 @@ void stat_table_heading(FILE *out, const struct stat_result *result)
     const struct stat_request *request = result->request;
 
     (void)fputs("\n Counts for ", out);
+    if (request->name) {
+        cli_print_plain(out, request->name);
+        (void)fputs(": ", out);
+    }
     if (stat_counts_command(request))
         print_command(out, request->command);
     if (request->all_cpus && !request->cpus.count)
@@ -54,9 +58,9 @@ void stat_table_heading(FILE *out, const struct stat_result *result)
     (void)fputs("\n\n", out);
 }
 
-static void print_thread(FILE *out, const struct stat_thread *thread)
+static void print_part(FILE *out, const struct stat_part *part)
 {
-    char *name = cli_format("%s-%d", thread->name, thread->id);
+    char *name = stat_part_label(part);
     const int width = anp_put_text(NULL, name);
 
     anp_print(out, "%*s", width < THREAD_WIDTH ? THREAD_WIDTH - width : 1, "");
@@ -69,8 +73,8 @@ static void print_row(const struct table *table, const char *value, const char *
 {
     if (table->sheet->time_ns != ANP_MISSING)
         anp_print(table->out, "%14.6f", (double)table->sheet->time_ns / 1e9);
-    if (table->sheet->thread)
-        print_thread(table->out, table->sheet->thread);
+    if (table->sheet->part)
+        print_part(table->out, table->sheet->part);
     anp_print(table->out, "%*s %-*s ", VALUE_WIDTH, value, table->unit_width, unit);
     cli_print_plain(table->out, name);
 }

@@ -81,7 +81,7 @@ __attribute__((noreturn)) static void exec_when_released(char **command, int cha
     _exit(CLI_EXIT_NOT_RUN);
 }
 
-static bool fork_command(struct workload *workload)
+static bool fork_command(struct workload *workload, const char **environment)
 {
     int ends[2];
 
@@ -93,6 +93,7 @@ static bool fork_command(struct workload *workload)
         close(ends[0]);
         (void)signal(SIGCHLD, workload->inherited.on_child);
         sigprocmask(SIG_SETMASK, &workload->inherited.mask, NULL);
+        environ = environment ? (char **)environment : environ;
         exec_when_released(workload->command, ends[1]);
     }
     close(ends[1]);
@@ -101,7 +102,7 @@ static bool fork_command(struct workload *workload)
     return child > 0;
 }
 
-bool workload_prepare(struct workload *workload, char **command)
+bool workload_prepare(struct workload *workload, char **command, const char **environment)
 {
     struct workload_inheritance *inherited = &workload->inherited;
     const int signals = take_signals(inherited->is_known ? NULL : &inherited->mask);
@@ -113,10 +114,11 @@ bool workload_prepare(struct workload *workload, char **command)
     *workload = (struct workload){command,
                                   .channel = -1,
                                   .signals = signals,
+.control = -1,
                                   .process = -1,
                                   .usage = WORKLOAD_NO_USAGE,
                                   .inherited = *inherited};
-    if (signals < 0 || (command && !fork_command(workload)))
+    if (signals < 0 || (command && !fork_command(workload, environment)))
         return cli_fail("cannot prepare the run: %s.", strerror(errno));
     return true;
 }
@@ -231,15 +233,17 @@ static int status_of_tasks(struct workload *workload)
     return workload->task_count ? 0 : WORKLOAD_RUNS;
 }
 
-static void sleep_until_news(struct workload *workload, int64_t longest_ns)
+/* True if the news is input on `control`. */
+static bool sleep_until_news(struct workload *workload, int64_t longest_ns)
 {
-    struct pollfd watched[] = {{workload->signals, POLLIN, 0}, {workload->process, POLLIN, 0}};
+    struct pollfd watched[] = {{workload->signals, POLLIN, 0}, {workload->process, POLLIN, 0}, {workload->control, POLLIN, 0}};
     const bool must_poll = !workload->child && workload->task_count && workload->process < 0;
     const int64_t wait_ns = must_poll && longest_ns > POLL_NS ? POLL_NS : longest_ns;
     const struct timespec wait = {(time_t)(wait_ns / 1000000000), (long)(wait_ns % 1000000000)};
 
     (void)ppoll(watched, ANP_LENGTH(watched), wait_ns == INT64_MAX ? NULL : &wait, NULL);
     workload->ended_count += watched[1].revents != 0;
+    return watched[2].revents != 0;
 }
 
 int workload_wait(struct workload *workload, int64_t deadline)
@@ -250,9 +254,8 @@ int workload_wait(struct workload *workload, int64_t deadline)
         const int status =
             workload->child ? status_of_command(workload) : status_of_tasks(workload);
         const int64_t left = deadline ? deadline - anp_system_now() : INT64_MAX;
-        if (status != WORKLOAD_RUNS || left <= 0)
+        if (status != WORKLOAD_RUNS || left <= 0 || sleep_until_news(workload, left))
             return status;
-        sleep_until_news(workload, left);
     }
 }
 

@@ -38,6 +38,7 @@ struct workload {
     pid_t child; /* 0 without a command */
     int channel; /* releases the child, and brings back the errno of a failed exec */
     int signals;
+    int control; /* the caller's: a descriptor whose input ends a wait early, or -1 */
     const struct stat_task *tasks; /* the caller's: what to wait for without a command */
     size_t task_count, ended_count;
     int process; /* a descriptor for the first of them that has not ended, or -1 */
@@ -52,8 +53,9 @@ struct workload {
     } inherited;
 };
 
-/* Takes over the signals that end a run, and forks the command if there is one. */
-bool workload_prepare(struct workload *workload, char **command);
+/* Takes over the signals that end a run, and forks the command if there is one. It gets our
+ * environment if `environment` is NULL. */
+bool workload_prepare(struct workload *workload, char **command, const char **environment);
 
 /* Also passes on the signals that programs give meanings of their own, such as SIGUSR1. */
 void workload_forward_more_signals(struct workload *workload);
@@ -67,6 +69,7 @@ bool workload_is_interrupted(struct workload *workload);
 /*
  * Waits for the command, or without one for all the tasks or a signal. Returns the exit status, as
  * a shell gives it, or WORKLOAD_RUNS at the deadline, which is a time of anp_system_now() or 0.
+ * It also returns that when `control` has input.
  */
 int workload_wait(struct workload *workload, int64_t deadline);
 
