@@ -245,7 +245,7 @@ static int save(const anypapi_results *results, anypapi_profile *profile)
     (void)snprintf(stem, sizeof stem, "%s%.64s-%d", rank, results->host, results->process);
     for (char *slash = stem; (slash = strchr(slash, '/'));)
         *slash = '_';
-    return anp_write_new_json(profile->directory, stem, anp_write_json, results, profile->written);
+    return anp_write_new_json(profile->directory, stem, anp_write_json, results, &profile->output);
 }
 
 static void write_profile(anypapi_profile *profile)
@@ -266,6 +266,8 @@ static void write_profile(anypapi_profile *profile)
                               error);
         if (!results.failed && profile->report >= 0)
             (void)anypapi_results_write(&results, profile->report, stderr);
+    } else {
+        anp_remove_marker(&profile->output);
     }
     anp_model_clear(&results);
 }
@@ -296,12 +298,22 @@ void anypapi_profile_free(anypapi_profile *profile)
     (void)anp_leave(earlier, 0);
 }
 
-void anp_profile_prepare_output(const anypapi_profile *profile)
+static int write_marker(FILE *stream, const void *unused)
+{
+    (void)unused;
+    (void)fputs("This process began regions, and has not written their counts.\n", stream);
+    return 0;
+}
+
+void anp_profile_prepare_output(anypapi_profile *profile)
 {
     static struct anp_sigterm_writer writer = {.write = write_profiles};
 
     if (has_output(profile))
         anp_write_on_sigterm(&writer);
+    if (profile->directory && !profile->has_begun)
+        anp_leave_marker(&profile->output, profile->directory, write_marker, NULL);
+    profile->has_begun = true;
 }
 
 /* A destructor runs after the program's atexit handlers and static objects, which may end regions.

@@ -2,8 +2,8 @@
 #ifndef ANP_PROFILE_H
 #define ANP_PROFILE_H
 
+#include "lib/report/output.h"
 #include "lib/report/summary.h"
-#include <limits.h>
 
 struct anypapi_profile {
     anypapi_results about; /* every event and metric that was asked for, and no rows */
@@ -17,7 +17,8 @@ struct anypapi_profile {
     size_t exited; /* how many of the recorders are of threads that have exited */
     struct anp_summary folded; /* the threads that exited after ANP_EXITED_THREADS_KEPT others */
     anypapi_profile *next;
-    char written[PATH_MAX]; /* this process's file, once there is one */
+    bool has_begun; /* in this process */
+    struct anp_output output;
 };
 
 extern anypapi_profile *anp_profiles;
@@ -26,7 +27,7 @@ extern anypapi_profile *anp_profiles;
 anypapi_profile *anp_profile_or_default(anypapi_profile *profile);
 
 /* Under the lock, before a thread's first region. */
-void anp_profile_prepare_output(const anypapi_profile *profile);
+void anp_profile_prepare_output(anypapi_profile *profile);
 
 /* Tries the events and metrics of `options`, and fills in the profile's first four fields. */
 int anp_choose_events(anypapi_profile *profile, const anypapi_region_options *options);

@@ -96,7 +96,8 @@ static void in_forked_child(void)
         profile->recorders = NULL;
         profile->last_recorder = &profile->recorders;
         profile->exited = 0;
-        profile->written[0] = '\0';
+        profile->has_begun = false;
+        profile->output = (struct anp_output){0};
         anp_summary_clear(&profile->folded);
     }
     if (anp_recorders)

@@ -1,5 +1,6 @@
 #include "lib/report/output.h"
 #include "lib/report/escape.h"
+#include "lib/report/launcher.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
@@ -7,6 +8,8 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -126,8 +129,68 @@ int anp_write_file(const char *path, anp_writer *writer, const void *data)
     return error;
 }
 
+/* A mapping keeps the lock until the process ends, where a descriptor could be closed. */
+static void hold_marker(struct anp_output *output)
+{
+    const int descriptor = open(output->marker, O_RDWR | O_CLOEXEC);
+
+    if (descriptor < 0)
+        return;
+
+    void *hold = flock(descriptor, LOCK_EX | LOCK_NB) == 0
+                     ? mmap(NULL, 1, PROT_NONE, MAP_SHARED, descriptor, 0)
+                     : MAP_FAILED;
+    close(descriptor);
+    if (hold == MAP_FAILED)
+        return;
+    (void)madvise(hold, 1, MADV_DONTFORK);
+    output->hold = hold;
+}
+
+static void release_marker(struct anp_output *output)
+{
+    if (output->hold)
+        munmap(output->hold, 1);
+    output->hold = NULL;
+}
+
+void anp_leave_marker(struct anp_output *output, const char *directory, anp_writer *writer,
+                      const void *data)
+{
+    static unsigned markers;
+    char family[64];
+
+    anp_process_family(family, sizeof family);
+    if (snprintf(output->marker, PATH_MAX, "%s/" ANP_MARKER_PREFIX "%ld_%s-%u", directory,
+                 (long)getpid(), family, markers++) >= PATH_MAX ||
+        anp_make_directories(directory) != 0 || anp_write_file(output->marker, writer, data) != 0)
+        output->marker[0] = '\0';
+    else
+        hold_marker(output);
+}
+
+void anp_remove_marker(struct anp_output *output)
+{
+    release_marker(output);
+    if (*output->marker)
+        unlink(output->marker);
+    output->marker[0] = '\0';
+}
+
+int anp_probe_marker(const char *path)
+{
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+    if (descriptor < 0)
+        return errno;
+
+    const int error = flock(descriptor, LOCK_SH | LOCK_NB) == 0 ? 0 : errno;
+    close(descriptor);
+    return error;
+}
+
 int anp_write_new_json(const char *directory, const char *stem, anp_writer *writer,
-                       const void *data, char written[PATH_MAX])
+                       const void *data, struct anp_output *output)
 {
     char path[PATH_MAX];
     char draft[PATH_MAX];
@@ -141,20 +204,26 @@ int anp_write_new_json(const char *directory, const char *stem, anp_writer *writ
         error = write_draft(path, draft, writer, data);
     if (error)
         return error;
-    if (*written && rename(draft, written) == 0)
+    if (*output->written && rename(draft, output->written) == 0)
         return 0;
+    release_marker(output);
 
+    /* By way of the marker's name, so that there is never both a marker and a file, or neither. */
+    const char *whole =
+        *output->marker && rename(draft, output->marker) == 0 ? output->marker : draft;
     const size_t ending = (size_t)length - strlen(".json");
-    error = publish(draft, path);
+    error = publish(whole, path);
     for (int attempt = 1; error == EEXIST && attempt < MOST_ATTEMPTS; attempt++) {
         (void)snprintf(path + ending, sizeof path - ending, "_%d.json", attempt);
-        error = publish(draft, path);
+        error = publish(whole, path);
     }
-    if (error)
+    if (error) {
         unlink(draft);
-    else
-        memcpy(written, path, strlen(path) + 1);
-    return error;
+        return error;
+    }
+    memcpy(output->written, path, strlen(path) + 1);
+    anp_remove_marker(output);
+    return 0;
 }
 
 int anp_make_directories(const char *path)

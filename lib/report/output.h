@@ -28,11 +28,31 @@ int anp_write_stream(FILE *stream, anp_writer *writer, const void *data);
 int anp_write_file(const char *path, anp_writer *writer, const void *data);
 
 /*
- * The same for DIRECTORY/STEM.json, or STEM_N.json if that exists. Makes the directory. `written`
- * starts empty and is given the path. A later call replaces that file, as its results include it.
+ * A *marker* is a hidden file that stands for results which have not been written yet. Its name is
+ * this prefix, a text that tells its process from all others, a hyphen and a number.
+ */
+#define ANP_MARKER_PREFIX ".begun_"
+
+/* One process's file of results. Starts zeroed. */
+struct anp_output {
+    char marker[PATH_MAX], written[PATH_MAX]; /* each is empty while there is none */
+    void *hold; /* keeps a lock on the marker, which shows that its process lives */
+};
+
+/* Makes the directory. A failure is left for the results to report. Needs the lock. */
+void anp_leave_marker(struct anp_output *output, const char *directory, anp_writer *writer,
+                      const void *data);
+void anp_remove_marker(struct anp_output *output);
+
+/* 0 if the marker's process has ended, and EWOULDBLOCK if it lives. */
+int anp_probe_marker(const char *path);
+
+/*
+ * Replaces the marker by DIRECTORY/STEM.json, or by STEM_N.json if that exists. A later call
+ * replaces that file, as its results include it.
  */
 int anp_write_new_json(const char *directory, const char *stem, anp_writer *writer,
-                       const void *data, char written[PATH_MAX]);
+                       const void *data, struct anp_output *output);
 
 int anp_make_directories(const char *path);
 

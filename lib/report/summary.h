@@ -40,6 +40,7 @@ struct anp_summary {
     int64_t members[ANP_LEVELS];
     int64_t stray_ends, refused;
     int64_t mark_ns; /* the least of any thread */
+    int64_t missing_processes; /* that began regions and left no counts; the command sets it */
     int64_t runs; /* 0 unless the command has told them apart */
     const char *
         *labels; /* by column, once it is finished: the name, with :u or :k for one mode alone */

@@ -34,6 +34,9 @@ static void write_origin(FILE *stream, const struct anp_summary *summary)
     if (summary->runs > 1 || (summary->runs == 1 && processes > 1))
         anp_print(stream, "The totals are those of %" PRId64 " run%s.\n", summary->runs,
                   summary->runs == 1 ? "" : "s, added up");
+    if (summary->missing_processes)
+        anp_print(stream, "Processes that began and left no counts: %" PRId64 "\n",
+                  summary->missing_processes);
     if (anp_model_is_simulated(&summary->about))
         anp_print(stream, "All counts are simulated. There are no times, which would measure the "
                           "simulator.\n");

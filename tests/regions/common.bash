@@ -13,7 +13,7 @@ export ANYPAPI_EVENTS=page-faults PAPI_EVENTS=page-faults
 declare -A output_of=([marks]=anypapi_output [marks_hl]=papi_hl_output)
 
 fresh() { cd "$(mktemp -d -p "$scratch")" || exit; }
-files_in() { find "$1" -mindepth 1 | wc -l; }
+files_in() { find "$1" -mindepth 1 ! -name '.begun_*' | wc -l; }
 
 # region NAME PATH...: leaves the merged region in $region.
 region() {

@@ -91,7 +91,6 @@ for marks in "${!habits_of[@]}"; do
     fi
 
     habit 143 256 be_terminated 2>/dev/null
-    equal "$(files_in .)" 0
     for ending in "143 256 be_terminated" "9 256 handle_termination"; do
         # shellcheck disable=SC2086
         ANYPAPI_WRITE_ON_SIGTERM=1 habit $ending 2>/dev/null

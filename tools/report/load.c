@@ -1,6 +1,7 @@
 /* Finds the files, and adds them to the summary one at a time. */
 #include "lib/base/simulator.h"
 #include "lib/base/sysfile.h"
+#include "lib/report/output.h"
 #include "tools/report/report.h"
 #include <sys/stat.h>
 
@@ -189,6 +190,35 @@ static bool load_file(struct report *report, const char *path, const struct stat
 
 static bool load(struct report *report, const char *path, int depth);
 
+static int is_marker(const struct dirent *entry)
+{
+    return anp_starts_with(entry->d_name, ANP_MARKER_PREFIX) && strchr(entry->d_name, '-');
+}
+
+/* A process has a marker for each of its profiles. True if the directory has any. */
+static bool count_markers(struct report *report, const char *directory)
+{
+    struct dirent **markers = NULL;
+    const int count = scandir(directory, &markers, is_marker, NULL);
+    int64_t missing = 0;
+
+    if (count < 0 && errno == ENOMEM)
+        cli_need(NULL);
+    for (int i = 0; i < count; i++) {
+        const char *name = markers[i]->d_name;
+
+        missing += is_first_time(
+            report, cli_format("process %.*s", (int)(strrchr(name, '-') - name), name));
+    }
+    anp_free_entries(markers, count);
+    report->summary.missing_processes += missing;
+    if (missing)
+        report_say("%lld process%s began regions and left no counts in %s: killed, crashed, ended "
+                   "by _exit or exec, or still running.",
+                   (long long)missing, missing == 1 ? "" : "es", directory);
+    return count > 0;
+}
+
 /* A file that is still being written is hidden, and so not listed. */
 static bool load_directory(struct report *report, const char *directory, int depth)
 {
@@ -207,6 +237,8 @@ static bool load_directory(struct report *report, const char *directory, int dep
         free(path);
     }
     anp_free_entries(entries, count);
+    if (count_markers(report, directory))
+        return whole && count > 0;
     return count ? whole : skip(directory, "it is empty", "");
 }
 

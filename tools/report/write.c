@@ -54,6 +54,7 @@ void report_write_json(const struct anp_summary *summary)
 
     anp_json_integer(&json, "threads", summary->members[ANP_THREADS]);
     anp_json_integer(&json, "processes", summary->members[ANP_PROCESSES]);
+    anp_json_integer(&json, "missing_processes", summary->missing_processes);
     anp_json_integer(&json, "runs", summary->runs);
     anp_json_definitions(&json, &summary->about);
     anp_json_rows(&json, "regions");

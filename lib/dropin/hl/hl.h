@@ -4,8 +4,8 @@
 
 #include "lib/dropin/state.h"
 #include "lib/report/model.h"
+#include "lib/report/output.h"
 #include "spool.h"
-#include <limits.h>
 
 struct anpd_hl_event {
     char *name;
@@ -61,7 +61,7 @@ struct anpd_hl_threads {
     /* The records of those that exited after ANP_EXITED_THREADS_KEPT others. Each thread's follow
      * one of kind ANPD_HL_THREAD, which has its number. */
     struct anpd_spool archive;
-    char written[PATH_MAX]; /* this process's file, once there is one */
+    struct anp_output output;
 };
 
 /* A region that is open. A thread has one for each depth. */

@@ -248,7 +248,7 @@ static int save(const struct job *job)
                    settings->rank >= 0 && process != settings->process ? "rank_%06d_%d"
                                                                        : "rank_%06d",
                    settings->rank < 0 ? process % 1000000 : settings->rank, process);
-    return anp_write_new_json(settings->directory, stem, put_file, job, job->threads->written);
+    return anp_write_new_json(settings->directory, stem, put_file, job, &job->threads->output);
 }
 
 void anpd_hl_write(const struct anpd_hl_settings *settings, struct anpd_hl_threads *threads)
