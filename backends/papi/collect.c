@@ -85,9 +85,8 @@ int anp_papi_collect(struct anp_counters *counters, unsigned how, int64_t *count
     if (times)
         memset(times, 0, papi->count * sizeof *times);
 
-    const bool intact = !(how & ANP_STOP) ||
-                        anp_check_descriptor_is_intact(&papi->check_descriptor) ||
-                        anp_papi_has_only_high_descriptors(papi);
+    const bool intact = anp_papi_has_only_high_descriptors(papi) ||
+                        anp_check_descriptor_is_intact(&papi->check_descriptor);
     whole &= intact;
     for (size_t i = 0; intact && i < papi->set_count; i++)
         whole &= add_counts_of(papi, &papi->sets[i], how, counts);
@@ -138,7 +137,7 @@ static int read_counts(struct anp_counters *counters, int64_t *counts)
 {
     struct anp_papi_counters *papi = anp_papi_of(counters);
 
-    if (!is_one_plain_set(papi))
+    if (!is_one_plain_set(papi) || !may_be_used(papi))
         return anp_papi_collect(counters, ANP_BY_OWNER, counts, NULL);
     return anp_papi.read(papi->sets->handle, (long long *)counts) < 0 ? fail_lost(papi, counts) : 0;
 }

@@ -19,12 +19,35 @@
 #include <unistd.h>
 
 /*
- * What PAPI calls in the place of syscall() and close(), so that its counters get high numbers as
- * ours do. A read after the program has closed them then fails, where it would read the program's
- * next file.
+ * What PAPI calls in the place of syscall(), read() and close(). Its counters get high numbers as
+ * ours do, and if the program has closed them, PAPI does not touch a file that has taken their place.
  */
 
-enum { MOST_ARGUMENTS = 6 };
+enum { MOST_ARGUMENTS = 6, MOST_DESCRIPTORS = 1 << 16 };
+
+/* By descriptor. Only the pages that are used take memory. */
+static struct counter {
+    _Atomic uint32_t last_read;
+    atomic_bool is_open;
+} counters[MOST_DESCRIPTORS];
+
+static struct counter *counter_at(int fd)
+{
+    return fd >= 0 && fd < MOST_DESCRIPTORS ? &counters[fd] : NULL;
+}
+
+static ssize_t read_for_papi(int fd, void *buffer, size_t size)
+{
+    struct counter *counter = counter_at(fd);
+
+    if (counter && counter->is_open && anp_needs_check(&counter->last_read) &&
+        syscall(SYS_ioctl, fd, PERF_EVENT_IOC_ID, &(uint64_t){0}) < 0) {
+        counter->last_read = 0;
+        errno = EBADF;
+        return -1;
+    }
+    return read(fd, buffer, size);
+}
 
 /* Like libc's, it passes on all that a system call can have, whether or not they were given. */
 __attribute__((no_sanitize("address"))) static long syscall_for_papi(long number, ...)
@@ -43,6 +66,8 @@ __attribute__((no_sanitize("address"))) static long syscall_for_papi(long number
     anp_lock();
 
     const int moved = anp_move_descriptor_up((int)result);
+    if (counter_at(moved))
+        counter_at(moved)->is_open = true;
     anp_unlock();
     if (moved < 0)
         errno = -moved;
@@ -61,6 +86,8 @@ static int close_for_papi(int fd)
     const int result = is_gone ? 0 : close(fd);
     const int error = errno;
 
+    if (counter_at(fd))
+        counter_at(fd)->is_open = false;
     anp_unlock();
     errno = error;
     return result;
@@ -135,6 +162,8 @@ static uintptr_t new_target(const struct library *library, const ElfW(Sym) * sym
     /* The appio component defines a close(), which calls __close(). It is hidden before 7.3. */
     if (strcmp(name, "close") == 0 || (!library->exports_close && strcmp(name, "__close") == 0))
         return (uintptr_t)close_for_papi;
+    if (strcmp(name, "read") == 0 || (!library->exports_close && strcmp(name, "__read") == 0))
+        return (uintptr_t)read_for_papi;
     if (symbol->st_shndx == SHN_UNDEF)
         return 0;
     return library->is_shadowed && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&

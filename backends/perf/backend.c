@@ -79,6 +79,18 @@ static bool may_park(const struct anp_perf *perf)
     return perf->parkable_count == perf->count;
 }
 
+static bool has_clock_or_probe(const struct anp_perf *perf)
+{
+    for (size_t i = 0; i < perf->count; i++) {
+        const struct anp_term *term = perf->columns[i].term;
+
+        if (term->source == ANP_PROBE ||
+            (term->source == ANP_SOFTWARE && term->config <= PERF_COUNT_SW_TASK_CLOCK))
+            return true;
+    }
+    return false;
+}
+
 static void commit(struct anp_counters *counters)
 {
     struct anp_perf *perf = anp_perf_of(counters);
@@ -90,8 +102,9 @@ static void commit(struct anp_counters *counters)
         perf->weighs_times |= perf->lists[i].kinds > 1;
     }
     perf->parks = may_park(perf);
+    perf->mixes_pmus = has_clock_or_probe(perf);
     if (perf->state != ANP_GROUPS_ENABLED)
-        perf->state = perf->has_run ? ANP_GROUPS_DISABLED : ANP_GROUPS_SETTLED;
+        perf->state = ANP_GROUPS_DISABLED;
     counters->parks_hardware = perf->parks && counters->uses_hardware;
     anp_software_prepare(perf);
     anp_perf_choose_hot_path(perf);

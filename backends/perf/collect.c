@@ -61,16 +61,23 @@ int anp_perf_check(const struct anp_perf *perf)
     return result;
 }
 
-static inline int switch_lists(const struct anp_perf *perf, bool hardware, bool enabled)
+enum change { DISABLE, ENABLE, ENABLE_ALL };
+
+static inline int change_group(const struct anp_perf *perf, const struct anp_group_list *list, const struct anp_group *group, enum change change)
+{
+    if (change != DISABLE && perf->awaits_exec && group->cpu < 0)
+        return 0;
+    return change == ENABLE_ALL ? anp_group_enable_all(group, perf->mixes_pmus && !list->hardware) : anp_group_enable(group, change == ENABLE);
+}
+
+static inline int switch_lists(const struct anp_perf *perf, bool hardware, enum change change)
 {
     const struct anp_group_list *lists_end = perf->lists + perf->list_count;
     int result = 0;
 
     for (const struct anp_group_list *list = perf->lists; list < lists_end; list++) {
         for (uint32_t k = 0; list->hardware == hardware && k < list->group_count; k++) {
-            const struct anp_group *group = &list->groups[k];
-            const bool waits = enabled && perf->awaits_exec && group->cpu < 0;
-            const int error = waits ? 0 : anp_group_enable(group, enabled);
+            const int error = change_group(perf, list, &list->groups[k], change);
 
             result = error < 0 ? error : result;
         }
@@ -80,15 +87,25 @@ static inline int switch_lists(const struct anp_perf *perf, bool hardware, bool 
 
 /* Hardware group lists are enabled last and disabled first, so that they count less of our own
  * work. */
-int anp_perf_switch(struct anp_perf *perf, bool enabled)
+static inline int switch_all(struct anp_perf *perf, enum change change)
 {
-    if (!enabled && perf->software)
+    if (change == DISABLE && perf->software)
         anp_software_drop_baseline(perf->software);
 
-    const int first = enabled ? switch_lists(perf, false, true) : switch_lists(perf, true, false);
-    const int second = enabled ? switch_lists(perf, true, true) : switch_lists(perf, false, false);
+    const int first = switch_lists(perf, change == DISABLE, change);
+    const int second = switch_lists(perf, change != DISABLE, change);
 
     return first < 0 ? first : second;
+}
+
+int anp_perf_switch(struct anp_perf *perf, bool enabled)
+{
+    return switch_all(perf, enabled ? ENABLE : DISABLE);
+}
+
+int anp_perf_enable_all(struct anp_perf *perf)
+{
+    return switch_all(perf, ENABLE_ALL);
 }
 
 /* On a hybrid CPU each kind of core is enabled all the time and runs for its share. The shares are

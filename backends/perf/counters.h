@@ -41,16 +41,15 @@ struct anp_group_list {
  *
  *   From       By                                          To
  *   settled    a start                                     enabled
- *   settled    a change to the set, once they have run     disabled
+ *   settled    a change to the set                         disabled
  *   disabled   a start                                     enabled
- *   disabled   a change to the set, if they have never run settled
  *   enabled    a stop that parks                           enabled
- *   enabled    the hot path's stop that does not park      settled
+ *   enabled    the hot path's stop of mapped counters      settled
  *   enabled    any other stop, unparking, a failed start   disabled
  */
 enum anp_group_state {
     ANP_GROUPS_DISABLED, /* a start must read where they stand */
-    ANP_GROUPS_SETTLED, /* disabled, and they stand at `stopped_totals` */
+    ANP_GROUPS_SETTLED, /* disabled at `stopped_totals`, unless the program's prctl() came since */
     ANP_GROUPS_ENABLED
 };
 
@@ -67,8 +66,8 @@ struct anp_perf {
         is_caching_fields; /* a signal handler that finds this set leaves the cached fields alone */
     bool paused; /* around an overflow callback */
     bool parks;
+    bool mixes_pmus; /* it has a clock or a probe, each of which is a PMU to itself */
     uint8_t state; /* an anp_group_state */
-    bool has_run; /* in a start or a trial; until then every count and time is 0 */
     bool awaits_exec;
     const struct anp_group_list
         *evicted; /* a pinned one that was found off its counters; or NULL */
@@ -77,6 +76,7 @@ struct anp_perf {
      * which only some were enabled would distort them, so the set is read while all are. */
     bool weighs_times;
     uint64_t *stopped_totals; /* by column, once settled: where the disabled counters stand */
+    uint32_t stopped_lock; /* of the leader's page then; it changes if the program enables them */
     uint32_t list_count;
     uint32_t parkable_count; /* the columns before the first that must not be left enabled */
     struct anp_group_list *lists;
@@ -122,6 +122,9 @@ int anp_perf_collect(struct anp_counters *counters, unsigned how, int64_t *count
 
 /* Enables or disables every group. A negative errno on failure. */
 int anp_perf_switch(struct anp_perf *perf, bool enabled);
+
+/* For a start: the same, and the members too, which the program's prctl() may have disabled. */
+int anp_perf_enable_all(struct anp_perf *perf);
 
 /* Makes sure that the leaders' descriptors are still ours: 0, or ANP_CLOSED. */
 int anp_perf_check(const struct anp_perf *perf);

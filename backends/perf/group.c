@@ -142,8 +142,20 @@ int anp_group_enable(const struct anp_group *group, bool enabled)
                          enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, NULL);
 }
 
+int anp_group_enable_all(const struct anp_group *group, bool mixes_pmus)
+{
+    if (group->count == 0)
+        return 0;
+    for (uint32_t i = 1; mixes_pmus && i < group->count; i++)
+        (void)anp_sys_ioctl(group->members[i].fd, PERF_EVENT_IOC_ENABLE, NULL);
+    return anp_sys_ioctl(group->members[0].fd, PERF_EVENT_IOC_ENABLE, ANP_WHOLE_GROUP);
+}
+
 int anp_group_read(const struct anp_group *group, uint64_t *values)
 {
+    if (!anp_member_may_be_read(group->members))
+        return ANP_CLOSED;
+
     const size_t size = (ANP_READ_HEADER + (size_t)group->count) * sizeof *values;
     long got = anp_sys_read(group->members[0].fd, values, size);
 

@@ -4,6 +4,7 @@
 
 #include "backends/backend.h"
 #include "backends/perf/page.h"
+#include "lib/base/descriptors.h"
 #include <errno.h>
 
 /* The column of a member that is there only for its times, or to lead. */
@@ -34,6 +35,7 @@ struct anp_member {
     int fd; /* -1 unless it is held by its descriptor, so that calls on it fail */
     int closed_fd; /* what that was before the program closed it */
     enum anp_holder holder;
+    _Atomic uint32_t last_read; /* anp_moment() */
     uint64_t id; /* anp_sys_id() */
 };
 
@@ -64,6 +66,11 @@ enum {
 /* False once the program has closed its descriptor. */
 bool anp_member_is_ours(struct anp_member *member);
 
+static inline bool anp_member_may_be_read(struct anp_member *member)
+{
+    return ANP_LIKELY(!anp_needs_check(&member->last_read)) || anp_member_is_ours(member);
+}
+
 /* Makes sure that the leader's descriptor is still ours: 0, or ANP_CLOSED. */
 int anp_group_check(const struct anp_group *group);
 
@@ -79,6 +86,12 @@ void anp_group_truncate(struct anp_group *group, uint32_t column);
 void anp_group_forget_pages(struct anp_group *group);
 
 int anp_group_enable(const struct anp_group *group, bool enabled);
+
+/*
+ * Enables the leader, and any member that the program's prctl() has disabled. A member of another
+ * PMU would not count if it came after its leader, so a group that `mixes_pmus` takes more calls.
+ */
+int anp_group_enable_all(const struct anp_group *group, bool mixes_pmus);
 
 /* Fills ANP_READ_HEADER + count values. */
 int anp_group_read(const struct anp_group *group, uint64_t *values);

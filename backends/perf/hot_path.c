@@ -132,6 +132,8 @@ ANP_ALWAYS_INLINE bool take_from_syscall(struct anp_perf *perf, int64_t *counts,
     const size_t count = perf->count;
     uint64_t values[ANP_READ_HEADER + count];
 
+    if (!anp_member_may_be_read(perf->members))
+        return false;
     if (ANP_UNLIKELY(anp_sys_read(perf->members[0].fd, values, sizeof values) !=
                          (long)sizeof values ||
                      values[ANP_READ_COUNT] != count))
@@ -232,11 +234,37 @@ ANP_ALWAYS_INLINE int accumulate_by(int way, struct anp_counters *counters, int6
     return succeed(counters, way);
 }
 
+/* The program may have disabled a parked group with prctl(), and no page shows that. An enable
+ * does, as it writes the page of a group that was off. */
+static inline bool software_is_still_enabled(struct anp_perf *perf, int way)
+{
+    if (!(way & BY_MAPPED_COUNTS))
+        return anp_group_enable_all(perf->lists->groups, perf->mixes_pmus) == 0;
+
+    const struct anp_software *software = perf->software;
+    const uint32_t lock = software->leader_page->lock;
+    if (anp_sys_ioctl(software->group->members->fd, PERF_EVENT_IOC_ENABLE, NULL) < 0)
+        return false;
+    if (ANP_LIKELY(software->leader_page->lock == lock))
+        return true;
+    (void)anp_perf_switch(perf, false);
+    return false;
+}
+
+/* Hardware events' pages show that they are off, and with ANYPAPI_PARK a start makes no call. */
+ANP_ALWAYS_INLINE bool is_still_enabled(struct anp_perf *perf, int way)
+{
+    return ANP_LIKELY(perf->state == ANP_GROUPS_ENABLED) &&
+           ((way & BY_COUNTER_PAGES) ||
+            (way == BY_MAPPED_COUNTS && perf->request.parking == ANP_PARK_EVERYTHING) ||
+            software_is_still_enabled(perf, way));
+}
+
 ANP_ALWAYS_INLINE int start_parked_by(int way, struct anp_counters *counters)
 {
     struct anp_perf *perf = anp_perf_of(counters);
 
-    if (ANP_LIKELY(perf->state == ANP_GROUPS_ENABLED) &&
+    if (is_still_enabled(perf, way) &&
         (take(perf, NULL, way, TO_BASE) || take_afresh(perf, NULL, way)))
         return 0;
     return anp_perf_start(counters);
@@ -281,20 +309,21 @@ static int start_by_ioctl(struct anp_counters *counters)
 {
     struct anp_perf *perf = anp_perf_of(counters);
     const struct anp_member *leader = perf->members;
+    const struct anp_member *last = perf->members_end - 1;
 
-    if (ANP_LIKELY(perf->state == ANP_GROUPS_SETTLED))
+    if (ANP_LIKELY(perf->state == ANP_GROUPS_SETTLED && leader->page->lock == perf->stopped_lock))
         for (size_t i = 0; i < perf->count; i++)
             perf->base[i] = perf->stopped_totals[i];
     else if (perf->evicted || perf->pages_were_wrong || anp_perf_check(perf) < 0 ||
              anp_perf_take_base(perf, ANP_OWNER_BY_CALLS) < 0)
         return anp_perf_start(counters);
     perf->state = ANP_GROUPS_ENABLED;
-    perf->has_run = true;
-    if (ANP_UNLIKELY(anp_sys_ioctl(leader->fd, PERF_EVENT_IOC_ENABLE, NULL) < 0))
-        return anp_perf_start(counters);
-    if (ANP_LIKELY(leader->page && leader->page->index) || !counters->uses_hardware)
+    /* prctl() disables every member, so the last shows whether the leader's enable is enough. */
+    if (ANP_LIKELY(last->page && anp_sys_ioctl(leader->fd, PERF_EVENT_IOC_ENABLE, NULL) == 0 && last->page->index))
         return 0;
-    return anp_perf_confirm_start(perf);
+    if (anp_perf_enable_all(perf) < 0)
+        return anp_perf_start(counters);
+    return counters->uses_hardware ? anp_perf_confirm_start(perf) : 0;
 }
 
 /* The pages of a group that was already off the PMU are not written again, and would hide that. */
@@ -313,7 +342,8 @@ static int stop_by_ioctl(struct anp_counters *counters, int64_t *counts)
     /* The base stays until the next start, for a signal handler that reads meanwhile. */
     for (size_t i = 0; i < perf->count; i++)
         perf->stopped_totals[i] = perf->base[i] + (uint64_t)counts[i];
-    perf->state = ANP_GROUPS_SETTLED;
+    perf->stopped_lock = leader->page ? leader->page->lock : ANP_NO_LOCK;
+    perf->state = leader->page ? ANP_GROUPS_SETTLED : ANP_GROUPS_DISABLED;
     return 0;
 }
 

@@ -44,8 +44,9 @@ struct anp_software {
     struct anp_mapped_count mapped_counts[]; /* by member */
 };
 
-/* Our clock and the kernel's drift apart, so a baseline lasts 67 ms at most. */
-#define ANP_BASELINE_NS (UINT64_C(1) << 26)
+/* No page shows that the program's prctl() has stopped the kernel's clock, so a baseline lasts half
+ * a millisecond at most. */
+#define ANP_BASELINE_NS (UINT64_C(1) << 19)
 
 /* Amends the attr of a column whose event may be given a ring later. */
 void anp_software_amend(const struct anp_request *request, const struct anp_column *column,

@@ -1,6 +1,7 @@
 /* Starting any set on the perf backend. */
 #include "backends/perf/attr.h"
 #include "backends/perf/counters.h"
+#include "backends/perf/software.h"
 #include "backends/perf/syscalls.h"
 #include "lib/base/error.h"
 #include "lib/base/lock.h"
@@ -179,14 +180,18 @@ int anp_perf_start(struct anp_counters *counters)
     const bool base_comes_last = parked || perf->weighs_times || has_unfinished_children;
     int result = anp_perf_check(perf);
 
+    /* A mapped clock may have run on for a moment after the program's prctl(). */
+    if (perf->software) {
+        anp_software_drop_baseline(perf->software);
+        perf->software->clock = 0;
+    }
     if (result == 0 && !base_comes_last)
         result = anp_perf_take_base(perf, ANP_OWNER_BY_CALLS);
     if (result == ANP_EVICTED)
         result = take_base_after_eviction(perf);
-    perf->has_run = true;
-    if (result == 0 && !parked) {
+    if (result == 0) {
         perf->state = ANP_GROUPS_ENABLED;
-        result = anp_perf_switch(perf, true);
+        result = anp_perf_enable_all(perf);
     }
     if (result == 0 && base_comes_last) {
         result = has_unfinished_children ? enable_unfinished_children(perf) : 0;

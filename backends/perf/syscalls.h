@@ -18,6 +18,10 @@ void anp_sys_close(int fd);
 uint64_t anp_sys_id(int fd);
 
 long anp_sys_read(int fd, void *buffer, size_t size);
+
+/* The argument that makes an enable reach every member. */
+#define ANP_WHOLE_GROUP ((const void *)PERF_IOC_FLAG_GROUP)
+
 int anp_sys_ioctl(int fd, unsigned long request, const void *argument);
 
 /* Has the event's overflows raise `signal` in the calling thread. */

@@ -114,7 +114,6 @@ static bool counts_caller_alone(const struct anp_request *request)
 
 static int runs_here(struct anp_perf *perf, struct anp_group *group)
 {
-    perf->has_run = true;
     if (counts_caller_alone(&perf->request) || group->cpu >= 0)
         return group_runs(perf, group);
     return copy_runs(perf, group);

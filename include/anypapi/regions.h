@@ -33,7 +33,9 @@ enum anypapi_region_flag {
     /* Treat a name that no machine knows as unavailable, and not as an error. */
     ANYPAPI_REGIONS_SKIP_UNKNOWN = 1 << 1,
     /* Write no file at exit. */
-    ANYPAPI_REGIONS_NO_FILE = 1 << 2
+    ANYPAPI_REGIONS_NO_FILE = 1 << 2,
+    /* A mark counts all threads of the process, and not only the one that makes it. */
+    ANYPAPI_REGIONS_PROCESS_SCOPE = 1 << 3
 };
 
 /* An event that cannot be counted here stays in the results, as unavailable. */
@@ -49,7 +51,8 @@ typedef struct anypapi_region_options {
 
 /*
  * Optional, and only before the first region: after it, ANYPAPI_ERUNNING. What `options` leaves
- * NULL or 0 comes from ANYPAPI_EVENTS, ANYPAPI_METRICS, ANYPAPI_DOMAIN and ANYPAPI_OUTPUT.
+ * NULL or 0 comes from ANYPAPI_EVENTS, ANYPAPI_METRICS, ANYPAPI_DOMAIN, ANYPAPI_SCOPE and
+ * ANYPAPI_OUTPUT.
  * `options` may be NULL.
  */
 ANYPAPI_API int anypapi_regions_configure(const anypapi_region_options *options);
@@ -69,7 +72,10 @@ ANYPAPI_API anypapi_profile *anypapi_profile_create(const anypapi_region_options
  */
 ANYPAPI_API void anypapi_profile_free(anypapi_profile *profile);
 
-/* Forgets the calls that have ended, in all threads. One that is open counts in full at its end. */
+/*
+ * Forgets the calls that have ended, in all threads, and frees their paths. A call that is open
+ * counts in full at its end.
+ */
 ANYPAPI_API int anypapi_profile_reset(anypapi_profile *profile);
 
 /* One call of a region, from its begin until now. */

@@ -30,7 +30,8 @@ static void at_thread_exit(void *record)
             return;
     }
     for (const struct anp_thread_hooks *hooks = top_layer; hooks; hooks = hooks->below)
-        hooks->at_exit();
+        if (hooks->at_exit)
+            hooks->at_exit();
     anp_local.thread = anp_local.hot_thread = NULL;
     anp_failure_drop(anp_failure_take());
     free(record);
@@ -40,6 +41,11 @@ static void before_fork(void)
 {
     anp_lock_begin_fork();
     anp_local.hot_thread = NULL;
+    anp_lock();
+    for (const struct anp_thread_hooks *hooks = top_layer; hooks; hooks = hooks->below)
+        if (hooks->before_fork)
+            hooks->before_fork();
+    anp_unlock();
 }
 
 static void in_parent(void)

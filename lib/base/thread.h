@@ -36,10 +36,12 @@ static inline void anp_notice_fork(void)
         anp_check_for_child();
 }
 
-/* What a part of the library does about threads. The hooks of higher layers run first. */
+/* What a part of the library does about threads. The hooks of higher layers run first. Any may be
+ * NULL but `in_child`. */
 struct anp_thread_hooks {
     void (*at_exit)(void); /* in an exiting thread that has a record, without the lock */
     void (*in_child)(void); /* after a fork, with the lock; the record still has the parent's id */
+    void (*before_fork)(void); /* with the lock */
     struct anp_thread_hooks *below;
 };
 

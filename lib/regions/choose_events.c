@@ -179,6 +179,11 @@ int anp_choose_events(anypapi_profile *profile, const anypapi_region_options *op
 {
     profile->options =
         (anypapi_options){sizeof profile->options, options->backend, .domain = options->domain};
+    if (options->flags & ANYPAPI_REGIONS_PROCESS_SCOPE) {
+        profile->about.process_scope = true;
+        profile->options.target = ANYPAPI_TARGET_PROCESS;
+        profile->options.target_id = profile->about.process;
+    }
 
     struct trial trial = {profile, anypapi_create(&profile->options), .flags = options->flags};
     int result = trial.set ? 0 : anypapi_last_code();

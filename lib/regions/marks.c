@@ -66,7 +66,7 @@ ANP_ALWAYS_INLINE int64_t minus(int64_t a, int64_t b, bool may_be_missing)
     return may_be_missing ? anp_minus(a, b) : (int64_t)((uint64_t)a - (uint64_t)b);
 }
 
-/* A missing reading leaves the path's totals missing for good, as does a longjmp out of here. */
+/* A missing reading leaves the path's totals missing for good. */
 ANP_ALWAYS_INLINE void close_call(struct anp_recorder *recorder, struct anp_path *path,
                                   bool may_be_missing)
 {
@@ -76,18 +76,19 @@ ANP_ALWAYS_INLINE void close_call(struct anp_recorder *recorder, struct anp_path
     const int64_t *start = path->start;
     struct anp_path_column *column = path->columns;
     struct anp_path_column *outer = path->parent->columns;
+    const size_t earlier = anp_sums_at(version);
 
     recorder->current = path->parent;
-    ANP_SET(path->version, version | 1);
+    ANP_SET(path->version, version | ANP_ENDING);
     atomic_thread_fence(memory_order_release);
     do {
         const int64_t taken = minus(*now, *start++, may_be_missing);
-        const int64_t inclusive = plus(ANP_GET(column->inclusive), taken, may_be_missing);
+        const int64_t inclusive = plus(ANP_GET(column->sums[earlier].inclusive), taken, may_be_missing);
         const int64_t self = minus(inclusive, column->inner, may_be_missing);
 
         outer->inner = plus(outer->inner, taken, may_be_missing);
-        ANP_SET(column->inclusive, inclusive);
-        ANP_SET(column->self, self);
+        ANP_SET(column->sums[earlier ^ 1].inclusive, inclusive);
+        ANP_SET(column->sums[earlier ^ 1].self, self);
         if (ANP_UNLIKELY(taken < ANP_GET(column->minimum)))
             ANP_SET(column->minimum, taken);
         if (ANP_UNLIKELY(taken > ANP_GET(column->maximum)))
@@ -95,7 +96,7 @@ ANP_ALWAYS_INLINE void close_call(struct anp_recorder *recorder, struct anp_path
         column++;
         outer++;
     } while (++now < last);
-    atomic_store_explicit(&path->version, version + 2, memory_order_release);
+    atomic_store_explicit(&path->version, (version + ANP_ONE_CALL) | (version & ANP_ENDING) * ANP_BROKEN_OFF, memory_order_release);
 }
 
 static struct anp_path *open_path(const struct anp_recorder *recorder, const char *name)
@@ -152,6 +153,25 @@ static struct anp_recorder *prepare(anypapi_profile *profile, const char *name, 
     return anp_recorder_for(profile);
 }
 
+/* For an anypapi_call. NULL without memory. */
+static const char *keep_name(struct anp_path *path)
+{
+    sigset_t mask;
+
+    if (!path->kept_name) {
+        anp_pause_marks(&mask);
+        path->kept_name = anp_keep_name(path->name);
+        anp_resume_marks(&mask);
+    }
+    return path->kept_name;
+}
+
+static void look_around_if_due(struct anp_recorder *recorder, int64_t now)
+{
+    if (now >= recorder->next_look)
+        anp_look_around(recorder);
+}
+
 static int begin_slow_path(anypapi_profile *profile, const char *name, anypapi_call *call)
 {
     if (anp_ignores_mark(ANP_BEGIN, profile))
@@ -170,24 +190,34 @@ static int begin_slow_path(anypapi_profile *profile, const char *name, anypapi_c
         path = *recent_slot(recorder, name) = anp_path_inside(recorder, name);
     if (!path)
         return refuse(recorder, name);
+    if (call && !keep_name(path)) {
+        (void)anp_fail_memory();
+        return refuse(recorder, name);
+    }
     if (!recorder->set)
         anp_recorder_start(recorder);
     if (ANP_GET(path->begun) == CALLS_BEFORE_TIMING)
         anp_time_marks(recorder);
-    (void)export_call(call, &(anypapi_call){.depth = path->depth, .name = path->name});
+    (void)export_call(call, &(anypapi_call){.depth = path->depth, .name = path->kept_name});
     ANP_SET(path->begun, ANP_GET(path->begun) + 1);
+    look_around_if_due(recorder, anp_now());
     anp_take_first_reading(recorder, path->start);
     open_call(recorder, path);
     return 0;
 }
 
-__attribute__((cold)) static int begin_after_failure(struct anp_recorder *recorder,
+/* The hot path's read gave `error`, or else a look is due, which the call must not pay for. */
+__attribute__((cold)) static int begin_after_surprise(struct anp_recorder *recorder,
                                                      struct anp_path *path, anypapi_call *call,
                                                      int error)
 {
     if (is_the_parents(recorder))
         return begin_slow_path(recorder->key, path->name, call);
-    anp_first_reading_failed(recorder, error, path->start);
+    look_around_if_due(recorder, path->start[0]);
+    if (error < 0)
+        anp_first_reading_failed(recorder, error, path->start);
+    else
+        anp_take_first_reading(recorder, path->start);
     open_call(recorder, path);
     return 0;
 }
@@ -208,15 +238,15 @@ ANP_ALWAYS_INLINE int begin(anypapi_profile *profile, const char *name, anypapi_
     struct anp_recorder *recorder = hot_recorder(profile, call);
     struct anp_path *path = recorder ? recent_path(recorder, name) : NULL;
 
-    if (ANP_UNLIKELY(!path || ANP_GET(path->begun) == CALLS_BEFORE_TIMING))
+    if (ANP_UNLIKELY(!path || ANP_GET(path->begun) == CALLS_BEFORE_TIMING || (call && !path->kept_name)))
         return begin_slow_path(profile, name, call);
     if (call)
-        *call = (anypapi_call){sizeof *call, path->depth, .name = path->name};
+        *call = (anypapi_call){sizeof *call, path->depth, .name = path->kept_name};
     ANP_SET(path->begun, ANP_GET(path->begun) + 1);
 
     const int result = read_hot(recorder, path->start);
-    if (ANP_UNLIKELY(result < 0))
-        return begin_after_failure(recorder, path, call, result);
+    if (ANP_UNLIKELY(result < 0 || path->start[0] >= recorder->next_look))
+        return begin_after_surprise(recorder, path, call, result);
     open_call(recorder, path);
     return 0;
 }
@@ -265,9 +295,10 @@ static int64_t count_with_status(const struct anp_recorder *recorder, const stru
     return filled;
 }
 
-static void describe_call(const struct anp_recorder *recorder, const struct anp_path *path,
+static void describe_call(const struct anp_recorder *recorder, struct anp_path *path,
                           anypapi_call *call)
 {
+    const char *name = keep_name(path);
     const size_t count = recorder->profile->about.event_count;
     const int64_t *now = recorder->now;
     int64_t *counts = recorder->reported;
@@ -290,7 +321,7 @@ static void describe_call(const struct anp_recorder *recorder, const struct anp_
     const int64_t running = anp_profile_multiplexes(recorder->profile)
                                 ? anp_minus(now[enabled], path->start[enabled])
                                 : ANP_MISSING;
-    (void)export_call(call, &(anypapi_call){0, path->depth, now[0] - path->start[0], path->name,
+    (void)export_call(call, &(anypapi_call){0, path->depth, now[0] - path->start[0], name ? name : "",
                                             counts, counts + count, statuses,
                                             running == ANP_MISSING ? 0 : running});
 }
@@ -305,7 +336,7 @@ ANP_ALWAYS_INLINE void describe_whole_call(const struct anp_recorder *recorder,
 
     for (size_t column = recorder->column_count - 1; column > 0; column--)
         counts[column - 1] = minus(now[column], start[column], false);
-    *call = (anypapi_call){sizeof *call, path->depth, now[0] - start[0],  path->name,
+    *call = (anypapi_call){sizeof *call, path->depth, now[0] - start[0],  path->kept_name,
                            counts,       now + 1,     recorder->statuses, 0};
 }
 
@@ -360,7 +391,8 @@ static void abandon_inside(struct anp_recorder *recorder, const struct anp_path 
         for (size_t i = 0; i < recorder->column_count; i++) {
             struct anp_path_column *column = &path->columns[i];
             struct anp_path_column *above = &path->parent->columns[i];
-            const int64_t before = anp_minus(ANP_GET(column->inclusive), ANP_GET(column->self));
+            const struct anp_path_sums *sums = anp_sums_of(path, i);
+            const int64_t before = anp_minus(ANP_GET(sums->inclusive), ANP_GET(sums->self));
 
             above->inner = anp_plus(above->inner, anp_minus(column->inner, before));
             column->inner = before;
@@ -401,6 +433,7 @@ static int end_slow_path(struct anp_recorder *recorder, const char *name, anypap
     const struct anp_path *innermost = recorder->current;
     struct anp_path *path = open_path(recorder, name);
 
+    look_around_if_due(recorder, recorder->now[0]);
     if (recorder->unrecorded && ends_unrecorded(recorder, name, path != NULL))
         return fail_unrecorded();
     if (!path)
@@ -425,7 +458,7 @@ static int read_and_end(anypapi_profile *profile, const char *name, anypapi_call
     return end_slow_path(recorder, name, call);
 }
 
-/* The hot path's read gave `result`, and either that or the name is not as expected. */
+/* The hot path's read gave `result`, and that or the name is not as expected, or a look is due. */
 static int end_after_surprise(struct anp_recorder *recorder, const char *name, anypapi_call *call,
                               int result)
 {
@@ -447,9 +480,9 @@ ANP_ALWAYS_INLINE int end(anypapi_profile *profile, const char *name, anypapi_ca
     const int result = read_hot(recorder, recorder->now);
     struct anp_path *path = recorder->current;
 
-    if (ANP_UNLIKELY(result < 0 || !has_name(path, name)))
+    if (ANP_UNLIKELY(result < 0 || !has_name(path, name) || recorder->now[0] >= recorder->next_look))
         return end_after_surprise(recorder, name, call, result);
-    if (call && ANP_UNLIKELY(recorder->lacks_events))
+    if (call && ANP_UNLIKELY(recorder->lacks_events || !path->kept_name))
         describe_call(recorder, path, call);
     else if (call)
         describe_whole_call(recorder, path, call);
@@ -484,7 +517,7 @@ int anypapi_profile_read(anypapi_profile *profile, const char *name, anypapi_cal
         return anypapi_last_code();
     anp_take_reading(recorder, recorder->now);
 
-    const struct anp_path *path = open_path(recorder, name);
+    struct anp_path *path = open_path(recorder, name);
     if (!path)
         return fail_not_open(recorder, name);
     if (recorder->unrecorded_names & name_bit(name))

@@ -7,7 +7,7 @@
 
 enum { BUCKETS = 1024 };
 
-/* Callers may keep a name for good, while the paths of exited threads are freed. */
+/* Callers may keep a name for good, once an anypapi_call has handed it out. */
 struct name {
     struct name *next;
     char text[];

@@ -9,17 +9,17 @@ enum { FIRST_BUCKETS = 16 };
 struct anp_path *anp_path_new(const struct anp_recorder *recorder, const char *name)
 {
     const size_t count = recorder->column_count;
-    const char *kept = anp_keep_name(name);
     const size_t size =
         sizeof(struct anp_path) + count * (sizeof(struct anp_path_column) + sizeof(int64_t));
-    struct anp_path *path = kept ? malloc(size) : NULL;
+    const size_t name_size = strlen(name) + 1;
+    struct anp_path *path = malloc(size + name_size);
 
     if (!path)
         return NULL;
     explicit_bzero(path, size);
     path->number = -1;
     path->start = (int64_t *)&path->columns[count];
-    path->name = path->literal = kept;
+    path->name = path->literal = memcpy((char *)path + size, name, name_size);
     for (size_t i = 0; i < count; i++) {
         ANP_SET(path->columns[i].minimum, INT64_MAX);
         ANP_SET(path->columns[i].maximum, ANP_MISSING);
@@ -169,6 +169,45 @@ struct anp_path *anp_path_inside(struct anp_recorder *recorder, const char *name
     if (anp_is_literal(name))
         path->literal = name;
     return path;
+}
+
+static bool is_open(const struct anp_recorder *recorder, const struct anp_path *path)
+{
+    const struct anp_path *open = recorder->current;
+
+    while (open->depth > path->depth)
+        open = open->parent;
+    return open == path;
+}
+
+/* A path is newer than its parent, so the open ones stay in order. */
+void anp_drop_closed_paths(struct anp_recorder *recorder)
+{
+    struct anp_path *next = ANP_GET(recorder->root->next);
+
+    recorder->path_count = 0;
+    for (size_t i = 0; i < recorder->bucket_count; i++) {
+        for (struct anp_path **link = &recorder->buckets[i], *path; (path = *link);) {
+            if (path->parent && !is_open(recorder, path)) {
+                *link = path->same_bucket;
+            } else {
+                link = &path->same_bucket;
+                recorder->path_count++;
+            }
+        }
+    }
+    memset(recorder->recent, 0, ANP_RECENT_PATHS * sizeof(void *));
+    recorder->newest = recorder->root;
+    for (struct anp_path *path; (path = next);) {
+        next = ANP_GET(path->next);
+        if (is_open(recorder, path)) {
+            ANP_SET(recorder->newest->next, path);
+            recorder->newest = path;
+        } else {
+            free(path);
+        }
+    }
+    ANP_SET(recorder->newest->next, NULL);
 }
 
 void anp_free_lookups(struct anp_recorder *recorder)

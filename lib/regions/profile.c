@@ -7,13 +7,12 @@
 #include "lib/report/model.h"
 #include "lib/report/output.h"
 #include "lib/report/results_json.h"
-#include "lib/report/sigterm.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 
 enum {
-    ALL_FLAGS = ANYPAPI_REGIONS_MULTIPLEX | ANYPAPI_REGIONS_SKIP_UNKNOWN | ANYPAPI_REGIONS_NO_FILE
+    ALL_FLAGS = ANYPAPI_REGIONS_MULTIPLEX | ANYPAPI_REGIONS_SKIP_UNKNOWN | ANYPAPI_REGIONS_NO_FILE | ANYPAPI_REGIONS_PROCESS_SCOPE
 };
 
 anypapi_profile *anp_profiles;
@@ -62,8 +61,12 @@ static int create(const anypapi_region_options *options, anypapi_profile **creat
         free_profile(profile);
         return result;
     }
+
+    sigset_t mask;
+    anp_begin_change(&mask);
     profile->next = anp_profiles;
     *created = anp_profiles = profile;
+    anp_end_change(&mask);
     return 0;
 }
 
@@ -108,6 +111,13 @@ static uint32_t domain_named(const char *text)
     return !text || text[strspn(text, "ukhUKH")] ? 0 : anp_domain_of_letters(text);
 }
 
+static bool scope_is(const char *name)
+{
+    const char *scope = setting("ANYPAPI_SCOPE");
+
+    return anp_same_letters(scope ? scope : "thread", name);
+}
+
 static void complete_from_environment(anypapi_region_options *options)
 {
     const char *multiplex = setting("ANYPAPI_MULTIPLEX");
@@ -123,6 +133,8 @@ static void complete_from_environment(anypapi_region_options *options)
         options->flags |= ANYPAPI_REGIONS_NO_FILE;
     if (!options->directory)
         options->directory = output;
+    if (scope_is("process"))
+        options->flags |= ANYPAPI_REGIONS_PROCESS_SCOPE;
     if (multiplex && strcmp(multiplex, "0") != 0)
         options->flags |= ANYPAPI_REGIONS_MULTIPLEX;
 }
@@ -143,12 +155,15 @@ static void choose_report(anypapi_profile *profile)
 static void discard(anypapi_profile *profile)
 {
     anypapi_profile **link = &anp_profiles;
+    sigset_t mask;
 
     while (*link && *link != profile)
         link = &(*link)->next;
     if (!*link)
         return;
+    anp_begin_change(&mask);
     *link = profile->next;
+    anp_end_change(&mask);
     while (profile->recorders)
         anp_recorder_remove(profile->recorders);
     free_profile(profile);
@@ -156,11 +171,17 @@ static void discard(anypapi_profile *profile)
 
 static void make_default(anypapi_profile *profile)
 {
+    sigset_t mask;
+
     discard(default_profile);
+    anp_begin_change(&mask);
     choose_report(profile);
     if (setting("ANYPAPI_DOMAIN") && !profile->options.domain && !profile->ignored_setting)
         profile->ignored_setting = strdup("ANYPAPI_DOMAIN must be u, k or uk, for user mode, "
                                           "kernel mode or both.");
+    if (!scope_is("thread") && !scope_is("process") && !profile->ignored_setting)
+        profile->ignored_setting = strdup("ANYPAPI_SCOPE must be thread or process.");
+    anp_end_change(&mask);
     default_profile = profile;
 }
 
@@ -248,28 +269,19 @@ static int save(const anypapi_results *results, anypapi_profile *profile)
     return anp_write_new_json(profile->directory, stem, anp_write_json, results, &profile->output);
 }
 
-static void write_profile(anypapi_profile *profile)
+static void save_profile(anypapi_profile *profile)
 {
     anypapi_results results;
 
     anp_snapshot(profile, &results);
-    if (results.failed || results.row_count > 0) {
-        int error = results.failed ? ENOMEM : 0;
-
-        if (profile->ignored_setting)
-            anp_say("regions ignored a setting: %s", profile->ignored_setting);
-        if (!error && profile->directory)
-            error = save(&results, profile);
-        if (error)
-            anp_say_unwritten("the regions' results",
-                              profile->directory ? profile->directory : "stderr", "ANYPAPI_OUTPUT",
-                              error);
-        if (!results.failed && profile->report >= 0)
-            (void)anypapi_results_write(&results, profile->report, stderr);
-    } else {
+    results.metrics = profile->about.metrics;
+    results.metric_count = profile->about.metric_count;
+    profile->has_results = results.failed || results.row_count > 0;
+    profile->write_error = results.failed ? ENOMEM : 0;
+    if (!profile->has_results)
         anp_remove_marker(&profile->output);
-    }
-    anp_model_clear(&results);
+    else if (!results.failed && profile->directory)
+        profile->write_error = save(&results, profile);
 }
 
 static bool has_output(const anypapi_profile *profile)
@@ -277,23 +289,68 @@ static bool has_output(const anypapi_profile *profile)
     return profile->directory || profile->report >= 0 || profile->ignored_setting;
 }
 
-static void write_profiles(void)
+/* While the results are frozen. True if there is something to print. */
+static bool save_with_parents(anypapi_profile *profile)
 {
-    anp_lock();
+    if (!has_output(profile))
+        return false;
+    for (anypapi_profile *copy = profile->inherited; copy; copy = copy->inherited)
+        if (anp_take_over_output(&copy->parent, &copy->output))
+            save_profile(copy);
+    if (profile->has_begun)
+        save_profile(profile);
+    return profile->has_results &&
+           (profile->write_error || profile->report >= 0 || profile->ignored_setting);
+}
+
+static void print_profile(anypapi_profile *profile)
+{
+    anypapi_results results;
+
+    if (!profile->has_results)
+        return;
+    if (profile->ignored_setting)
+        anp_say("regions ignored a setting: %s", profile->ignored_setting);
+    if (profile->write_error)
+        anp_say_unwritten("the regions' results", profile->directory ? profile->directory : "stderr",
+                          "ANYPAPI_OUTPUT", profile->write_error);
+    if (profile->report < 0)
+        return;
+    anp_snapshot_with_metrics(profile, &results);
+    if (!results.failed)
+        (void)anypapi_results_write(&results, profile->report, stderr);
+    anp_model_clear(&results);
+}
+
+static bool save_profiles(void)
+{
+    bool must_print = false;
+
     for (anypapi_profile *profile = anp_profiles; profile; profile = profile->next)
-        if (profile->recorders && has_output(profile))
-            write_profile(profile);
-    anp_unlock();
+        must_print |= save_with_parents(profile);
+    return must_print;
+}
+
+static void print_profiles(void)
+{
+    for (anypapi_profile *profile = anp_profiles; profile; profile = profile->next)
+        print_profile(profile);
 }
 
 void anypapi_profile_free(anypapi_profile *profile)
 {
+    struct anp_freeze freeze;
+
     if (!profile)
         return;
 
     const struct anp_failure earlier = anp_enter();
-    if (has_output(profile))
-        write_profile(profile);
+    anp_freeze_results(&freeze);
+
+    const bool must_print = save_with_parents(profile);
+    anp_thaw_results(&freeze);
+    if (must_print)
+        print_profile(profile);
     discard(profile);
     (void)anp_leave(earlier, 0);
 }
@@ -307,19 +364,16 @@ static int write_marker(FILE *stream, const void *unused)
 
 void anp_profile_prepare_output(anypapi_profile *profile)
 {
-    static struct anp_sigterm_writer writer = {.write = write_profiles};
+    static struct anp_ending ending = {save_profiles, .print = print_profiles};
+    sigset_t mask;
 
-    if (has_output(profile))
-        anp_write_on_sigterm(&writer);
-    if (profile->directory && !profile->has_begun)
-        anp_leave_marker(&profile->output, profile->directory, write_marker, NULL);
+    anp_note_mark();
+    if (profile->has_begun || !has_output(profile))
+        return;
+    anp_write_at_end(&ending);
+    anp_begin_change(&mask);
     profile->has_begun = true;
-}
-
-/* A destructor runs after the program's atexit handlers and static objects, which may end regions.
- */
-__attribute__((destructor(102))) static void write_at_exit(void)
-{
-    write_profiles();
-    anp_await_sigterm();
+    if (profile->directory)
+        anp_leave_marker(&profile->output, profile->directory, write_marker, NULL);
+    anp_end_change(&mask);
 }

@@ -2,7 +2,7 @@
 #ifndef ANP_PROFILE_H
 #define ANP_PROFILE_H
 
-#include "lib/report/output.h"
+#include "lib/report/ending.h"
 #include "lib/report/summary.h"
 
 struct anypapi_profile {
@@ -19,6 +19,12 @@ struct anypapi_profile {
     anypapi_profile *next;
     bool has_begun; /* in this process */
     struct anp_output output;
+    bool has_results; /* as of the latest attempt to save them */
+    int write_error; /* of that attempt */
+    int64_t exited_cpu_ns; /* of the threads that had regions and have exited */
+    /* After a fork: a copy of the profile as the parent had it, and in that copy, the parent. */
+    anypapi_profile *inherited;
+    struct anp_parent parent;
 };
 
 extern anypapi_profile *anp_profiles;
@@ -43,11 +49,14 @@ static inline uint32_t anp_whole_status(const anypapi_profile *profile)
     return profile->about.untimed ? ANYPAPI_SIMULATED : ANYPAPI_COUNTED;
 }
 
-/* Under the lock: initialises `results` with the profile's events, metrics, threads and rows. */
+/* Under the lock, or while the results are frozen: initialises `results` with all but metrics. */
 void anp_snapshot(anypapi_profile *profile, anypapi_results *results);
 
+/* Under the lock. */
+void anp_snapshot_with_metrics(anypapi_profile *profile, anypapi_results *results);
+
 /* Under the lock: adds the totals of a thread that is exiting to `folded`. False without memory. */
-bool anp_fold_thread(anypapi_profile *profile, const struct anp_recorder *recorder);
+bool anp_fold_thread(anypapi_profile *profile, struct anp_recorder *recorder);
 
 /* ANYPAPI_REGIONS has switched the default profile off. Hidden, so that a mark reads it directly.
  */

@@ -6,11 +6,52 @@
 #include "lib/set/options.h"
 #include "lib/set/set.h"
 #include <string.h>
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#define HAS_HAD_THREADS (!__libc_single_threaded)
+#else
+#define HAS_HAD_THREADS true
+#endif
 
 /* A thread without counters tries again after this many times as long as its last try took. */
 enum { RETRY_FACTOR = 100 };
 
 enum { TIMED_READINGS = 3 };
+
+/* Looks at other threads are at least this far apart, and take at most this part of the time. */
+enum { LOOK_INTERVAL_NS = 1000000, LOOK_FACTOR = 500 };
+
+int64_t anp_cpu_time(clockid_t clock)
+{
+    struct timespec time = {0};
+
+    (void)clock_gettime(clock, &time);
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+/* Since the last look there has been the stretch that this mark ends, and less than an interval
+ * before it. So long regions are measured, and short ones sampled. */
+void anp_look_around(struct anp_recorder *recorder)
+{
+    const anypapi_results *about = &recorder->profile->about;
+    const int64_t began = anp_now();
+
+    recorder->next_look =
+        about->process_scope || about->untimed ? INT64_MAX : began + LOOK_INTERVAL_NS;
+    if (recorder->next_look == INT64_MAX || !HAS_HAD_THREADS)
+        return;
+
+    const int64_t own = anp_cpu_time(CLOCK_THREAD_CPUTIME_ID);
+    const int64_t others = anp_cpu_time(CLOCK_PROCESS_CPUTIME_ID) - own;
+    for (struct anp_path *path = recorder->current; path->parent; path = path->parent)
+        ANP_SET(path->others_ns, ANP_GET(path->others_ns) + others - recorder->others_ns);
+    recorder->others_ns = others;
+
+    /* In CPU time, which a wait for the CPU does not lengthen. */
+    const int64_t taken = anp_cpu_time(CLOCK_THREAD_CPUTIME_ID) - own;
+    if (LOOK_FACTOR * taken > LOOK_INTERVAL_NS)
+        recorder->next_look = began + LOOK_FACTOR * taken;
+}
 
 static void clear_counts(const struct anp_recorder *recorder, int64_t *values)
 {
@@ -28,9 +69,15 @@ static void invalidate_open_calls(struct anp_recorder *recorder, int error, uint
         clear_counts(recorder, path->start);
     if (recorder->reason)
         return;
+
+    const char *kept = anp_keep_name(reason);
+    sigset_t mask;
+
     anp_lock();
+    anp_begin_change(&mask);
     recorder->status = status;
-    recorder->reason = anp_keep_name(reason);
+    recorder->reason = kept;
+    anp_end_change(&mask);
     anp_unlock();
 }
 
@@ -136,10 +183,14 @@ static void open_counters(struct anp_recorder *recorder)
             set = start_set(profile, ANYPAPI_SKIP_UNAVAILABLE);
     }
     if (set) {
+        sigset_t mask;
+
+        anp_begin_change(&mask);
         recorder->set = set;
         recorder->backend = (uint32_t)anypapi_backend_of(set);
         if (recorder->status == ANYPAPI_NOT_STARTED)
             recorder->status = ANYPAPI_COUNTED;
+        anp_end_change(&mask);
     }
     (void)anp_leave(earlier, 0);
     recorder->summing = false;
@@ -153,6 +204,13 @@ void anp_recorder_start(struct anp_recorder *recorder)
     const bool is_due = !recorder->started || (!recorder->set && anp_now() >= recorder->next_try);
     sigset_t mask;
 
+    if (!recorder->started) {
+        anp_pause_marks(&mask);
+        anp_lock();
+        anp_profile_prepare_output(recorder->profile);
+        anp_unlock();
+        anp_resume_marks(&mask);
+    }
     recorder->started = true;
     if (!is_due || recorder->profile->countable_count == 0)
         return;

@@ -4,14 +4,16 @@
 #include "lib/base/lock.h"
 #include "lib/base/thread.h"
 #include "lib/report/off_switch.h"
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 static ANP_THREAD_LOCAL int exits; /* how often the exit hook has run */
 
-/* In a forked child: the recorders of the thread that forked, and those of every parent thread. */
-static struct anp_recorder *forking_thread_recorders, *inherited_recorders;
+/* In a forked child: the recorders of the thread that forked, and every copy of a profile. */
+static struct anp_recorder *forking_thread_recorders;
+static anypapi_profile *inherited_profiles;
 
 static void free_contents(struct anp_recorder *recorder)
 {
@@ -27,11 +29,15 @@ static void free_contents(struct anp_recorder *recorder)
 
 void anp_recorder_remove(struct anp_recorder *recorder)
 {
+    sigset_t mask;
+
+    anp_begin_change(&mask);
     *recorder->link = recorder->next;
     if (recorder->next)
         recorder->next->link = recorder->link;
     else
         recorder->profile->last_recorder = recorder->link;
+    anp_end_change(&mask);
     anp_recorder_stop(recorder);
     free_contents(recorder);
     recorder->profile = NULL;
@@ -57,15 +63,19 @@ static void drop_empty_recorders(void)
 static void retire(struct anp_recorder *recorder)
 {
     anypapi_profile *profile = recorder->profile;
+    sigset_t mask;
 
     anp_recorder_stop(recorder);
     anp_free_lookups(recorder);
+    anp_begin_change(&mask);
+    profile->exited_cpu_ns += anp_cpu_time(recorder->cpu_clock);
     recorder->exited = true;
     if (recorder->is_outdated ||
         (profile->exited >= ANP_EXITED_THREADS_KEPT && anp_fold_thread(profile, recorder)))
         anp_recorder_remove(recorder);
     else
         profile->exited++;
+    anp_end_change(&mask);
 }
 
 /* The totals stay. A region in a later destructor of this thread gets a new recorder. */
@@ -87,18 +97,47 @@ static void at_thread_exit(void)
     anp_resume_marks(&mask);
 }
 
-/* No recorder is freed, as other threads may have been halfway through a change. */
+/* Each thread's next mark leaves the hot path, to tell the child that its copy is out of date. */
+static void before_fork(void)
+{
+    anp_note_fork();
+    for (const anypapi_profile *profile = anp_profiles; profile; profile = profile->next) {
+        for (struct anp_recorder *each = profile->recorders; each; each = each->next) {
+            atomic_store(&each->has_forked, true);
+            atomic_store(&each->hot_path, false);
+        }
+    }
+}
+
+/* Nothing of it is freed, as other threads may have been halfway through a change. */
+static void set_aside(anypapi_profile *profile)
+{
+    anypapi_profile *copy = malloc(sizeof *copy);
+
+    if (!copy)
+        return;
+    *copy = *profile;
+    copy->parent = anp_parent_at_fork();
+    copy->next = inherited_profiles;
+    profile->inherited = inherited_profiles = copy;
+}
+
 static void in_forked_child(void)
 {
     for (anypapi_profile *profile = anp_profiles; profile; profile = profile->next) {
-        *profile->last_recorder = inherited_recorders;
-        inherited_recorders = profile->recorders;
+        if (profile->recorders || profile->folded.members[ANP_THREADS] > 0)
+            set_aside(profile);
         profile->recorders = NULL;
         profile->last_recorder = &profile->recorders;
         profile->exited = 0;
-        profile->has_begun = false;
-        profile->output = (struct anp_output){0};
-        anp_summary_clear(&profile->folded);
+        profile->exited_cpu_ns = 0;
+        profile->has_begun = profile->has_results = false;
+        profile->output.marker[0] = profile->output.written[0] = '\0';
+        profile->output.hold = NULL;
+        profile->about.process = getpid();
+        if (profile->about.process_scope)
+            profile->options.target_id = getpid();
+        anp_summary_init(&profile->folded);
     }
     if (anp_recorders)
         forking_thread_recorders = anp_recorders;
@@ -109,7 +148,7 @@ bool anp_regions_are_off;
 
 ANP_AT_LOAD(2) static void set_up(void)
 {
-    static struct anp_thread_hooks hooks = {at_thread_exit, in_forked_child, NULL};
+    static struct anp_thread_hooks hooks = {at_thread_exit, in_forked_child, before_fork, NULL};
 
     anp_add_thread_hooks(&hooks);
     anp_regions_are_off = anp_regions_are_switched_off();
@@ -127,7 +166,8 @@ static void *allocate(size_t count, size_t size)
 
 static size_t find_clock_column(const anypapi_results *about)
 {
-    for (size_t i = 0, column = 0; i < about->event_count; i++) {
+    /* The clock of several threads runs faster than time. */
+    for (size_t i = 0, column = 0; !about->process_scope && i < about->event_count; i++) {
         const anypapi_count_info *event = &about->events[i];
 
         if (event->status == ANYPAPI_UNAVAILABLE)
@@ -151,6 +191,7 @@ static struct anp_recorder *new_recorder(anypapi_profile *profile)
     recorder->column_count = columns;
     recorder->clock_column = find_clock_column(&profile->about);
     recorder->thread_id = anp_local.thread->id;
+    (void)pthread_getcpuclockid(pthread_self(), &recorder->cpu_clock);
     recorder->recent = allocate(ANP_RECENT_PATHS, sizeof(void *));
     recorder->now = allocate(2 * (columns + profile->about.event_count), sizeof(int64_t));
     recorder->covered = allocate(events + 1, sizeof *recorder->covered);
@@ -184,16 +225,19 @@ static int add_recorder(anypapi_profile *key)
         return anp_fail_memory();
     drop_empty_recorders();
     anp_clock_prepare();
-    anp_profile_prepare_output(profile);
 
     const struct anp_recorder *parents = anp_find_recorder(forking_thread_recorders, key);
     if (parents && recorder->thread_id == getpid())
         recorder->inherited = parents->current;
     recorder->key = key;
     recorder->next_in_thread = anp_recorders;
+
+    sigset_t mask;
+    anp_begin_change(&mask);
     recorder->link = profile->last_recorder;
     anp_recorders = *profile->last_recorder = recorder;
     profile->last_recorder = &recorder->next;
+    anp_end_change(&mask);
     return 0;
 }
 
@@ -202,6 +246,11 @@ struct anp_recorder *anp_recorder_for(anypapi_profile *key)
     struct anp_recorder *recorder = anp_find_recorder(anp_recorders, key);
     sigset_t mask;
 
+    if (recorder && recorder->has_forked) {
+        recorder->has_forked = false;
+        anp_note_mark();
+        anp_choose_hot_path(recorder);
+    }
     if (recorder && recorder->is_outdated)
         anp_recorder_clear(recorder);
     if (recorder)

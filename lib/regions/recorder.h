@@ -33,7 +33,12 @@ enum { ANP_RECENT_PATHS = 256 };
  * thread ran, and a gap is the part of it that went by in intervals in which the event had no turn.
  */
 struct anp_path_column {
-    _Atomic int64_t inclusive, self, minimum, maximum;
+    /* An end reads one of the two and writes the other. So the totals of the calls before it stay
+     * whole, if a signal ends the program in the middle of it. */
+    struct anp_path_sums {
+        _Atomic int64_t inclusive, self;
+    } sums[2];
+    _Atomic int64_t minimum, maximum;
     int64_t inner; /* what the regions inside it have taken, in the open call too */
 };
 
@@ -44,12 +49,13 @@ struct anp_path_column {
  */
 struct anp_path {
     struct anp_path *parent;
-    const char *name; /* shared by all threads, and never freed */
+    const char *name; /* in the path's own memory */
+    const char *kept_name; /* anp_keep_name()'s copy, once an anypapi_call has needed it */
     const char *literal; /* an address that is known to hold the same name for good */
     int64_t *start; /* the open call's first reading of each column */
     _Atomic int64_t begun;
-    _Atomic int64_t
-        version; /* twice the calls that have ended, plus 1 in or after a half-done end */
+    _Atomic int64_t version; /* ANP_ONE_CALL for each call that has ended, and the bits below */
+    _Atomic int64_t others_ns; /* the CPU time that other threads used while it was open */
     _Atomic(struct anp_path *) next; /* in order of creation */
     struct anp_path *same_bucket;
     uint32_t hash, depth;
@@ -57,6 +63,20 @@ struct anp_path {
     int32_t row; /* under the lock: its place in the results that are being made, or -1 */
     struct anp_path_column columns[];
 };
+
+/* An end is under way; and an earlier one was left by longjmp, which spoils the self totals. */
+enum { ANP_ENDING = 1, ANP_BROKEN_OFF = 2, ANP_ONE_CALL = 4 };
+
+/* Which of a column's sums hold the totals. */
+static inline size_t anp_sums_at(int64_t version)
+{
+    return (uint64_t)version / ANP_ONE_CALL % 2;
+}
+
+static inline struct anp_path_sums *anp_sums_of(struct anp_path *path, size_t column)
+{
+    return &path->columns[column].sums[anp_sums_at(ANP_GET(path->version))];
+}
 
 struct anp_recorder {
     _Atomic(void *) key; /* the profile, or NULL for the default one */
@@ -68,12 +88,17 @@ struct anp_recorder {
     size_t column_count;
     size_t clock_column; /* of task-clock or cpu-clock, or 0 */
     int64_t time_lead; /* how far the time was ahead of that clock at the last reading */
+    int64_t next_look; /* the time from which a mark calls anp_look_around() */
     atomic_int hot_path; /* the set runs, is not multiplexed, and nothing has gone wrong */
     bool lacks_events; /* some of the profile's events are unavailable, and have no column */
     atomic_bool is_outdated; /* the profile has been reset since this thread's last mark */
+    atomic_bool has_forked; /* the process has, since this thread's last mark */
     bool started;
     bool exited; /* under the lock */
     bool summing; /* a multiplexed reading is under way, or was broken off */
+    int64_t others_ns; /* the CPU time of the other threads, at the last look */
+    clockid_t cpu_clock; /* this thread's */
+    int64_t folded_as; /* its place among the folded threads, from 1; or 0 */
     int64_t next_try; /* when to ask for counters again, if there are none */
     int error; /* why there are counts missing */
 
@@ -140,8 +165,8 @@ static inline void anp_choose_hot_path(struct anp_recorder *recorder)
 {
     recorder->hot_path = recorder->set && !recorder->error && !recorder->unrecorded &&
                          !anp_profile_multiplexes(recorder->profile);
-    /* Second, since a reset in another thread writes these two in the other order. */
-    if (recorder->is_outdated)
+    /* Second, since a reset or a fork in another thread writes these in the other order. */
+    if (recorder->is_outdated || recorder->has_forked)
         recorder->hot_path = false;
 }
 
@@ -176,6 +201,9 @@ int anp_path_prepare(struct anp_recorder *recorder, const char *name);
 /* Finds or makes the path of `name` inside the current one. NULL on failure. */
 struct anp_path *anp_path_inside(struct anp_recorder *recorder, const char *name);
 
+/* Frees the paths that are neither open nor prepared. */
+void anp_drop_closed_paths(struct anp_recorder *recorder);
+
 /* Frees what only a begin needs. */
 void anp_free_lookups(struct anp_recorder *recorder);
 
@@ -187,6 +215,12 @@ void anp_recorder_stop(struct anp_recorder *recorder);
 
 /* Does now what the backend would do once the set has been read often. */
 void anp_expect_readings(struct anp_recorder *recorder);
+
+/* Gives the open regions the CPU time that other threads have used since the last look. */
+void anp_look_around(struct anp_recorder *recorder);
+
+/* 0 if the clock's thread has exited. */
+int64_t anp_cpu_time(clockid_t clock);
 
 /* Sets `mark_ns`, by a few readings. */
 void anp_time_marks(struct anp_recorder *recorder);

@@ -2,39 +2,34 @@
 #include "lib/base/lock.h"
 #include "lib/regions/recorder.h"
 
-static void clear_path(const struct anp_recorder *recorder, struct anp_path *path, bool is_open)
+static void clear_open_path(const struct anp_recorder *recorder, struct anp_path *path)
 {
     for (size_t i = 0; i < recorder->column_count; i++) {
         struct anp_path_column *column = &path->columns[i];
-        const int64_t in_ended_calls = anp_minus(ANP_GET(column->inclusive), ANP_GET(column->self));
+        const struct anp_path_sums *sums = anp_sums_of(path, i);
+        const int64_t in_ended_calls = anp_minus(ANP_GET(sums->inclusive), ANP_GET(sums->self));
 
-        column->inner = is_open ? anp_minus(column->inner, in_ended_calls) : 0;
-        ANP_SET(column->inclusive, 0);
-        ANP_SET(column->self, 0);
+        column->inner = anp_minus(column->inner, in_ended_calls);
+        ANP_SET(column->sums[0].inclusive, 0);
+        ANP_SET(column->sums[0].self, 0);
         ANP_SET(column->minimum, INT64_MAX);
         ANP_SET(column->maximum, ANP_MISSING);
     }
-    ANP_SET(path->begun, is_open);
+    ANP_SET(path->begun, 1);
     ANP_SET(path->version, 0);
+    ANP_SET(path->others_ns, 0);
 }
 
-static bool is_open(const struct anp_recorder *recorder, const struct anp_path *path)
-{
-    const struct anp_path *open = recorder->current;
-
-    while (open->depth > path->depth)
-        open = open->parent;
-    return open == path;
-}
-
+/* Nobody else looks at the paths of a recorder that is outdated. */
 void anp_recorder_clear(struct anp_recorder *recorder)
 {
     sigset_t mask;
 
     anp_pause_marks(&mask);
     anp_lock();
-    for (struct anp_path *path = recorder->root; (path = ANP_GET(path->next));)
-        clear_path(recorder, path, is_open(recorder, path));
+    anp_drop_closed_paths(recorder);
+    for (struct anp_path *path = recorder->current; path->parent; path = path->parent)
+        clear_open_path(recorder, path);
     ANP_SET(recorder->stray_ends, 0);
     ANP_SET(recorder->refused, 0);
     /* An open call may still suffer from an earlier loss. */
@@ -51,6 +46,12 @@ void anp_recorder_clear(struct anp_recorder *recorder)
 
 static void reset(anypapi_profile *profile)
 {
+    struct anp_summary folded = profile->folded;
+    sigset_t mask;
+
+    anp_begin_change(&mask);
+    anp_note_mark();
+    anp_summary_init(&profile->folded);
     for (struct anp_recorder *each = profile->recorders, *next; each; each = next) {
         next = each->next;
         if (each->exited) {
@@ -61,7 +62,8 @@ static void reset(anypapi_profile *profile)
         }
     }
     profile->exited = 0;
-    anp_summary_clear(&profile->folded);
+    anp_end_change(&mask);
+    anp_summary_clear(&folded);
 }
 
 int anypapi_profile_reset(anypapi_profile *profile)

@@ -1,40 +1,34 @@
 /* Copies the threads' totals while they go on counting. */
 #include "lib/base/error.h"
 #include "lib/base/lock.h"
-#include "lib/base/tasks.h"
 #include "lib/regions/recorder.h"
 #include "lib/report/model.h"
 #include "lib/set/options.h"
 #include <sched.h>
 #include <unistd.h>
 
-/* A thread that a signal handler has taken out of an end may never finish updating its totals. */
-static const int64_t patience_ns = 2000000000;
+/* Other threads' CPU time is worth a note from this much on, and this part of a region's time. */
+enum { NOTABLE_NS = 1000000, NOTABLE_PART = 20 };
 
-/* Returns the number of calls, or -1 if an update stays half done. */
+/* Returns the number of calls. The thread may end another meanwhile, and then it starts over. */
 static int64_t copy_columns(const struct anp_recorder *recorder, const struct anp_path *path,
                             struct anp_totals *totals)
 {
-    const size_t count = recorder->column_count;
-
-    for (int64_t deadline = 0; !deadline || anp_now() < deadline; sched_yield()) {
+    for (;; sched_yield()) {
         const int64_t version = atomic_load_explicit(&path->version, memory_order_acquire);
 
-        for (size_t i = 0; i < count; i++) {
+        for (size_t i = 0; i < recorder->column_count; i++) {
             const struct anp_path_column *column = &path->columns[i];
+            const struct anp_path_sums *sums = &column->sums[anp_sums_at(version)];
 
-            totals[i] = (struct anp_totals){ANP_GET(column->inclusive), ANP_GET(column->self),
-                                            ANP_GET(column->minimum), ANP_GET(column->maximum)};
+            totals[i] = (struct anp_totals){
+                ANP_GET(sums->inclusive), version & ANP_BROKEN_OFF ? ANP_MISSING : ANP_GET(sums->self),
+                ANP_GET(column->minimum), ANP_GET(column->maximum)};
         }
         atomic_thread_fence(memory_order_acquire);
-        if (version % 2 == 0 && version == ANP_GET(path->version))
-            return version / 2;
-        if (recorder->exited || recorder->thread_id == anp_caller_id())
-            break;
-        if (!deadline)
-            deadline = anp_now() + patience_ns;
+        if (version / ANP_ONE_CALL == ANP_GET(path->version) / ANP_ONE_CALL)
+            return version / ANP_ONE_CALL;
     }
-    return -1;
 }
 
 /* Calls in which the event was never scheduled have no count, so the extremes are not known. */
@@ -56,12 +50,13 @@ static void fill_row(const struct anp_recorder *recorder, const struct anp_path 
     const int64_t begun = atomic_load(&path->begun);
     const int64_t calls = copy_columns(recorder, path, columns);
 
-    row->calls = calls < 0 ? ANP_GET(path->version) / 2 : calls;
+    row->calls = calls;
     row->unfinished = begun > row->calls ? begun - row->calls : 0;
     if (calls <= 0)
         return;
     if (!profile->about.untimed)
         row->totals[0] = columns[0];
+    row->unmarked_ns = ANP_GET(path->others_ns);
     for (size_t i = 0, column = 0; i < profile->about.event_count; i++) {
         if (profile->about.events[i].status == ANYPAPI_UNAVAILABLE ||
             columns[++column].inclusive == ANP_MISSING)
@@ -136,7 +131,7 @@ static void start_with_events(const anypapi_profile *profile, anypapi_results *r
         anp_model_add_event(results, &profile->about.events[i]);
 }
 
-bool anp_fold_thread(anypapi_profile *profile, const struct anp_recorder *recorder)
+bool anp_fold_thread(anypapi_profile *profile, struct anp_recorder *recorder)
 {
     struct anp_summary *folded = &profile->folded;
     anypapi_results results;
@@ -144,16 +139,42 @@ bool anp_fold_thread(anypapi_profile *profile, const struct anp_recorder *record
     start_with_events(profile, &results);
     if (!results.failed)
         add_thread(recorder, &results);
+    recorder->folded_as = folded->members[ANP_PROCESSES] + 1;
     if (!results.failed)
         anp_summary_add(folded, &results);
 
     const bool done = !results.failed && !folded->about.failed;
+    if (!done)
+        recorder->folded_as = 0;
     anp_model_clear(&results);
     folded->about.failed = false;
     /* The first thread brings the events, which may now be incomplete. */
     if (folded->members[ANP_THREADS] == 0)
         anp_summary_clear(folded);
     return done;
+}
+
+/* A thread stays in the list until its folding has freed what it used. */
+static bool is_folded(const anypapi_profile *profile, const struct anp_recorder *recorder)
+{
+    return recorder->folded_as && recorder->folded_as <= profile->folded.members[ANP_PROCESSES];
+}
+
+/* The rows have the CPU time of all other threads. Those with regions of their own are no loss. */
+static void keep_unmarked_time(const anypapi_profile *profile, anypapi_results *results)
+{
+    int64_t unmarked = results->process == getpid()
+                           ? anp_cpu_time(CLOCK_PROCESS_CPUTIME_ID) - profile->exited_cpu_ns
+                           : 0;
+
+    for (const struct anp_recorder *each = profile->recorders; each; each = each->next)
+        if (!each->exited)
+            unmarked -= anp_cpu_time(each->cpu_clock);
+    for (struct anp_row *row = results->rows; row < results->rows + results->row_count; row++) {
+        row->unmarked_ns = anp_lower(row->unmarked_ns, unmarked);
+        if (row->unmarked_ns < NOTABLE_NS || row->unmarked_ns < row->totals[0].inclusive / NOTABLE_PART)
+            row->unmarked_ns = 0;
+    }
 }
 
 void anp_snapshot(anypapi_profile *profile, anypapi_results *results)
@@ -169,15 +190,28 @@ void anp_snapshot(anypapi_profile *profile, anypapi_results *results)
     results->family = anp_model_keep(results, about->family);
     results->rank = about->rank;
     results->untimed = about->untimed;
-    results->process = getpid();
-    for (size_t i = 0; i < about->metric_count; i++)
-        anp_model_add_metrics(results, about->metrics[i]);
+    results->process = about->process;
+    results->process_scope = about->process_scope;
     for (const struct anp_recorder *each = profile->recorders; each && !results->failed;
          each = each->next)
-        if (!each->is_outdated)
+        if (!each->is_outdated && !is_folded(profile, each))
             add_thread(each, results);
     if (profile->folded.members[ANP_THREADS] > 0)
         anp_summary_export(&profile->folded, results);
+    if (results->row_count > 0)
+        keep_unmarked_time(profile, results);
+}
+
+void anp_snapshot_with_metrics(anypapi_profile *profile, anypapi_results *results)
+{
+    sigset_t mask;
+
+    /* It numbers the paths, as the writer does. */
+    anp_begin_change(&mask);
+    anp_snapshot(profile, results);
+    anp_end_change(&mask);
+    for (size_t i = 0; i < profile->about.metric_count; i++)
+        anp_model_add_metrics(results, profile->about.metrics[i]);
 }
 
 anypapi_results *anypapi_results_of_regions(anypapi_profile *profile)
@@ -188,7 +222,7 @@ anypapi_results *anypapi_results_of_regions(anypapi_profile *profile)
 
     profile = anp_profile_or_default(profile);
     if (profile) {
-        anp_snapshot(profile, &model);
+        anp_snapshot_with_metrics(profile, &model);
         results = anp_results_from(&model);
     }
     (void)anp_leave(earlier, results ? 0 : anypapi_last_code());

@@ -11,6 +11,6 @@ lib_report_libreport_la_SOURCES = \
 	lib/report/output.c lib/report/output.h \
 	lib/report/results.c \
 	lib/report/results_json.c lib/report/results_json.h \
-	lib/report/sigterm.c lib/report/sigterm.h \
+	lib/report/ending.c lib/report/ending.h \
 	lib/report/summary.c lib/report/summary.h \
 	lib/report/table.c

@@ -34,7 +34,7 @@ static void *allocate(anypapi_results *results, size_t size)
     void **block = anp_append(&results->blocks, &results->block_count, sizeof *block);
 
     if (block)
-        *block = malloc(size);
+        *block = anp_allocate(size);
     return noting_failure(results, block ? *block : NULL);
 }
 

@@ -37,6 +37,7 @@ struct anp_row {
     /* Only in a row of folded threads: how many of them finished a call, and a range by column. */
     int64_t members;
     struct anp_range *ranges;
+    int64_t unmarked_ns; /* the CPU time of threads with no regions, during its calls; or 0 */
 };
 
 struct anp_thread_row {
@@ -57,6 +58,7 @@ struct anypapi_results {
     struct anp_row *rows; /* thread by thread */
     void **blocks; /* the strings and totals, which the results own */
     size_t event_count, metric_count, thread_count, row_count, block_count;
+    bool process_scope; /* each count is of all the process's threads */
     bool untimed; /* the process runs in the simulator, whose work a clock would measure */
     bool failed;
 };
@@ -125,6 +127,11 @@ static inline const char *anp_result_name(int result)
     static const char *const names[] = {"measured", "estimated", "not available", "simulated"};
 
     return names[result];
+}
+
+static inline const char *anp_scope_name(const anypapi_results *results)
+{
+    return results->process_scope ? "process" : "thread";
 }
 
 void anp_model_init(anypapi_results *results);

@@ -1,20 +1,34 @@
 #include "lib/report/output.h"
+#include "lib/base/array.h"
 #include "lib/report/escape.h"
 #include "lib/report/launcher.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdarg.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { MOST_ATTEMPTS = 10000, NO_REPLACE = 1 };
+enum { MOST_MOVES = 16, CHILD_STACK_BYTES = 1 << 20 };
+
+/* Made beforehand for the one thread that writes at the end, since making them allocates. */
+static struct {
+    FILE *stream;
+    int descriptor; /* where the stream goes */
+    bool is_open;
+    _Atomic(locale_t) locale;
+    char buffer[1 << 14];
+} spare;
 
 static const int write_signals[] = {SIGPIPE, SIGXFSZ};
 
@@ -49,7 +63,8 @@ void anp_quiet_end(const struct anp_quiet *quiet)
 
 int anp_write_stream(FILE *stream, anp_writer *writer, const void *data)
 {
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    const locale_t ready = spare.locale;
+    const locale_t plain = ready ? ready : newlocale(LC_ALL_MASK, "C", (locale_t)0);
     struct anp_quiet quiet;
 
     if (!plain)
@@ -65,7 +80,53 @@ int anp_write_stream(FILE *stream, anp_writer *writer, const void *data)
     uselocale(earlier);
     funlockfile(stream);
     anp_quiet_end(&quiet);
-    freelocale(plain);
+    if (!ready)
+        freelocale(plain);
+    return error;
+}
+
+static ssize_t write_spare(void *unused, const char *bytes, size_t size)
+{
+    (void)unused;
+    for (size_t done = 0; spare.is_open && done < size;) {
+        const ssize_t written = write(spare.descriptor, bytes + done, size - done);
+
+        if (written <= 0)
+            return -1;
+        done += (size_t)written;
+    }
+    return (ssize_t)size;
+}
+
+static void prepare_spare(void)
+{
+    if (!spare.locale)
+        spare.locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (spare.stream)
+        return;
+
+    FILE *stream = fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_spare});
+    if (stream)
+        (void)setvbuf(stream, spare.buffer, _IOFBF, sizeof spare.buffer);
+    spare.stream = stream;
+}
+
+void anp_forget_draft(void)
+{
+    if (spare.is_open)
+        spare.stream = NULL;
+    spare.is_open = false;
+}
+
+static int write_by_spare(int descriptor, anp_writer *writer, const void *data)
+{
+    spare.descriptor = descriptor;
+    spare.is_open = true;
+
+    const int error = anp_write_stream(spare.stream, writer, data);
+    __fpurge(spare.stream);
+    clearerr(spare.stream);
+    spare.is_open = false;
     return error;
 }
 
@@ -86,23 +147,61 @@ static int open_draft(const char *path, char draft[PATH_MAX])
     return descriptor;
 }
 
-static int write_draft(const char *path, char draft[PATH_MAX], anp_writer *writer, const void *data)
+struct draft {
+    const char *path;
+    char *name;
+    anp_writer *writer;
+    const void *data;
+    int error;
+};
+
+static int fill_draft(const struct draft *draft)
 {
-    const int descriptor = open_draft(path, draft);
+    const int descriptor = open_draft(draft->path, draft->name);
+    const bool by_spare = anp_uses_scratch() && spare.stream;
     struct anp_quiet quiet;
 
     if (descriptor < 0)
         return errno;
     anp_quiet_begin(&quiet);
 
-    FILE *stream = fdopen(descriptor, "w");
-    int error = stream ? anp_write_stream(stream, writer, data) : ENOMEM;
+    FILE *stream = by_spare ? NULL : fdopen(descriptor, "w");
+    int error = stream ? anp_write_stream(stream, draft->writer, draft->data) : ENOMEM;
+    if (by_spare)
+        error = write_by_spare(descriptor, draft->writer, draft->data);
     if ((stream ? fclose(stream) : close(descriptor)) != 0 && !error)
         error = errno;
     if (error)
-        unlink(draft);
+        unlink(draft->name);
     anp_quiet_end(&quiet);
     return error;
+}
+
+static int fill_draft_in_child(void *data)
+{
+    struct draft *draft = data;
+
+    close(STDIN_FILENO);
+    draft->error = fill_draft(draft);
+    return 0;
+}
+
+/* With no descriptor free, a child does it while this thread waits. The child shares our memory,
+ * but has copies of the descriptors, and so can close one. */
+static int write_draft(const char *path, char name[PATH_MAX], anp_writer *writer, const void *data)
+{
+    struct draft draft = {path, name, writer, data, 0};
+
+    draft.error = fill_draft(&draft);
+
+    char *stack =
+        draft.error == EMFILE && anp_uses_scratch() ? anp_allocate(CHILD_STACK_BYTES) : NULL;
+    const pid_t child = stack ? clone(fill_draft_in_child, stack + CHILD_STACK_BYTES,
+                                      CLONE_VM | CLONE_VFORK, &draft)
+                              : -1;
+    if (child > 0)
+        (void)waitpid(child, NULL, (int)__WALL);
+    return draft.error;
 }
 
 /* NFS cannot rename without replacing, and FAT cannot link. */
@@ -160,6 +259,7 @@ void anp_leave_marker(struct anp_output *output, const char *directory, anp_writ
     static unsigned markers;
     char family[64];
 
+    prepare_spare();
     anp_process_family(family, sizeof family);
     if (snprintf(output->marker, PATH_MAX, "%s/" ANP_MARKER_PREFIX "%ld_%s-%u", directory,
                  (long)getpid(), family, markers++) >= PATH_MAX ||
@@ -189,7 +289,18 @@ int anp_probe_marker(const char *path)
     return error;
 }
 
-int anp_write_new_json(const char *directory, const char *stem, anp_writer *writer,
+bool anp_claim_marker(struct anp_output *output)
+{
+    char claimed[PATH_MAX];
+
+    if (snprintf(claimed, sizeof claimed, "%s_", output->marker) >= PATH_MAX ||
+        rename(output->marker, claimed) != 0)
+        return false;
+    memcpy(output->marker, claimed, sizeof claimed);
+    return true;
+}
+
+static int write_new_json(const char *directory, const char *stem, anp_writer *writer,
                        const void *data, struct anp_output *output)
 {
     char path[PATH_MAX];
@@ -224,6 +335,17 @@ int anp_write_new_json(const char *directory, const char *stem, anp_writer *writ
     memcpy(output->written, path, strlen(path) + 1);
     anp_remove_marker(output);
     return 0;
+}
+
+/* Another program may move the directory aside at any moment, as PAPI's high-level API does. */
+int anp_write_new_json(const char *directory, const char *stem, anp_writer *writer,
+                       const void *data, struct anp_output *output)
+{
+    int error = ENOENT;
+
+    for (int moves = 0; error == ENOENT && moves < MOST_MOVES; moves++)
+        error = write_new_json(directory, stem, writer, data, output);
+    return error;
 }
 
 int anp_make_directories(const char *path)
@@ -283,9 +405,7 @@ void anp_say_unwritten(const char *results, const char *directory, const char *v
 {
     char remedy[128] = "";
 
-    if (error == EMFILE || error == ENFILE)
-        (void)snprintf(remedy, sizeof remedy, " Leave a file descriptor free at exit.");
-    else if (error != ENOMEM)
+    if (error != ENOMEM && error != EMFILE && error != ENFILE)
         (void)snprintf(remedy, sizeof remedy, " Set %s to another directory.", variable);
     anp_say("cannot write %s to %s: %s.%s", results, directory, strerror(error), remedy);
 }

@@ -7,6 +7,7 @@
 
 #include <limits.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 /* Between the two calls a failed write raises no signal, and the thread is not cancelled. */
@@ -47,9 +48,16 @@ void anp_remove_marker(struct anp_output *output);
 /* 0 if the marker's process has ended, and EWOULDBLOCK if it lives. */
 int anp_probe_marker(const char *path);
 
+/* Renames the marker of a process that has ended. False if another process was first. */
+bool anp_claim_marker(struct anp_output *output);
+
+/* In a forked child: another thread of the parent may have been writing. */
+void anp_forget_draft(void);
+
 /*
  * Replaces the marker by DIRECTORY/STEM.json, or by STEM_N.json if that exists. A later call
- * replaces that file, as its results include it.
+ * replaces that file, as its results include it. While the results are frozen, this neither
+ * allocates nor needs a free descriptor.
  */
 int anp_write_new_json(const char *directory, const char *stem, anp_writer *writer,
                        const void *data, struct anp_output *output);

@@ -91,6 +91,8 @@ static void put_row(struct anp_json *json, const anypapi_results *results,
                      row->parent < 0 ? ANP_MISSING : row->parent - (int64_t)first_of_thread);
     anp_json_integer(json, "calls", row->calls);
     anp_json_integer(json, "unfinished", row->unfinished);
+    if (row->unmarked_ns)
+        anp_json_integer(json, "unmarked_ns", row->unmarked_ns);
     if (row->ranges)
         anp_json_integer(json, "threads", row->members);
     anp_json_wrap(json);
@@ -150,6 +152,7 @@ int anp_write_json(FILE *stream, const void *data)
     anp_json_integer(&json, "rank", results->rank < 0 ? ANP_MISSING : results->rank);
     anp_json_text(&json, "job", *results->job ? results->job : NULL);
     anp_json_text(&json, "family", results->family);
+    anp_json_text(&json, "scope", anp_scope_name(results));
     anp_json_definitions(&json, results);
     put_threads(&json, results);
     anp_json_end(&json);

@@ -113,6 +113,7 @@ static void add_row(const struct anp_summary *summary, struct anp_node *node,
     const enum anp_level first_level = row->ranges ? ANP_PROCESSES : ANP_THREADS;
 
     node->unfinished = anp_plus(node->unfinished, row->unfinished);
+    node->unmarked_ns = anp_plus(node->unmarked_ns, row->unmarked_ns);
     if (row->calls == 0)
         return;
     for (enum anp_level level = first_level; level < ANP_LEVELS; level++) {
@@ -179,6 +180,7 @@ static void add_origin(struct anp_summary *summary, const anypapi_results *resul
         about->host = anp_model_keep(about, results->host);
         about->cpu = anp_model_keep(about, results->cpu);
         about->program = anp_model_keep(about, results->program);
+        about->process_scope = results->process_scope;
     }
     summary->several_hosts |= strcmp(about->host, results->host) != 0;
     summary->ranked |= results->rank >= 0;
@@ -265,6 +267,7 @@ static void export_node(struct anp_node *node, anypapi_results *results)
         return;
     row->calls = node->calls;
     row->unfinished = node->unfinished;
+    row->unmarked_ns = node->unmarked_ns;
     row->members = node->members[ANP_THREADS];
     for (size_t i = 0; i <= results->event_count; i++) {
         const struct anp_cell cell = anp_node_cell(node, i);
@@ -411,6 +414,16 @@ bool anp_summary_has_counts(const struct anp_summary *summary, size_t column)
         if (anp_node_cell(node, column).totals.inclusive != ANP_MISSING)
             return true;
     return false;
+}
+
+const struct anp_node *anp_summary_most_unmarked(const struct anp_summary *summary)
+{
+    const struct anp_node *most = NULL;
+
+    for (const struct anp_node *node = &summary->root; (node = anp_node_next(node));)
+        if (node->unmarked_ns > (most ? most->unmarked_ns : 0))
+            most = node;
+    return most;
 }
 
 size_t anp_node_path(const struct anp_node *node, const char *names[ANYPAPI_MAX_REGION_DEPTH])

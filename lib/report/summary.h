@@ -27,6 +27,7 @@ struct anp_node {
     size_t number; /* in tree order, from 0 */
     int depth;
     int64_t calls, unfinished;
+    int64_t unmarked_ns;
     int64_t members[ANP_LEVELS]; /* how many threads, and processes, finished a call of it */
     int64_t latest[ANP_LEVELS]; /* the number of the one that did so last, from 1 */
 };
@@ -96,6 +97,12 @@ bool anp_summary_metric_uses(const struct anp_summary *summary, size_t metric, s
 
 /* What describes a column, time included. */
 const anypapi_count_info *anp_summary_column(const struct anp_summary *summary, size_t column);
+
+/* The region that threads without regions worked most during, or NULL; and what to do about it. */
+const struct anp_node *anp_summary_most_unmarked(const struct anp_summary *summary);
+
+#define ANP_UNMARKED_ADVICE \
+    "Their work is left out. Set ANYPAPI_SCOPE=process to count all threads, or mark regions in each."
 
 /* Each is an anp_writer of a finished summary. */
 int anp_write_table(FILE *stream, const void *data);

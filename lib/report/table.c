@@ -34,6 +34,8 @@ static void write_origin(FILE *stream, const struct anp_summary *summary)
     if (summary->runs > 1 || (summary->runs == 1 && processes > 1))
         anp_print(stream, "The totals are those of %" PRId64 " run%s.\n", summary->runs,
                   summary->runs == 1 ? "" : "s, added up");
+    if (summary->about.process_scope)
+        anp_print(stream, "Each count is of all the threads of its process.\n");
     if (summary->missing_processes)
         anp_print(stream, "Processes that began and left no counts: %" PRId64 "\n",
                   summary->missing_processes);
@@ -147,6 +149,24 @@ static void write_overhead(FILE *stream, const struct anp_summary *summary,
               percent < 100 ? percent : 100, summary->mark_ns);
 }
 
+static void write_unmarked(FILE *stream, const struct anp_summary *summary)
+{
+    const char *before = "\nOther threads, which marked no region, used CPU time during ";
+    anp_cell_text time;
+
+    if (!anp_summary_most_unmarked(summary))
+        return;
+    for (const struct anp_node *node = &summary->root; (node = anp_node_next(node));) {
+        if (node->unmarked_ns <= 0)
+            continue;
+        anp_format_count(time, node->unmarked_ns, anp_summary_column(summary, 0));
+        put_if_any(stream, before, node->name, "");
+        anp_print(stream, " (%s)", time);
+        before = ", ";
+    }
+    anp_print(stream, ".\n" ANP_UNMARKED_ADVICE "\n");
+}
+
 static void write_notes(FILE *stream, const struct anp_summary *summary)
 {
     for (size_t i = 0; i < summary->about.event_count; i++)
@@ -164,6 +184,7 @@ static void write_notes(FILE *stream, const struct anp_summary *summary)
         put_if_any(stream, "\n", node->name, ": ");
         anp_print(stream, "%" PRId64 " unfinished, and in no total\n", node->unfinished);
     }
+    write_unmarked(stream, summary);
     if (summary->stray_ends)
         anp_print(stream, "\nEnds that matched no open region: %" PRId64 "\n", summary->stray_ends);
     if (summary->refused)

@@ -307,6 +307,30 @@ static void end_handling(void *data)
     anp_allow_overflows();
 }
 
+#ifndef __GLIBC__
+/* The signal is blocked for as long as its handler runs. */
+void anp_overflow_notice_jump(void)
+{
+    sigset_t blocked;
+
+    if (!anp_in_callback() || pthread_sigmask(SIG_BLOCK, NULL, &blocked) != 0 ||
+        sigismember(&blocked, ANP_OVERFLOW_SIGNAL))
+        return;
+    for (struct anp_handler_entry *entry = atomic_load(&anp_local.thread->handler_entries); entry;
+         entry = entry->next) {
+        anypapi_set *set = atomic_load(&entry->in_use) ? atomic_load(&entry->armed) : NULL;
+
+        if (set) {
+            pause_counting(set, false);
+            note_left_disabled(set);
+        }
+        atomic_store(&entry->in_use, false);
+    }
+    anp_local.thread->in_handler = 0;
+    anp_allow_overflows();
+}
+#endif
+
 void anp_overflow_check(void *address, void *context)
 {
     struct anp_thread *self = anp_local.thread;

@@ -142,7 +142,7 @@ static void in_forked_child(void)
 
 ANP_AT_LOAD(1) static void add_hooks(void)
 {
-    static struct anp_thread_hooks hooks = {at_thread_exit, in_forked_child, NULL};
+    static struct anp_thread_hooks hooks = {at_thread_exit, .in_child = in_forked_child};
 
     anp_add_thread_hooks(&hooks);
 }

@@ -212,6 +212,14 @@ struct anp_delivery {
 /* In a signal handler: runs the callbacks that are due on this thread's sets. */
 void anp_overflow_check(void *address, void *context);
 
+/* Only glibc tells us at once that a callback has left by siglongjmp. Elsewhere its set has been
+ * paused ever since, and the next call on a set marks the counts as lost. */
+#ifdef __GLIBC__
+static inline void anp_overflow_notice_jump(void) {}
+#else
+void anp_overflow_notice_jump(void);
+#endif
+
 int anp_overflow_check_options(const anypapi_options *options);
 
 /* In the counted thread, before and after the counters start. The set has callbacks. */

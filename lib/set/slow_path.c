@@ -30,6 +30,7 @@ void anp_set_choose_path(anypapi_set *set)
 static bool begin_change(const anypapi_set *set)
 {
     anp_notice_fork();
+    anp_overflow_notice_jump();
 
     const struct anp_thread *owner = atomic_load(&set->owner);
     const bool foreign = owner && owner != anp_local.thread;
@@ -152,6 +153,7 @@ int anp_set_read(anypapi_set *set, int64_t *counts)
     if (!set || !counts)
         return anp_fail_null("the set and the array of counts");
     anp_notice_fork();
+    anp_overflow_notice_jump();
     if (!anp_set_is_mine(set))
         return read_from_outside(set, counts);
     return atomic_load_explicit(&anp_local.thread->handler_entries, memory_order_relaxed)

@@ -136,6 +136,7 @@ int anp_set_begin(anypapi_set *set, bool from_zero)
     if (!set)
         return anp_fail_null("the set");
     anp_notice_fork();
+    anp_overflow_notice_jump();
     if (anp_set_runs(set))
         return anp_fail_signal_safe(ANYPAPI_ERUNNING, NULL,
                                     "the set is already running. Stop it first, or reset it.");

@@ -13,6 +13,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #define DIRECT .backend = ANYPAPI_BACKEND_PERF
@@ -319,7 +320,13 @@ static void a_callback_may_leave_by_a_jump(void)
     int64_t count = 0;
 
     SKIP_UNLESS(!SANITIZED, "no-sanitizer");
-    SKIP_UNLESS(GLIBC, "glibc");
+    if (!GLIBC) {
+        for (int round = 0; round < 2; round++) {
+            CHECK_EQUAL(count_across_a_jump(ANYPAPI_BACKEND_PERF, &count), ANYPAPI_ELOST);
+            CHECK_EQUAL(callbacks, 1);
+        }
+        return;
+    }
     /* PAPI's own handler, which the jump cuts short, has disabled the counter. */
     if (first_backend() == ANYPAPI_BACKEND_PAPI)
         CHECK_EQUAL(count_across_a_jump(ANYPAPI_BACKEND_PAPI, &count), ANYPAPI_ELOST);
@@ -328,6 +335,61 @@ static void a_callback_may_leave_by_a_jump(void)
         CHECK_RANGE(count, 1100, 1100 + STRAY_FAULTS);
         CHECK_EQUAL(callbacks, 11);
     }
+}
+
+static void spin(long milliseconds)
+{
+    const clock_t end = clock() + milliseconds * CLOCKS_PER_SEC / 1000;
+
+    while (clock() < end)
+        continue;
+}
+
+/* With so many reads, the set is mapped. */
+static anypapi_set *open_and_use(const char *events, uint32_t flags, int reads)
+{
+    anypapi_set *set = anypapi_open(events, OPTIONS(DIRECT, .flags = flags));
+    int64_t counts[2];
+
+    for (int i = 0; i < reads; i++)
+        CHECK_OK(anypapi_start(set) | anypapi_read(set, counts) | anypapi_stop(set, counts));
+    return set;
+}
+
+static void a_start_counts_whatever_prctl_did_before(void)
+{
+    static const char *const lists[] = {"major-faults,page-faults", "task-clock,page-faults"};
+    static const uint32_t flags[] = {0, ANYPAPI_NO_PARK, ANYPAPI_MULTIPLEX};
+    static const int reads[] = {0, 1, 100};
+
+    for (size_t i = 0; i < LENGTH(lists) * LENGTH(flags) * LENGTH(reads) * 2; i++) {
+        anypapi_set *set = open_and_use(lists[i % 2], flags[i / 2 % 3], reads[i / 6 % 3]);
+        int64_t counts[2];
+
+        CHECK_OK(prctl(i / 18 ? PR_TASK_PERF_EVENTS_ENABLE : PR_TASK_PERF_EVENTS_DISABLE));
+        touch_pages(PAGES);
+        CHECK_OK(anypapi_start(set));
+        touch_pages(100);
+        CHECK_OK(anypapi_stop(set, counts));
+        CHECK_RANGE(counts[1], 100, 100 + STRAY_FAULTS);
+        anypapi_close(set);
+    }
+}
+
+static void a_mapped_clock_stops_with_the_kernels(void)
+{
+    anypapi_set *set = open_and_use("task-clock", 0, 100);
+    int64_t before = 0;
+    int64_t after = 0;
+
+    CHECK_OK(anypapi_start(set) | anypapi_read(set, &before));
+    CHECK_OK(prctl(PR_TASK_PERF_EVENTS_DISABLE) | anypapi_read(set, &before));
+    for (int i = 0; i < 20; i++) {
+        spin(1);
+        CHECK_OK(anypapi_read(set, &after));
+        CHECK_RANGE(after - before, 0, 600000);
+    }
+    anypapi_close(set);
 }
 
 int main(int argc, char **argv)
@@ -341,6 +403,8 @@ int main(int argc, char **argv)
         TEST(a_target_that_dies_before_its_exec_was_not_counted),
         TEST(an_event_added_before_a_resume_is_partial),
         TEST(a_callback_may_leave_by_a_jump),
+        TEST(a_start_counts_whatever_prctl_did_before),
+        TEST(a_mapped_clock_stops_with_the_kernels),
     };
 
     alarm(300);

@@ -168,12 +168,34 @@ static void a_file_under_our_number_is_no_count_and_stays_open(void)
     CHECK_EQUAL(in_child(descriptor_is_open, &fd), 1);
     CHECK_EQUAL(anypapi_read(set, &count), ANYPAPI_ELOST);
 
-    /* One read found that out, and there is no second. */
-    const off_t offset = lseek(data, 0, SEEK_CUR);
     CHECK_EQUAL(anypapi_stop(set, &count), ANYPAPI_ELOST);
     anypapi_close(set);
-    CHECK_EQUAL(lseek(fd, 0, SEEK_CUR), offset);
+    CHECK_EQUAL(lseek(fd, 0, SEEK_CUR), 0);
     close_all();
+}
+
+static int read_with_pipes_everywhere(void *backend)
+{
+    anypapi_set *set = anypapi_open("page-faults", OPTIONS(.backend = *(uint32_t *)backend));
+    int64_t count = 0;
+    int empty_pipe[2];
+
+    if (anypapi_start(set) < 0 || anypapi_read(set, &count) < 0 || pipe(empty_pipe) != 0)
+        return 1;
+    for (int fd = 3; fd < LIMIT; fd++)
+        if (is_counter(fd))
+            dup2(empty_pipe[0], fd);
+    usleep(1000);
+    alarm(30);
+    return anypapi_read(set, &count) == ANYPAPI_ELOST && anypapi_stop(set, &count) == ANYPAPI_ELOST
+               ? 0
+               : 2;
+}
+
+static void a_pipe_under_our_number_blocks_no_read(void)
+{
+    for (uint32_t backend = first_backend(); backend <= ANYPAPI_BACKEND_PERF; backend++)
+        CHECK_EQUAL(in_child(read_with_pipes_everywhere, &backend), 0);
 }
 
 static int stop_papi_after_the_close(void *unused)
@@ -299,6 +321,7 @@ int main(int argc, char **argv)
         TEST(an_inheriting_set_says_so_once),
         TEST(a_later_set_does_not_take_the_number),
         TEST(a_file_under_our_number_is_no_count_and_stays_open),
+        TEST(a_pipe_under_our_number_blocks_no_read),
         TEST(papi_is_kept_from_the_programs_files),
         TEST(papi_counts_on_if_only_low_numbers_are_closed),
         TEST(papi_does_not_close_a_file_under_its_number),

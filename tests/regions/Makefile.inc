@@ -1,4 +1,5 @@
-region_scripts = tests/regions/exit_test.sh tests/regions/gate_test.sh tests/regions/habits_test.sh \
+region_scripts = tests/regions/endings_test.sh \
+	tests/regions/exit_test.sh tests/regions/gate_test.sh tests/regions/habits_test.sh \
 	tests/regions/hl_test.sh tests/regions/parallel_test.sh tests/regions/report_test.sh
 TESTS += $(region_scripts)
 EXTRA_DIST += $(region_scripts) tests/regions/common.bash tests/regions/version1.json \

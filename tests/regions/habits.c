@@ -16,8 +16,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <time.h>
 
 static long count;
 
@@ -97,7 +99,7 @@ static int use_every_descriptor(void)
 
     while (open("/dev/null", O_RDONLY) >= 0)
         continue;
-    return wrong;
+    return wrong | mark_pairs(count);
 }
 
 static pthread_key_t key;
@@ -213,11 +215,11 @@ static int jump_out_of_marks(void)
     return count_pages(300);
 }
 
-static int be_terminated(void)
+static int be_signalled(void)
 {
-    if ((count_pages(300) | BEGIN("open")) == 0 && kill(getpid(), SIGTERM) == 0)
-        sleep(20);
-    return 1;
+    if ((count_pages(300) | BEGIN("open")) != 0 || kill(getpid(), (int)count) != 0)
+        return 1;
+    return END("open");
 }
 
 static void leave_with_9(int number)
@@ -226,9 +228,173 @@ static void leave_with_9(int number)
     _exit(9);
 }
 
-static int handle_termination(void)
+static int handle_signal(void)
 {
-    return signal(SIGTERM, leave_with_9) == SIG_ERR || be_terminated();
+    return signal((int)count, leave_with_9) == SIG_ERR || be_signalled();
+}
+
+static int ignore_signal(void)
+{
+    return signal((int)count, SIG_IGN) == SIG_ERR || be_signalled();
+}
+
+static struct sigaction earlier;
+
+static void call_earlier_handler(int number, siginfo_t *info, void *context)
+{
+    if (earlier.sa_handler != SIG_DFL)
+        earlier.sa_sigaction(number, info, context);
+}
+
+static int chain_handlers(void)
+{
+    const struct sigaction ours = {.sa_sigaction = call_earlier_handler, .sa_flags = SA_SIGINFO};
+
+    return mark_pairs(1) || sigaction((int)count, &ours, &earlier) != 0 || be_signalled();
+}
+
+static int have_no_handler(void)
+{
+    return (count && mark_pairs(count)) || signal(SIGTERM, SIG_DFL) != SIG_DFL ||
+           signal(SIGINT, SIG_DFL) != SIG_DFL || signal(SIGHUP, SIG_DFL) != SIG_DFL;
+}
+
+static int replace_program(void)
+{
+    return mark_pairs(1) || execlp("true", "true", NULL);
+}
+
+/* Twice, as careful daemons do. It keeps its output open, so that the test waits for it. */
+static int become_daemon(void)
+{
+    return mark_pairs(count) || daemon(0, 1) != 0 || daemon(0, 1) != 0 || count_pages(300);
+}
+
+/* The child's copy of the parent's counts is out of date, and must not pass for the whole. */
+static int outlive_parent(void)
+{
+    int line[2];
+
+    if (mark_pairs(100) != 0 || pipe(line) != 0)
+        return 1;
+    if (fork() != 0)
+        _exit(mark_pairs(1));
+    close(line[1]);
+    return (int)read(line[0], &(char){0}, 1) | count_pages(300);
+}
+
+static int clone_without_handlers(void)
+{
+    int status = 0;
+
+    if (mark_pairs(1) != 0)
+        return 1;
+    if (syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) == 0)
+        exit(count ? kill(getpid(), (int)count) : 0);
+    return wait(&status) < 0 || WTERMSIG(status) != count;
+}
+
+static void *work_for_20_ms(void *wrong)
+{
+    struct timespec used = {0};
+
+    *(int *)wrong |= touch_pages(500);
+    while (used.tv_nsec < 20000000 && used.tv_sec == 0)
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return NULL;
+}
+
+static void *work_in_region(void *wrong)
+{
+    *(int *)wrong |= BEGIN("worker");
+    work_for_20_ms(wrong);
+    *(int *)wrong |= END("worker");
+    return NULL;
+}
+
+static int wait_for_unmarked_workers(void)
+{
+    return BEGIN("before") | END("before") || BEGIN("team") || run_threads_in_turn(work_for_20_ms) ||
+           END("team") || mark_pairs(1);
+}
+
+static int wait_for_marked_workers(void)
+{
+    return BEGIN("team") || run_threads_in_turn(work_in_region) || END("team");
+}
+
+static int work_between_regions(void)
+{
+    return mark_pairs(1) || run_threads_in_turn(work_for_20_ms) || count_pages(300);
+}
+
+static void *work_when_told(void *wrong)
+{
+    return sem_wait(&marked) == 0 ? work_for_20_ms(wrong) : NULL;
+}
+
+static int use_old_and_new_threads(void)
+{
+    pthread_t old;
+    int wrong = 0;
+
+    if (sem_init(&marked, 0, 0) != 0 || pthread_create(&old, NULL, work_when_told, &wrong) != 0)
+        return 1;
+    return BEGIN("team") || sem_post(&marked) || pthread_join(old, NULL) ||
+           run_threads_in_turn(work_for_20_ms) || END("team") || wrong;
+}
+
+static void allocate_and_mark(unsigned *seed)
+{
+    char name[16];
+    void *volatile memory = malloc(2000 + (size_t)rand_r(seed) % 9000);
+
+    (void)snprintf(name, sizeof name, "job %d", rand_r(seed) % 8 ? 0 : rand_r(seed) % 40);
+    (void)BEGIN(name);
+    free(memory);
+    (void)END(name);
+}
+
+static void *live_briefly(void *seed)
+{
+    for (int i = 0; i < 20; i++)
+        allocate_and_mark(seed);
+    return NULL;
+}
+
+static void *keep_making_threads(void *unused)
+{
+    unsigned seed = (unsigned)count;
+
+    for (pthread_t thread; pthread_create(&thread, NULL, live_briefly, &seed) == 0;)
+        pthread_join(thread, NULL);
+    return unused;
+}
+
+static void *keep_marking(void *unused)
+{
+    for (unsigned seed = (unsigned)count + 1;;)
+        allocate_and_mark(&seed);
+    return unused;
+}
+
+/* Until a signal that COUNT chooses, at a moment that it chooses. Says when a region has ended. */
+static int be_ended_at_random(void)
+{
+    static const int numbers[] = {SIGTERM, SIGINT, SIGHUP, SIGALRM};
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = numbers[count % 4]};
+    const struct itimerspec moment = {.it_value.tv_nsec = 1 + count / 4 % 20000 * 1000};
+    pthread_t thread;
+    timer_t timer;
+
+    if (signal(SIGALRM, leave_by_exit) == SIG_ERR ||
+        timer_create(CLOCK_MONOTONIC, &event, &timer) != 0 ||
+        timer_settime(timer, 0, &moment, NULL) != 0 || mark_pairs(1) != 0 ||
+        write(STDOUT_FILENO, "ended", 5) != 5 ||
+        pthread_create(&thread, NULL, keep_marking, NULL) != 0 ||
+        pthread_create(&thread, NULL, keep_making_threads, NULL) != 0)
+        return 1;
+    return keep_marking(NULL) == NULL;
 }
 
 #ifdef OWN_MALLOC
@@ -280,13 +446,28 @@ int main(int argc, char **argv)
         {"mark_beside_the_loader", mark_beside_the_loader},
         {"exit_in_handler", exit_in_handler},
         {"jump_out_of_marks", jump_out_of_marks},
-        {"be_terminated", be_terminated},
-        {"handle_termination", handle_termination},
+        {"be_signalled", be_signalled},
+        {"handle_signal", handle_signal},
+        {"ignore_signal", ignore_signal},
+        {"chain_handlers", chain_handlers},
+        {"have_no_handler", have_no_handler},
+        {"replace_program", replace_program},
+        {"become_daemon", become_daemon},
+        {"outlive_parent", outlive_parent},
+        {"clone_without_handlers", clone_without_handlers},
+        {"wait_for_unmarked_workers", wait_for_unmarked_workers},
+        {"wait_for_marked_workers", wait_for_marked_workers},
+        {"work_between_regions", work_between_regions},
+        {"use_old_and_new_threads", use_old_and_new_threads},
+        {"be_ended_at_random", be_ended_at_random},
 #ifdef OWN_MALLOC
         {"mark_in_malloc", mark_in_malloc},
 #endif
     };
 
+    /* A shell starts its background jobs with these ignored. */
+    (void)signal(SIGINT, SIG_DFL);
+    (void)signal(SIGHUP, SIG_DFL);
     count = argc > 2 ? strtol(argv[2], NULL, 10) : 1;
     for (size_t i = 0; argc > 1 && i < sizeof habits / sizeof *habits; i++)
         if (strcmp(argv[1], habits[i].name) == 0)

@@ -43,8 +43,9 @@ for marks in "${!habits_of[@]}"; do
 
     # A sanitizer needs descriptors of its own at exit.
     if have no-sanitizer; then
-        run 0 prlimit --nofile=64 "$program" use_every_descriptor
-        has "$err" '^anypapi: cannot write .*: (Too many open files|No file descriptors available)\. Leave a file descriptor free at exit\.$'
+        habit 0 64 use_every_descriptor 3000
+        region pair "$output"
+        json "$region" '.calls == 3001'
     fi
 
     if can "regions through PAPI" papi; then
@@ -90,14 +91,98 @@ for marks in "${!habits_of[@]}"; do
         json "$region" '.calls >= 3 and .unfinished == 0'
     fi
 
-    habit 143 256 be_terminated 2>/dev/null
-    for ending in "143 256 be_terminated" "9 256 handle_termination"; do
-        # shellcheck disable=SC2086
-        ANYPAPI_WRITE_ON_SIGTERM=1 habit $ending 2>/dev/null
+    for signal in 1 2 15; do
+        habit $((128 + signal)) 256 be_signalled $signal 2>/dev/null
         region pages "$output"
         pages inclusive 300
-        json "$out" '.regions | any(.name == "open" and .unfinished == 1)'
+        json "$out" '.missing_processes == 0 and (.regions | any(.name == "open" and .unfinished == 1))'
+
+        for survival in ignore_signal chain_handlers; do
+            habit 0 256 $survival $signal
+            region open "$output"
+            json "$region" '.calls == 1'
+        done
     done
+    ANYPAPI_WRITE_ON_SIGTERM=1 habit 9 256 handle_signal 15
+    region pages "$output"
+    pages inclusive 300
+    ANYPAPI_WRITE_ON_SIGTERM=0 habit 0 256 have_no_handler 1
+    habit 0 256 have_no_handler 0
+    equal "$(ls -A)" ""
+
+    fresh
+    run 143 env ANYPAPI_REPORT=table PAPI_REPORT=1 "$program" be_signalled 15 2>/dev/null
+    has "$out$err" 'pages'
+
+    # What cannot be written is known to be missing, also beside results that are whole.
+    for ending in "137 256 be_signalled 9" "9 256 handle_signal 15" "0 256 replace_program"; do
+        # shellcheck disable=SC2086
+        habit $ending 2>/dev/null
+        run 1 anypapi report "$output"
+        has "$err" '1 process began regions and left no counts'
+    done
+    habit 0 256 outlive_parent
+    region pages "$output"
+    json "$out" '.missing_processes == 1 and .processes == 1'
+    if [ "$marks" = marks_hl ] && can "PAPI's tool beside a marker" reference-papi; then
+        run 0 papi_writer --type=summary
+        json "$out" 'has("pages")'
+    fi
+
+    habit 0 256 become_daemon 3000
+    region pair "$output"
+    json "$region" '.calls == 3000 and .counts[0].inclusive != null'
+    json "$out" '.missing_processes == 0 and .processes == 2'
+
+    if can "a child of clone" no-sanitizer; then
+        for signal in 0 15; do
+            habit 0 256 clone_without_handlers $signal
+            region pair "$output"
+            json "$region" '.calls == 1'
+        done
+    fi
+
+    # Programs that start together, beside an earlier run's results.
+    fresh
+    run 0 "$marks" pairs=1
+    for i in {1..40}; do "$marks" pairs=$((i % 4 * 700 + 1)) & done
+    wait
+    run 0 anypapi report --json "$output"*
+    json "$out" '.processes == 41 and .missing_processes == 0 and .regions[0].calls == 42041'
 done
+
+# Threads that work during a region, and mark none.
+program=habits
+habit 0 256 wait_for_unmarked_workers 2
+region team anypapi_output
+json "$out" '.scope == "thread" and (.regions | map(select(.unmarked_ns >= 30e6).name) == ["team"])'
+run 0 anypapi report anypapi_output
+has "$out" '^Other threads, which marked no region, used CPU time during team \('
+has "$out" 'ANYPAPI_SCOPE=process'
+run 0 anypapi report --csv anypapi_output
+has "$err" 'ANYPAPI_SCOPE=process'
+by_thread=$PWD/anypapi_output
+if can "threads that a sanitizer does not add to" no-sanitizer; then
+    for whole in wait_for_marked_workers work_between_regions; do
+        habit 0 256 $whole 2
+        run 0 anypapi report anypapi_output
+        lacks "$out" 'Other threads'
+    done
+fi
+
+ANYPAPI_SCOPE=process habit 0 256 use_old_and_new_threads 2
+region team anypapi_output
+pages inclusive 1500 100
+json "$out" '.scope == "process" and (.regions | all(has("unmarked_ns") | not))'
+run 1 anypapi report "$by_thread" anypapi_output
+has "$err" 'skipped .*its scope is the process'
+run 1 anypapi report --diff "$by_thread" anypapi_output
+has "$err" 'cannot compare counts of a thread with counts of a process'
+fresh
+run 0 env ANYPAPI_SCOPE=process marks pairs=1 fork begin=child touch=700 end=child exit=0
+region child anypapi_output
+about inclusive 700
+run 0 env ANYPAPI_SCOPE=team marks pairs=1
+has "$err" 'ANYPAPI_SCOPE must be thread or process'
 
 finish

@@ -114,6 +114,11 @@ static bool merge(struct report *report, const struct request *request, char **p
         report_say("the files in %s do not record their runs. Those that began in the same second "
                    "are taken for one.",
                    paths[0]);
+
+    const struct anp_node *unmarked = anp_summary_most_unmarked(summary);
+    if (unmarked && (request->diff || request->folded || request->format == ANYPAPI_CSV))
+        report_say("other threads, which marked no region, ran during \"%s\". " ANP_UNMARKED_ADVICE,
+                   unmarked->name);
     return !report->lacks_files;
 }
 
@@ -149,6 +154,16 @@ static int report_one(const struct request *request, char **paths, int count)
     return whole ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+static bool have_one_scope(const struct report *sides)
+{
+    const anypapi_results *before = &sides[BEFORE].summary.about;
+    const anypapi_results *after = &sides[AFTER].summary.about;
+
+    return before->process_scope == after->process_scope ||
+           report_say("cannot compare counts of a %s with counts of a %s. Run both with the same "
+                      "ANYPAPI_SCOPE.", anp_scope_name(before), anp_scope_name(after));
+}
+
 /* False if a limit fails. */
 static bool compare(const struct request *request, const struct limit *limits, struct report *sides)
 {
@@ -175,7 +190,7 @@ static int report_two(const struct request *request, const struct limit *limits,
     whole &= merge(&sides[AFTER], request, paths + 1, 1);
 
     int status = EXIT_FAILURE;
-    if (sides[BEFORE].runs.count && sides[AFTER].runs.count &&
+    if (sides[BEFORE].runs.count && sides[AFTER].runs.count && have_one_scope(sides) &&
         report_check_metrics(request->metrics, &sides[BEFORE].summary, &sides[AFTER].summary)) {
         if (!compare(request, limits, sides))
             status = EXIT_PAST_LIMIT;

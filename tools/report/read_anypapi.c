@@ -113,6 +113,8 @@ static bool read_region(const json_t *region, size_t first, anypapi_results *res
     bool valid = row && read_tally(region, "calls", &row->calls) &&
                  read_tally(region, "unfinished", &row->unfinished) &&
                  read_totals(json_object_get(region, "time"), &row->totals[0]);
+    if (valid && json_object_get(region, "unmarked_ns"))
+        valid = read_tally(region, "unmarked_ns", &row->unmarked_ns);
     for (size_t i = 0; valid && i < results->event_count; i++)
         valid = read_totals(json_array_get(counts, i), &row->totals[i + 1]);
     return valid && (!results->threads[row->thread].folded || read_ranges(region, results, row));
@@ -167,6 +169,7 @@ const char *report_read_anypapi(json_t *root, struct report_file *file)
     results->cpu = anp_model_keep(results, report_text(root, "cpu"));
     results->program = anp_model_keep(results, report_text(root, "program"));
     results->started = anp_model_keep(results, report_text(root, "started"));
+    results->process_scope = strcmp(report_text(root, "scope"), "process") == 0;
     results->rank = json_is_integer(rank) ? (int32_t)json_integer_value(rank) : -1;
     if (!read_each(root, "events", read_event, results))
         return "its \"events\" are damaged";

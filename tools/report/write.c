@@ -27,6 +27,8 @@ static void put_node(struct anp_json *json, const struct anp_summary *summary,
     anp_json_integer(json, "parent", node->depth > 1 ? (int64_t)node->parent->number : ANP_MISSING);
     anp_json_integer(json, "calls", node->calls);
     anp_json_integer(json, "unfinished", node->unfinished);
+    if (node->unmarked_ns)
+        anp_json_integer(json, "unmarked_ns", node->unmarked_ns);
     anp_json_integer(json, "threads", node->members[ANP_THREADS]);
     anp_json_integer(json, "processes", node->members[ANP_PROCESSES]);
     anp_json_wrap(json);
@@ -56,6 +58,7 @@ void report_write_json(const struct anp_summary *summary)
     anp_json_integer(&json, "processes", summary->members[ANP_PROCESSES]);
     anp_json_integer(&json, "missing_processes", summary->missing_processes);
     anp_json_integer(&json, "runs", summary->runs);
+    anp_json_text(&json, "scope", anp_scope_name(&summary->about));
     anp_json_definitions(&json, &summary->about);
     anp_json_rows(&json, "regions");
     for (const struct anp_node *node = &summary->root; (node = anp_node_next(node));)

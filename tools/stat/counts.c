@@ -58,7 +58,7 @@ bool stat_merge_status(anypapi_results *counts, size_t event, const anypapi_resu
         stat_take_count(counts, event, other);
         return false;
     }
-    anp_model_worsen(counts, event, info->status, info->coverage, "");
+    anp_model_worsen(counts, event, info->status, info->coverage, info->reason);
     return true;
 }
 

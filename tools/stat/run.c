@@ -1,4 +1,5 @@
 /* The order of one run. */
+#include "lib/base/terms.h"
 #include "lib/regions/clock.h"
 #include "tools/sim/simulation.h"
 #include "tools/sim/totals.h"
@@ -11,7 +12,66 @@ struct progress {
     struct sim_totals totals;
     int64_t start, interval_ns;
     struct stat_reading earlier; /* at the end of the latest interval */
+    anypapi_set *cpu_clock; /* of the command and its children, or NULL */
+    int64_t cpu_before_exec;
 };
+
+/*
+ * The kernel stops counting a child that runs a setuid program, or one that its user may not read,
+ * and says nothing. But that child's CPU time is still in the command's resource usage.
+ */
+
+/* Counting also ends before a process frees its memory, which takes less than it took to get. */
+enum { UNCOUNTED_NS = 2000000, UNCOUNTED_PART_OF_SYSTEM_TIME = 2 };
+
+static void start_cpu_clock(struct progress *progress)
+{
+    const struct stat_request *request = progress->result->request;
+    const anypapi_options options = {
+        sizeof options, ANYPAPI_BACKEND_PERF, .flags = ANYPAPI_INHERIT | ANYPAPI_START_ON_EXEC,
+        .target = ANYPAPI_TARGET_THREAD, .target_id = progress->workload->child};
+    struct timespec used = {0};
+    clockid_t clock;
+
+    if (!stat_counts_command(request) || request->no_inherit || sim_is_wanted(request->backend))
+        return;
+    progress->cpu_clock = anypapi_open("task-clock", &options);
+    if (progress->cpu_clock)
+        (void)anypapi_start(progress->cpu_clock);
+    if (clock_getcpuclockid(options.target_id, &clock) == 0)
+        (void)clock_gettime(clock, &used);
+    progress->cpu_before_exec = (int64_t)used.tv_sec * 1000000000 + used.tv_nsec;
+}
+
+static void mark_partial(anypapi_results *counts)
+{
+    for (size_t i = 0; i < counts->event_count; i++) {
+        anypapi_count_info *event = &counts->events[i];
+
+        if (stat_count(counts, i) == ANP_MISSING || anp_time_of_run(event->name))
+            continue;
+        if (!anp_is_estimate(event))
+            event->status = ANYPAPI_PARTIAL;
+        event->reason = "the kernel stopped counting a child, as it does for a program that is "
+                        "setuid or that its user may not read. Count it as that program's owner.";
+    }
+}
+
+static void check_against_usage(const struct progress *progress, struct stat_run *run)
+{
+    int64_t counted = 0;
+
+    if (!progress->cpu_clock || run->usage.user_ns < 0 ||
+        anypapi_stop(progress->cpu_clock, &counted) < 0)
+        return;
+
+    const int64_t used = run->usage.user_ns + run->usage.system_ns - progress->cpu_before_exec;
+    if (used - counted <= UNCOUNTED_NS + run->usage.system_ns / UNCOUNTED_PART_OF_SYSTEM_TIME)
+        return;
+    mark_partial(&run->reading.total);
+    for (size_t i = 0; i < run->reading.thread_count; i++)
+        mark_partial(&run->reading.threads[i].counts);
+}
 
 static struct stat_task *list_tasks(const struct stat_request *request, size_t *count)
 {
@@ -81,8 +141,10 @@ static bool collect(struct progress *progress, struct stat_run *run)
     run->fatal_signal = progress->workload->fatal_signal;
     sim_totals_end(&progress->totals);
     run->unfinished = progress->totals.unfinished;
-    return stat_read(&progress->counters, STAT_AT_END, elapsed_ns, &run->usage, &run->reading) &&
-           (!progress->interval_ns || report_interval(progress, &run->reading));
+    if (!stat_read(&progress->counters, STAT_AT_END, elapsed_ns, &run->usage, &run->reading))
+        return false;
+    check_against_usage(progress, run);
+    return !progress->interval_ns || report_interval(progress, &run->reading);
 }
 
 static int measure(struct progress *progress, struct stat_run *run)
@@ -100,6 +162,7 @@ static int measure(struct progress *progress, struct stat_run *run)
     /* Starting takes a while for each target. */
     if (!stat_counts_command(result->request) && !stat_reset_counters(&progress->counters))
         return CLI_EXIT_NOT_RUN;
+    start_cpu_clock(progress);
     progress->start = anp_system_now();
 
     const int refusal = workload_release(progress->workload);
@@ -132,6 +195,9 @@ static int run_workload(struct progress *progress, const struct simulation *simu
     stat_close_counters(&progress->counters);
     (void)workload_is_interrupted(workload);
     workload_finish(workload);
+    if (!workload_finish_input(&workload->input) && status == 0)
+        status = CLI_EXIT_NOT_RUN;
+    anypapi_close(progress->cpu_clock);
     free(tasks);
     return status;
 }

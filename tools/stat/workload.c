@@ -91,6 +91,8 @@ static bool fork_command(struct workload *workload)
     const pid_t child = fork();
     if (child == 0) {
         close(ends[0]);
+        if (workload->input.feeder)
+            dup2(workload->input.of_run, STDIN_FILENO);
         (void)signal(SIGCHLD, workload->inherited.on_child);
         sigprocmask(SIG_SETMASK, &workload->inherited.mask, NULL);
         exec_when_released(workload->command, ends[1]);
@@ -115,8 +117,9 @@ bool workload_prepare(struct workload *workload, char **command)
                                   .signals = signals,
                                   .process = -1,
                                   .usage = WORKLOAD_NO_USAGE,
-                                  .inherited = *inherited};
-    if (signals < 0 || (command && !fork_command(workload)))
+                                  .inherited = *inherited,
+ .input = workload->input};
+    if (signals < 0 || (command && !(workload_prepare_input(&workload->input) && fork_command(workload))))
         return cli_fail("cannot prepare the run: %s.", strerror(errno));
     return true;
 }

@@ -32,6 +32,21 @@ struct workload_usage {
 
 #define WORKLOAD_NO_USAGE ((struct workload_usage){-1, -1, -1})
 
+/* input.c: the same standard input for every run. */
+struct workload_input {
+    bool repeats, has_begun;
+    off_t start; /* in a file */
+    int kept; /* what the runs have read from a pipe */
+    pid_t feeder; /* or 0; and with it, the next two */
+    int of_run, stop;
+};
+
+/* False with errno. */
+bool workload_prepare_input(struct workload_input *input);
+
+/* False, with a message, if the run did not get its input. */
+bool workload_finish_input(struct workload_input *input);
+
 /* Starts zeroed, and may be prepared again after it is finished. */
 struct workload {
     char **command;
@@ -50,6 +65,7 @@ struct workload {
         sigset_t mask;
         sighandler_t on_child;
     } inherited;
+    struct workload_input input;
 };
 
 /* Takes over the signals that end a run, and forks the command if there is one. */

@@ -47,7 +47,7 @@ static bool is_ignored_by_unified_api(void)
 }
 
 struct file_access {
-    sigset_t mask;
+    sigset_t mask, blocked;
     int programs_errno;
 };
 
@@ -56,10 +56,12 @@ static void begin_file_access(struct file_access *access)
     access->programs_errno = errno;
     anp_block_signals(&access->mask);
     anp_lock();
+    anp_begin_change(&access->blocked);
 }
 
 static void end_file_access(const struct file_access *access)
 {
+    anp_end_change(&access->blocked);
     anp_unlock();
     anp_unblock_signals(&access->mask);
     errno = access->programs_errno;

@@ -1,6 +1,7 @@
-/* Moving an earlier run's directory aside, but not one that another rank of this run has made. */
+/* Moving an earlier run's directory aside, but not one that another rank or a live process uses. */
 #include "hl.h"
 #include "lib/base/sysfile.h"
+#include "lib/base/text.h"
 #include "lib/base/thread.h"
 #include "lib/report/output.h"
 #include <stdlib.h>
@@ -60,6 +61,22 @@ static bool is_earlier(const struct anpd_hl_settings *settings, const struct sta
            seconds_of(status->st_mtim) < launcher_start();
 }
 
+static bool has_live_marker(const char *directory)
+{
+    DIR *entries = opendir(directory);
+    char path[PATH_MAX];
+    bool found = false;
+
+    if (!entries)
+        return false;
+    for (const struct dirent *entry; !found && (entry = readdir(entries));)
+        found = anp_starts_with(entry->d_name, ANP_MARKER_PREFIX) &&
+                snprintf(path, sizeof path, "%s/%s", directory, entry->d_name) < PATH_MAX &&
+                anp_probe_marker(path) == EWOULDBLOCK;
+    closedir(entries);
+    return found;
+}
+
 /* Every rank picks the same new name, so all but the first find the move done. */
 void anpd_hl_move_aside(const struct anpd_hl_settings *settings)
 {
@@ -70,7 +87,7 @@ void anpd_hl_move_aside(const struct anpd_hl_settings *settings)
     char target[PATH_MAX];
 
     if (stat(settings->directory, &old) != 0 || !S_ISDIR(old.st_mode) ||
-        !is_earlier(settings, &old) || !localtime_r(&old.st_mtime, &when) ||
+        !is_earlier(settings, &old) || has_live_marker(settings->directory) || !localtime_r(&old.st_mtime, &when) ||
         !strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", &when))
         return;
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
@@ -82,6 +99,11 @@ void anpd_hl_move_aside(const struct anpd_hl_settings *settings)
         if (other.st_ino == old.st_ino)
             return;
     }
-    if (rename(settings->directory, target) == 0 && settings->verbose)
+    if (rename(settings->directory, target) != 0)
+        return;
+    /* A process may have begun in it since we looked. */
+    if (has_live_marker(target) && rename(target, settings->directory) == 0)
+        return;
+    if (settings->verbose)
         anp_say("PAPI_hl moved an earlier run's output to %s.", target);
 }

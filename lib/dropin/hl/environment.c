@@ -171,6 +171,7 @@ static int keep_countable(struct anpd_hl_settings *settings, bool asked_for)
 {
     anypapi_results *results = anypapi_results_of_regions(settings->profile);
     size_t kept = 0;
+    int result = PAPI_OK;
 
     if (!results)
         return anpd_fail_memory();
@@ -179,6 +180,9 @@ static int keep_countable(struct anpd_hl_settings *settings, bool asked_for)
         struct anpd_hl_event event = settings->events[i];
 
         if (find_event(results, &event, &info) && info.status != ANYPAPI_UNAVAILABLE) {
+            event.simulation = anp_is_simulated(&info) ? strdup(info.note) : NULL;
+            if (anp_is_simulated(&info) && !event.simulation)
+                result = anpd_fail_memory();
             settings->events[kept++] = event;
             if (settings->verbose)
                 anp_say("PAPI_hl counts %s.", event.name);
@@ -190,13 +194,15 @@ static int keep_countable(struct anpd_hl_settings *settings, bool asked_for)
     }
     settings->event_count = kept;
     anypapi_results_free(results);
-    return PAPI_OK;
+    return result;
 }
 
 void anpd_hl_clear_settings(struct anpd_hl_settings *settings)
 {
-    for (size_t i = 0; i < settings->event_count; i++)
+    for (size_t i = 0; i < settings->event_count; i++) {
         free(settings->events[i].name);
+        free(settings->events[i].simulation);
+    }
     free(settings->events);
     free(settings->base);
     free(settings->directory);

@@ -1,7 +1,6 @@
 #include "hl.h"
 #include "lib/base/array.h"
 #include <errno.h>
-#include <search.h>
 #include <stdlib.h>
 
 /* What the calls of about one length have counted of an event, and in how much running time. */
@@ -16,8 +15,9 @@ struct rates {
     size_t count;
 };
 
-struct region {
+struct anpd_hl_region {
     const char *name;
+    struct anpd_hl_region *branches[2];
     struct rates events[];
 };
 
@@ -40,35 +40,40 @@ static struct rate *nearest(const struct rates *rates, int length)
     return best;
 }
 
-static int compare_names(const void *first, const void *second)
+/* Where the region is, or belongs. The bits of a hash choose the branches, which keeps the tree low. */
+static struct anpd_hl_region **place_of(struct anpd_hl_region **place, const char *name)
 {
-    return strcmp(((const struct region *)first)->name, ((const struct region *)second)->name);
+    uint64_t hash = 0;
+
+    for (const char *at = name; *at; at++)
+        hash = (hash + (unsigned char)*at) * UINT64_C(0x9e3779b97f4a7c15);
+    for (; *place && strcmp((*place)->name, name) != 0; hash <<= 1)
+        place = &(*place)->branches[hash >> 63];
+    return place;
 }
 
-static struct region *find_region(const struct anpd_hl_rates *rates, const char *name)
+static struct anpd_hl_region *find_region(const struct anpd_hl_rates *rates, const char *name)
 {
-    struct region *const *found = tfind(&(struct region){name}, &rates->by_name, compare_names);
+    struct anpd_hl_region *root = rates->by_name;
 
-    return found ? *found : NULL;
+    return *place_of(&root, name);
 }
 
-static struct region *add_region(struct anpd_hl_rates *rates, const char *name)
+static struct anpd_hl_region *add_region(struct anpd_hl_rates *rates, const char *name)
 {
-    struct region *region =
-        calloc(1, sizeof *region + anpd_hl_settings.event_count * sizeof *region->events);
+    struct anpd_hl_region *region =
+        anp_allocate(sizeof *region + anpd_hl_settings.event_count * sizeof *region->events);
 
     if (!region)
         return NULL;
     region->name = name;
-    if (tsearch(region, &rates->by_name, compare_names))
-        return region;
-    free(region);
-    return NULL;
+    *place_of(&rates->by_name, name) = region;
+    return region;
 }
 
 static int learn(struct anpd_hl_rates *rates, const struct anpd_hl_record *record)
 {
-    struct region *region = find_region(rates, record->name);
+    struct anpd_hl_region *region = find_region(rates, record->name);
     const int length = length_of(record);
 
     if (!region && !(region = add_region(rates, record->name)))
@@ -78,7 +83,7 @@ static int learn(struct anpd_hl_rates *rates, const struct anpd_hl_record *recor
         struct rates *known = &region->events[i];
         struct rate *rate = nearest(known, length);
 
-        if (count == ANP_MISSING || count == ANPD_HL_NO_TURN || record->running_ns <= 0)
+        if (count == ANP_MISSING || count == ANPD_HL_NO_TURN)
             continue;
         if (!rate || rate->length != length)
             rate = anp_append(&known->by_length, &known->count, sizeof *rate);
@@ -102,7 +107,7 @@ int anpd_hl_learn_rates(struct anpd_hl_rates *rates, struct anpd_spool *spool, i
 
         if (kind == ANPD_HL_THREAD)
             break;
-        if (kind == ANPD_HL_FINISHED && learn(rates, record) != 0)
+        if (kind == ANPD_HL_FINISHED && record->running_ns > 0 && learn(rates, record) != 0)
             return ENOMEM;
     }
     return 0;
@@ -129,26 +134,11 @@ int64_t anpd_hl_value(const struct anpd_hl_rates *rates, const char *name,
 
     const size_t event = value - ANPD_HL_EVENTS;
     for (; rates && !anpd_hl_settings.events[event].instant; rates = rates->wider) {
-        const struct region *region = find_region(rates, name);
+        const struct anpd_hl_region *region = find_region(rates, name);
         struct rate *rate = region ? nearest(&region->events[event], length_of(record)) : NULL;
 
         if (rate)
             return estimate(rate, record);
     }
     return ANP_MISSING;
-}
-
-static void free_region(void *node)
-{
-    struct region *region = node;
-
-    for (size_t i = 0; i < anpd_hl_settings.event_count; i++)
-        free(region->events[i].by_length);
-    free(region);
-}
-
-void anpd_hl_forget_rates(struct anpd_hl_rates *rates)
-{
-    tdestroy(rates->by_name, free_region);
-    rates->by_name = NULL;
 }

@@ -4,13 +4,14 @@
 
 #include "lib/dropin/state.h"
 #include "lib/report/model.h"
-#include "lib/report/output.h"
+#include "lib/report/ending.h"
 #include "spool.h"
 
 struct anpd_hl_event {
     char *name;
     size_t index; /* among the profile's events */
     bool instant;
+    char *simulation; /* the note of a simulated event, or NULL */
 };
 
 /* Fixed by the first begin. */
@@ -54,14 +55,20 @@ struct anpd_hl_thread {
     struct anpd_hl_thread *next, **link;
 };
 
-/* Under the lock. */
+/* Changes under the lock, and after anp_begin_change(). */
 struct anpd_hl_threads {
     struct anpd_hl_thread *oldest, **end;
     int64_t count, exited;
     /* The records of those that exited after ANP_EXITED_THREADS_KEPT others. Each thread's follow
      * one of kind ANPD_HL_THREAD, which has its number. */
     struct anpd_spool archive;
+    int64_t archived; /* how many of its records are of threads that are no longer listed */
+    pid_t process;
     struct anp_output output;
+    int write_error;
+    /* After a fork: a copy of this as the parent had it, and in that copy, the parent. */
+    struct anpd_hl_threads *inherited;
+    struct anp_parent parent;
 };
 
 /* A region that is open. A thread has one for each depth. */
@@ -87,8 +94,13 @@ void anpd_hl_clear_settings(struct anpd_hl_settings *settings);
 /* Renames an earlier run's directory. */
 void anpd_hl_move_aside(const struct anpd_hl_settings *settings);
 
-/* Writes the file, and if asked the report. Says so if it cannot. */
-void anpd_hl_write(const struct anpd_hl_settings *settings, struct anpd_hl_threads *threads);
+void anpd_hl_leave_marker(const struct anpd_hl_settings *settings, struct anpd_hl_threads *threads);
+
+/* While the results are frozen: writes the file, or sets `write_error`. */
+void anpd_hl_save(const struct anpd_hl_settings *settings, struct anpd_hl_threads *threads);
+
+/* Afterwards, under the lock: says how that went, and if asked prints the report. */
+void anpd_hl_print(const struct anpd_hl_settings *settings, struct anpd_hl_threads *threads);
 
 /*
  * A call that is shorter than a multiplexing turn has no count of most events. PAPI's tools add up
@@ -96,9 +108,9 @@ void anpd_hl_write(const struct anpd_hl_settings *settings, struct anpd_hl_threa
  * those, the ones that ran about as long are the likeliest to have done the same work.
  */
 
-/* Starts zeroed. */
+/* Starts zeroed, and grows in scratch memory. */
 struct anpd_hl_rates {
-    void *by_name; /* a tree of tsearch() */
+    struct anpd_hl_region *by_name; /* a tree */
     const struct anpd_hl_rates *wider; /* where to look for a rate that these lack; or NULL */
 };
 
@@ -108,7 +120,5 @@ int anpd_hl_learn_rates(struct anpd_hl_rates *rates, struct anpd_spool *spool, i
 /* One of the record's values, an estimate of it, or ANP_MISSING. `name` is its region's. */
 int64_t anpd_hl_value(const struct anpd_hl_rates *rates, const char *name,
                       const struct anpd_hl_record *record, size_t value);
-
-void anpd_hl_forget_rates(struct anpd_hl_rates *rates);
 
 #endif

@@ -1,9 +1,3 @@
-#include "spool.h"
-#include "lib/base/array.h"
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
 /* The file may outgrow 2 GB on a 32-bit machine too. */
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
@@ -113,12 +107,25 @@ static char *map_from(off_t offset)
     return mapping;
 }
 
+/* For a program that has left no descriptor free. No file has this number. */
+static int keep_in_memory(struct anpd_chunk *chunk, const char *bytes)
+{
+    char *copy = mmap(NULL, ANPD_CHUNK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (copy == MAP_FAILED)
+        return ENOMEM;
+    *chunk = (struct anpd_chunk){memcpy(copy, bytes, ANPD_CHUNK_BYTES), 0, UINT_MAX};
+    return 0;
+}
+
 /* Adds ANPD_CHUNK_BYTES to the file, which is made in `directory` if there is none. */
 static int chunk_add(struct anpd_chunk *chunk, const char *directory, const char *bytes)
 {
     const int error = owns_file() ? 0 : open_file(directory);
     const off_t within = file.size % MAPPING_BYTES;
 
+    if (error == EMFILE || error == ENFILE)
+        return keep_in_memory(chunk, bytes);
     if (error)
         return error;
     if (within == 0)
@@ -160,11 +167,16 @@ static int chunk_write(const struct anpd_chunk *chunk, size_t at, const void *by
     return 0;
 }
 
-void anpd_spool_file_drop(void)
+void anpd_spool_file_close(void)
 {
     if (owns_file())
         close(file.descriptor);
     file.descriptor = -1;
+}
+
+static void drop_file(void)
+{
+    anpd_spool_file_close();
     dropped_up_to = file.number;
     while (mapping_count > 0)
         munmap(mappings[--mapping_count], MAPPING_BYTES);
@@ -195,7 +207,7 @@ static void note_result(struct anpd_spool *spool, int error)
         return;
     cause = error == EBADF && cause ? cause : error;
     spool->error = cause;
-    anpd_spool_file_drop();
+    drop_file();
 }
 
 void anpd_spool_make_room(struct anpd_spool *spool)

@@ -24,8 +24,8 @@ struct anpd_chunk {
     unsigned file; /* numbers the files */
 };
 
-/* Gives up the file and its chunks: after a failure, and in a forked child. */
-void anpd_spool_file_drop(void);
+/* In a forked child, which must not add to its parent's file. */
+void anpd_spool_file_close(void);
 
 struct anpd_spool {
     char *window;

@@ -3,10 +3,10 @@
 #include "lib/base/lock.h"
 #include "lib/base/thread.h"
 #include "lib/report/model.h"
-#include "lib/report/sigterm.h"
 #include <pthread.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { PATIENCE_SECONDS = 2 };
 
@@ -59,6 +59,7 @@ static void retire(struct anpd_hl_thread *thread)
         thread->frames = NULL;
         return;
     }
+    threads.archived = anpd_spool_count(&threads.archive);
     *thread->link = thread->next;
     if (thread->next)
         thread->next->link = thread->link;
@@ -74,49 +75,53 @@ static void at_thread_exit(void)
     exits++;
     if (!anpd_hl_own)
         return;
-    anp_block_signals(&mask);
     anp_lock();
+    anp_begin_change(&mask);
     retire(anpd_hl_own);
     anpd_hl_own = NULL;
+    anp_end_change(&mask);
     anp_unlock();
-    anp_unblock_signals(&mask);
 }
 
-/* The parent's threads are not freed: the child would only copy their pages for that. */
+/* The parent's records stay, as a daemon must write them. */
 static void in_forked_child(void)
 {
-    static struct anpd_hl_thread *inherited;
+    struct anpd_hl_threads *copy = threads.count > 0 ? malloc(sizeof *copy) : NULL;
+    struct anpd_hl_threads *inherited = copy ? copy : threads.inherited;
 
     pthread_mutex_init(&configuring, NULL);
-    anpd_spool_file_drop();
-    anpd_spool_free(&threads.archive);
-    *threads.end = inherited;
-    inherited = threads.oldest;
-    threads = (struct anpd_hl_threads){.end = &threads.oldest};
+    anpd_spool_file_close();
+    if (copy) {
+        *copy = threads;
+        copy->parent = anp_parent_at_fork();
+    }
+    if (threads.count > 0)
+        threads = (struct anpd_hl_threads){.end = &threads.oldest, .inherited = inherited};
     anpd_hl_own = NULL;
 }
 
 ANP_AT_LOAD(4) static void add_hooks(void)
 {
-    static struct anp_thread_hooks hooks = {at_thread_exit, in_forked_child, NULL};
+    static struct anp_thread_hooks hooks = {at_thread_exit, .in_child = in_forked_child};
 
     anp_add_thread_hooks(&hooks);
 }
 
-static void write_results(void)
+static bool save_results(void)
 {
-    anp_lock();
-
-    const bool has_threads = threads.count > 0;
-    anp_unlock();
-    if (has_threads)
-        anpd_hl_write(&anpd_hl_settings, &threads);
+    for (struct anpd_hl_threads *copy = threads.inherited; copy; copy = copy->inherited)
+        if (anp_take_over_output(&copy->parent, &copy->output))
+            anpd_hl_save(&anpd_hl_settings, copy);
+    if (threads.count == 0)
+        return false;
+    anpd_hl_save(&anpd_hl_settings, &threads);
+    return threads.write_error || anpd_hl_settings.verbose || anpd_hl_settings.report;
 }
 
-__attribute__((destructor(103))) static void write_at_exit(void)
+static void print_results(void)
 {
-    write_results();
-    anp_await_sigterm();
+    if (threads.count > 0)
+        anpd_hl_print(&anpd_hl_settings, &threads);
 }
 
 bool anpd_hl_is_in_use(void)
@@ -170,7 +175,8 @@ static int configure(void)
 
 static int add_thread(void)
 {
-    static struct anp_sigterm_writer writer = {.write = write_results};
+    static struct anp_ending ending = {save_results, .print = print_results};
+    sigset_t mask;
     const size_t frames_size = (ANYPAPI_MAX_REGION_DEPTH + 1) * sizeof(struct anpd_hl_frame);
     /* The thread's own record brings the exit hook. */
     struct anpd_hl_thread *thread = anp_thread_self() ? calloc(1, sizeof *thread) : NULL;
@@ -185,11 +191,17 @@ static int add_thread(void)
     explicit_bzero(thread->frames, frames_size);
     thread->frames[0].number = -1;
     anp_lock();
+    anp_write_at_end(&ending);
+    anp_begin_change(&mask);
+    if (threads.count == 0) {
+        threads.process = getpid();
+        anpd_hl_leave_marker(&anpd_hl_settings, &threads);
+    }
     thread->number = threads.count++;
     thread->link = threads.end;
     anpd_hl_own = *threads.end = thread;
     threads.end = &thread->next;
-    anp_write_on_sigterm(&writer);
+    anp_end_change(&mask);
     anp_unlock();
     return PAPI_OK;
 }

@@ -13,7 +13,6 @@
 struct job {
     const struct anpd_hl_settings *settings;
     struct anpd_hl_threads *threads;
-    anypapi_results *results;
 };
 
 /* Where one thread's records are. */
@@ -119,7 +118,6 @@ static int put_regions(struct anp_json *json, const struct source *source, int64
                        anpd_spool_load(source->spool, unfinished[i], buffer), 0);
         anp_json_end(json);
     }
-    free(unfinished);
     return error ? error : source->spool->error;
 }
 
@@ -150,7 +148,6 @@ static int put_thread(struct pass *pass, struct anpd_spool *spool, int64_t *inde
     if (!error)
         error = put_regions(pass->json, &source, index);
     anp_json_end(pass->json);
-    anpd_hl_forget_rates(&source.rates);
     return error;
 }
 
@@ -163,7 +160,7 @@ static int visit_threads(struct anpd_hl_threads *threads, thread_visitor *visit,
     for (struct anpd_hl_thread *each = threads->oldest; each && !error; each = each->next)
         error = visit(pass, &each->spool, &(int64_t){0}, each->number);
     for (int64_t index = 0;
-         index < anpd_spool_count(archive) && !error && !ferror(pass->json->stream);) {
+         index < threads->archived && !error && !ferror(pass->json->stream);) {
         const struct anpd_hl_record *heading = anpd_spool_load(archive, index++, buffer);
 
         error = visit(pass, archive, &index, heading->number);
@@ -171,21 +168,8 @@ static int visit_threads(struct anpd_hl_threads *threads, thread_visitor *visit,
     return error;
 }
 
-static int put_threads(struct anp_json *json, const struct job *job)
+static void put_definition(struct anp_json *json, const struct anpd_hl_event *event, bool estimated)
 {
-    struct pass pass = {job->settings, json, {0}};
-    int error = job->settings->multiplexed ? visit_threads(job->threads, learn_thread, &pass) : 0;
-
-    if (!error)
-        error = visit_threads(job->threads, put_thread, &pass);
-    anpd_hl_forget_rates(&pass.rates);
-    return error;
-}
-
-static void put_definition(struct anp_json *json, const struct job *job, size_t index)
-{
-    const struct anpd_hl_event *event = &job->settings->events[index];
-    anypapi_count_info info = {.size = sizeof info};
     char component[ANYPAPI_MAX_NAME + 1];
 
     ANPD_COPY(component, event->name);
@@ -196,11 +180,11 @@ static void put_definition(struct anp_json *json, const struct job *job, size_t 
     anp_json_object(json, event->name);
     anp_json_text(json, "component", separator ? component : "perf_event");
     anp_json_text(json, "type", event->instant ? "instant" : "delta");
-    if (anypapi_results_event(job->results, event->index, &info) == 0 && anp_is_estimate(&info))
+    if (estimated)
         anp_json_text(json, "estimated", "yes");
-    if (anp_is_simulated(&info)) {
+    if (event->simulation) {
         anp_json_text(json, "simulated", "yes");
-        anp_json_text(json, "note", info.note);
+        anp_json_text(json, "note", event->simulation);
     }
     anp_json_end(json);
 }
@@ -210,6 +194,8 @@ static int put_file(FILE *stream, const void *data)
     const struct job *job = data;
     const struct anpd_hl_settings *settings = job->settings;
     struct anp_json json = anp_json_begin(stream, ANP_JSON_PAPI, NULL, 0);
+    struct pass pass = {settings, &json, {0}};
+    int error = settings->multiplexed ? visit_threads(job->threads, learn_thread, &pass) : 0;
     char version[32];
 
     (void)snprintf(version, sizeof version, "%d.%d.%d.%d", PAPI_VERSION_MAJOR(PAPI_VERSION),
@@ -221,11 +207,11 @@ static int put_file(FILE *stream, const void *data)
     anp_json_integer(&json, "min_cpu_rate_mhz", settings->lowest_mhz);
     anp_json_object(&json, "event_definitions");
     for (size_t i = 0; i < settings->event_count; i++)
-        put_definition(&json, job, i);
+        put_definition(&json, &settings->events[i], pass.rates.by_name != NULL);
     anp_json_end(&json);
     anp_json_object(&json, "threads");
-
-    const int error = put_threads(&json, job);
+    if (!error)
+        error = visit_threads(job->threads, put_thread, &pass);
     anp_json_end(&json);
     anp_json_end(&json);
     return error;
@@ -241,7 +227,7 @@ static int put_report(FILE *stream, const void *job)
 static int save(const struct job *job)
 {
     const struct anpd_hl_settings *settings = job->settings;
-    const int process = getpid();
+    const int process = job->threads->process;
     char stem[64];
 
     (void)snprintf(stem, sizeof stem,
@@ -251,19 +237,31 @@ static int save(const struct job *job)
     return anp_write_new_json(settings->directory, stem, put_file, job, &job->threads->output);
 }
 
-void anpd_hl_write(const struct anpd_hl_settings *settings, struct anpd_hl_threads *threads)
+/* PAPI's tool reads hidden files too, so the marker is a file of results with no threads. */
+void anpd_hl_leave_marker(const struct anpd_hl_settings *settings, struct anpd_hl_threads *threads)
 {
-    const struct job job = {settings, threads, anypapi_results_of_regions(settings->profile)};
+    static struct anpd_hl_threads none;
 
-    anp_lock();
+    anp_leave_marker(&threads->output, settings->directory, put_file, &(struct job){settings, &none});
+}
 
-    const int error = job.results ? save(&job) : ENOMEM;
-    if (error)
-        anp_say_unwritten("PAPI_hl's results", settings->directory, "PAPI_OUTPUT_DIRECTORY", error);
+void anpd_hl_save(const struct anpd_hl_settings *settings, struct anpd_hl_threads *threads)
+{
+    threads->write_error = save(&(struct job){settings, threads});
+}
+
+void anpd_hl_print(const struct anpd_hl_settings *settings, struct anpd_hl_threads *threads)
+{
+    struct anp_scratch scratch;
+
+    if (threads->write_error)
+        anp_say_unwritten("PAPI_hl's results", settings->directory, "PAPI_OUTPUT_DIRECTORY",
+                          threads->write_error);
     else if (settings->verbose)
         anp_say("PAPI_hl wrote its results to %s.", settings->directory);
-    if (job.results && settings->report)
-        (void)anp_write_stream(stdout, put_report, &job);
-    anp_unlock();
-    anypapi_results_free(job.results);
+    if (!settings->report)
+        return;
+    anp_scratch_begin(&scratch);
+    (void)anp_write_stream(stdout, put_report, &(struct job){settings, threads});
+    anp_scratch_end(&scratch);
 }
