@@ -54,8 +54,9 @@ static bool bind_with(const struct anp_formula *formula, const anypapi_metric_in
         const bool time = is_elapsed(formula->inputs[i]);
 
         places[i] = time ? -1 : find_event(inputs, formula->inputs[i], modifiers);
-        if (places[i] < 0 && strcmp(formula->inputs[i], ANP_CALLS) == 0)
-            places[i] = find_event(inputs, ANP_CALLS, "");
+        for (size_t k = 0; places[i] < 0 && k < ANP_REGION_INPUTS; k++)
+            if (strcmp(formula->inputs[i], anp_region_input(k)) == 0)
+                places[i] = find_event(inputs, formula->inputs[i], "");
         if (!time && places[i] < 0)
             return false;
     }

@@ -15,6 +15,13 @@ static int at_least(int width, int other)
     return other > width ? other : width;
 }
 
+static const struct anp_node *next_shown(const struct anp_node *node)
+{
+    while ((node = anp_node_next(node)) && node->is_hidden)
+        continue;
+    return node;
+}
+
 static int measure(const char *heading, const struct anp_node *root,
                    struct anp_grid_column *columns, size_t count)
 {
@@ -23,7 +30,7 @@ static int measure(const char *heading, const struct anp_node *root,
 
     for (size_t i = 0; i < count; i++)
         columns[i].width = anp_put_text(NULL, columns[i].title);
-    for (const struct anp_node *node = root; (node = anp_node_next(node));) {
+    for (const struct anp_node *node = root; (node = next_shown(node));) {
         const int width = indent_of(node) + anp_put_text(NULL, node->name);
 
         if (width <= WIDEST_TREE)
@@ -72,7 +79,7 @@ void anp_write_grid(FILE *stream, const char *heading, const struct anp_node *ro
             width += GAP + columns[shown++].width;
         anp_print(stream, "\n");
         write_line(stream, heading, NULL, tree, columns, shown);
-        for (const struct anp_node *node = root; (node = anp_node_next(node));)
+        for (const struct anp_node *node = root; (node = next_shown(node));)
             write_line(stream, node->name, node, tree, columns, shown);
         columns += shown;
         count -= shown;
@@ -117,6 +124,23 @@ void anp_format_count(anp_cell_text text, int64_t count, const anypapi_count_inf
                        (double)count * event->scale, event->unit);
     else
         format_whole(text, mark, count);
+}
+
+void anp_format_mean(anp_cell_text text, double mean, const anypapi_count_info *event)
+{
+    enum { SMALL = 1000 }; /* a mean below this keeps its fraction */
+    const char *mark = event && anp_is_estimate(event) ? "~" : "";
+    const double size = mean < 0 ? -mean : mean;
+
+    if (event && strcmp(event->unit, "ns") == 0 && size * event->scale >= SMALL)
+        format_time(text, mark, mean * event->scale);
+    else if (event && (event->scale != 1 || strcmp(event->unit, "ns") == 0))
+        (void)snprintf(text, sizeof(anp_cell_text), "%s%.4g %.16s", mark, mean * event->scale,
+                       event->unit);
+    else if (size < SMALL || size >= 0x1p63)
+        anp_format_metric(text, *mark ? ANYPAPI_METRIC_ESTIMATED : ANYPAPI_METRIC_MEASURED, mean, "");
+    else
+        format_whole(text, mark, (int64_t)(mean < 0 ? mean - 0.5 : mean + 0.5));
 }
 
 void anp_format_metric(anp_cell_text text, int result, double value, const char *unit)

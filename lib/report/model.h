@@ -32,11 +32,19 @@ struct anp_row {
     const char *name;
     struct anp_totals *totals;
     int64_t calls, unfinished;
+    int64_t items; /* that the finished calls handled; 0 if they did not say */
+    int64_t elapsed_ns; /* the time that passed, in a row of several threads; else 0 */
     int32_t parent; /* an earlier row of the same thread, or -1 */
     uint32_t thread;
     /* Only in a row of folded threads: how many of them finished a call, and a range by column. */
     int64_t members;
     struct anp_range *ranges;
+    int64_t unmarked_ns; /* the CPU time of threads with no regions, during its calls; or 0 */
+};
+
+/* From a thread's first mark to its exit, or to now, in microseconds since 1970. 0 if unknown. */
+struct anp_lifetime {
+    int64_t first, last;
 };
 
 struct anp_thread_row {
@@ -45,6 +53,7 @@ struct anp_thread_row {
     int64_t stray_ends, refused;
     int64_t mark_ns; /* the least that a begin or an end took; 0 if unknown */
     int64_t folded; /* how many exited threads it adds up; 0 for one thread */
+    struct anp_lifetime lifetime;
 };
 
 struct anypapi_results {
@@ -57,6 +66,7 @@ struct anypapi_results {
     struct anp_row *rows; /* thread by thread */
     void **blocks; /* the strings and totals, which the results own */
     size_t event_count, metric_count, thread_count, row_count, block_count;
+    bool process_scope; /* each count is of all the process's threads */
     bool untimed; /* the process runs in the simulator, whose work a clock would measure */
     bool failed;
 };
@@ -125,6 +135,11 @@ static inline const char *anp_result_name(int result)
     static const char *const names[] = {"measured", "estimated", "not available", "simulated"};
 
     return names[result];
+}
+
+static inline const char *anp_scope_name(const anypapi_results *results)
+{
+    return results->process_scope ? "process" : "thread";
 }
 
 void anp_model_init(anypapi_results *results);

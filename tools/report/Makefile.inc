@@ -2,6 +2,8 @@ tools_anypapi_SOURCES += tools/report/command.c \
 	tools/report/report.h
 
 report_sources = \
+	tools/report/account.c \
+	tools/report/arrange.c \
 	tools/report/compare.c \
 	tools/report/diff.c \
 	tools/report/limits.c \

@@ -1,45 +1,83 @@
 #include "tools/report/report.h"
+#include <fnmatch.h>
 #include <math.h>
 
-static bool parse_percent(char *text, double *percent)
+#define FLOOR "floor="
+
+static bool parse_size(const char *text, double *size)
 {
-    const size_t length = strlen(text);
+    return anp_parse_double(text, size) && isfinite(*size) && !signbit(*size);
+}
 
-    if (length == 0 || text[length - 1] != '%')
-        return false;
-    text[length - 1] = '\0';
-    text = anp_trim(text);
-
+static bool parse_percent(const char *text, double *percent)
+{
     const bool falls = *text == '-';
-    if (!anp_parse_double(text + (falls || *text == '+'), percent) || !isfinite(*percent) ||
-        signbit(*percent))
+
+    if (!parse_size(text + (falls || *text == '+'), percent))
         return false;
     *percent = falls ? -*percent : *percent;
     return true;
 }
 
-/* An event's name may hold "=", and a region's anything. */
-bool report_parse_limit(const char *text, struct limit *limit)
+/* `text` is what follows the per cent sign. */
+static bool parse_floor(char *text, double *floor)
 {
-    char *copy = cli_format("%s", text + strspn(text, ANP_SPACES));
-    char *equals = strrchr(copy, '=');
+    if (*text != ',')
+        return !*text;
+    text = anp_trim(text + 1);
+    return anp_starts_with(text, FLOOR) && parse_size(anp_trim(text + strlen(FLOOR)), floor);
+}
 
-    *limit = (struct limit){.text = text, .measure = copy};
-    if (equals)
-        *equals = '\0';
+/* Counts the characters that are not wildcards. Returns what is wrong with the glob, or NULL. */
+static const char *study_glob(struct limit *limit)
+{
+    for (const char *at = limit->region; *at; at++) {
+        limit->fixed_letters += !strchr("*?[", *at);
+        if (*at == '\\' && !*++at)
+            return "its region ends with a backslash. Write \\\\ for one";
+        if (*at == '[' && (at == limit->region || at[-1] != '\\') && !(at = strchr(at, ']')))
+            return "its region has a [ with no ]. Write \\[ for a bracket";
+    }
+    return NULL;
+}
 
-    char *at = strchr(copy, '@');
+/* An event's name may hold "=", and a region's anything. Returns what is wrong, or NULL. */
+static const char *take_apart(char *text, struct limit *limit)
+{
+    char *sign = strrchr(text, '%');
+    char *equals = sign ? memrchr(text, '=', (size_t)(sign - text)) : NULL;
+
+    if (!equals)
+        return "it lacks = and a percentage with its % sign";
+    *sign = *equals = '\0';
+    if (!parse_percent(anp_trim(equals + 1), &limit->percent))
+        return "its percentage is not a number such as 2, 0.5 or -5";
+    if (!parse_floor(anp_trim(sign + 1), &limit->floor))
+        return "only ,floor=NUMBER may follow its percentage";
+
+    char *at = strchr(text, '@');
     if (at) {
         *at = '\0';
         limit->region = anp_trim(at + 1);
     }
-    if (equals && *anp_trim(copy) && (!at || *limit->region) &&
-        parse_percent(anp_trim(equals + 1), &limit->percent))
-        return true;
-    (void)cli_usage_error("the limit \"%s\" is not EVENT=PERCENT%% or EVENT@REGION=PERCENT%%, as "
-                          "instructions=0.5%% is.",
-                          text);
-    return false;
+    if (!*anp_trim(text))
+        return "it names no event or metric";
+    if (at && !*limit->region)
+        return "it names no region after its @";
+    return at ? study_glob(limit) : NULL;
+}
+
+bool report_parse_limit(const char *text, struct limit *limit)
+{
+    *limit =
+        (struct limit){.text = text, .measure = cli_format("%s", text + strspn(text, ANP_SPACES))};
+
+    const char *mistake = take_apart(limit->measure, limit);
+    if (mistake)
+        (void)cli_usage_error("the limit \"%s\" is wrong: %s. A limit is "
+                              "EVENT[@REGION]=PERCENT%%[,floor=NUMBER], as instructions=0.5%% is.",
+                              text, mistake);
+    return !mistake;
 }
 
 static void add_breach(struct comparison *comparison, const struct limit *limit,
@@ -51,19 +89,6 @@ static void add_breach(struct comparison *comparison, const struct limit *limit,
     *breach = (struct breach){limit->text, node, text};
 }
 
-static int find_measure(const struct comparison *comparison, const char *name)
-{
-    int found = -1;
-
-    for (size_t i = comparison->measure_count; i-- > 0;) {
-        if (strcmp(comparison->measures[i].label, name) == 0 && found < 0)
-            found = (int)i;
-        if (strcmp(comparison->measures[i].name, name) == 0)
-            found = (int)i;
-    }
-    return found;
-}
-
 static char *list_measures(const struct comparison *comparison)
 {
     char *list = cli_format("it is in neither side, which have");
@@ -73,19 +98,18 @@ static char *list_measures(const struct comparison *comparison)
     return list;
 }
 
-/* A region that was still open at exit on both sides has nothing to compare. */
-static bool applies(const struct comparison *comparison, const struct limit *limit,
-                    const struct anp_node *node)
+/* How specific the limit is to the region: the higher, the more. 0 if it is not about it. */
+static size_t specificity(const struct limit *limit, const struct anp_node *node, const char *path)
 {
-    const struct change *calls = report_change(comparison, node, 0);
-
     if (!limit->region)
-        return calls->sides[BEFORE].runs || calls->sides[AFTER].runs;
-
-    char *path = report_word_path(node);
-    const bool matches = strcmp(limit->region, node->name) == 0 || strcmp(limit->region, path) == 0;
-    free(path);
-    return matches;
+        return 1;
+    if (strcmp(limit->region, path) == 0)
+        return SIZE_MAX;
+    if (strcmp(limit->region, node->name) == 0)
+        return SIZE_MAX - 1;
+    return fnmatch(limit->region, node->name, 0) == 0 || fnmatch(limit->region, path, 0) == 0
+               ? 2 + limit->fixed_letters
+               : 0;
 }
 
 /* From 0, the percentage is infinite. */
@@ -94,6 +118,8 @@ static bool is_past(const struct limit *limit, const struct change *change)
     if (change->sides[BEFORE].result == ANYPAPI_METRIC_NOT_AVAILABLE ||
         change->sides[AFTER].result == ANYPAPI_METRIC_NOT_AVAILABLE)
         return true;
+    if (fabs(change->difference) < limit->floor)
+        return false;
     return signbit(limit->percent) ? change->percent < limit->percent
                                    : change->percent > limit->percent;
 }
@@ -114,27 +140,9 @@ static char *describe(const struct change *change, enum measure_kind kind)
     return cli_format("%s, from %s to %s%s%s", percent, before, after, *remark ? ", " : "", remark);
 }
 
-static double ranks_per_run(const struct report *side)
-{
-    return (double)side->runs.ranks / (double)side->runs.count;
-}
-
-/* Work that was not done, or not recorded, would pass for an improvement. */
-static char *find_gap(const struct report *before, const struct report *after)
-{
-    if (before->lacks_files || after->lacks_files)
-        return cli_format("a file was skipped");
-    if (before->exit_status != after->exit_status)
-        return cli_format("the command exited with %lld before and %lld after",
-                          (long long)before->exit_status, (long long)after->exit_status);
-    if (ranks_per_run(after) < ranks_per_run(before) && ranks_per_run(before) > 1)
-        return cli_format("the ranks per run fell from %g to %g", ranks_per_run(before),
-                          fmax(ranks_per_run(after), 1));
-    return NULL;
-}
-
 /* Why no change of the measure would mean anything, or NULL. The caller frees it. */
-static char *find_obstacle(const struct comparison *comparison, int measure)
+static char *find_obstacle(const struct comparison *comparison, int measure,
+                           const struct anp_node **node)
 {
     if (measure < 0)
         return list_measures(comparison);
@@ -142,40 +150,75 @@ static char *find_obstacle(const struct comparison *comparison, int measure)
         return cli_format("the two sides differ in %s", comparison->measures[measure].mismatch);
     if (comparison->simulated && strcmp(comparison->simulated, "both") != 0)
         return cli_format("one side is simulated, and the other is measured");
-    return find_gap(comparison->sides[BEFORE], comparison->sides[AFTER]);
+    return report_find_missing_work(comparison, node);
 }
 
-void report_apply_limit(struct comparison *comparison, const struct limit *limit)
+static void judge(struct comparison *comparison, const struct limit *limit,
+                  const struct anp_node *node)
 {
-    const int measure = find_measure(comparison, limit->measure);
-    char *obstacle = find_obstacle(comparison, measure);
+    struct change *change = report_change(comparison, node, (size_t)limit->found);
+    char *failure = report_find_missing_work_in(comparison, node);
+
+    /* A region with no calls before that has come this far is new, and allowed. */
+    if (!failure && node->calls && is_past(limit, change))
+        failure = describe(change, comparison->measures[limit->found].kind);
+    if (!failure)
+        return;
+    change->breaks_limit = true;
+    add_breach(comparison, limit, node, failure);
+}
+
+/* A limit on a rise and one on a fall do not compete. */
+static bool is_overruled(const struct limit *limit, const struct limit *all, size_t count,
+                         const struct anp_node *node, const char *path)
+{
+    const size_t own = specificity(limit, node, path);
+
+    for (const struct limit *other = all; other < all + count; other++)
+        if (other->found == limit->found && !signbit(other->percent) == !signbit(limit->percent) &&
+            specificity(other, node, path) > own)
+            return true;
+    return false;
+}
+
+static void apply(struct comparison *comparison, const struct limit *limit, const struct limit *all,
+                  size_t count)
+{
+    const struct anp_node *culprit = NULL;
+    char *obstacle = find_obstacle(comparison, limit->found, &culprit);
     bool has_region = false;
 
-    comparison->has_limits = true;
     if (obstacle) {
-        add_breach(comparison, limit, NULL, obstacle);
+        add_breach(comparison, limit, culprit, obstacle);
         return;
     }
-    for (const struct anp_node *node = &comparison->sides[BEFORE]->summary.root;
-         (node = anp_node_next(node));) {
-        struct change *change = report_change(comparison, node, (size_t)measure);
+    for (const struct anp_node *node = report_root(comparison); (node = anp_node_next(node));) {
+        char *path = report_word_path(node);
+        /* A region that was still open at exit on both sides has nothing to compare. */
+        const bool applies = (node->calls || comparison->partners[node->number]->calls) &&
+                             specificity(limit, node, path);
 
-        if (!applies(comparison, limit, node))
-            continue;
-        has_region = true;
-        if (is_past(limit, change)) {
-            change->breaks_limit = true;
-            add_breach(comparison, limit, node,
-                       describe(change, comparison->measures[measure].kind));
-        } else if (change->sides[AFTER].unfinished && !change->sides[BEFORE].unfinished) {
-            add_breach(comparison, limit, node,
-                       cli_format("a call is unfinished after, and so in no total"));
-        }
+        has_region |= applies;
+        if (applies && !is_overruled(limit, all, count, node, path))
+            judge(comparison, limit, node);
+        free(path);
     }
     if (!has_region)
-        add_breach(
-            comparison, limit, NULL,
-            cli_format("neither side has %s", limit->region ? "that region" : "a finished call"));
+        add_breach(comparison, limit, NULL,
+                   cli_format("neither side has a finished call%s",
+                              limit->region ? " of that region" : ""));
+}
+
+void report_apply_limits(struct comparison *comparison, struct limit *limits, size_t count)
+{
+    comparison->has_limits = count > 0;
+    for (struct limit *limit = limits; limit < limits + count; limit++) {
+        limit->found = report_find_measure(comparison, limit->measure);
+        if (limit->found >= 0)
+            comparison->measures[limit->found].is_limited = true;
+    }
+    for (size_t i = 0; i < count; i++)
+        apply(comparison, &limits[i], limits, count);
 }
 
 void report_name_breaches(const struct comparison *comparison)

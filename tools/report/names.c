@@ -1,5 +1,6 @@
 /* The names that the user gives, against those that the results have. */
 #include "lib/base/formula.h"
+#include "lib/metrics/metrics.h"
 #include "lib/report/escape.h"
 #include "tools/report/report.h"
 #include <stdarg.h>
@@ -20,14 +21,54 @@ bool report_say(const char *format, ...)
     return false;
 }
 
+int report_fit_of_name(const char *name, const char *event, const char *label)
+{
+    const char *modifiers = event + anp_name_without_modifiers(event);
+
+    if (strcmp(name, event) == 0)
+        return 4;
+    if (strcmp(name, label) == 0)
+        return 3;
+    if (anp_name_means(event, name, ""))
+        return 2;
+    return anp_name_means(event, name, modifiers) || anp_name_means(label, name, "");
+}
+
 int report_find_column(const struct anp_summary *summary, const char *name)
 {
-    const int event = anp_model_find_event(&summary->about, name);
+    int found = -1, best = 0;
 
-    for (size_t i = 0; event < 0 && i <= summary->about.event_count; i++)
-        if (strcmp(summary->labels[i], name) == 0)
-            return (int)i;
-    return event < 0 ? -1 : event + 1;
+    for (size_t i = 0; i <= summary->about.event_count; i++) {
+        const int fit =
+            report_fit_of_name(name, anp_summary_column(summary, i)->name, summary->labels[i]);
+
+        found = fit > best ? (int)i : found;
+        best = fit > best ? fit : best;
+    }
+    return found;
+}
+
+int report_find_measure(const struct comparison *comparison, const char *name)
+{
+    int found = -1, best = 0;
+
+    for (size_t i = 0; i < comparison->measure_count; i++) {
+        const struct measure *measure = &comparison->measures[i];
+        const int fit = report_fit_of_name(name, measure->name, measure->label);
+
+        found = fit > best ? (int)i : found;
+        best = fit > best ? fit : best;
+    }
+    return found;
+}
+
+bool report_lacks_column(const struct anp_summary *summary, const char *name)
+{
+    char *columns = report_list_columns(summary);
+
+    report_say("the results have no event \"%s\". They have %s.", name, columns);
+    free(columns);
+    return false;
 }
 
 char *report_list_columns(const struct anp_summary *summary)

@@ -20,9 +20,12 @@ static void print_record(FILE *out, const struct record *record, const struct st
     char *time =
         sheet->time_ns == ANP_MISSING ? NULL : cli_format("%.9f", (double)sheet->time_ns / 1e9);
     char *part = sheet->part ? stat_part_label(sheet->part) : NULL;
-    char *cpus = sheet->part && result->request->cpu_group >= STAT_PER_CORE ? cli_format("%d", sheet->part->cpu_count) : NULL;
+    char *cpus = sheet->part && result->request->cpu_group >= STAT_PER_CORE
+                     ? cli_format("%d", sheet->part->cpu_count)
+                     : NULL;
     const char *fields[] = {time,
-                            part, cpus,
+                            part,
+                            cpus,
                             record->value,
                             record->unit,
                             record->name,

@@ -94,12 +94,13 @@ static void put_parts(struct anp_json *json, const struct stat_reading *reading)
 {
     if (!reading->part_count)
         return;
-    
+
     const bool are_cpus = reading->parts[0].cpu_count > 0;
     anp_json_array(json, are_cpus ? "cpu_groups" : "threads");
     for (size_t i = 0; i < reading->part_count; i++) {
         anp_json_object(json, NULL);
-        anp_json_integer(json, are_cpus ? "cpus" : "tid", are_cpus ? reading->parts[i].cpu_count : reading->parts[i].id);
+        anp_json_integer(json, are_cpus ? "cpus" : "tid",
+                         are_cpus ? reading->parts[i].cpu_count : reading->parts[i].id);
         anp_json_text(json, "name", reading->parts[i].name);
         put_part(json, &reading->parts[i].counts);
         anp_json_end(json);

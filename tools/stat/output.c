@@ -20,7 +20,8 @@ bool stat_open_output(struct stat_result *result)
     if (request->log >= 0)
         output->file = fdopen(fcntl(request->log, F_DUPFD_CLOEXEC, 0), request->append ? "a" : "w");
     else
-        output->file = request->output ? fopen(request->output, request->append ? "ae" : "we") : stderr;
+        output->file =
+            request->output ? fopen(request->output, request->append ? "ae" : "we") : stderr;
     if (!output->file)
         return cli_fail("cannot write to %s: %s.", destination(request), strerror(errno));
     /* A piece is then one write, and stays whole when several commands append at once. */
@@ -82,12 +83,11 @@ static void print_sheet(FILE *out, const struct stat_result *result, struct stat
 }
 
 static void print_parts(FILE *out, const struct stat_result *result,
-                          const struct stat_reading *reading, int64_t time_ns)
+                        const struct stat_reading *reading, int64_t time_ns)
 {
     for (size_t i = 0; i < reading->part_count; i++)
-        print_sheet(
-            out, result,
-            (struct stat_sheet){&reading->parts[i].counts, time_ns, &reading->parts[i]});
+        print_sheet(out, result,
+                    (struct stat_sheet){&reading->parts[i].counts, time_ns, &reading->parts[i]});
 }
 
 bool stat_report_interval(struct stat_result *result, struct stat_reading *interval,

@@ -13,9 +13,7 @@ static bool take_values(struct stat_counters *counters, enum stat_moment moment,
     for (size_t i = 0; moment != STAT_BEFORE_START && i < counters->target_count; i++) {
         anypapi_set *set = counters->targets[i].set;
         int64_t *own = values + i * counters->events.event_count;
-        const int result = !set                    ? 0
-                           : stops ? anypapi_stop(set, own)
-                                                   : anypapi_read(set, own);
+        const int result = !set ? 0 : stops ? anypapi_stop(set, own) : anypapi_read(set, own);
 
         /* Each event of a set that lost its counters says so itself. */
         if (result < 0 && result != ANYPAPI_ELOST)
@@ -52,7 +50,8 @@ static bool describe_target(const struct stat_counters *counters, const struct s
 }
 
 /* `targets` has the counts of each. With a `name`, only the targets of that name are added. */
-static void add_up(const struct stat_counters *counters, const struct stat_part *targets, const char *name, anypapi_results *total, size_t event)
+static void add_up(const struct stat_counters *counters, const struct stat_part *targets,
+                   const char *name, anypapi_results *total, size_t event)
 {
     const struct stat_share *share = &counters->shares[event];
     size_t parts = 0;
@@ -129,7 +128,9 @@ static void make_total(const struct stat_counters *counters, struct stat_reading
         if (!has_every_cpu)
             stat_drop_count(&reading->total, i, ANYPAPI_LOST,
                             "a CPU went offline or came online during the run.");
-        for (size_t k = 0; counters->request->per_thread && counters->shares[i].cpus && k < reading->part_count; k++)
+        for (size_t k = 0;
+             counters->request->per_thread && counters->shares[i].cpus && k < reading->part_count;
+             k++)
             stat_drop_count(&reading->parts[k].counts, i, ANYPAPI_UNAVAILABLE,
                             "it counts whole packages, and not threads.");
     }
@@ -153,9 +154,11 @@ static void name_by_group(struct stat_part *cpu, enum stat_cpu_group group)
     if (group == STAT_PER_CPU)
         (void)snprintf(cpu->name, sizeof cpu->name, "CPU%d", cpu->id);
     else if (group == STAT_PER_SOCKET)
-        (void)snprintf(cpu->name, sizeof cpu->name, "S%d", (int)place_of_cpu(cpu->id, "physical_package_id"));
+        (void)snprintf(cpu->name, sizeof cpu->name, "S%d",
+                       (int)place_of_cpu(cpu->id, "physical_package_id"));
     else
-        (void)snprintf(cpu->name, sizeof cpu->name, "S%d-D%d-C%d", (int)place_of_cpu(cpu->id, "physical_package_id"),
+        (void)snprintf(cpu->name, sizeof cpu->name, "S%d-D%d-C%d",
+                       (int)place_of_cpu(cpu->id, "physical_package_id"),
                        (int)place_of_cpu(cpu->id, "die_id"), (int)place_of_cpu(cpu->id, "core_id"));
 }
 

@@ -1,4 +1,5 @@
 /* The order of one run. */
+#include "lib/base/terms.h"
 #include "lib/regions/clock.h"
 #include "tools/sim/simulation.h"
 #include "tools/sim/totals.h"
@@ -13,7 +14,66 @@ struct progress {
     int64_t interval_end, delay_end; /* when each is due, or 0 */
     int64_t read_at;
     struct stat_reading earlier; /* at the end of the latest interval */
+    anypapi_set *cpu_clock; /* of the command and its children, or NULL */
+    int64_t cpu_before_exec;
 };
+
+/*
+ * The kernel stops counting a child that runs a setuid program, or one that its user may not read,
+ * and says nothing. But that child's CPU time is still in the command's resource usage.
+ */
+
+/* Counting also ends before a process frees its memory, which takes less than it took to get. */
+enum { UNCOUNTED_NS = 2000000, UNCOUNTED_PART_OF_SYSTEM_TIME = 2 };
+
+static void start_cpu_clock(struct progress *progress)
+{
+    const struct stat_request *request = progress->result->request;
+    const anypapi_options options = {
+        sizeof options, ANYPAPI_BACKEND_PERF, .flags = ANYPAPI_INHERIT | ANYPAPI_START_ON_EXEC,
+        .target = ANYPAPI_TARGET_THREAD, .target_id = progress->workload->child};
+    struct timespec used = {0};
+    clockid_t clock;
+
+    if (!stat_counts_command(request) || request->no_inherit || sim_is_wanted(request->backend))
+        return;
+    progress->cpu_clock = anypapi_open("task-clock", &options);
+    if (progress->cpu_clock)
+        (void)anypapi_start(progress->cpu_clock);
+    if (clock_getcpuclockid(options.target_id, &clock) == 0)
+        (void)clock_gettime(clock, &used);
+    progress->cpu_before_exec = (int64_t)used.tv_sec * 1000000000 + used.tv_nsec;
+}
+
+static void mark_partial(anypapi_results *counts)
+{
+    for (size_t i = 0; i < counts->event_count; i++) {
+        anypapi_count_info *event = &counts->events[i];
+
+        if (stat_count(counts, i) == ANP_MISSING || anp_time_of_run(event->name))
+            continue;
+        if (!anp_is_estimate(event))
+            event->status = ANYPAPI_PARTIAL;
+        event->reason = "the kernel stopped counting a child, as it does for a program that is "
+                        "setuid or that its user may not read. Count it as that program's owner.";
+    }
+}
+
+static void check_against_usage(const struct progress *progress, struct stat_run *run)
+{
+    int64_t counted = 0;
+
+    if (!progress->cpu_clock || run->usage.user_ns < 0 ||
+        anypapi_stop(progress->cpu_clock, &counted) < 0)
+        return;
+
+    const int64_t used = run->usage.user_ns + run->usage.system_ns - progress->cpu_before_exec;
+    if (used - counted <= UNCOUNTED_NS + run->usage.system_ns / UNCOUNTED_PART_OF_SYSTEM_TIME)
+        return;
+    mark_partial(&run->reading.total);
+    for (size_t i = 0; i < run->reading.part_count; i++)
+        mark_partial(&run->reading.parts[i].counts);
+}
 
 static struct stat_task *list_tasks(const struct stat_request *request, size_t *count)
 {
@@ -49,10 +109,9 @@ static int64_t time_reading(struct progress *progress)
 static bool end_interval(struct progress *progress)
 {
     struct stat_reading reading = {0};
-    const bool reported =
-        stat_read(&progress->counters, STAT_WHILE_RUNNING, time_reading(progress),
-                  &WORKLOAD_NO_USAGE, &reading) &&
-        report_interval(progress, &reading);
+    const bool reported = stat_read(&progress->counters, STAT_WHILE_RUNNING, time_reading(progress),
+                                    &WORKLOAD_NO_USAGE, &reading) &&
+                          report_interval(progress, &reading);
 
     stat_free_reading(&progress->earlier);
     progress->earlier = reading;
@@ -121,14 +180,16 @@ static bool collect(struct progress *progress, struct stat_run *run)
 
     run->usage =
         stat_counts_command(request) && !simulates ? progress->workload->usage : WORKLOAD_NO_USAGE;
-    /* The kernel tells only the times of the whole run. */
-    if (stat_may_pause(request))
-        run->usage.user_ns = run->usage.system_ns = -1;
     run->fatal_signal = progress->workload->fatal_signal;
     sim_totals_end(&progress->totals);
     run->unfinished = progress->totals.unfinished;
-    return stat_read(&progress->counters, STAT_AT_END, elapsed_ns, &run->usage, &run->reading) &&
-           (!progress->interval_ns || report_interval(progress, &run->reading));
+    if (!stat_read(&progress->counters, STAT_AT_END, elapsed_ns, &run->usage, &run->reading))
+        return false;
+    check_against_usage(progress, run);
+    /* The kernel tells only the times of the whole run. */
+    if (stat_may_pause(request))
+        run->usage.user_ns = run->usage.system_ns = -1;
+    return !progress->interval_ns || report_interval(progress, &run->reading);
 }
 
 static int measure(struct progress *progress, struct stat_run *run)
@@ -148,6 +209,7 @@ static int measure(struct progress *progress, struct stat_run *run)
         ((!stat_counts_command(result->request) || result->request->delay_ms) &&
          !stat_reset_counters(&progress->counters)))
         return CLI_EXIT_NOT_RUN;
+    start_cpu_clock(progress);
     progress->start = progress->counters.since = anp_system_now();
     progress->counters.counted_ns = 0;
 
@@ -168,7 +230,8 @@ static int run_workload(struct progress *progress, const struct simulation *simu
     struct stat_task *tasks = NULL;
     int status = CLI_EXIT_NOT_RUN;
 
-    if (workload_prepare(workload, simulation ? simulation->command : request->command, environment) &&
+    if (workload_prepare(workload, simulation ? simulation->command : request->command,
+                         environment) &&
         (!simulation ||
          sim_totals_begin(&progress->totals, simulation->directory, workload->child))) {
         workload->tasks = tasks = list_tasks(request, &workload->task_count);
@@ -182,6 +245,9 @@ static int run_workload(struct progress *progress, const struct simulation *simu
     stat_close_counters(&progress->counters);
     (void)workload_is_interrupted(workload);
     workload_finish(workload);
+    if (!workload_finish_input(&workload->input) && status == 0)
+        status = CLI_EXIT_NOT_RUN;
+    anypapi_close(progress->cpu_clock);
     free(tasks);
     free(environment);
     return status;

@@ -91,6 +91,8 @@ static bool fork_command(struct workload *workload, const char **environment)
     const pid_t child = fork();
     if (child == 0) {
         close(ends[0]);
+        if (workload->input.feeder)
+            dup2(workload->input.of_run, STDIN_FILENO);
         (void)signal(SIGCHLD, workload->inherited.on_child);
         sigprocmask(SIG_SETMASK, &workload->inherited.mask, NULL);
         environ = environment ? (char **)environment : environ;
@@ -114,11 +116,13 @@ bool workload_prepare(struct workload *workload, char **command, const char **en
     *workload = (struct workload){command,
                                   .channel = -1,
                                   .signals = signals,
-.control = -1,
+                                  .control = -1,
                                   .process = -1,
                                   .usage = WORKLOAD_NO_USAGE,
-                                  .inherited = *inherited};
-    if (signals < 0 || (command && !fork_command(workload, environment)))
+                                  .inherited = *inherited,
+                                  .input = workload->input};
+    if (signals < 0 || (command && !(workload_prepare_input(&workload->input) &&
+                                     fork_command(workload, environment))))
         return cli_fail("cannot prepare the run: %s.", strerror(errno));
     return true;
 }
@@ -236,7 +240,9 @@ static int status_of_tasks(struct workload *workload)
 /* True if the news is input on `control`. */
 static bool sleep_until_news(struct workload *workload, int64_t longest_ns)
 {
-    struct pollfd watched[] = {{workload->signals, POLLIN, 0}, {workload->process, POLLIN, 0}, {workload->control, POLLIN, 0}};
+    struct pollfd watched[] = {{workload->signals, POLLIN, 0},
+                               {workload->process, POLLIN, 0},
+                               {workload->control, POLLIN, 0}};
     const bool must_poll = !workload->child && workload->task_count && workload->process < 0;
     const int64_t wait_ns = must_poll && longest_ns > POLL_NS ? POLL_NS : longest_ns;
     const struct timespec wait = {(time_t)(wait_ns / 1000000000), (long)(wait_ns % 1000000000)};
