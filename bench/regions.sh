@@ -49,10 +49,18 @@ read -r time peak < <(regions run "$build/tools/anypapi" report papi_hl_output)
 echo "regions: anypapi report on PAPI_hl's $(du -m papi_hl_output | cut -f1) MB for a million calls: $time ms of CPU, $peak kB"
 rm -r papi_hl_output
 
-echo "regions: anypapi report on files of 100 regions, best of three"
 for count in 1000 10000; do
     mkdir $count
     regions files $count $count
-    for _ in 1 2 3; do regions run "$build/tools/anypapi" report $count; done | sort -n | sed -n "1s/^/$count /p"
-done | awk 'NR == 1 { time = $2; memory = $3 }
-    { printf "  %5d files %7d ms of CPU (%.1f times), %6d kB (%.2f times)\n", $1, $2, $2 / time, $3, $3 / memory }'
+    # Each file becomes a rank of one job.
+    awk 'FNR == 1 { close(out); out = FILENAME ".rank"; rank++ }
+        { sub(/"rank": *null/, "\"rank\": " rank - 1); print >out }' $count/*.json
+    find $count -name '*.json' -delete
+done
+for option in "" --per-rank; do
+    echo "regions: anypapi report $option on ranks' files of 100 regions, best of three"
+    for count in 1000 10000; do
+        for _ in 1 2 3; do regions run "$build/tools/anypapi" report $option $count; done | sort -n | sed -n "1s/^/$count /p"
+    done | awk 'NR == 1 { time = $2; memory = $3 }
+        { printf "  %5d files %7d ms of CPU (%.1f times), %6d kB (%.2f times)\n", $1, $2, $2 / time, $3, $3 / memory }'
+done

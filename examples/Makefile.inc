@@ -15,3 +15,6 @@ noinst_PROGRAMS += $(example_programs)
 
 noinst_PROGRAMS += examples/walk_memory
 examples_walk_memory_LDADD = lib/libanypapi.la
+
+EXTRA_DIST += examples/benchmarks/CMakeLists.txt examples/benchmarks/benchmarks.c \
+	examples/benchmarks/compare.sh examples/benchmarks/workflow.yml

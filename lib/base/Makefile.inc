@@ -14,6 +14,7 @@ lib_base_libbase_la_SOURCES = \
 	lib/base/pmus.c lib/base/pmus.h \
 	lib/base/simulator.c lib/base/simulator.h \
 	lib/base/sized.c lib/base/sized.h \
+	lib/base/synonyms.c \
 	lib/base/sysfile.c lib/base/sysfile.h \
 	lib/base/tasks.c lib/base/tasks.h \
 	lib/base/terms.c lib/base/terms.h \

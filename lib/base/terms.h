@@ -43,4 +43,12 @@ const char *anp_mode_suffix(const char *name, uint32_t domain);
 /* The modes for which `letters` has u, k or h, in either case. */
 uint32_t anp_domain_of_letters(const char *letters);
 
+/* synonyms.c */
+
+/* The length of an event's name without modifiers such as ":u". */
+size_t anp_name_without_modifiers(const char *name);
+
+/* True if `name` is a spelling of the event `wanted`, followed by `modifiers`. */
+bool anp_name_means(const char *name, const char *wanted, const char *modifiers);
+
 #endif

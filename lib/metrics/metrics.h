@@ -3,6 +3,7 @@
 #define ANP_METRICS_H
 
 #include "lib/base/formula.h"
+#include "lib/base/terms.h"
 #include <anypapi.h>
 
 #define ANP_ELAPSED "elapsed"
@@ -26,11 +27,5 @@ int anp_metrics_require_index(const anypapi_metrics *metrics, size_t index);
 /* Lists what the metrics need besides `names`, at most a full set's. The caller frees *list. */
 int anp_metrics_missing_events(const anypapi_metrics *metrics, const anypapi_options *options,
                                const char *const *names, size_t count, char **list);
-
-/* The length of an event's name without modifiers such as ":u". */
-size_t anp_name_without_modifiers(const char *name);
-
-/* True if `name` is a spelling of the event `wanted`, followed by `modifiers`. */
-bool anp_name_means(const char *name, const char *wanted, const char *modifiers);
 
 #endif

@@ -5,7 +5,9 @@ command_scripts = \
 	tests/command/import_test.sh \
 	tests/command/names_test.sh \
 	tests/command/perf_agreement_test.sh \
+	tests/command/recipe_test.sh \
 	tests/command/stat_agreement_test.sh \
+	tests/command/stat_control_test.sh \
 	tests/command/stat_grammar_test.sh \
 	tests/command/stat_options_test.sh \
 	tests/command/stat_repeat_test.sh \

@@ -1,9 +1,11 @@
-region_scripts = tests/regions/endings_test.sh \
+region_scripts = tests/regions/missing_work_test.sh tests/regions/suite_test.sh \
+	tests/regions/endings_test.sh \
 	tests/regions/exit_test.sh tests/regions/gate_test.sh tests/regions/habits_test.sh \
 	tests/regions/hl_test.sh tests/regions/parallel_test.sh tests/regions/report_test.sh
 TESTS += $(region_scripts)
 EXTRA_DIST += $(region_scripts) tests/regions/common.bash tests/regions/version1.json \
-	tests/regions/marking.h bench/regions.sh
+	tests/regions/marking.h tests/regions/released bench/regions.sh bench/google_suite.cpp \
+	bench/google_suite.sh
 
 check_PROGRAMS += tests/regions/marks tests/regions/marks_hl tests/regions/habits \
 	tests/regions/habits_hl bench/regions

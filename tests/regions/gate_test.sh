@@ -87,17 +87,23 @@ cp -r exact cut && echo '{' >cut/2.json
 run 1 anypapi report --diff exact cut
 run 3 anypapi report --diff --markdown exact cut --limit page-faults=50%
 has "$out" '^- .*a file was skipped'
-for limit in page-faults page-faults=2 =2% page-faults=2,5% page-faults@=2% page-faults=--2% page-faults=nan%; do
+for limit in page-faults page-faults=2 =2% page-faults=2,5% page-faults@=2% page-faults=--2% page-faults=nan% \
+    'page-faults@[a=2%' "page-faults@a\\=2%" page-faults=2%,floor=-1 page-faults=2%,floor= page-faults=2%5; do
     run 2 anypapi report --diff exact exact --limit $limit
 done
 run 2 anypapi report exact --limit page-faults=2%
 
 # Names stay text in Markdown.
 # shellcheck disable=SC2016
-for name in '@all *x* <b>' $'a|b`c\\ <img> [x](y)\n# z' '|www.example.com a@b.c'; do record odd "begin=$name" "end=$name"; done
+names=('@all *x* <b>' $'a|b`c\\ <img> [x](y)\n# z' '|www.example.com a@b.c')
+for name in "${names[@]}"; do record odd "begin=$name" "end=$name"; done
 run 3 anypapi report --diff --markdown odd odd --limit '`|=1%'
 # shellcheck disable=SC2016
-has "$out" '^\| `@all \*x\* <b>` \| `calls` \| 1 \| 1 \| \+0.0% \|  \|$'
+has "$out" '`@all \*x\* <b>` `calls`: 1 to 1, \+0.0% <br>'
+for name in "${names[@]}"; do record even "begin=$name" "end=$name" "begin=$name" "end=$name"; done
+run 0 anypapi report --diff --markdown --top 99 odd even
+# shellcheck disable=SC2016
+has "$out" '^\| `@all \*x\* <b>` \| `calls` \| 1 \| 2 \| \+100.0% \|  \|$'
 has "$out" '^\| <code>a&#124;b&#96;c&#92; &#60;img&#62; &#91;x&#93;\(y\)\\x0a&#35; z</code> '
 has "$out" '^\| <code>&#124;www&#46;example&#46;com a<span>@</span>b&#46;c</code> '
 equal "$(grep '^|' <<<"$out" | tr -cd '|\n' | sort -u)" '|||||||'
@@ -148,7 +154,7 @@ jq '.exit_status = 139' one.json >crashed.json
 run 0 anypapi report crashed.json
 has "$err" 'exited with 139'
 run 3 anypapi report --diff one.json crashed.json --limit page-faults=2%
-has "$err" 'fails: the command exited with 0 before and 139 after'
-run 0 anypapi report --diff crashed.json crashed.json --limit page-faults=2%
+has "$err" 'fails: the command exited with 139 after'
+run 3 anypapi report --diff crashed.json crashed.json --limit page-faults=2%
 
 finish

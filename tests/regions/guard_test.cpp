@@ -27,6 +27,8 @@ static void a_guard_ends_its_region_when_an_exception_passes()
         const anypapi::region guard("inner");
 
         CHECK_OK(guard.status());
+        CHECK_OK(guard.items(3));
+        CHECK_EQUAL(guard.items(-1), ANYPAPI_EINVAL);
         throw std::runtime_error("leaving");
     } catch (const std::runtime_error &) {
         CHECK_EQUAL(anypapi_region_end("outer"), ANYPAPI_EINVAL);

@@ -6,6 +6,7 @@
 #include "marking.h"
 #include <locale.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -109,6 +110,11 @@ static int nap_in_thread(const char *milliseconds)
     return pthread_create(&thread, NULL, nap, (void *)milliseconds) || pthread_join(thread, NULL);
 }
 
+static int die(const char *signal)
+{
+    return raise((int)number(signal));
+}
+
 static int leave(const char *status)
 {
     exit((int)number(status));
@@ -145,6 +151,7 @@ static const struct {
     {"short=", short_calls},
     {"busy=", start_busy_threads},
     {"nap=", nap_in_thread},
+    {"kill=", die},
     {"exit=", leave},
     {"chdir=", chdir},
     {"locale=", use_locale},

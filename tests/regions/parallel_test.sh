@@ -43,6 +43,7 @@ if can MPI open-mpi; then
         echo "$program, 4 ranks: $(jq -c '.counts[0]' <<<"$region")"
         run 0 anypapi report "${output_of[$program]}"
         has "$out" '^per rank +ranks'
+        has "$(sed -n '/^imbalance/,$p' <<<"$out")" '^pages .* \+[56][0-9]\.[0-9]% in rank 3$'
     done
 fi
 

@@ -1,4 +1,4 @@
-#include "lib/metrics/metrics.h"
+#include "lib/base/terms.h"
 #include "tools/report/report.h"
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* The names that the user gives, against those that the results have. */
 #include "lib/base/formula.h"
-#include "lib/metrics/metrics.h"
+#include "lib/base/terms.h"
 #include "lib/report/escape.h"
 #include "tools/report/report.h"
 #include <stdarg.h>

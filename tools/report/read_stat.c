@@ -75,7 +75,7 @@ static void note_status(struct report_file *file, json_int_t status)
     file->failures.exit_status = status;
 }
 
-/* Release 0.2 gave such counts no status of their own. */
+/* Earlier releases gave such counts no status of their own. */
 static bool leaves_out_processes(const json_t *notes)
 {
     for (size_t i = 0; i < json_array_size(notes); i++)

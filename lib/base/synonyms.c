@@ -1,6 +1,6 @@
 /* Which names mean the same event. This goes by spelling, as counts may be another machine's. */
+#include "lib/base/terms.h"
 #include "lib/base/text.h"
-#include "lib/metrics/metrics.h"
 #include <stdio.h>
 
 typedef char name_buffer[ANYPAPI_MAX_NAME + 1];
