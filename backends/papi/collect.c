@@ -1,5 +1,6 @@
 /* Starting, reading and stopping a set on the PAPI backend. */
 #include "backends/papi/counters.h"
+#include "lib/base/descriptors.h"
 #include "lib/base/error.h"
 #include "lib/base/lock.h"
 #include <stdlib.h>
@@ -67,6 +68,36 @@ static bool column_rises(const struct anp_papi_counters *papi, size_t column)
     return false;
 }
 
+static bool has_descriptors(const struct anp_papi_counters *papi, bool of_every_thread)
+{
+    return anp_papi_count_losses(of_every_thread) == papi->losses_at_start &&
+           (anp_papi_has_only_high_descriptors(papi) ||
+            anp_check_descriptor_is_intact(&papi->check_descriptor));
+}
+
+static inline bool is_trusted(const struct anp_papi_counters *papi)
+{
+    return ANP_LIKELY(anp_cheap_ticks() < papi->trusted_until);
+}
+
+static inline bool owner_may_read(struct anp_papi_counters *papi)
+{
+    const uint64_t now = anp_cheap_ticks();
+
+    if (ANP_UNLIKELY(now >= papi->trusted_until) && !has_descriptors(papi, false))
+        return false;
+    papi->trusted_until = now + anp_ticks_in_moment();
+    return true;
+}
+
+/* Descriptors that were closed before a start are no loss to its run. */
+static inline void trust_descriptors(struct anp_papi_counters *papi)
+{
+    if (!is_trusted(papi))
+        papi->losses_at_start = anp_papi_count_losses(!papi->request.counts_caller);
+    papi->trusted_until = anp_cheap_ticks() + anp_ticks_in_moment();
+}
+
 int anp_papi_collect(struct anp_counters *counters, unsigned how, int64_t *counts,
                      struct anp_times *times)
 {
@@ -85,8 +116,7 @@ int anp_papi_collect(struct anp_counters *counters, unsigned how, int64_t *count
     if (times)
         memset(times, 0, papi->count * sizeof *times);
 
-    const bool intact = anp_papi_has_only_high_descriptors(papi) ||
-                        anp_check_descriptor_is_intact(&papi->check_descriptor);
+    const bool intact = how & ANP_BY_OWNER ? owner_may_read(papi) : has_descriptors(papi, true);
     whole &= intact;
     for (size_t i = 0; intact && i < papi->set_count; i++)
         whole &= add_counts_of(papi, &papi->sets[i], how, counts);
@@ -137,7 +167,7 @@ static int read_counts(struct anp_counters *counters, int64_t *counts)
 {
     struct anp_papi_counters *papi = anp_papi_of(counters);
 
-    if (!is_one_plain_set(papi) || !may_be_used(papi))
+    if (!is_one_plain_set(papi) || !owner_may_read(papi))
         return anp_papi_collect(counters, ANP_BY_OWNER, counts, NULL);
     return anp_papi.read(papi->sets->handle, (long long *)counts) < 0 ? fail_lost(papi, counts) : 0;
 }
@@ -146,7 +176,7 @@ static int stop(struct anp_counters *counters, int64_t *counts)
 {
     struct anp_papi_counters *papi = anp_papi_of(counters);
 
-    if (!is_one_plain_set(papi) || !may_be_used(papi))
+    if (!is_one_plain_set(papi) || !is_trusted(papi))
         return anp_papi_collect(counters, ANP_BY_OWNER | ANP_STOP, counts, NULL);
     if (ANP_UNLIKELY(anp_papi.stop(papi->sets->handle, (long long *)counts) < 0)) {
         papi->stale = true;
@@ -204,6 +234,7 @@ static int start(struct anp_counters *counters)
 {
     struct anp_papi_counters *papi = anp_papi_of(counters);
 
+    trust_descriptors(papi);
     if (papi->stale || !papi->request.counts_caller || papi->request.inherit ||
         !is_one_plain_set(papi) || !may_be_used(papi))
         return start_generally(papi);

@@ -48,6 +48,8 @@ struct anp_papi_counters {
     size_t count; /* of columns */
     int64_t *base; /* by column */
     bool has_base; /* some of it is not zero */
+    uint64_t trusted_until; /* for the owner's calls; see descriptors.h */
+    unsigned losses_at_start; /* anp_papi_count_losses() */
     bool running;
     bool stale; /* the sets no longer match the columns */
     bool owner_only; /* PAPI would give another thread the wrong counters */

@@ -59,4 +59,8 @@ bool anp_papi_is_shadowed(void *handle);
  * to its own PAPI_* functions at those. */
 int anp_rebind_papi(void *handle, bool is_shadowed, bool exports_close);
 
+/* Checks the descriptors that PAPI has opened for the caller, or for all threads. Returns how many
+ * the program has been found to have closed, in all. Async-signal-safe. */
+unsigned anp_papi_count_losses(bool of_every_thread);
+
 #endif

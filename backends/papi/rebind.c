@@ -8,6 +8,7 @@
 #include "lib/base/descriptors.h"
 #include "lib/base/lock.h"
 #include "lib/base/text.h"
+#include "lib/base/thread.h"
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
@@ -19,34 +20,43 @@
 #include <unistd.h>
 
 /*
- * What PAPI calls in the place of syscall(), read() and close(). Its counters get high numbers as
- * ours do, and if the program has closed them, PAPI does not touch a file that has taken their place.
+ * What PAPI calls in the place of syscall() and close(), so that its counters get high numbers as
+ * ours do. A read after the program has closed them then fails, where it would read the program's
+ * next file.
  */
 
 enum { MOST_ARGUMENTS = 6, MOST_DESCRIPTORS = 1 << 16 };
 
-/* By descriptor. Only the pages that are used take memory. */
-static struct counter {
-    _Atomic uint32_t last_read;
-    atomic_bool is_open;
-} counters[MOST_DESCRIPTORS];
+/* For the leader of each of PAPI's groups, by descriptor: the thread that opened it; else 0. */
+static _Atomic pid_t openers[MOST_DESCRIPTORS];
+static atomic_int lowest_leader = MOST_DESCRIPTORS, highest_leader;
+static atomic_uint losses;
 
-static struct counter *counter_at(int fd)
+/* Under the lock. */
+static void note_leader(int fd, pid_t opener)
 {
-    return fd >= 0 && fd < MOST_DESCRIPTORS ? &counters[fd] : NULL;
+    if (fd < 0 || fd >= MOST_DESCRIPTORS)
+        return;
+    openers[fd] = opener;
+    if (opener && fd < lowest_leader)
+        lowest_leader = fd;
+    if (opener && fd > highest_leader)
+        highest_leader = fd;
 }
 
-static ssize_t read_for_papi(int fd, void *buffer, size_t size)
+unsigned anp_papi_count_losses(bool of_every_thread)
 {
-    struct counter *counter = counter_at(fd);
+    const pid_t caller = anp_local.thread ? anp_local.thread->id : 0;
 
-    if (counter && counter->is_open && anp_needs_check(&counter->last_read) &&
-        syscall(SYS_ioctl, fd, PERF_EVENT_IOC_ID, &(uint64_t){0}) < 0) {
-        counter->last_read = 0;
-        errno = EBADF;
-        return -1;
+    for (int fd = lowest_leader; fd <= highest_leader; fd++) {
+        const pid_t opener = openers[fd];
+
+        if (opener && (of_every_thread || opener == caller) &&
+            syscall(SYS_ioctl, fd, PERF_EVENT_IOC_ID, &(uint64_t){0}) < 0 &&
+            atomic_exchange(&openers[fd], 0))
+            losses++;
     }
-    return read(fd, buffer, size);
+    return losses;
 }
 
 /* Like libc's, it passes on all that a system call can have, whether or not they were given. */
@@ -66,8 +76,8 @@ __attribute__((no_sanitize("address"))) static long syscall_for_papi(long number
     anp_lock();
 
     const int moved = anp_move_descriptor_up((int)result);
-    if (counter_at(moved))
-        counter_at(moved)->is_open = true;
+    if ((int)given[3] < 0 && anp_local.thread)
+        note_leader(moved, anp_local.thread->id);
     anp_unlock();
     if (moved < 0)
         errno = -moved;
@@ -79,6 +89,7 @@ static int close_for_papi(int fd)
     uint64_t id = 0;
 
     anp_lock();
+    note_leader(fd, 0);
 
     /* The program may have closed the counter, and have a file of its own under that number. */
     const bool is_gone =
@@ -86,8 +97,6 @@ static int close_for_papi(int fd)
     const int result = is_gone ? 0 : close(fd);
     const int error = errno;
 
-    if (counter_at(fd))
-        counter_at(fd)->is_open = false;
     anp_unlock();
     errno = error;
     return result;
@@ -162,8 +171,6 @@ static uintptr_t new_target(const struct library *library, const ElfW(Sym) * sym
     /* The appio component defines a close(), which calls __close(). It is hidden before 7.3. */
     if (strcmp(name, "close") == 0 || (!library->exports_close && strcmp(name, "__close") == 0))
         return (uintptr_t)close_for_papi;
-    if (strcmp(name, "read") == 0 || (!library->exports_close && strcmp(name, "__read") == 0))
-        return (uintptr_t)read_for_papi;
     if (symbol->st_shndx == SHN_UNDEF)
         return 0;
     return library->is_shadowed && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&

@@ -63,11 +63,13 @@ int anp_perf_check(const struct anp_perf *perf)
 
 enum change { DISABLE, ENABLE, ENABLE_ALL };
 
-static inline int change_group(const struct anp_perf *perf, const struct anp_group_list *list, const struct anp_group *group, enum change change)
+static inline int change_group(const struct anp_perf *perf, const struct anp_group_list *list,
+                               const struct anp_group *group, enum change change)
 {
     if (change != DISABLE && perf->awaits_exec && group->cpu < 0)
         return 0;
-    return change == ENABLE_ALL ? anp_group_enable_all(group, perf->mixes_pmus && !list->hardware) : anp_group_enable(group, change == ENABLE);
+    return change == ENABLE_ALL ? anp_group_enable_all(group, perf->mixes_pmus && !list->hardware)
+                                : anp_group_enable(group, change == ENABLE);
 }
 
 static inline int switch_lists(const struct anp_perf *perf, bool hardware, enum change change)

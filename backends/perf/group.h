@@ -35,7 +35,7 @@ struct anp_member {
     int fd; /* -1 unless it is held by its descriptor, so that calls on it fail */
     int closed_fd; /* what that was before the program closed it */
     enum anp_holder holder;
-    _Atomic uint32_t last_read; /* anp_moment() */
+    _Atomic uint64_t trusted_until; /* see descriptors.h */
     uint64_t id; /* anp_sys_id() */
 };
 
@@ -68,7 +68,7 @@ bool anp_member_is_ours(struct anp_member *member);
 
 static inline bool anp_member_may_be_read(struct anp_member *member)
 {
-    return ANP_LIKELY(!anp_needs_check(&member->last_read)) || anp_member_is_ours(member);
+    return ANP_LIKELY(!anp_renew_trust(&member->trusted_until)) || anp_member_is_ours(member);
 }
 
 /* Makes sure that the leader's descriptor is still ours: 0, or ANP_CLOSED. */

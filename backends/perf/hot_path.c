@@ -319,7 +319,8 @@ static int start_by_ioctl(struct anp_counters *counters)
         return anp_perf_start(counters);
     perf->state = ANP_GROUPS_ENABLED;
     /* prctl() disables every member, so the last shows whether the leader's enable is enough. */
-    if (ANP_LIKELY(last->page && anp_sys_ioctl(leader->fd, PERF_EVENT_IOC_ENABLE, NULL) == 0 && last->page->index))
+    if (ANP_LIKELY(last->page && anp_sys_ioctl(leader->fd, PERF_EVENT_IOC_ENABLE, NULL) == 0 &&
+                   last->page->index))
         return 0;
     if (anp_perf_enable_all(perf) < 0)
         return anp_perf_start(counters);

@@ -25,36 +25,49 @@ bool anp_leaves_enough_descriptors(int newest, int low_count);
  * Does not close. Needs the lock. */
 bool anp_forget_descriptor(int fd);
 
-/* The time in *moments* of a few microseconds, by the cheapest clock there is. */
-static inline uint32_t anp_moment(void)
+/*
+ * The program may close a descriptor of ours, and open a file under its number. Asking the kernel
+ * before a read costs half a read, so a descriptor is trusted for a *moment* after each use: some
+ * 10 to 30 microseconds, by the cheapest clock there is.
+ */
+
+static inline uint64_t anp_cheap_ticks(void)
 {
 #if defined(__x86_64__)
-    return (uint32_t)(__builtin_ia32_rdtsc() >> 14);
+    return __builtin_ia32_rdtsc();
 #elif defined(__aarch64__)
     uint64_t ticks;
-    uint64_t hertz;
 
-    __asm__ volatile("mrs %0, cntvct_el0; mrs %1, cntfrq_el0" : "=r"(ticks), "=r"(hertz));
-    return (uint32_t)(ticks / ((hertz >> 17) + 1));
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
 #else
     struct timespec now;
 
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint32_t)(((uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec) >> 13);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 #endif
 }
 
-/*
- * Before a read: the program may have closed the descriptor, and have a file under its number.
- * Asking the kernel costs half a read, so that is skipped if *last_use was a moment ago.
- */
-static inline bool anp_needs_check(_Atomic uint32_t *last_use)
+static inline uint64_t anp_ticks_in_moment(void)
 {
-    const uint32_t now = anp_moment();
-    const uint32_t before = atomic_load_explicit(last_use, memory_order_relaxed);
+#if defined(__aarch64__)
+    uint64_t hertz;
 
-    atomic_store_explicit(last_use, now, memory_order_relaxed);
-    return now - before > 1;
+    __asm__("mrs %0, cntfrq_el0" : "=r"(hertz));
+    return hertz >> 15;
+#else
+    return 1 << 15;
+#endif
+}
+
+/* True if the trust had run out, and the caller must check. Either way it is renewed. */
+static inline bool anp_renew_trust(_Atomic uint64_t *trusted_until)
+{
+    const uint64_t now = anp_cheap_ticks();
+    const uint64_t until = atomic_load_explicit(trusted_until, memory_order_relaxed);
+
+    atomic_store_explicit(trusted_until, now + anp_ticks_in_moment(), memory_order_relaxed);
+    return now >= until;
 }
 
 #endif

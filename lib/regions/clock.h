@@ -18,7 +18,7 @@ void anp_clock_prepare(void);
 
 #ifdef __aarch64__
 /* Nanoseconds a tick of the generic timer, times 2^32; or 0 if its stated rate is not its rate. */
-extern uint64_t anp_tick_length;
+extern __attribute__((visibility("hidden"))) uint64_t anp_tick_length;
 
 static inline int64_t anp_timer_now(uint64_t tick_length)
 {

@@ -40,9 +40,9 @@ ANP_ALWAYS_INLINE void open_call(struct anp_recorder *recorder, struct anp_path 
 }
 
 /* Begin and end both read the clock first, so that the time and the counts cover equal spans. */
-ANP_ALWAYS_INLINE int read_hot(struct anp_recorder *recorder, int64_t *values)
+ANP_ALWAYS_INLINE int read_hot(struct anp_recorder *recorder, int64_t now, int64_t *values)
 {
-    values[0] = anp_now();
+    values[0] = now;
 
     const int result = anp_read_quickly(recorder->set, values + 1);
     if (ANP_LIKELY(result >= 0))
@@ -67,36 +67,49 @@ ANP_ALWAYS_INLINE int64_t minus(int64_t a, int64_t b, bool may_be_missing)
 }
 
 /* A missing reading leaves the path's totals missing for good. */
-ANP_ALWAYS_INLINE void close_call(struct anp_recorder *recorder, struct anp_path *path,
-                                  bool may_be_missing)
+ANP_ALWAYS_INLINE void add_call(const struct anp_recorder *recorder, struct anp_path *path,
+                                size_t earlier_sums, bool may_be_missing)
 {
-    const int64_t version = ANP_GET(path->version);
     const int64_t *now = recorder->now;
     const int64_t *const last = now + recorder->column_count;
     const int64_t *start = path->start;
     struct anp_path_column *column = path->columns;
     struct anp_path_column *outer = path->parent->columns;
-    const size_t earlier = anp_sums_at(version);
 
-    recorder->current = path->parent;
-    ANP_SET(path->version, version | ANP_ENDING);
-    atomic_thread_fence(memory_order_release);
     do {
         const int64_t taken = minus(*now, *start++, may_be_missing);
-        const int64_t inclusive = plus(ANP_GET(column->sums[earlier].inclusive), taken, may_be_missing);
+        const int64_t inclusive =
+            plus(ANP_GET_OWN(column->sums[earlier_sums].inclusive), taken, may_be_missing);
         const int64_t self = minus(inclusive, column->inner, may_be_missing);
 
         outer->inner = plus(outer->inner, taken, may_be_missing);
-        ANP_SET(column->sums[earlier ^ 1].inclusive, inclusive);
-        ANP_SET(column->sums[earlier ^ 1].self, self);
-        if (ANP_UNLIKELY(taken < ANP_GET(column->minimum)))
+        ANP_SET(column->sums[!earlier_sums].inclusive, inclusive);
+        ANP_SET(column->sums[!earlier_sums].self, self);
+        if (ANP_UNLIKELY(taken < ANP_GET_OWN(column->minimum)))
             ANP_SET(column->minimum, taken);
-        if (ANP_UNLIKELY(taken > ANP_GET(column->maximum)))
+        if (ANP_UNLIKELY(taken > ANP_GET_OWN(column->maximum)))
             ANP_SET(column->maximum, taken);
         column++;
         outer++;
     } while (++now < last);
-    atomic_store_explicit(&path->version, (version + ANP_ONE_CALL) | (version & ANP_ENDING) * ANP_BROKEN_OFF, memory_order_release);
+}
+
+ANP_ALWAYS_INLINE void close_call(struct anp_recorder *recorder, struct anp_path *path,
+                                  bool may_be_missing)
+{
+    const int64_t version = ANP_GET_OWN(path->version);
+
+    recorder->current = path->parent;
+    ANP_SET(path->version, version | ANP_ENDING);
+    atomic_thread_fence(memory_order_release);
+    /* A loop for each is faster than one with an index. */
+    if (anp_sums_at(version))
+        add_call(recorder, path, 1, may_be_missing);
+    else
+        add_call(recorder, path, 0, may_be_missing);
+    atomic_store_explicit(&path->version,
+                          (version + ANP_ONE_CALL) | (version & ANP_ENDING) * ANP_BROKEN_OFF,
+                          memory_order_release);
 }
 
 static struct anp_path *open_path(const struct anp_recorder *recorder, const char *name)
@@ -206,18 +219,13 @@ static int begin_slow_path(anypapi_profile *profile, const char *name, anypapi_c
     return 0;
 }
 
-/* The hot path's read gave `error`, or else a look is due, which the call must not pay for. */
-__attribute__((cold)) static int begin_after_surprise(struct anp_recorder *recorder,
+__attribute__((cold)) static int begin_after_failure(struct anp_recorder *recorder,
                                                      struct anp_path *path, anypapi_call *call,
                                                      int error)
 {
     if (is_the_parents(recorder))
         return begin_slow_path(recorder->key, path->name, call);
-    look_around_if_due(recorder, path->start[0]);
-    if (error < 0)
-        anp_first_reading_failed(recorder, error, path->start);
-    else
-        anp_take_first_reading(recorder, path->start);
+    anp_first_reading_failed(recorder, error, path->start);
     open_call(recorder, path);
     return 0;
 }
@@ -238,15 +246,20 @@ ANP_ALWAYS_INLINE int begin(anypapi_profile *profile, const char *name, anypapi_
     struct anp_recorder *recorder = hot_recorder(profile, call);
     struct anp_path *path = recorder ? recent_path(recorder, name) : NULL;
 
-    if (ANP_UNLIKELY(!path || ANP_GET(path->begun) == CALLS_BEFORE_TIMING || (call && !path->kept_name)))
+    if (ANP_UNLIKELY(!path || (call && !path->kept_name)))
+        return begin_slow_path(profile, name, call);
+
+    const int64_t now = anp_now();
+    const int64_t begun = ANP_GET_OWN(path->begun);
+    if (ANP_UNLIKELY(begun == CALLS_BEFORE_TIMING) || ANP_UNLIKELY(now >= recorder->next_look))
         return begin_slow_path(profile, name, call);
     if (call)
         *call = (anypapi_call){sizeof *call, path->depth, .name = path->kept_name};
-    ANP_SET(path->begun, ANP_GET(path->begun) + 1);
+    ANP_SET(path->begun, begun + 1);
 
-    const int result = read_hot(recorder, path->start);
-    if (ANP_UNLIKELY(result < 0 || path->start[0] >= recorder->next_look))
-        return begin_after_surprise(recorder, path, call, result);
+    const int result = read_hot(recorder, now, path->start);
+    if (ANP_UNLIKELY(result < 0))
+        return begin_after_failure(recorder, path, call, result);
     open_call(recorder, path);
     return 0;
 }
@@ -321,8 +334,8 @@ static void describe_call(const struct anp_recorder *recorder, struct anp_path *
     const int64_t running = anp_profile_multiplexes(recorder->profile)
                                 ? anp_minus(now[enabled], path->start[enabled])
                                 : ANP_MISSING;
-    (void)export_call(call, &(anypapi_call){0, path->depth, now[0] - path->start[0], name ? name : "",
-                                            counts, counts + count, statuses,
+    (void)export_call(call, &(anypapi_call){0, path->depth, now[0] - path->start[0],
+                                            name ? name : "", counts, counts + count, statuses,
                                             running == ANP_MISSING ? 0 : running});
 }
 
@@ -477,10 +490,11 @@ ANP_ALWAYS_INLINE int end(anypapi_profile *profile, const char *name, anypapi_ca
     if (ANP_UNLIKELY(!recorder))
         return read_and_end(profile, name, call);
 
-    const int result = read_hot(recorder, recorder->now);
+    const int result = read_hot(recorder, anp_now(), recorder->now);
     struct anp_path *path = recorder->current;
 
-    if (ANP_UNLIKELY(result < 0 || !has_name(path, name) || recorder->now[0] >= recorder->next_look))
+    if (ANP_UNLIKELY(result < 0 || !has_name(path, name) ||
+                     recorder->now[0] >= recorder->next_look))
         return end_after_surprise(recorder, name, call, result);
     if (call && ANP_UNLIKELY(recorder->lacks_events || !path->kept_name))
         describe_call(recorder, path, call);

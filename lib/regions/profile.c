@@ -12,7 +12,8 @@
 #include <sys/auxv.h>
 
 enum {
-    ALL_FLAGS = ANYPAPI_REGIONS_MULTIPLEX | ANYPAPI_REGIONS_SKIP_UNKNOWN | ANYPAPI_REGIONS_NO_FILE | ANYPAPI_REGIONS_PROCESS_SCOPE
+    ALL_FLAGS = ANYPAPI_REGIONS_MULTIPLEX | ANYPAPI_REGIONS_SKIP_UNKNOWN | ANYPAPI_REGIONS_NO_FILE |
+                ANYPAPI_REGIONS_PROCESS_SCOPE
 };
 
 anypapi_profile *anp_profiles;
@@ -312,8 +313,9 @@ static void print_profile(anypapi_profile *profile)
     if (profile->ignored_setting)
         anp_say("regions ignored a setting: %s", profile->ignored_setting);
     if (profile->write_error)
-        anp_say_unwritten("the regions' results", profile->directory ? profile->directory : "stderr",
-                          "ANYPAPI_OUTPUT", profile->write_error);
+        anp_say_unwritten("the regions' results",
+                          profile->directory ? profile->directory : "stderr", "ANYPAPI_OUTPUT",
+                          profile->write_error);
     if (profile->report < 0)
         return;
     anp_snapshot_with_metrics(profile, &results);

@@ -23,6 +23,8 @@ const char *anp_keep_name(const char *text);
 bool anp_is_literal(const char *name);
 
 #define ANP_GET(field) atomic_load_explicit(&(field), memory_order_relaxed)
+/* For the one thread that writes the field. Compilers make slower code of an atomic load. */
+#define ANP_GET_OWN(field) (*(const int64_t *)&(field))
 #define ANP_SET(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)
 
 enum { ANP_RECENT_PATHS = 256 };

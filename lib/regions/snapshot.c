@@ -21,9 +21,10 @@ static int64_t copy_columns(const struct anp_recorder *recorder, const struct an
             const struct anp_path_column *column = &path->columns[i];
             const struct anp_path_sums *sums = &column->sums[anp_sums_at(version)];
 
-            totals[i] = (struct anp_totals){
-                ANP_GET(sums->inclusive), version & ANP_BROKEN_OFF ? ANP_MISSING : ANP_GET(sums->self),
-                ANP_GET(column->minimum), ANP_GET(column->maximum)};
+            totals[i] =
+                (struct anp_totals){ANP_GET(sums->inclusive),
+                                    version & ANP_BROKEN_OFF ? ANP_MISSING : ANP_GET(sums->self),
+                                    ANP_GET(column->minimum), ANP_GET(column->maximum)};
         }
         atomic_thread_fence(memory_order_acquire);
         if (version / ANP_ONE_CALL == ANP_GET(path->version) / ANP_ONE_CALL)
@@ -172,7 +173,8 @@ static void keep_unmarked_time(const anypapi_profile *profile, anypapi_results *
             unmarked -= anp_cpu_time(each->cpu_clock);
     for (struct anp_row *row = results->rows; row < results->rows + results->row_count; row++) {
         row->unmarked_ns = anp_lower(row->unmarked_ns, unmarked);
-        if (row->unmarked_ns < NOTABLE_NS || row->unmarked_ns < row->totals[0].inclusive / NOTABLE_PART)
+        if (row->unmarked_ns < NOTABLE_NS ||
+            row->unmarked_ns < row->totals[0].inclusive / NOTABLE_PART)
             row->unmarked_ns = 0;
     }
 }

@@ -15,7 +15,8 @@
 struct anp_ending {
     /* Writes files while the results are frozen. True if there is something to print. */
     bool (*save)(void);
-    /* Runs with the lock, and may allocate. Where that could hang, a copy of the process runs it. */
+    /* Runs with the lock, and may allocate. Where that could hang, a copy of the process runs it.
+     */
     void (*print)(void);
     struct anp_ending *next;
     bool listed;

@@ -301,7 +301,7 @@ bool anp_claim_marker(struct anp_output *output)
 }
 
 static int write_new_json(const char *directory, const char *stem, anp_writer *writer,
-                       const void *data, struct anp_output *output)
+                          const void *data, struct anp_output *output)
 {
     char path[PATH_MAX];
     char draft[PATH_MAX];

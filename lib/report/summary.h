@@ -101,8 +101,9 @@ const anypapi_count_info *anp_summary_column(const struct anp_summary *summary, 
 /* The region that threads without regions worked most during, or NULL; and what to do about it. */
 const struct anp_node *anp_summary_most_unmarked(const struct anp_summary *summary);
 
-#define ANP_UNMARKED_ADVICE \
-    "Their work is left out. Set ANYPAPI_SCOPE=process to count all threads, or mark regions in each."
+#define ANP_UNMARKED_ADVICE                                                                        \
+    "Their work is left out. Set ANYPAPI_SCOPE=process to count all threads, or mark regions in "  \
+    "each."
 
 /* Each is an anp_writer of a finished summary. */
 int anp_write_table(FILE *stream, const void *data);

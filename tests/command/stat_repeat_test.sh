@@ -15,6 +15,31 @@ series() {
     run "$1" anypapi stat "${@:3}" -- sh -c 'echo >>runs; n=$(wc -l <runs); '"$2"
 }
 
+# Every run gets the same input, and what none of them reads is left for the next command.
+seq 30000 >numbers
+thrice() { anypapi stat -o /dev/null -e page-faults -r 2 --warmup 1 -- "$@"; }
+equal "$(thrice cksum <numbers | uniq -c | xargs)" "3 $(cksum <numbers)"
+equal "$(seq 30000 | thrice cksum | uniq -c | xargs)" "3 $(cksum <numbers)"
+# shellcheck disable=SC2016
+first_line='read -r line; echo $line'
+equal "$({ read -r _ && thrice sh -c "$first_line"; } <numbers | xargs)" "2 2 2"
+equal "$(seq 3 | { thrice sh -c "$first_line" && cat; } | xargs)" "1 1 1 2 3"
+equal "$(yes | thrice head -1 | xargs)" "y y y"
+mkfifo silent
+run 0 thrice true <>silent
+
+# The kernel stops counting a program that its user may not read.
+as_user=()
+have no-root || as_user=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+cp "$(command -v bash)" unreadable
+chmod 111 unreadable
+chmod 755 .
+loop='for ((i = 0; i < 30000; i++)); do :; done'
+run 125 anypapi stat --require -x, -e page-faults -- "${as_user[@]}" sh -c "./unreadable -c '$loop'; true"
+has "$err" ',page-faults(:u)?,partial,'
+has "$err" '^# Partial: page-faults.*setuid'
+run 0 anypapi stat --require -e page-faults -- "${as_user[@]}" sh -c "bash -c '$loop'; true"
+
 # shellcheck disable=SC2016
 growing='workload pages $((n * 2000))'
 series 0 "$growing" --json -r 3 --warmup 2 -e page-faults,software/config=99/ -M 'half = page-faults / 2'

@@ -314,8 +314,8 @@ static void *work_in_region(void *wrong)
 
 static int wait_for_unmarked_workers(void)
 {
-    return BEGIN("before") | END("before") || BEGIN("team") || run_threads_in_turn(work_for_20_ms) ||
-           END("team") || mark_pairs(1);
+    return BEGIN("before") | END("before") || BEGIN("team") ||
+           run_threads_in_turn(work_for_20_ms) || END("team") || mark_pairs(1);
 }
 
 static int wait_for_marked_workers(void)

@@ -184,6 +184,42 @@ static void a_reset_forgets_the_ended_calls_of_every_thread(void)
     CHECK_RANGE(totals_of("worker", 0).maximum, 100, 100 + SLACK);
 }
 
+static void a_reset_frees_the_paths_but_not_a_name_that_was_handed_out(void)
+{
+    anypapi_call call = {.size = sizeof call};
+    char name[32] = "handed out";
+
+    use_profile("", NULL, 0);
+    CHECK_OK(begin(name) | anypapi_profile_end(profile, name, &call));
+    begin("server");
+    for (int job = 0, result = 0; job < 3 * ANYPAPI_MAX_REGIONS / 2; job++) {
+        (void)snprintf(name, sizeof name, "request %d", job);
+        result |= begin(name) | end(name);
+        if (job % (ANYPAPI_MAX_REGIONS / 2) == 0)
+            CHECK_OK(result | anypapi_profile_reset(profile));
+    }
+    CHECK_OK(end("server"));
+    CHECK_EQUAL(count_regions(), ANYPAPI_MAX_REGIONS / 2);
+    anypapi_profile_free(profile);
+    profile = NULL;
+    CHECK(strcmp(call.name, "handed out") == 0);
+}
+
+static void *touch_300_pages(void *unused)
+{
+    touch_pages(300);
+    return unused;
+}
+
+static void a_profile_can_count_the_whole_process(void)
+{
+    use_profile("page-faults", NULL, ANYPAPI_REGIONS_PROCESS_SCOPE);
+    begin("team");
+    in_thread(touch_300_pages, NULL);
+    CHECK_OK(end("team"));
+    CHECK_RANGE(totals_of("team", 0).inclusive, 300, SANITIZED ? INT64_MAX : 400);
+}
+
 /* The second profile is likely to get the address of the first. */
 static void freeing_closes_the_counters_of_every_thread(void)
 {
@@ -491,6 +527,8 @@ int main(int argc, char **argv)
         TEST(known_paths_allocate_nothing),
         TEST(a_prepared_region_begins_without_allocating),
         TEST(an_older_and_shorter_call_is_filled_in),
+        TEST(a_reset_frees_the_paths_but_not_a_name_that_was_handed_out),
+        TEST(a_profile_can_count_the_whole_process),
         TEST(a_reset_forgets_the_ended_calls_of_every_thread),
         TEST(freeing_closes_the_counters_of_every_thread),
         TEST(totals_are_kept_for_each_path),

@@ -161,7 +161,8 @@ static bool have_one_scope(const struct report *sides)
 
     return before->process_scope == after->process_scope ||
            report_say("cannot compare counts of a %s with counts of a %s. Run both with the same "
-                      "ANYPAPI_SCOPE.", anp_scope_name(before), anp_scope_name(after));
+                      "ANYPAPI_SCOPE.",
+                      anp_scope_name(before), anp_scope_name(after));
 }
 
 /* False if a limit fails. */

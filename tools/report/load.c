@@ -108,8 +108,10 @@ static bool can_add(const anypapi_results *earlier, const anypapi_results *resul
                               : "it is measured, and the files before it are simulated",
                     ". Report them apart");
     if (results->process_scope != earlier->process_scope)
-        return report_say("skipped %s: its scope is the %s, and that of the files before it the %s. "
-                          "Report them apart.", path, anp_scope_name(results), anp_scope_name(earlier));
+        return report_say(
+            "skipped %s: its scope is the %s, and that of the files before it the %s. "
+            "Report them apart.",
+            path, anp_scope_name(results), anp_scope_name(earlier));
     for (size_t i = 0; i < results->event_count; i++) {
         const anypapi_count_info *event = &results->events[i];
         const int known = anp_model_find_event(earlier, event->name);

@@ -91,7 +91,8 @@ static bool run_and_report(struct stat_result *result, struct workload *workload
 static int run(const struct stat_request *request)
 {
     struct stat_result result = {.request = request};
-    struct workload workload = {.input.repeats = request->runs > 1 || request->warmups > 0 || (request->repeats && request->runs == 0)};
+    struct workload workload = {.input.repeats = request->runs > 1 || request->warmups > 0 ||
+                                                 (request->repeats && request->runs == 0)};
     int status = warm_up(&result, &workload);
     bool goes_on = status == 0;
 

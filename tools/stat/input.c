@@ -166,5 +166,6 @@ bool workload_finish_input(struct workload_input *input)
     input->feeder = 0;
     return status == 0 ||
            cli_fail("cannot give every run the same input: %s. Redirect it from a file.",
-                    WIFEXITED(status) ? strerror(WEXITSTATUS(status)) : strsignal(WTERMSIG(status)));
+                    WIFEXITED(status) ? strerror(WEXITSTATUS(status))
+                                      : strsignal(WTERMSIG(status)));
 }

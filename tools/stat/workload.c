@@ -118,8 +118,9 @@ bool workload_prepare(struct workload *workload, char **command)
                                   .process = -1,
                                   .usage = WORKLOAD_NO_USAGE,
                                   .inherited = *inherited,
- .input = workload->input};
-    if (signals < 0 || (command && !(workload_prepare_input(&workload->input) && fork_command(workload))))
+                                  .input = workload->input};
+    if (signals < 0 ||
+        (command && !(workload_prepare_input(&workload->input) && fork_command(workload))))
         return cli_fail("cannot prepare the run: %s.", strerror(errno));
     return true;
 }

@@ -87,7 +87,8 @@ void anpd_hl_move_aside(const struct anpd_hl_settings *settings)
     char target[PATH_MAX];
 
     if (stat(settings->directory, &old) != 0 || !S_ISDIR(old.st_mode) ||
-        !is_earlier(settings, &old) || has_live_marker(settings->directory) || !localtime_r(&old.st_mtime, &when) ||
+        !is_earlier(settings, &old) || has_live_marker(settings->directory) ||
+        !localtime_r(&old.st_mtime, &when) ||
         !strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", &when))
         return;
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {

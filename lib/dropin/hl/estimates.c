@@ -40,7 +40,8 @@ static struct rate *nearest(const struct rates *rates, int length)
     return best;
 }
 
-/* Where the region is, or belongs. The bits of a hash choose the branches, which keeps the tree low. */
+/* Where the region is, or belongs. The bits of a hash choose the branches, which keeps the tree
+ * low. */
 static struct anpd_hl_region **place_of(struct anpd_hl_region **place, const char *name)
 {
     uint64_t hash = 0;

@@ -3,8 +3,8 @@
 #define ANPD_HL_H
 
 #include "lib/dropin/state.h"
-#include "lib/report/model.h"
 #include "lib/report/ending.h"
+#include "lib/report/model.h"
 #include "spool.h"
 
 struct anpd_hl_event {

@@ -3,9 +3,9 @@
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 #define _FILE_OFFSET_BITS 64
 
+#include "spool.h"
 #include "lib/base/array.h"
 #include "lib/report/output.h"
-#include "spool.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -110,7 +110,8 @@ static char *map_from(off_t offset)
 /* For a program that has left no descriptor free. No file has this number. */
 static int keep_in_memory(struct anpd_chunk *chunk, const char *bytes)
 {
-    char *copy = mmap(NULL, ANPD_CHUNK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *copy =
+        mmap(NULL, ANPD_CHUNK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     if (copy == MAP_FAILED)
         return ENOMEM;

@@ -159,8 +159,7 @@ static int visit_threads(struct anpd_hl_threads *threads, thread_visitor *visit,
 
     for (struct anpd_hl_thread *each = threads->oldest; each && !error; each = each->next)
         error = visit(pass, &each->spool, &(int64_t){0}, each->number);
-    for (int64_t index = 0;
-         index < threads->archived && !error && !ferror(pass->json->stream);) {
+    for (int64_t index = 0; index < threads->archived && !error && !ferror(pass->json->stream);) {
         const struct anpd_hl_record *heading = anpd_spool_load(archive, index++, buffer);
 
         error = visit(pass, archive, &index, heading->number);
@@ -242,7 +241,8 @@ void anpd_hl_leave_marker(const struct anpd_hl_settings *settings, struct anpd_h
 {
     static struct anpd_hl_threads none;
 
-    anp_leave_marker(&threads->output, settings->directory, put_file, &(struct job){settings, &none});
+    anp_leave_marker(&threads->output, settings->directory, put_file,
+                     &(struct job){settings, &none});
 }
 
 void anpd_hl_save(const struct anpd_hl_settings *settings, struct anpd_hl_threads *threads)
