@@ -231,9 +231,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
     errno = programs_errno;
 }
 
-static void catch_signal(int number)
+static void catch_signal(int number, bool always)
 {
-    const bool always = number == SIGTERM && policy == AT_EVERY_SIGTERM;
     struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
     struct sigaction current;
 
@@ -242,29 +241,30 @@ static void catch_signal(int number)
     /* The kernel keeps these signals from killing the first process of a container. */
     if (!always && (is_function(&current) || getpid() == 1))
         return;
-    if (is_function(&current)) {
+    if (number == SIGTERM)
         programs_action = current;
+    if (is_function(&current))
         ours.sa_flags = SA_SIGINFO | (current.sa_flags & SA_RESTART);
-    }
     sigfillset(&ours.sa_mask);
     (void)sigaction(number, &ours, NULL);
 }
 
-static void catch_signals(void)
+/* A forked child may have put back the default actions. A handler that it has may call ours. */
+static void catch_signals(bool is_child)
 {
     const char *setting = secure_getenv("ANYPAPI_WRITE_ON_SIGTERM");
 
     policy = !setting || !*setting ? IF_FATAL : strcmp(setting, "0") ? AT_EVERY_SIGTERM : NEVER;
     if (policy == NEVER)
         return;
-    catch_signal(SIGTERM);
-    catch_signal(SIGINT);
-    catch_signal(SIGHUP);
+    catch_signal(SIGTERM, policy == AT_EVERY_SIGTERM && !is_child);
+    catch_signal(SIGINT, false);
+    catch_signal(SIGHUP, false);
 }
 
 void anp_write_at_end(struct anp_ending *ending)
 {
-    const bool is_first = !endings;
+    static pid_t catcher;
 
     process = getpid();
     if (!ending->listed) {
@@ -272,8 +272,9 @@ void anp_write_at_end(struct anp_ending *ending)
         ending->next = endings;
         endings = ending;
     }
-    if (is_first)
-        catch_signals();
+    if (catcher != process)
+        catch_signals(catcher != 0);
+    catcher = process;
 }
 
 /* A parent and its children. */

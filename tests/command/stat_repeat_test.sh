@@ -39,6 +39,8 @@ run 125 anypapi stat --require -x, -e page-faults -- "${as_user[@]}" sh -c "./un
 has "$err" ',page-faults(:u)?,partial,'
 has "$err" '^# Partial: page-faults.*setuid'
 run 0 anypapi stat --require -e page-faults -- "${as_user[@]}" sh -c "bash -c '$loop'; true"
+# Nor does it count the end of any process, which is no reason to fail.
+run 0 anypapi stat --require -e page-faults -- bash -c 'for i in {1..200}; do (:); done'
 
 # shellcheck disable=SC2016
 growing='workload pages $((n * 2000))'

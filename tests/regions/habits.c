@@ -253,6 +253,17 @@ static int chain_handlers(void)
     return mark_pairs(1) || sigaction((int)count, &ours, &earlier) != 0 || be_signalled();
 }
 
+static int restore_default_in_child(void)
+{
+    int status = 0;
+
+    if (mark_pairs(1) != 0)
+        return 1;
+    if (fork() == 0)
+        exit(signal((int)count, SIG_DFL) == SIG_ERR || be_signalled());
+    return wait(&status) < 0 || WTERMSIG(status) != count;
+}
+
 static int have_no_handler(void)
 {
     return (count && mark_pairs(count)) || signal(SIGTERM, SIG_DFL) != SIG_DFL ||
@@ -450,6 +461,7 @@ int main(int argc, char **argv)
         {"handle_signal", handle_signal},
         {"ignore_signal", ignore_signal},
         {"chain_handlers", chain_handlers},
+        {"restore_default_in_child", restore_default_in_child},
         {"have_no_handler", have_no_handler},
         {"replace_program", replace_program},
         {"become_daemon", become_daemon},

@@ -103,6 +103,9 @@ for marks in "${!habits_of[@]}"; do
             json "$region" '.calls == 1'
         done
     done
+    habit 0 256 restore_default_in_child 15
+    region pages "$output"
+    json "$out" '.missing_processes == 0 and .processes == 2'
     ANYPAPI_WRITE_ON_SIGTERM=1 habit 9 256 handle_signal 15
     region pages "$output"
     pages inclusive 300

@@ -12,19 +12,33 @@ struct progress {
     struct sim_totals totals;
     int64_t start, interval_ns;
     struct stat_reading earlier; /* at the end of the latest interval */
-    anypapi_set *cpu_clock; /* of the command and its children, or NULL */
+    anypapi_set *reference; /* the CPU time and faults of the command and its children, or NULL */
     int64_t cpu_before_exec;
 };
 
 /*
  * The kernel stops counting a child that runs a setuid program, or one that its user may not read,
- * and says nothing. But that child's CPU time is still in the command's resource usage.
+ * and says nothing. But that child's CPU time and faults are still in the command's resource usage.
  */
 
-/* Counting also ends before a process frees its memory, which takes less than it took to get. */
-enum { UNCOUNTED_NS = 2000000, UNCOUNTED_PART_OF_SYSTEM_TIME = 2 };
+/*
+ * Ordinary processes leave gaps too. Counting ends before a process frees its memory, which is
+ * system time, or passes for user time in one that is too short to be sampled. And the faults of
+ * MAP_POPULATE are not counted, but their time is, and exceeds that of freeing the pages.
+ */
+static bool is_more_than_exits(const struct workload *workload, int64_t used_ns, int64_t counted_ns,
+                               int64_t counted_faults)
+{
+    enum { NOISE_NS = 2000000, EXIT_NS_PER_FAULT = 4000 };
+    const int64_t missing_ns = used_ns - counted_ns;
 
-static void start_cpu_clock(struct progress *progress)
+    if (missing_ns > NOISE_NS + workload->usage.system_ns + EXIT_NS_PER_FAULT * workload->faults)
+        return true;
+    return missing_ns > NOISE_NS && missing_ns > counted_ns &&
+           workload->faults - counted_faults > workload->faults / 4;
+}
+
+static void start_reference(struct progress *progress)
 {
     const struct stat_request *request = progress->result->request;
     const anypapi_options options = {
@@ -35,9 +49,9 @@ static void start_cpu_clock(struct progress *progress)
 
     if (!stat_counts_command(request) || request->no_inherit || sim_is_wanted(request->backend))
         return;
-    progress->cpu_clock = anypapi_open("task-clock", &options);
-    if (progress->cpu_clock)
-        (void)anypapi_start(progress->cpu_clock);
+    progress->reference = anypapi_open("task-clock,page-faults", &options);
+    if (progress->reference)
+        (void)anypapi_start(progress->reference);
     if (clock_getcpuclockid(options.target_id, &clock) == 0)
         (void)clock_gettime(clock, &used);
     progress->cpu_before_exec = (int64_t)used.tv_sec * 1000000000 + used.tv_nsec;
@@ -59,14 +73,14 @@ static void mark_partial(anypapi_results *counts)
 
 static void check_against_usage(const struct progress *progress, struct stat_run *run)
 {
-    int64_t counted = 0;
+    int64_t counted[2];
 
-    if (!progress->cpu_clock || run->usage.user_ns < 0 ||
-        anypapi_stop(progress->cpu_clock, &counted) < 0)
+    if (!progress->reference || run->usage.user_ns < 0 ||
+        anypapi_stop(progress->reference, counted) < 0)
         return;
 
     const int64_t used = run->usage.user_ns + run->usage.system_ns - progress->cpu_before_exec;
-    if (used - counted <= UNCOUNTED_NS + run->usage.system_ns / UNCOUNTED_PART_OF_SYSTEM_TIME)
+    if (!is_more_than_exits(progress->workload, used, counted[0], counted[1]))
         return;
     mark_partial(&run->reading.total);
     for (size_t i = 0; i < run->reading.thread_count; i++)
@@ -162,7 +176,7 @@ static int measure(struct progress *progress, struct stat_run *run)
     /* Starting takes a while for each target. */
     if (!stat_counts_command(result->request) && !stat_reset_counters(&progress->counters))
         return CLI_EXIT_NOT_RUN;
-    start_cpu_clock(progress);
+    start_reference(progress);
     progress->start = anp_system_now();
 
     const int refusal = workload_release(progress->workload);
@@ -197,7 +211,7 @@ static int run_workload(struct progress *progress, const struct simulation *simu
     workload_finish(workload);
     if (!workload_finish_input(&workload->input) && status == 0)
         status = CLI_EXIT_NOT_RUN;
-    anypapi_close(progress->cpu_clock);
+    anypapi_close(progress->reference);
     free(tasks);
     return status;
 }

@@ -177,11 +177,13 @@ static void read_usage(struct workload *workload)
     siginfo_t info;
     struct rusage usage;
 
-    if (syscall(SYS_waitid, P_PID, workload->child, &info, WEXITED | WNOHANG | WNOWAIT, &usage) ==
+    if (syscall(SYS_waitid, P_PID, workload->child, &info, WEXITED | WNOHANG | WNOWAIT, &usage) !=
         0)
-        workload->usage =
-            (struct workload_usage){nanoseconds_of(usage.ru_utime), nanoseconds_of(usage.ru_stime),
-                                    (int64_t)usage.ru_maxrss * 1024};
+        return;
+    workload->usage =
+        (struct workload_usage){nanoseconds_of(usage.ru_utime), nanoseconds_of(usage.ru_stime),
+                                (int64_t)usage.ru_maxrss * 1024};
+    workload->faults = (int64_t)usage.ru_minflt + usage.ru_majflt;
 }
 
 /* Leaves the child unreaped, so that its id stays valid until the set has stopped. */

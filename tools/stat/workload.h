@@ -58,6 +58,7 @@ struct workload {
     int process; /* a descriptor for the first of them that has not ended, or -1 */
     int fatal_signal; /* that ended the command, or 0 */
     struct workload_usage usage;
+    int64_t faults; /* known when the usage is */
     int interruption; /* the latest signal that asked us to end, or 0 */
     /* How signals were handled before the first run, which is what every command gets. */
     struct workload_inheritance {

@@ -86,18 +86,19 @@ static void at_thread_exit(void)
 /* The parent's records stay, as a daemon must write them. */
 static void in_forked_child(void)
 {
-    struct anpd_hl_threads *copy = threads.count > 0 ? malloc(sizeof *copy) : NULL;
-    struct anpd_hl_threads *inherited = copy ? copy : threads.inherited;
-
     pthread_mutex_init(&configuring, NULL);
     anpd_spool_file_close();
+    anpd_hl_own = NULL;
+    if (threads.count == 0)
+        return;
+
+    struct anpd_hl_threads *copy = malloc(sizeof *copy);
     if (copy) {
         *copy = threads;
         copy->parent = anp_parent_at_fork();
     }
-    if (threads.count > 0)
-        threads = (struct anpd_hl_threads){.end = &threads.oldest, .inherited = inherited};
-    anpd_hl_own = NULL;
+    threads = (struct anpd_hl_threads){.end = &threads.oldest};
+    threads.inherited = copy;
 }
 
 ANP_AT_LOAD(4) static void add_hooks(void)
