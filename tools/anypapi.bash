@@ -35,6 +35,7 @@ _anypapi_value() {
     -p | --pid) _anypapi_offer '' -W "$(cd /proc && compgen -G '[0-9]*')" -- "$value" ;;
     -t | --tid | -C | -r | --repeat | --warmup | -I | --interval-print) ;;
     -x | --field-separator | -M | --metrics | --pmu | --cpu | --caches) ;;
+    -D | --delay | --control | --env | --name | --log-fd | --limit | --sort | --top) ;;
     *) return 1 ;;
     esac
 }
@@ -46,6 +47,7 @@ _anypapi_in_command() {
         --) (($# > 1)); return ;;
         -[ebopxM] | --event | --backend | --output | --pid | --field-separator | --metrics | --caches) shift ;;
         -[tCrI] | --tid | --cpu | --repeat | --warmup | --interval-print) shift ;;
+        -D | --delay | --control | --env | --name | --log-fd) shift ;;
         -*) ;;
         *) return 0 ;;
         esac

@@ -15,7 +15,8 @@ static void clear_open_path(const struct anp_recorder *recorder, struct anp_path
         ANP_SET(column->minimum, INT64_MAX);
         ANP_SET(column->maximum, ANP_MISSING);
     }
-    ANP_SET(path->items, ANP_GET(path->items) - anp_items_of_ended_calls(path, ANP_GET(path->version)));
+    ANP_SET(path->items,
+            ANP_GET(path->items) - anp_items_of_ended_calls(path, ANP_GET(path->version)));
     ANP_SET(path->earlier_items, 0);
     ANP_SET(path->call_of_items, 1);
     ANP_SET(path->begun, 1);

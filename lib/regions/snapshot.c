@@ -106,9 +106,12 @@ static void add_thread(const struct anp_recorder *recorder, anypapi_results *res
 
     if (!thread)
         return;
-    *thread = (struct anp_thread_row){
-        recorder->thread_id, recorder->backend, ANP_GET(recorder->stray_ends),
-        .refused = ANP_GET(recorder->refused), .mark_ns = ANP_GET(recorder->mark_ns), .lifetime = recorder->lifetime};
+    *thread = (struct anp_thread_row){recorder->thread_id,
+                                      recorder->backend,
+                                      ANP_GET(recorder->stray_ends),
+                                      .refused = ANP_GET(recorder->refused),
+                                      .mark_ns = ANP_GET(recorder->mark_ns),
+                                      .lifetime = recorder->lifetime};
     if (!recorder->exited)
         thread->lifetime.last = anp_microseconds_since_1970();
     path->row = -1;

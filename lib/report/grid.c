@@ -138,7 +138,8 @@ void anp_format_mean(anp_cell_text text, double mean, const anypapi_count_info *
         (void)snprintf(text, sizeof(anp_cell_text), "%s%.4g %.16s", mark, mean * event->scale,
                        event->unit);
     else if (size < SMALL || size >= 0x1p63)
-        anp_format_metric(text, *mark ? ANYPAPI_METRIC_ESTIMATED : ANYPAPI_METRIC_MEASURED, mean, "");
+        anp_format_metric(text, *mark ? ANYPAPI_METRIC_ESTIMATED : ANYPAPI_METRIC_MEASURED, mean,
+                          "");
     else
         format_whole(text, mark, (int64_t)(mean < 0 ? mean - 0.5 : mean + 0.5));
 }

@@ -235,8 +235,8 @@ int anp_model_evaluate(const anypapi_results *results, const anypapi_metrics *me
 
     const int64_t time = totals[0].inclusive;
     const int64_t elapsed_ns = row->elapsed_ns && time != ANP_MISSING ? row->elapsed_ns : time;
-    const anypapi_metric_inputs inputs = {sizeof inputs, (uint32_t)all, names, counts, scales,
-                                          statuses,      elapsed_ns};
+    const anypapi_metric_inputs inputs = {sizeof inputs, (uint32_t)all, names,     counts,
+                                          scales,        statuses,      elapsed_ns};
     const int result = anypapi_metrics_evaluate(metrics, index, &inputs, value);
     return result < 0 ? ANYPAPI_METRIC_NOT_AVAILABLE : result;
 }

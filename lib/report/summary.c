@@ -149,8 +149,9 @@ static void add_lifetime(struct anp_node_run *run, struct anp_lifetime lifetime)
     extend(&run->all, lifetime);
 }
 
-/* Results do not tell when each call was made. So the threads' times are taken to overlap as much as
- * their lives do, which gives the longest for threads side by side, and the sum for those in turn. */
+/* Results do not tell when each call was made. So the threads' times are taken to overlap as much
+ * as their lives do, which gives the longest for threads side by side, and the sum for those in
+ * turn. */
 int64_t anp_elapsed_in_run(const struct anp_node_run *run)
 {
     if (run->busy_ns == ANP_MISSING || run->lived <= 0)
@@ -184,8 +185,9 @@ static void add_to_run(struct anp_node_run *run, const struct anp_node *node,
     run->longest_ns = anp_higher(run->longest_ns, anp_plus(earlier, time));
 }
 
-static void add_row(const struct anp_summary *summary, struct anp_node *node, const anypapi_results *results,
-                    const struct anp_row *row, const size_t *columns)
+static void add_row(const struct anp_summary *summary, struct anp_node *node,
+                    const anypapi_results *results, const struct anp_row *row,
+                    const size_t *columns)
 {
     const int64_t source[ANP_LEVELS] = {anp_plus(summary->members[ANP_THREADS], row->thread + 1LL),
                                         summary->members[ANP_PROCESSES] + 1};
@@ -310,7 +312,8 @@ struct anp_node **anp_summary_place(struct anp_summary *summary, const anypapi_r
 
         nodes[i] = parent ? anp_summary_child(summary, parent, row->name) : NULL;
         summary->about.failed |=
-            !nodes[i] || !ensure_run(nodes[i], summary->run) || (row->calls && !ensure_cells(nodes[i], summary->about.event_count + 1));
+            !nodes[i] || !ensure_run(nodes[i], summary->run) ||
+            (row->calls && !ensure_cells(nodes[i], summary->about.event_count + 1));
     }
     if (!summary->about.failed)
         return nodes;
@@ -377,7 +380,7 @@ void anp_summary_export(struct anp_summary *summary, anypapi_results *results)
     *thread = (struct anp_thread_row){.stray_ends = summary->stray_ends,
                                       .refused = summary->refused,
                                       .mark_ns = summary->mark_ns,
-.lifetime = summary->lifetime,
+                                      .lifetime = summary->lifetime,
                                       .folded = summary->members[ANP_THREADS]};
     for (size_t i = 0; i < results->event_count; i++)
         merge_event(results, i, &summary->about.events[i]);
@@ -393,7 +396,11 @@ static int evaluate(const struct anp_summary *summary, const struct anp_node *no
     for (size_t i = 0; i <= summary->about.event_count; i++)
         totals[i] = anp_node_cell(node, i).totals;
     return anp_model_evaluate(&summary->about, metrics, index,
-                              &(struct anp_row){.totals = totals, .calls = node->calls, .items = node->items, .elapsed_ns = elapsed_of(node)}, value);
+                              &(struct anp_row){.totals = totals,
+                                                .calls = node->calls,
+                                                .items = node->items,
+                                                .elapsed_ns = elapsed_of(node)},
+                              value);
 }
 
 /*
@@ -412,9 +419,10 @@ static bool has_inputs(const struct anp_summary *summary, const struct anp_node 
 
         totals[i].inclusive = is_there ? (int64_t)(1009 + 31 * i * i * i) : ANP_MISSING;
     }
-    return anp_model_evaluate(&summary->about, metrics, index,
-                              &(struct anp_row){.totals = totals, .calls = 997, .items = node ? node->items : 991},
-                              &value) != ANYPAPI_METRIC_NOT_AVAILABLE;
+    return anp_model_evaluate(
+               &summary->about, metrics, index,
+               &(struct anp_row){.totals = totals, .calls = 997, .items = node ? node->items : 991},
+               &value) != ANYPAPI_METRIC_NOT_AVAILABLE;
 }
 
 const char *anp_node_metric_lack(const struct anp_summary *summary, const struct anp_node *node,

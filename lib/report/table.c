@@ -287,8 +287,8 @@ static void fill_imbalance(const struct anp_grid_column *column, const struct an
     if (isnan(percent))
         anp_format_count(text, ANP_MISSING, NULL);
     else
-        (void)snprintf(text, sizeof(anp_cell_text), percent > 0 && rank >= 0 ? "%+.1f%% in rank %d" : "%+.1f%%",
-                       percent, rank);
+        (void)snprintf(text, sizeof(anp_cell_text),
+                       percent > 0 && rank >= 0 ? "%+.1f%% in rank %d" : "%+.1f%%", percent, rank);
 }
 
 static bool has_repeated_calls(const struct anp_summary *summary)

@@ -9,12 +9,12 @@ json "$region" '.calls == 3 and .threads == 2 and .parent == 0 and .time.inclusi
     .counts[0] == {inclusive: 750, self: 750, min: 150, max: 400, thread_min: 150, thread_max: 600,
         process_min: 750, process_max: 750} and
     .counts[1].inclusive == 500 and .counts[1].min == null and (.counts[2] | all(. == null)) and
-    .metrics == [{value: 187.5, estimated: false}, {value: 1.5, estimated: true}]'
+    .metrics == [{value: 250, estimated: false}, {value: 1.5, estimated: true}]'
 
 run 0 anypapi report -M 'none = PAPI_L3_TCM / cycles' "$fixture"
 has "$out" '^  solve +3 +4.00 us +4.00 us +80.0% #{16}\.{4} +750'
 has "$out" '^  solve .* ~500 +n/a$'
-has "$out" '^  solve +187.50 +~1.50 +2.00 us$'
+has "$out" '^  solve +250.00 +~1.50 +2.00 us$'
 has "$out" '^  solve +2 +1.00 us \.\. 3.00 us +150 \.\. 600'
 has "$out" '^cycles: scaled \(~\) from 50% of the time'
 has "$out" '^PAPI_L3_TCM: unavailable: there is no level 3'

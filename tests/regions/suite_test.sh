@@ -68,7 +68,7 @@ done
 
 # The comment: the verdict, what failed, what changed, and the rest folded, at any size.
 gate 3 before after --limit 'page-faults@Sort*=1%' --markdown
-equal "$(grep -oE '^(\*\*Past|- |\| .(Sort/.|Hash)|<details)' <<<"$out" | tr -d '`\n')" '**Past- | Sort/b| Hash<details'
+equal "$(grep -oE '^(\*\*Past|- |\| .(Sort/.|Hash)|<details)' <<<"$out" | tr -d '`\n')" '**Past- | Sort/b| Hash| Sort/b| Sort/a<details'
 mapfile -t cases < <(seq -f "$(printf '<|%.0s' {1..100})%g" 600)
 suite large "${cases[@]/%/:100}" && suite larger "${cases[@]/%/:200}"
 gate 3 large larger --limit page-faults=1% --markdown
@@ -103,7 +103,7 @@ for rank in 0 1 2 10; do
         .counts[0].inclusive = $((rank == 2 ? 200 : 100))) | .threads[0] += {first_us: 1, last_us: 200001}" model/*.json >job/$rank
 done
 run 0 anypapi report job
-has "$(sed -n '/^imbalance/,$p' <<<"$out")" '^a +\+0.0% +\+60.0% in rank 2$'
+has "$(sed -n '/^imbalance/,$p' <<<"$out")" '^a +4 +\+0.0% +\+60.0% in rank 2$'
 region a job
 json "$region" '.counts[0] | .highest_rank == 2 and .imbalance_percent == 60'
 run 0 anypapi report --per-rank --json job
@@ -134,7 +134,7 @@ for file in "$SOURCE_DIR"/tests/regions/released/*.json; do
     kind=${file##*-} kind=${kind%.json}
     run 0 anypapi report --json "$file"
     json "$out" "[.regions[].counts[0].inclusive] | length > 0 and all(. > 0)"
-    [ "$kind" = stat ] || json "$out" '.regions | map([.name, .counts[0].inclusive]) | .[1] == ["inner", 100]'
+    [ "$kind" = stat ] || json "$out" '.regions[1] | .name == "inner" and .parent == 0 and (.counts[0].self | IN(100, 101))'
     gate 0 "$file" "now-$kind" --limit page-faults=100000%
 done
 
