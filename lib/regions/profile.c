@@ -275,6 +275,7 @@ static void save_profile(anypapi_profile *profile)
     anypapi_results results;
 
     anp_snapshot(profile, &results);
+    results.exit_status = anp_exit_status();
     results.metrics = profile->about.metrics;
     results.metric_count = profile->about.metric_count;
     profile->has_results = results.failed || results.row_count > 0;

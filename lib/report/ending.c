@@ -15,13 +15,14 @@
 
 /* A changing thread counts as stuck once it has slept for the first, or taken the second. */
 enum { ASLEEP_MS = 200, LONGEST_CHANGE_MS = 5000 };
-enum { PRINTING_SECONDS = 3, PARENT_EXIT_MS = 200 };
+enum { PRINTING_SECONDS = 3, PARENT_EXIT_MS = 200, SIGNAL_STATUS = 128 };
 
 static _Atomic(struct anp_ending *) endings;
 static _Atomic pid_t process; /* not the caller's in a child of _Fork or clone */
 static _Atomic pid_t freezer, changer; /* threads, or 0 */
 static int change_depth;
 static atomic_bool is_dying;
+static atomic_int exit_status;
 
 static _Atomic(_Atomic uint64_t *) marks;
 static struct anp_parent at_fork;
@@ -214,16 +215,20 @@ static void on_signal(int number, siginfo_t *info, void *context)
         process == getpid() && (is_fatal || (number == SIGTERM && policy == AT_EVERY_SIGTERM));
     struct anp_freeze freeze;
 
-    if (writes && is_fatal)
+    if (writes && is_fatal) {
         is_dying = true;
+        exit_status = SIGNAL_STATUS + number;
+    }
     if (writes)
         write_in_handler(&freeze);
     if (is_fatal) {
         act_by_default(number);
         (void)raise(number);
     }
-    if (writes && is_fatal)
+    if (writes && is_fatal) {
         is_dying = false;
+        exit_status = 0;
+    }
     if (writes)
         anp_thaw_results(&freeze);
     if (!is_fatal && number == SIGTERM)
@@ -262,11 +267,30 @@ static void catch_signals(bool is_child)
     catch_signal(SIGHUP, false);
 }
 
+/* Other C libraries do not tell the status that exit() was given. */
+#ifdef __GLIBC__
+static void note_exit_status(int status, void *unused)
+{
+    (void)unused;
+    if (status & 0xFF)
+        exit_status = status & 0xFF;
+}
+#endif
+
+int anp_exit_status(void)
+{
+    return exit_status;
+}
+
 void anp_write_at_end(struct anp_ending *ending)
 {
     static pid_t catcher;
 
     process = getpid();
+#ifdef __GLIBC__
+    if (!endings)
+        (void)on_exit(note_exit_status, NULL);
+#endif
     if (!ending->listed) {
         ending->listed = true;
         ending->next = endings;
@@ -327,6 +351,7 @@ static void in_forked_child(void)
     process = endings ? getpid() : 0;
     freezer = changer = 0;
     is_dying = false;
+    exit_status = 0;
     marks = NULL;
     anp_forget_draft();
 }

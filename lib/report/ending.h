@@ -25,6 +25,9 @@ struct anp_ending {
 /* Before a first region: installs the signal handlers. Needs the lock. */
 void anp_write_at_end(struct anp_ending *ending);
 
+/* How the process is ending, as a shell would give it. 0 also if that is not known. */
+int anp_exit_status(void);
+
 struct anp_freeze {
     sigset_t mask;
     int cancel_state;

@@ -60,6 +60,7 @@ struct anypapi_results {
     const char *host, *cpu, *program, *started;
     const char *job, *family; /* see launcher.h */
     int32_t rank, process; /* -1 if unknown */
+    int32_t exit_status; /* of a process that is known to have failed, and else 0 */
     anypapi_count_info *events;
     anypapi_metrics **metrics; /* each is a list of one metric */
     struct anp_thread_row *threads;

@@ -159,6 +159,8 @@ int anp_write_json(FILE *stream, const void *data)
     anp_json_integer(&json, "pid", results->process);
     anp_json_integer(&json, "rank", results->rank < 0 ? ANP_MISSING : results->rank);
     anp_json_text(&json, "job", *results->job ? results->job : NULL);
+    if (results->exit_status)
+        anp_json_integer(&json, "exit_status", results->exit_status);
     anp_json_text(&json, "family", results->family);
     anp_json_text(&json, "scope", anp_scope_name(results));
     anp_json_definitions(&json, results);

@@ -24,7 +24,7 @@ harms_to_regions=('del(.[$f])' 'del(.[$f].threads[0].regions[$r])' 'del(.[].thre
     '.[$f].threads[0].regions[$r] |= (.calls = 0 | .unfinished = 1 | del(.items))'
     '.[$f].threads[0].regions[$r] |= (.unfinished = 1 | .counts[0].inclusive = 5)'
     '.[$f].threads[0].regions[$r].counts[0].inclusive = null' '.[$f].threads = []'
-    '.[$f].threads[0].refused = 1' '.[$f].events[0].status = "partial"' '.[$f] = "cut short"' killed)
+    '.[$f].threads[0].refused = 1' '.[$f].exit_status = 1' '.[$f].events[0].status = "partial"' '.[$f] = "cut short"' killed)
 # shellcheck disable=SC2016
 harms_to_stat=('del(.[$f])' 'map(select(.name != "r0"))' '.[$f].runs[$r].exit_status = 1'
     '.[].runs[].exit_status = 137' '.[$f].runs[$r].values = [null]' '.[$f].exit_status = 130'

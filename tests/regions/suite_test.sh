@@ -56,6 +56,17 @@ suite some/1 a:10 b:10 c:10 && suite some/2 a:10 c:10
 gate 3 all some --limit page-faults=1% --allow-new
 has "$err" 'in b: it ran in 2 of 2 runs before, and in 1 of 2 after'
 
+# A program that fails between two calls leaves a whole file.
+ANYPAPI_OUTPUT=ended holds marks pairs=2
+ANYPAPI_OUTPUT=terminated run 143 env --default-signal=TERM bash -c 'marks pairs=1 kill=15; exit $?'
+gate 3 ended terminated --limit calls=0%
+has "$err" 'fails: the command exited with 143 after'
+if can "the exit status of regions" glibc; then
+    ANYPAPI_OUTPUT=failed run 4 marks pairs=1 exit=4
+    gate 3 failed failed --limit calls=0%
+    has "$err" 'fails: the command exited with 4 after'
+fi
+
 run 0 anypapi report --sort faults --top 2 after
 equal "$(sed -n '/^region/,/^$/p' <<<"$out" | cut -d' ' -f1 | xargs)" "region Sort/a Hash"
 gate 0 before after --sort page-faults --top 2

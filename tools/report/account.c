@@ -21,10 +21,10 @@ static char *find_loss(const struct report *side, const char *when)
 
     if (side->lacks_files)
         return cli_format("a file was skipped %s", when);
-    if (failures->runs)
-        return cli_format("the command exited with %lld %s, in %zu run%s",
-                          (long long)failures->exit_status, when, failures->runs,
-                          failures->runs == 1 ? "" : "s");
+    if (failures->count)
+        return cli_format("the command exited with %lld %s, %zu time%s",
+                          (long long)failures->exit_status, when, failures->count,
+                          failures->count == 1 ? "" : "s");
     if (missing)
         return cli_format("%lld process%s began and left no counts %s", missing,
                           missing == 1 ? "" : "es", when);

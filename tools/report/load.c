@@ -165,9 +165,12 @@ static bool add_file(struct report *report, const struct report_file *file)
         report_add_to_run(&report->runs, summary, results, file->path);
     }
     report->runs.has_regions |= !file->commands;
-    report->failures.runs += file->failures.runs;
+    if (file->failures.count && !report->failures.count)
+        report_say("%s: the command exited with %lld, so it may have done less than it should.",
+                   file->path, (long long)file->failures.exit_status);
+    report->failures.count += file->failures.count;
     report->failures.leaves_out_processes |= file->failures.leaves_out_processes;
-    if (file->failures.runs)
+    if (file->failures.count)
         report->failures.exit_status = file->failures.exit_status;
     return true;
 }

@@ -32,6 +32,13 @@ struct anp_row *report_add_row(anypapi_results *results, const char *name, int32
     return cli_need(anp_model_add_row(results, name, parent));
 }
 
+void report_note_status(struct report_file *file, int64_t status)
+{
+    file->failures.count += status != 0;
+    if (status != 0)
+        file->failures.exit_status = status;
+}
+
 static bool is_papis(const json_t *root)
 {
     return json_is_object(json_object_get(root, "event_definitions"));

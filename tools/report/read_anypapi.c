@@ -196,6 +196,7 @@ const char *report_read_anypapi(json_t *root, struct report_file *file)
     results->program = anp_model_keep(results, report_text(root, "program"));
     results->started = anp_model_keep(results, report_text(root, "started"));
     results->process_scope = strcmp(report_text(root, "scope"), "process") == 0;
+    report_note_status(file, json_integer_value(json_object_get(root, "exit_status")));
     results->process = number_or_unknown(root, "pid");
     if (!read_each(root, "events", read_event, results))
         return "its \"events\" are damaged";

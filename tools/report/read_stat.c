@@ -65,16 +65,6 @@ static void read_origin(const json_t *root, struct report_file *file, anypapi_re
         cli_need(json_dumps(words ? words : json_null(), JSON_ENCODE_ANY));
 }
 
-static void note_status(struct report_file *file, json_int_t status)
-{
-    if (status == 0)
-        return;
-    if (file->failures.runs++ == 0)
-        report_say("%s: the command exited with %lld, so it may have done less than it should.",
-                   file->path, (long long)status);
-    file->failures.exit_status = status;
-}
-
 /* Earlier releases gave such counts no status of their own. */
 static bool leaves_out_processes(const json_t *notes)
 {
@@ -115,7 +105,7 @@ static bool read_run(const json_t *root, const json_t *run, struct report_file *
         anp_model_add_call(results, report_text(root, "name"), (int)report_backend_of(root),
                            values);
     if (valid)
-        note_status(file, status);
+        report_note_status(file, status);
     return valid;
 }
 
@@ -128,8 +118,8 @@ const char *report_read_stat(json_t *root, struct report_file *file)
     for (size_t i = 0; valid && i < json_array_size(runs); i++)
         valid = read_run(root, json_array_get(runs, i), file);
     /* A series that was interrupted holds only the runs before that. */
-    if (valid && !file->failures.runs)
-        note_status(file, json_integer_value(json_object_get(root, "exit_status")));
+    if (valid && !file->failures.count)
+        report_note_status(file, json_integer_value(json_object_get(root, "exit_status")));
     file->failures.leaves_out_processes |= leaves_out_processes(json_object_get(root, "notes"));
     return valid || problem ? problem : "its \"events\", \"metrics\" or \"runs\" are damaged";
 }

@@ -31,9 +31,9 @@ bool report_stream_members(struct report_stream *stream, report_member_reader *r
 
 /* From a file to results, for each of the formats that anypapi report reads. */
 
-/* What went wrong in the commands that stat ran. */
+/* What went wrong in the programs that were counted. */
 struct report_failures {
-    size_t runs; /* that failed */
+    size_t count; /* of the commands or processes that failed */
     int64_t exit_status; /* of one of them */
     bool leaves_out_processes;
 };
@@ -66,6 +66,9 @@ const char *report_read_papi(json_t *root, struct report_stream *stream, struct 
 
 /* Like anp_model_add_row(), but gives NULL for a name or a depth that no region can have. */
 struct anp_row *report_add_row(anypapi_results *results, const char *name, int32_t parent);
+
+/* Counts a failure, unless the exit status is 0. */
+void report_note_status(struct report_file *file, int64_t status);
 
 /* The string under `key`, or "". */
 const char *report_text(const json_t *object, const char *key);
