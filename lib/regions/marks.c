@@ -551,5 +551,6 @@ int anypapi_profile_prepare(anypapi_profile *profile, const char *name)
     anp_recorder_start(recorder);
     if (recorder->set)
         anp_expect_readings(recorder);
+    anp_look_around(recorder);
     return recorder->set || recorder->column_count == 1 ? 0 : fail_without_counts(recorder);
 }

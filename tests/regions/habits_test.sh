@@ -175,7 +175,7 @@ fi
 
 ANYPAPI_SCOPE=process habit 0 256 use_old_and_new_threads 2
 region team anypapi_output
-pages inclusive 1500 100
+between "$(jq '.counts[0].inclusive' <<<"$region")" 1500 "$(have no-sanitizer && echo 1600 || echo 9000)"
 json "$out" '.scope == "process" and (.regions | all(has("unmarked_ns") | not))'
 run 1 anypapi report "$by_thread" anypapi_output
 has "$err" 'skipped .*its scope is the process'
