@@ -501,7 +501,7 @@ void anp_summary_finish(struct anp_summary *summary)
     for (size_t i = 0; i < anypapi_metrics_size(builtin); i++) {
         const anypapi_metric_info metric = anp_metric_info(builtin, i);
 
-        if (has_value(summary, builtin, i))
+        if (anp_summary_serves(summary, builtin, i) && has_value(summary, builtin, i))
             summary->about.failed |= !anp_model_add_metric(&summary->about, &metric);
     }
     anypapi_metrics_free(builtin);

@@ -89,7 +89,7 @@ run 3 anypapi report --diff --markdown exact cut --limit page-faults=50%
 has "$out" '^- .*a file was skipped'
 for limit in page-faults page-faults=2 =2% page-faults=2,5% page-faults@=2% page-faults=--2% page-faults=nan% \
     'page-faults@[a=2%' "page-faults@a\\=2%" page-faults=2%,floor=-1 page-faults=2%,floor= page-faults=2%5; do
-    run 2 anypapi report --diff exact exact --limit $limit
+    run 2 anypapi report --diff exact exact --limit "$limit"
 done
 run 2 anypapi report exact --limit page-faults=2%
 

@@ -13,7 +13,7 @@ json "$out" '.regions | map([.name, .items, .metrics[0].value]) == [["a", 5, 10]
 
 # suite FILE NAME:FAULTS[:ITEMS]...: one run.
 ANYPAPI_OUTPUT=model holds marks begin=a end=a
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2094
 suite() {
     mkdir -p "$(dirname "$1")"
     jq --arg file "$1" '.family = $file | .threads[0].regions |= [($ARGS.positional[] | split(":")) as $case | .[0] |

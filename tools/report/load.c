@@ -179,7 +179,7 @@ static void free_file(struct report_file *file)
 {
     for (size_t i = 0; i < file->count; i++)
         anp_model_clear(&file->all[i]);
-    for (size_t i = 0; i < file->command_count; i++)
+    for (size_t i = 0; file->commands && i < file->command_count; i++)
         free(file->commands[i]);
     free(file->commands);
     free(file->all);

@@ -144,7 +144,7 @@ static const char *name_by_file(void **seen, const struct report_file *file, siz
 {
     size_t *place = report_number(seen, cli_format("command %s", file->commands[run]));
 
-    if (*place)
+    if (*place && *place <= *name_count)
         return (*names)[*place - 1];
 
     const char *base = anp_file_name(file->path), *dot = strrchr(base, '.');
@@ -165,6 +165,9 @@ static bool claim_names(void **seen, struct report_file *file)
     for (size_t i = 0; i < file->count; i++) {
         const char *name = file->all[i].rows[0].name;
 
+        /* A name that is made from a file's must not be one that the user gave. */
+        if (*name)
+            *report_number(seen, cli_format("file %s", name)) = 1;
         if (claim_name(seen, &file->all[i], file->commands[i]))
             continue;
         differ |= !*name;
@@ -188,6 +191,7 @@ void report_name_commands(struct report_file *files, size_t count)
 
     for (size_t i = 0; i < count; i++)
         differ |= claim_names(&seen, &files[i]);
+    differ |= *report_number(&seen, cli_format("file " USUAL_NAME)) > 0;
     for (struct report_file *file = files; file < files + count; file++) {
         for (size_t i = 0; i < file->count; i++) {
             struct anp_row *row = file->all[i].rows;
