@@ -16,7 +16,7 @@ template <typename Work> static void add(const std::string &kind, size_t size, W
 #ifdef SLOWER
     size += name == "Accumulate/1000" ? size / 50 : 0;
 #endif
-    benchmark::RegisterBenchmark(name.c_str(), [=](benchmark::State &state) {
+    const auto run = [=](benchmark::State &state) {
         numbers input(size), output(size);
 
         for (size_t i = 0; i < size; i++)
@@ -28,7 +28,13 @@ template <typename Work> static void add(const std::string &kind, size_t size, W
             benchmark::ClobberMemory();
         }
         region.items(state.iterations());
-    });
+    };
+// The analyser does not see that Google Benchmark keeps what this allocates.
+#ifdef __clang_analyzer__
+    (void)run;
+#else
+    benchmark::RegisterBenchmark(name.c_str(), run);
+#endif
 }
 
 int main(int argc, char **argv)
