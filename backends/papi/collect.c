@@ -176,7 +176,7 @@ static int stop(struct anp_counters *counters, int64_t *counts)
 {
     struct anp_papi_counters *papi = anp_papi_of(counters);
 
-    if (!is_one_plain_set(papi) || !is_trusted(papi))
+    if (!is_one_plain_set(papi) || !(is_trusted(papi) || has_descriptors(papi, false)))
         return anp_papi_collect(counters, ANP_BY_OWNER | ANP_STOP, counts, NULL);
     if (ANP_UNLIKELY(anp_papi.stop(papi->sets->handle, (long long *)counts) < 0)) {
         papi->stale = true;

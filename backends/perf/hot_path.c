@@ -89,11 +89,12 @@ ANP_ALWAYS_INLINE bool take_from_counter_pages(const struct anp_perf *perf, int6
 }
 
 ANP_ALWAYS_INLINE bool take_from_mapped_counts(const struct anp_perf *perf, int64_t *counts,
-                                               int use)
+                                               int way, int use)
 {
     struct anp_software *software = perf->software;
 
-    if (ANP_UNLIKELY(!anp_software_refresh(software)))
+    if (ANP_UNLIKELY(!anp_software_refresh(software, way & BY_COUNTER_PAGES ? ANP_LONG_BASELINE
+                                                                            : ANP_SHORT_BASELINE)))
         return false;
 
     const struct anp_mapped_count *mapped = software->mapped_counts;
@@ -150,8 +151,9 @@ ANP_ALWAYS_INLINE bool take(struct anp_perf *perf, int64_t *counts, int way, int
 {
     if (way == BY_SYSCALL)
         return ANP_LIKELY(take_from_syscall(perf, counts, use));
-    return ANP_LIKELY((!(way & BY_COUNTER_PAGES) || take_from_counter_pages(perf, counts, use)) &&
-                      (!(way & BY_MAPPED_COUNTS) || take_from_mapped_counts(perf, counts, use)));
+    return ANP_LIKELY(
+        (!(way & BY_COUNTER_PAGES) || take_from_counter_pages(perf, counts, use)) &&
+        (!(way & BY_MAPPED_COUNTS) || take_from_mapped_counts(perf, counts, way, use)));
 }
 
 static int read_generally(struct anp_counters *counters, int64_t *counts)

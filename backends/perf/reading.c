@@ -51,15 +51,26 @@ static int read_by_calls(struct anp_perf *perf, const struct anp_group_list *lis
     return 0;
 }
 
+static enum anp_baseline_life life_of_baseline(const struct anp_perf *perf)
+{
+    for (const struct anp_group_list *list = perf->lists; list < perf->lists + perf->list_count;
+         list++)
+        for (uint32_t k = 0; k < list->group_count; k++)
+            if (anp_group_is_mapped(&list->groups[k]) && list->groups[k].members->page->index)
+                return ANP_LONG_BASELINE;
+    return ANP_SHORT_BASELINE;
+}
+
 /* Mapped counts give no times, so the group list's stand still. */
 static bool read_mapped_counts(struct anp_perf *perf, const struct anp_group_list *list,
                                uint64_t *totals, struct anp_reading *reading)
 {
     struct anp_software *software = perf->software;
+    const enum anp_baseline_life life = life_of_baseline(perf);
 
     if (!anp_software_is_usable(software) ||
-        !(anp_software_refresh(software) ||
-          (anp_software_baseline_by_page(perf) && anp_software_refresh(software))))
+        !(anp_software_refresh(software, life) ||
+          (anp_software_baseline_by_page(perf, life) && anp_software_refresh(software, life))))
         return false;
     for (const struct anp_mapped_count *mapped = software->mapped_counts;
          mapped < software->mapped_counts_end; mapped++)

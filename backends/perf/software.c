@@ -495,7 +495,7 @@ int anp_software_call(struct anp_perf *perf, bool by_owner, uint64_t *values)
     return result;
 }
 
-bool anp_software_baseline_by_page(struct anp_perf *perf)
+bool anp_software_baseline_by_page(struct anp_perf *perf, enum anp_baseline_life life)
 {
     struct anp_software *software = perf->software;
 
@@ -512,7 +512,7 @@ bool anp_software_baseline_by_page(struct anp_perf *perf)
     const uint64_t running = page->time_running + anp_page_age(page, software->baseline_tick);
     /* Now and then a call shows that the pages are still right. */
     const bool is_usable = anp_page_tick_length(page) == software->tick_length &&
-                           running - software->running_at_call < ANP_BASELINE_NS;
+                           running - software->running_at_call < (uint64_t)life;
     software->baseline_count = running + software->clock_lead;
     if (is_usable)
         publish_baseline(software, lock);

@@ -44,9 +44,12 @@ struct anp_software {
     struct anp_mapped_count mapped_counts[]; /* by member */
 };
 
-/* No page shows that the program's prctl() has stopped the kernel's clock, so a baseline lasts half
- * a millisecond at most. */
-#define ANP_BASELINE_NS (UINT64_C(1) << 19)
+/*
+ * How long a baseline lasts. Our clock and the kernel's drift apart, so 67 ms at most. That is for
+ * a set with a hardware event on its counter. Only the page of such an event shows when the
+ * program's prctl() stops the kernel's clock, so without one it is half a millisecond.
+ */
+enum anp_baseline_life { ANP_SHORT_BASELINE = 1 << 19, ANP_LONG_BASELINE = 1 << 26 };
 
 /* Amends the attr of a column whose event may be given a ring later. */
 void anp_software_amend(const struct anp_request *request, const struct anp_column *column,
@@ -75,7 +78,7 @@ static inline void anp_software_note_call(struct anp_perf *perf)
 int anp_software_call(struct anp_perf *perf, bool by_owner, uint64_t *values);
 
 /* For the owner, after anp_software_refresh() has failed. False if it takes anp_software_call(). */
-bool anp_software_baseline_by_page(struct anp_perf *perf);
+bool anp_software_baseline_by_page(struct anp_perf *perf, enum anp_baseline_life life);
 
 static inline bool anp_software_is_usable(const struct anp_software *software)
 {
@@ -101,7 +104,8 @@ static inline uint64_t anp_software_since_baseline(const struct anp_software *so
 }
 
 /* Brings the words up to now. False if that takes a new baseline. */
-ANP_ALWAYS_INLINE bool anp_software_refresh(struct anp_software *software)
+ANP_ALWAYS_INLINE bool anp_software_refresh(struct anp_software *software,
+                                            enum anp_baseline_life life)
 {
     if (!software->needs_baseline)
         return true;
@@ -112,7 +116,7 @@ ANP_ALWAYS_INLINE bool anp_software_refresh(struct anp_software *software)
     const uint64_t elapsed = software->has_clock ? anp_software_since_baseline(software) : 0;
     const uint64_t clock = software->baseline_count + elapsed;
     ANP_PAGE_FENCE();
-    if (ANP_UNLIKELY(elapsed >= ANP_BASELINE_NS || software->leader_page->lock != (uint32_t)stamp ||
+    if (ANP_UNLIKELY(elapsed >= (uint64_t)life || software->leader_page->lock != (uint32_t)stamp ||
                      atomic_load_explicit(&software->stamp, memory_order_relaxed) != stamp))
         return false;
     if (ANP_LIKELY(clock > atomic_load_explicit(&software->clock, memory_order_relaxed)))

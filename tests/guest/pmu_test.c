@@ -37,8 +37,11 @@ static void check_loop(const char *events, uint32_t backend, int expected_backen
     CHECK_EQUAL(anypapi_backend_of(set), expected_backend);
     for (int round = 0; round < 2; round++) {
         CHECK_OK(count_loop(set, LOOP, counts));
-        /* A second PMU is a second group to switch. */
-        CHECK_RANGE(counts[0], LOOP, LOOP + 200 + 100 * anypapi_size(set));
+        /* A second PMU is a second group to switch. PAPI reads before it stops, so there the check
+         * of its descriptor is counted. */
+        CHECK_RANGE(counts[0], LOOP,
+                    LOOP + (expected_backend == ANYPAPI_BACKEND_PAPI ? 300 : 200) +
+                        100 * anypapi_size(set));
         printf("%s on %s: %" PRId64 "\n", events, anypapi_backend_name(expected_backend),
                counts[0]);
     }
