@@ -11,7 +11,7 @@ out=$(guest "./regions_pmu_test; echo \"suite \$?\"
     anypapi report --csv anypapi_output | sed 's/^/ours /'
     anypapi report --csv papi_hl_output | sed 's/^/hl /'
     for events in r8 $eleven; do
-        PAPI_OUTPUT_DIRECTORY=short PAPI_MULTIPLEX=1 PAPI_EVENTS=\$events ./marks_hl short=40
+        PAPI_OUTPUT_DIRECTORY=short PAPI_MULTIPLEX=1 PAPI_EVENTS=\$events ./marks_hl short=160
         echo \"short \$(cat short/papi_hl_output/* | tr -d ' \n')\"
     done
     anypapi report --csv short/papi_hl_output | sed 's/^/report /'
