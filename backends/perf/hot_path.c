@@ -313,7 +313,9 @@ static int start_by_ioctl(struct anp_counters *counters)
     const struct anp_member *leader = perf->members;
     const struct anp_member *last = perf->members_end - 1;
 
-    if (ANP_LIKELY(perf->state == ANP_GROUPS_SETTLED && leader->page->lock == perf->stopped_lock))
+    const bool is_settled =
+        perf->state == ANP_GROUPS_SETTLED && leader->page->lock == perf->stopped_lock;
+    if (ANP_LIKELY(is_settled))
         for (size_t i = 0; i < perf->count; i++)
             perf->base[i] = perf->stopped_totals[i];
     else if (perf->evicted || perf->pages_were_wrong || anp_perf_check(perf) < 0 ||
@@ -321,12 +323,15 @@ static int start_by_ioctl(struct anp_counters *counters)
         return anp_perf_start(counters);
     perf->state = ANP_GROUPS_ENABLED;
     /* prctl() disables every member, so the last shows whether the leader's enable is enough. */
-    if (ANP_LIKELY(last->page && anp_sys_ioctl(leader->fd, PERF_EVENT_IOC_ENABLE, NULL) == 0 &&
+    if (ANP_LIKELY(is_settled && anp_sys_ioctl(leader->fd, PERF_EVENT_IOC_ENABLE, NULL) == 0 &&
                    last->page->index))
         return 0;
-    if (anp_perf_enable_all(perf) < 0)
+    if ((perf->mixes_pmus ? anp_perf_enable_all(perf)
+                          : anp_sys_ioctl(leader->fd, PERF_EVENT_IOC_ENABLE, ANP_WHOLE_GROUP)) < 0)
         return anp_perf_start(counters);
-    return counters->uses_hardware ? anp_perf_confirm_start(perf) : 0;
+    if ((leader->page && leader->page->index) || !counters->uses_hardware)
+        return 0;
+    return anp_perf_confirm_start(perf);
 }
 
 /* The pages of a group that was already off the PMU are not written again, and would hide that. */
@@ -345,8 +350,8 @@ static int stop_by_ioctl(struct anp_counters *counters, int64_t *counts)
     /* The base stays until the next start, for a signal handler that reads meanwhile. */
     for (size_t i = 0; i < perf->count; i++)
         perf->stopped_totals[i] = perf->base[i] + (uint64_t)counts[i];
-    perf->stopped_lock = leader->page ? leader->page->lock : ANP_NO_LOCK;
-    perf->state = leader->page ? ANP_GROUPS_SETTLED : ANP_GROUPS_DISABLED;
+    perf->stopped_lock = was_on ? leader->page->lock : ANP_NO_LOCK;
+    perf->state = was_on && perf->members_end[-1].page ? ANP_GROUPS_SETTLED : ANP_GROUPS_DISABLED;
     return 0;
 }
 

@@ -40,7 +40,7 @@ static void check_loop(const char *events, uint32_t backend, int expected_backen
         /* A second PMU is a second group to switch. PAPI reads before it stops, so there the check
          * of its descriptor is counted. */
         CHECK_RANGE(counts[0], LOOP,
-                    LOOP + (expected_backend == ANYPAPI_BACKEND_PAPI ? 300 : 200) +
+                    LOOP + (expected_backend == ANYPAPI_BACKEND_PAPI ? 300U : 200U) +
                         100 * anypapi_size(set));
         printf("%s on %s: %" PRId64 "\n", events, anypapi_backend_name(expected_backend),
                counts[0]);
