@@ -318,7 +318,7 @@ static int start_by_ioctl(struct anp_counters *counters)
     if (ANP_LIKELY(is_settled))
         for (size_t i = 0; i < perf->count; i++)
             perf->base[i] = perf->stopped_totals[i];
-    else if (perf->evicted || perf->pages_were_wrong || anp_perf_check(perf) < 0 ||
+    else if (perf->evicted || perf->pages_were_wrong ||
              anp_perf_take_base(perf, ANP_OWNER_BY_CALLS) < 0)
         return anp_perf_start(counters);
     perf->state = ANP_GROUPS_ENABLED;
