@@ -44,6 +44,10 @@ public:
     // As anypapi_region_begin() returns it.
     int status() const noexcept { return status_; }
 
+    // As anypapi_region_items(), so call it while no region is open inside this one.
+    // NOLINTNEXTLINE(readability-convert-member-functions-to-static): it needs the guard to be open
+    int items(int64_t count) const noexcept { return anypapi_region_items(count); }
+
 private:
     static const char *text_of(const char *name) noexcept { return name; }
     static const char *text_of(const std::string &name) noexcept { return name.c_str(); }

@@ -41,6 +41,11 @@ static void before_fork(void)
 {
     anp_lock_begin_fork();
     anp_local.hot_thread = NULL;
+    anp_lock();
+    for (const struct anp_thread_hooks *hooks = top_layer; hooks; hooks = hooks->below)
+        if (hooks->before_fork)
+            hooks->before_fork();
+    anp_unlock();
 }
 
 static void in_parent(void)

@@ -24,6 +24,7 @@ void anp_write_grid(FILE *stream, const char *heading, const struct anp_node *ro
 
 /* A count in its unit, with "~" before an estimate. */
 void anp_format_count(anp_cell_text text, int64_t count, const anypapi_count_info *event);
+void anp_format_mean(anp_cell_text text, double mean, const anypapi_count_info *event);
 void anp_format_metric(anp_cell_text text, int result, double value, const char *unit);
 
 #endif

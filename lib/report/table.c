@@ -3,6 +3,7 @@
 #include "lib/report/grid.h"
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,6 +35,11 @@ static void write_origin(FILE *stream, const struct anp_summary *summary)
     if (summary->runs > 1 || (summary->runs == 1 && processes > 1))
         anp_print(stream, "The totals are those of %" PRId64 " run%s.\n", summary->runs,
                   summary->runs == 1 ? "" : "s, added up");
+    if (summary->about.process_scope)
+        anp_print(stream, "Each count is of all the threads of its process.\n");
+    if (summary->missing_processes)
+        anp_print(stream, "Processes that began and left no counts: %" PRId64 "\n",
+                  summary->missing_processes);
     if (anp_model_is_simulated(&summary->about))
         anp_print(stream, "All counts are simulated. There are no times, which would measure the "
                           "simulator.\n");
@@ -131,7 +137,7 @@ static void write_overhead(FILE *stream, const struct anp_summary *summary,
 {
     const int64_t time = anp_node_cell(node, 0).totals.inclusive;
 
-    if (time <= 0 || !summary->mark_ns)
+    if (time <= 0 || !summary->mark_ns || node->is_hidden)
         return;
 
     const double marks = (double)node->calls + 2 * calls_inside(node);
@@ -142,6 +148,24 @@ static void write_overhead(FILE *stream, const struct anp_summary *summary,
     anp_print(stream,
               "the marks themselves take about %.0f%% of its time, at %" PRId64 " ns each\n",
               percent < 100 ? percent : 100, summary->mark_ns);
+}
+
+static void write_unmarked(FILE *stream, const struct anp_summary *summary)
+{
+    const char *before = "\nOther threads, which marked no region, used CPU time during ";
+    anp_cell_text time;
+
+    if (!anp_summary_most_unmarked(summary))
+        return;
+    for (const struct anp_node *node = &summary->root; (node = anp_node_next(node));) {
+        if (node->unmarked_ns <= 0)
+            continue;
+        anp_format_count(time, node->unmarked_ns, anp_summary_column(summary, 0));
+        put_if_any(stream, before, node->name, "");
+        anp_print(stream, " (%s)", time);
+        before = ", ";
+    }
+    anp_print(stream, ".\n" ANP_UNMARKED_ADVICE "\n");
 }
 
 static void write_notes(FILE *stream, const struct anp_summary *summary)
@@ -161,6 +185,7 @@ static void write_notes(FILE *stream, const struct anp_summary *summary)
         put_if_any(stream, "\n", node->name, ": ");
         anp_print(stream, "%" PRId64 " unfinished, and in no total\n", node->unfinished);
     }
+    write_unmarked(stream, summary);
     if (summary->stray_ends)
         anp_print(stream, "\nEnds that matched no open region: %" PRId64 "\n", summary->stray_ends);
     if (summary->refused)
@@ -234,6 +259,38 @@ static void fill_spread(const struct anp_grid_column *column, const struct anp_n
                        highest);
 }
 
+static void fill_items(const struct anp_grid_column *column, const struct anp_node *node,
+                       anp_cell_text text)
+{
+    (void)column;
+    anp_format_count(text, node->items ? node->items : ANP_MISSING, NULL);
+}
+
+static void fill_per_item(const struct anp_grid_column *column, const struct anp_node *node,
+                          anp_cell_text text)
+{
+    const int64_t count = anp_node_cell(node, column->index).totals.inclusive;
+
+    if (count == ANP_MISSING || node->items <= 0)
+        anp_format_count(text, ANP_MISSING, NULL);
+    else
+        anp_format_mean(text, (double)count / (double)node->items,
+                        anp_summary_column(column->source, column->index));
+}
+
+static void fill_imbalance(const struct anp_grid_column *column, const struct anp_node *node,
+                           anp_cell_text text)
+{
+    const double percent = anp_node_imbalance(node, column->index);
+    const int32_t rank = anp_node_cell(node, column->index).spread[ANP_PROCESSES].highest_rank;
+
+    if (isnan(percent))
+        anp_format_count(text, ANP_MISSING, NULL);
+    else
+        (void)snprintf(text, sizeof(anp_cell_text),
+                       percent > 0 && rank >= 0 ? "%+.1f%% in rank %d" : "%+.1f%%", percent, rank);
+}
+
 static bool has_repeated_calls(const struct anp_summary *summary)
 {
     for (const struct anp_node *node = &summary->root; (node = anp_node_next(node));)
@@ -272,20 +329,29 @@ static void write_totals(FILE *stream, const struct anp_summary *summary,
     anp_write_grid(stream, "region", &summary->root, columns, count);
 }
 
+/* Writes `columns[0]`, and after it a column like `each` for the time and for every event. */
+static void write_by_column(FILE *stream, const struct anp_summary *summary, const char *heading,
+                            struct anp_grid_column *columns, struct anp_grid_column each)
+{
+    size_t count = 1;
+
+    for (size_t i = 0; i <= summary->about.event_count; i++)
+        if (anp_summary_has_counts(summary, i))
+            columns[count++] = (struct anp_grid_column){summary->labels[i], each.fill, summary, i,
+                                                        .variant = each.variant};
+    anp_write_grid(stream, heading, &summary->root, columns, count);
+}
+
 static void write_spread(FILE *stream, const struct anp_summary *summary, int level,
                          struct anp_grid_column *columns)
 {
     static const char *const words[][2] = {
         {"per thread", "threads"}, {"per process", "processes"}, {"per rank", "ranks"}};
     const char *const *word = words[level + (level == ANP_PROCESSES && summary->ranked)];
-    size_t count = 0;
 
-    columns[count++] = (struct anp_grid_column){word[1], fill_members, .variant = level};
-    for (size_t i = 0; i <= summary->about.event_count; i++)
-        if (anp_summary_has_counts(summary, i))
-            columns[count++] = (struct anp_grid_column){summary->labels[i], fill_spread, summary, i,
-                                                        .variant = level};
-    anp_write_grid(stream, word[0], &summary->root, columns, count);
+    columns[0] = (struct anp_grid_column){word[1], fill_members, .variant = level};
+    write_by_column(stream, summary, word[0], columns,
+                    (struct anp_grid_column){.fill = fill_spread, .variant = level});
 }
 
 int anp_write_table(FILE *stream, const void *data)
@@ -298,10 +364,18 @@ int anp_write_table(FILE *stream, const void *data)
         return ENOMEM;
     write_origin(stream, summary);
     write_totals(stream, summary, columns);
-    if (summary->members[ANP_THREADS] > summary->members[ANP_PROCESSES])
+    if (anp_summary_has_items(summary)) {
+        columns[0] = (struct anp_grid_column){"items", .fill = fill_items};
+        write_by_column(stream, summary, "per item", columns,
+                        (struct anp_grid_column){.fill = fill_per_item});
+    }
+    if (!summary->is_split && summary->members[ANP_THREADS] > summary->members[ANP_PROCESSES])
         write_spread(stream, summary, ANP_THREADS, columns);
-    if (summary->members[ANP_PROCESSES] > 1)
+    if (!summary->is_split && summary->members[ANP_PROCESSES] > 1)
         write_spread(stream, summary, ANP_PROCESSES, columns);
+    if (anp_summary_has_ranks(summary))
+        write_by_column(stream, summary, "imbalance", columns,
+                        (struct anp_grid_column){.fill = fill_imbalance});
     write_notes(stream, summary);
     free(columns);
     return 0;

@@ -1,17 +1,35 @@
+#include "lib/base/terms.h"
 #include "tools/report/report.h"
 #include <math.h>
+
+/* The other side's measure of this name or, unless this side has that one too, of another spelling.
+ * A name that one side has twice is two measures. */
+static size_t find_partner(const struct comparison *comparison, enum side side,
+                           const struct measure *measure)
+{
+    const anypapi_results *own = &comparison->sides[side]->summary.about;
+    size_t found = comparison->measure_count;
+
+    for (size_t i = 0; i < comparison->measure_count; i++) {
+        const struct measure *other = &comparison->measures[i];
+
+        if (other->kind != measure->kind || other->index[side] >= 0)
+            continue;
+        if (strcmp(other->name, measure->name) == 0)
+            return i;
+        if (other->kind == MEASURE_COUNT && anp_name_means(other->name, measure->name, "") &&
+            anp_model_find_event(own, other->name) < 0 &&
+            anp_model_find_event(&comparison->sides[!side]->summary.about, measure->name) < 0)
+            found = i;
+    }
+    return found;
+}
 
 static void add_measure(struct comparison *comparison, enum side side, struct measure measure,
                         size_t index)
 {
-    size_t i = 0;
+    const size_t i = find_partner(comparison, side, &measure);
 
-    /* A name that one side has twice is two measures. */
-    while (i < comparison->measure_count &&
-           (comparison->measures[i].kind != measure.kind ||
-            comparison->measures[i].index[side] >= 0 ||
-            strcmp(comparison->measures[i].name, measure.name) != 0))
-        i++;
     if (i == comparison->measure_count) {
         cli_need(anp_append(&comparison->measures, &comparison->measure_count, sizeof measure));
         measure.index[BEFORE] = measure.index[AFTER] = -1;
@@ -25,6 +43,8 @@ static void add_measures(struct comparison *comparison, enum side side)
     const struct anp_summary *summary = &comparison->sides[side]->summary;
 
     add_measure(comparison, side, (struct measure){"calls", "calls", .kind = MEASURE_CALLS}, 0);
+    if (anp_summary_has_items(summary))
+        add_measure(comparison, side, (struct measure){"items", "items", .kind = MEASURE_ITEMS}, 0);
     for (size_t i = 0; i <= summary->about.event_count; i++)
         add_measure(comparison, side,
                     (struct measure){anp_summary_column(summary, i)->name, summary->labels[i],
@@ -58,7 +78,7 @@ static void check_definitions(const struct comparison *comparison, struct measur
     const size_t first = (size_t)measure->index[BEFORE];
     const size_t second = (size_t)measure->index[AFTER];
 
-    if (measure->index[BEFORE] < 0 || measure->index[AFTER] < 0 || measure->kind == MEASURE_CALLS)
+    if (measure->index[BEFORE] < 0 || measure->index[AFTER] < 0 || measure->kind <= MEASURE_ITEMS)
         return;
     if (measure->kind == MEASURE_METRIC) {
         const anypapi_metric_info earlier = anp_metric_info(before->about.metrics[first], 0);
@@ -115,7 +135,9 @@ static int value_in_run(const struct anp_summary *summary, enum measure_kind kin
     if (kind == MEASURE_METRIC)
         return anp_model_evaluate(&summary->about, summary->about.metrics[index], 0, row, value);
 
-    const int64_t count = kind == MEASURE_CALLS ? row->calls : row->totals[index].inclusive;
+    const int64_t count = kind == MEASURE_CALLS   ? row->calls
+                          : kind == MEASURE_ITEMS ? (row->items ? row->items : ANP_MISSING)
+                                                  : row->totals[index].inclusive;
     *value = (double)count;
     return anp_result_of_count(count, anp_summary_column(summary, index));
 }
@@ -136,13 +158,17 @@ static void average(const struct report *side, enum measure_kind kind, size_t in
     struct anp_row row = {.totals = totals};
     double squares = 0;
 
-    for (size_t run = 0; run < side->runs.count; run++) {
+    for (const struct anp_node_run *run = node->runs; run < node->runs + node->run_count; run++) {
         double value = 0;
 
         if (!report_row_of_run(&side->runs, node, run, &row, columns))
             continue;
         figure->result =
             worse(figure->result, value_in_run(&side->summary, kind, index, &row, &value));
+        if (figure->is_per_item && row.items <= 0)
+            figure->result = ANYPAPI_METRIC_NOT_AVAILABLE;
+        else if (figure->is_per_item)
+            value /= (double)row.items;
 
         const double step = value - figure->mean;
         figure->mean += step / (double)++figure->runs;
@@ -153,11 +179,13 @@ static void average(const struct report *side, enum measure_kind kind, size_t in
 }
 
 static struct figure figure_of(const struct report *side, enum measure_kind kind, int index,
-                               const struct anp_node *node)
+                               const struct anp_node *node, bool has_items)
 {
     const struct anp_summary *summary = &side->summary;
-    struct figure figure = {
-        .whole = ANP_MISSING, .deviation = NAN, .unfinished = node->unfinished, .unit = ""};
+    struct figure figure = {.whole = ANP_MISSING,
+                            .deviation = NAN,
+                            .is_per_item = has_items && kind == MEASURE_COUNT,
+                            .unit = ""};
 
     if (index < 0 || (node->calls == 0 && kind != MEASURE_CALLS)) {
         figure.result = ANYPAPI_METRIC_NOT_AVAILABLE;
@@ -171,13 +199,18 @@ static struct figure figure_of(const struct report *side, enum measure_kind kind
         return figure;
     }
 
-    const int64_t sum =
-        kind == MEASURE_CALLS ? node->calls : anp_node_cell(node, (size_t)index).totals.inclusive;
+    const int64_t sum = kind == MEASURE_CALLS ? node->calls
+                        : kind == MEASURE_ITEMS
+                            ? node->items
+                            : anp_node_cell(node, (size_t)index).totals.inclusive;
     const int64_t runs = figure.runs ? (int64_t)figure.runs : 1;
-    if (sum != ANP_MISSING && sum % runs == 0)
+    if (figure.result != ANYPAPI_METRIC_NOT_AVAILABLE && !figure.is_per_item &&
+        sum != ANP_MISSING && sum % runs == 0)
         figure.whole = sum / runs;
     figure.event = kind == MEASURE_COUNT ? anp_summary_column(summary, (size_t)index) : NULL;
-    figure.lack = "not measured";
+    figure.lack = kind == MEASURE_ITEMS || (figure.is_per_item && sum != ANP_MISSING)
+                      ? "a run has no items"
+                      : "not measured";
     return figure;
 }
 
@@ -205,9 +238,20 @@ static void find_change(struct change *change)
     change->is_within_spread =
         change->has_spread &&
         fabs(difference) <= scaled_deviation(before) + scaled_deviation(after);
+    change->difference = difference;
     change->percent = difference == 0 ? 0 : 100 * difference / fabs(base);
     if (!isfinite(change->percent))
         change->result = ANYPAPI_METRIC_NOT_AVAILABLE;
+}
+
+double report_size_of_change(const struct change *change)
+{
+    const bool has_before = change->sides[BEFORE].result != ANYPAPI_METRIC_NOT_AVAILABLE;
+    const bool has_after = change->sides[AFTER].result != ANYPAPI_METRIC_NOT_AVAILABLE;
+
+    if (has_before && has_after)
+        return change->percent;
+    return has_before || has_after ? INFINITY : NAN;
 }
 
 double report_spread_percent(const struct figure *figure)
@@ -225,8 +269,8 @@ struct comparison report_compare(struct report *before, struct report *after)
     size_t count = 0;
 
     free(mirror(&after->summary, &before->summary, &count));
-
-    struct anp_node **partners = mirror(&before->summary, &after->summary, &count);
+    comparison.partners = mirror(&before->summary, &after->summary, &count);
+    report_find_lone_runs(&comparison);
     add_measures(&comparison, BEFORE);
     add_measures(&comparison, AFTER);
     comparison.changes =
@@ -237,14 +281,16 @@ struct comparison report_compare(struct report *before, struct report *after)
         check_definitions(&comparison, measure);
         for (const struct anp_node *node = &before->summary.root; (node = anp_node_next(node));) {
             struct change *change = report_change(&comparison, node, i);
+            const struct anp_node *later = comparison.partners[node->number];
+            const bool has_items = node->items && later->items;
 
-            change->sides[BEFORE] = figure_of(before, measure->kind, measure->index[BEFORE], node);
+            change->sides[BEFORE] =
+                figure_of(before, measure->kind, measure->index[BEFORE], node, has_items);
             change->sides[AFTER] =
-                figure_of(after, measure->kind, measure->index[AFTER], partners[node->number]);
+                figure_of(after, measure->kind, measure->index[AFTER], later, has_items);
             find_change(change);
         }
     }
-    free(partners);
     return comparison;
 }
 
@@ -254,5 +300,8 @@ void report_free_comparison(struct comparison *comparison)
         free(comparison->breaches[i].text);
     free(comparison->breaches);
     free(comparison->changes);
+    free(comparison->partners);
+    free(comparison->is_lone[BEFORE]);
+    free(comparison->is_lone[AFTER]);
     free(comparison->measures);
 }

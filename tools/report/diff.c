@@ -7,11 +7,6 @@
 
 enum { PERCENT = SIDES, REMARK };
 
-static const struct anp_node *root_of(const struct comparison *comparison)
-{
-    return &comparison->sides[BEFORE]->summary.root;
-}
-
 static void fill(const struct anp_grid_column *column, const struct anp_node *node,
                  anp_cell_text text)
 {
@@ -31,7 +26,7 @@ static bool has_remarks(const struct comparison *comparison, size_t measure)
 {
     anp_cell_text remark = "";
 
-    for (const struct anp_node *node = root_of(comparison);
+    for (const struct anp_node *node = report_root(comparison);
          !*remark && (node = anp_node_next(node));)
         report_word_remark(remark, report_change(comparison, node, measure));
     return *remark;
@@ -39,14 +34,14 @@ static bool has_remarks(const struct comparison *comparison, size_t measure)
 
 static void write_tables(const struct comparison *comparison)
 {
-    report_write_basis(comparison);
+    (void)report_write_basis(stdout, comparison);
     for (size_t i = 0; i < comparison->measure_count; i++) {
         struct anp_grid_column columns[] = {{"before", fill, comparison, i, .variant = BEFORE},
                                             {"after", fill, comparison, i, .variant = AFTER},
                                             {"change", fill, comparison, i, .variant = PERCENT},
                                             {"note", fill, comparison, i, .variant = REMARK}};
 
-        anp_write_grid(stdout, comparison->measures[i].label, root_of(comparison), columns,
+        anp_write_grid(stdout, comparison->measures[i].label, report_root(comparison), columns,
                        ANP_LENGTH(columns) - !has_remarks(comparison, i));
     }
 }
@@ -67,6 +62,12 @@ static void put_csv_real(double value)
     printf(",");
     if (isfinite(value))
         printf("%.15g", value);
+}
+
+/* The earlier side's items come right after its calls. */
+static bool has_items(const struct comparison *comparison)
+{
+    return comparison->measures[1].kind == MEASURE_ITEMS;
 }
 
 static void put_csv_line(const struct comparison *comparison, const struct anp_node *node,
@@ -92,17 +93,20 @@ static void put_csv_line(const struct comparison *comparison, const struct anp_n
         put_csv_real(report_spread_percent(&change->sides[AFTER]));
         printf(",%s", !change->has_spread ? "" : change->is_within_spread ? "true" : "false");
     }
+    if (has_items(comparison))
+        printf(",%s", change->sides[BEFORE].is_per_item ? "true" : "false");
     printf("\n");
 }
 
 static void write_csv(const struct comparison *comparison)
 {
-    printf("path,measure,before,after,change_percent,estimated%s%s\n",
+    printf("path,measure,before,after,change_percent,estimated%s%s%s\n",
            comparison->simulated ? ",simulated" : "",
            report_has_repeats(comparison)
                ? ",before_spread_percent,after_spread_percent,within_spread"
-               : "");
-    for (const struct anp_node *node = root_of(comparison); (node = anp_node_next(node));)
+               : "",
+           has_items(comparison) ? ",per_item" : "");
+    for (const struct anp_node *node = report_root(comparison); (node = anp_node_next(node));)
         for (size_t i = 0; i < comparison->measure_count; i++)
             put_csv_line(comparison, node, i);
 }
@@ -138,6 +142,8 @@ static void put_json_row(struct anp_json *json, const struct comparison *compari
     put_json_figure(json, "after", &change->sides[AFTER]);
     anp_json_real(json, "change_percent", if_available(change->result, change->percent), 15);
     anp_json_bool(json, "estimated", is_estimated(change));
+    if (change->sides[BEFORE].is_per_item)
+        anp_json_bool(json, "per_item", true);
     if (change->has_spread) {
         anp_json_real(json, "before_spread_percent", report_spread_percent(&change->sides[BEFORE]),
                       6);
@@ -173,7 +179,7 @@ static void write_json(const struct comparison *comparison)
     anp_json_integer(&json, "runs_before", comparison->sides[BEFORE]->summary.runs);
     anp_json_integer(&json, "runs_after", comparison->sides[AFTER]->summary.runs);
     anp_json_rows(&json, "changes");
-    for (const struct anp_node *node = root_of(comparison); (node = anp_node_next(node));)
+    for (const struct anp_node *node = report_root(comparison); (node = anp_node_next(node));)
         for (size_t i = 0; i < comparison->measure_count; i++)
             put_json_row(&json, comparison, node, i);
     anp_json_end(&json);

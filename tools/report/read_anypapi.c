@@ -74,6 +74,12 @@ static bool read_tally(const json_t *object, const char *key, int64_t *tally)
     return read_count(object, key, tally) && *tally >= 0;
 }
 
+/* For a member that older files lack, or that is left out when it is 0. */
+static bool read_optional(const json_t *object, const char *key, int64_t *tally)
+{
+    return !json_object_get(object, key) || read_tally(object, key, tally);
+}
+
 static bool read_totals(const json_t *object, struct anp_totals *totals)
 {
     return read_count(object, "inclusive", &totals->inclusive) &&
@@ -94,7 +100,10 @@ static bool read_ranges(const json_t *region, anypapi_results *results, struct a
         valid = read_count(totals, "thread_min", &ranges[i].lowest) &&
                 read_count(totals, "thread_max", &ranges[i].highest);
     }
-    return valid;
+    /* Older files do not tell the time that passed, which is at least the longest thread's. */
+    row->elapsed_ns = ranges[0].highest;
+    return valid && (json_is_null(json_object_get(region, "elapsed")) ||
+                     read_optional(region, "elapsed", &row->elapsed_ns));
 }
 
 static bool read_region(const json_t *region, size_t first, anypapi_results *results)
@@ -112,6 +121,8 @@ static bool read_region(const json_t *region, size_t first, anypapi_results *res
                        parent < 0 ? -1 : (int32_t)(parent + (int64_t)first));
     bool valid = row && read_tally(region, "calls", &row->calls) &&
                  read_tally(region, "unfinished", &row->unfinished) &&
+                 read_optional(region, "items", &row->items) &&
+                 read_optional(region, "unmarked_ns", &row->unmarked_ns) &&
                  read_totals(json_object_get(region, "time"), &row->totals[0]);
     for (size_t i = 0; valid && i < results->event_count; i++)
         valid = read_totals(json_array_get(counts, i), &row->totals[i + 1]);
@@ -125,10 +136,15 @@ static bool read_thread(const json_t *thread, anypapi_results *results)
     struct anp_thread_row *row = cli_need(anp_model_add_thread(results));
     bool valid = json_is_array(regions) && read_tally(thread, "stray_ends", &row->stray_ends) &&
                  read_tally(thread, "refused", &row->refused) &&
-                 (!json_object_get(thread, "folded") || read_tally(thread, "folded", &row->folded));
+                 read_optional(thread, "folded", &row->folded) &&
+                 read_optional(thread, "mark_ns", &row->mark_ns) &&
+                 read_optional(thread, "first_us", &row->lifetime.first) &&
+                 read_optional(thread, "last_us", &row->lifetime.last);
 
-    if (valid && json_object_get(thread, "mark_ns"))
-        valid = read_tally(thread, "mark_ns", &row->mark_ns);
+    row->id = (int32_t)json_integer_value(json_object_get(thread, "id"));
+    /* The clock may have been set back. */
+    if (!row->lifetime.first || row->lifetime.last < row->lifetime.first)
+        row->lifetime = (struct anp_lifetime){0};
     for (size_t i = 0; valid && i < json_array_size(regions); i++)
         valid = read_region(json_array_get(regions, i), first, results);
     return valid;
@@ -154,20 +170,34 @@ const char *report_check_version(const json_t *root)
     return version < 1 ? "it has no format version" : NULL;
 }
 
+static int32_t number_or_unknown(const json_t *root, const char *key)
+{
+    const json_t *number = json_object_get(root, key);
+
+    return json_is_integer(number) ? (int32_t)json_integer_value(number) : -1;
+}
+
+void report_read_origin(const json_t *root, anypapi_results *results)
+{
+    results->host = anp_model_keep(results, report_text(root, "host"));
+    results->job = anp_model_keep(results, report_text(root, "job"));
+    results->rank = number_or_unknown(root, "rank");
+}
+
 const char *report_read_anypapi(json_t *root, struct report_file *file)
 {
     anypapi_results *results = report_add_results(file);
-    const json_t *rank = json_object_get(root, "rank");
 
     if (report_check_version(root))
         return report_check_version(root);
-    results->job = anp_model_keep(results, report_text(root, "job"));
+    report_read_origin(root, results);
     results->family = anp_model_keep(results, report_text(root, "family"));
-    results->host = anp_model_keep(results, report_text(root, "host"));
     results->cpu = anp_model_keep(results, report_text(root, "cpu"));
     results->program = anp_model_keep(results, report_text(root, "program"));
     results->started = anp_model_keep(results, report_text(root, "started"));
-    results->rank = json_is_integer(rank) ? (int32_t)json_integer_value(rank) : -1;
+    results->process_scope = strcmp(report_text(root, "scope"), "process") == 0;
+    report_note_status(file, json_integer_value(json_object_get(root, "exit_status")));
+    results->process = number_or_unknown(root, "pid");
     if (!read_each(root, "events", read_event, results))
         return "its \"events\" are damaged";
     if (!read_each(root, "metrics", report_read_metric, results))
