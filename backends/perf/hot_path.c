@@ -89,11 +89,12 @@ ANP_ALWAYS_INLINE bool take_from_counter_pages(const struct anp_perf *perf, int6
 }
 
 ANP_ALWAYS_INLINE bool take_from_mapped_counts(const struct anp_perf *perf, int64_t *counts,
-                                               int use)
+                                               int way, int use)
 {
     struct anp_software *software = perf->software;
 
-    if (ANP_UNLIKELY(!anp_software_refresh(software)))
+    if (ANP_UNLIKELY(!anp_software_refresh(software, way & BY_COUNTER_PAGES ? ANP_LONG_BASELINE
+                                                                            : ANP_SHORT_BASELINE)))
         return false;
 
     const struct anp_mapped_count *mapped = software->mapped_counts;
@@ -132,6 +133,8 @@ ANP_ALWAYS_INLINE bool take_from_syscall(struct anp_perf *perf, int64_t *counts,
     const size_t count = perf->count;
     uint64_t values[ANP_READ_HEADER + count];
 
+    if (!anp_member_may_be_read(perf->members))
+        return false;
     if (ANP_UNLIKELY(anp_sys_read(perf->members[0].fd, values, sizeof values) !=
                          (long)sizeof values ||
                      values[ANP_READ_COUNT] != count))
@@ -148,8 +151,9 @@ ANP_ALWAYS_INLINE bool take(struct anp_perf *perf, int64_t *counts, int way, int
 {
     if (way == BY_SYSCALL)
         return ANP_LIKELY(take_from_syscall(perf, counts, use));
-    return ANP_LIKELY((!(way & BY_COUNTER_PAGES) || take_from_counter_pages(perf, counts, use)) &&
-                      (!(way & BY_MAPPED_COUNTS) || take_from_mapped_counts(perf, counts, use)));
+    return ANP_LIKELY(
+        (!(way & BY_COUNTER_PAGES) || take_from_counter_pages(perf, counts, use)) &&
+        (!(way & BY_MAPPED_COUNTS) || take_from_mapped_counts(perf, counts, way, use)));
 }
 
 static int read_generally(struct anp_counters *counters, int64_t *counts)
@@ -232,11 +236,37 @@ ANP_ALWAYS_INLINE int accumulate_by(int way, struct anp_counters *counters, int6
     return succeed(counters, way);
 }
 
+/* The program may have disabled a parked group with prctl(), and no page shows that. An enable
+ * does, as it writes the page of a group that was off. */
+static inline bool software_is_still_enabled(struct anp_perf *perf, int way)
+{
+    if (!(way & BY_MAPPED_COUNTS))
+        return anp_group_enable_all(perf->lists->groups, perf->mixes_pmus) == 0;
+
+    const struct anp_software *software = perf->software;
+    const uint32_t lock = software->leader_page->lock;
+    if (anp_sys_ioctl(software->group->members->fd, PERF_EVENT_IOC_ENABLE, NULL) < 0)
+        return false;
+    if (ANP_LIKELY(software->leader_page->lock == lock))
+        return true;
+    (void)anp_perf_switch(perf, false);
+    return false;
+}
+
+/* Hardware events' pages show that they are off, and with ANYPAPI_PARK a start makes no call. */
+ANP_ALWAYS_INLINE bool is_still_enabled(struct anp_perf *perf, int way)
+{
+    return ANP_LIKELY(perf->state == ANP_GROUPS_ENABLED) &&
+           ((way & BY_COUNTER_PAGES) ||
+            (way == BY_MAPPED_COUNTS && perf->request.parking == ANP_PARK_EVERYTHING) ||
+            software_is_still_enabled(perf, way));
+}
+
 ANP_ALWAYS_INLINE int start_parked_by(int way, struct anp_counters *counters)
 {
     struct anp_perf *perf = anp_perf_of(counters);
 
-    if (ANP_LIKELY(perf->state == ANP_GROUPS_ENABLED) &&
+    if (is_still_enabled(perf, way) &&
         (take(perf, NULL, way, TO_BASE) || take_afresh(perf, NULL, way)))
         return 0;
     return anp_perf_start(counters);
@@ -281,18 +311,25 @@ static int start_by_ioctl(struct anp_counters *counters)
 {
     struct anp_perf *perf = anp_perf_of(counters);
     const struct anp_member *leader = perf->members;
+    const struct anp_member *last = perf->members_end - 1;
 
-    if (ANP_LIKELY(perf->state == ANP_GROUPS_SETTLED))
+    const bool is_settled =
+        perf->state == ANP_GROUPS_SETTLED && leader->page->lock == perf->stopped_lock;
+    if (ANP_LIKELY(is_settled))
         for (size_t i = 0; i < perf->count; i++)
             perf->base[i] = perf->stopped_totals[i];
-    else if (perf->evicted || perf->pages_were_wrong || anp_perf_check(perf) < 0 ||
+    else if (perf->evicted || perf->pages_were_wrong ||
              anp_perf_take_base(perf, ANP_OWNER_BY_CALLS) < 0)
         return anp_perf_start(counters);
     perf->state = ANP_GROUPS_ENABLED;
-    perf->has_run = true;
-    if (ANP_UNLIKELY(anp_sys_ioctl(leader->fd, PERF_EVENT_IOC_ENABLE, NULL) < 0))
+    /* prctl() disables every member, so the last shows whether the leader's enable is enough. */
+    if (ANP_LIKELY(is_settled && anp_sys_ioctl(leader->fd, PERF_EVENT_IOC_ENABLE, NULL) == 0 &&
+                   last->page->index))
+        return 0;
+    if ((perf->mixes_pmus ? anp_perf_enable_all(perf)
+                          : anp_sys_ioctl(leader->fd, PERF_EVENT_IOC_ENABLE, ANP_WHOLE_GROUP)) < 0)
         return anp_perf_start(counters);
-    if (ANP_LIKELY(leader->page && leader->page->index) || !counters->uses_hardware)
+    if ((leader->page && leader->page->index) || !counters->uses_hardware)
         return 0;
     return anp_perf_confirm_start(perf);
 }
@@ -313,7 +350,8 @@ static int stop_by_ioctl(struct anp_counters *counters, int64_t *counts)
     /* The base stays until the next start, for a signal handler that reads meanwhile. */
     for (size_t i = 0; i < perf->count; i++)
         perf->stopped_totals[i] = perf->base[i] + (uint64_t)counts[i];
-    perf->state = ANP_GROUPS_SETTLED;
+    perf->stopped_lock = was_on ? leader->page->lock : ANP_NO_LOCK;
+    perf->state = was_on && perf->members_end[-1].page ? ANP_GROUPS_SETTLED : ANP_GROUPS_DISABLED;
     return 0;
 }
 

@@ -1,6 +1,7 @@
 /* Starting any set on the perf backend. */
 #include "backends/perf/attr.h"
 #include "backends/perf/counters.h"
+#include "backends/perf/software.h"
 #include "backends/perf/syscalls.h"
 #include "lib/base/error.h"
 #include "lib/base/lock.h"
@@ -139,7 +140,6 @@ static int enable_all(struct anp_perf *const *all, size_t count)
 
     for (size_t i = 0; result == 0 && i < count; i++) {
         all[i]->state = ANP_GROUPS_ENABLED;
-        all[i]->has_run = true;
         result = anp_perf_switch(all[i], true);
     }
     return result;
@@ -224,14 +224,18 @@ int anp_perf_start(struct anp_counters *counters)
     int result = anp_perf_check(perf);
 
     perf->has_reached_children = false;
+    /* A mapped clock may have run on for a moment after the program's prctl(). */
+    if (perf->software) {
+        anp_software_drop_baseline(perf->software);
+        perf->software->clock = 0;
+    }
     if (result == 0 && !base_comes_last)
         result = anp_perf_take_base(perf, ANP_OWNER_BY_CALLS);
     if (result == ANP_EVICTED)
         result = take_base_after_eviction(perf);
-    perf->has_run = true;
-    if (result == 0 && !parked) {
+    if (result == 0) {
         perf->state = ANP_GROUPS_ENABLED;
-        result = anp_perf_switch(perf, true);
+        result = anp_perf_enable_all(perf);
     }
     if (result == 0 && base_comes_last) {
         result = has_unfinished_children && !is_prepared ? enable_unfinished_children(&perf, 1) : 0;

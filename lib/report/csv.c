@@ -54,6 +54,14 @@ static void write_count(FILE *stream, const struct anp_summary *summary,
     anp_print(stream, "\n");
 }
 
+static void end_with_value(FILE *stream, int result, double value)
+{
+    anp_print(stream, ",1,");
+    if (result != ANYPAPI_METRIC_NOT_AVAILABLE)
+        anp_print(stream, "%.15g", value);
+    anp_print(stream, ",,,,,,,\n");
+}
+
 static void write_metric(FILE *stream, const struct anp_summary *summary,
                          const struct anp_node *node, size_t index)
 {
@@ -62,10 +70,25 @@ static void write_metric(FILE *stream, const struct anp_summary *summary,
     const int result = anp_node_metric(summary, node, index, &value);
 
     start_line(stream, node, metric.name, metric.unit, anp_result_name(result));
-    anp_print(stream, ",1,");
-    if (result != ANYPAPI_METRIC_NOT_AVAILABLE)
-        anp_print(stream, "%.15g", value);
-    anp_print(stream, ",,,,,,,\n");
+    end_with_value(stream, result, value);
+}
+
+static void write_items(FILE *stream, const struct anp_summary *summary,
+                        const struct anp_node *node)
+{
+    char name[ANYPAPI_MAX_NAME + sizeof "/item"];
+
+    start_line(stream, node, "items", "", anp_result_name(ANYPAPI_METRIC_MEASURED));
+    end_with_value(stream, ANYPAPI_METRIC_MEASURED, (double)node->items);
+    for (size_t i = 0; i <= summary->about.event_count; i++) {
+        const anypapi_count_info *event = anp_summary_column(summary, i);
+        const int64_t count = anp_node_cell(node, i).totals.inclusive;
+        const int result = anp_result_of_count(count, event);
+
+        (void)snprintf(name, sizeof name, "%s/item", event->name);
+        start_line(stream, node, name, event->unit, anp_result_name(result));
+        end_with_value(stream, result, (double)count * event->scale / (double)node->items);
+    }
 }
 
 int anp_write_csv(FILE *stream, const void *data)
@@ -80,6 +103,8 @@ int anp_write_csv(FILE *stream, const void *data)
             write_count(stream, summary, node, i);
         for (size_t i = 0; i < summary->about.metric_count; i++)
             write_metric(stream, summary, node, i);
+        if (node->items > 0)
+            write_items(stream, summary, node);
     }
     return 0;
 }

@@ -4,7 +4,7 @@
 #include "tools/report/report.h"
 #include <math.h>
 
-#define REGION "command"
+#define USUAL_NAME "command"
 
 /* Results hold whole numbers, so a value with a fraction, such as energy, is kept in millionths. */
 #define FRACTION 1e-6
@@ -51,15 +51,28 @@ static bool read_event(const json_t *event, const json_t *value, anypapi_results
     return true;
 }
 
-static void read_origin(const json_t *root, const struct report_file *file,
-                        anypapi_results *results)
+static void read_origin(const json_t *root, struct report_file *file, anypapi_results *results)
 {
-    const char *command = json_string_value(json_array_get(json_object_get(root, "command"), 0));
+    const json_t *words = json_object_get(root, "command");
+    const char *command = json_string_value(json_array_get(words, 0));
     char *family = cli_format("%s %zu", file->path, file->count);
 
     results->program = anp_model_keep(results, command ? anp_file_name(command) : NULL);
     results->family = anp_model_keep(results, family);
     free(family);
+    report_read_origin(root, results);
+    *(char **)cli_need(anp_append(&file->commands, &file->command_count, sizeof(char *))) =
+        cli_need(json_dumps(words ? words : json_null(), JSON_ENCODE_ANY));
+}
+
+/* Earlier releases gave such counts no status of their own. */
+static bool leaves_out_processes(const json_t *notes)
+{
+    for (size_t i = 0; i < json_array_size(notes); i++)
+        if (anp_starts_with(anp_or_empty(json_string_value(json_array_get(notes, i))),
+                            "The counts leave out processes"))
+            return true;
+    return false;
 }
 
 /* `run` is the root itself, unless the command was repeated. */
@@ -80,17 +93,19 @@ static bool read_run(const json_t *root, const json_t *run, struct report_file *
                                           : json_array_get(json_object_get(run, "values"), i);
 
         valid = read_event(event, value, results, &values[i + 1]);
+        /* A count with a reason is partial, also if its status says only that it is an estimate. */
+        file->failures.leaves_out_processes |=
+            json_is_number(json_object_get(event, "value")) && *report_text(event, "reason");
     }
     /* Release 0.1 wrote no formulas. */
     for (size_t i = 0; valid && i < json_array_size(metrics); i++)
         if (*report_text(json_array_get(metrics, i), "formula"))
             valid = report_read_metric(json_array_get(metrics, i), results);
     if (valid)
-        anp_model_add_call(results, REGION, (int)report_backend_of(root), values);
-    file->exit_status = anp_higher(file->exit_status, status);
-    if (valid && status != 0)
-        report_say("%s: the command exited with %lld, so it may have done less than it should.",
-                   file->path, (long long)status);
+        anp_model_add_call(results, report_text(root, "name"), (int)report_backend_of(root),
+                           values);
+    if (valid)
+        report_note_status(file, status);
     return valid;
 }
 
@@ -102,5 +117,93 @@ const char *report_read_stat(json_t *root, struct report_file *file)
 
     for (size_t i = 0; valid && i < json_array_size(runs); i++)
         valid = read_run(root, json_array_get(runs, i), file);
+    /* A series that was interrupted holds only the runs before that. */
+    if (valid && !file->failures.count)
+        report_note_status(file, json_integer_value(json_object_get(root, "exit_status")));
+    file->failures.leaves_out_processes |= leaves_out_processes(json_object_get(root, "notes"));
     return valid || problem ? problem : "its \"events\", \"metrics\" or \"runs\" are damaged";
+}
+
+/* Naming the commands. The ranks of one job may each have arguments of their own. */
+
+/* False if this name has stood for another command in this rank. */
+static bool claim_name(void **seen, const anypapi_results *results, const char *command)
+{
+    const char *name = results->rows[0].name;
+    size_t *uses = report_number(seen, cli_format("use %d %s\n%s", results->rank, command, name));
+    size_t *commands = report_number(seen, cli_format("name %d %s", results->rank, name));
+
+    if (*uses == 0)
+        *uses = ++*commands;
+    return *uses == 1;
+}
+
+/* After the first file that has the command, as its arguments may hold secrets. */
+static const char *name_by_file(void **seen, const struct report_file *file, size_t run,
+                                char ***names, size_t *name_count)
+{
+    size_t *place = report_number(seen, cli_format("command %s", file->commands[run]));
+
+    if (*place && *place <= *name_count)
+        return (*names)[*place - 1];
+
+    const char *base = anp_file_name(file->path), *dot = strrchr(base, '.');
+    const int length = (int)(dot && dot != base ? (size_t)(dot - base) : strlen(base));
+    const size_t number = ++*report_number(seen, cli_format("file %.*s", length, base));
+    char **name = cli_need(anp_append(names, name_count, sizeof *name));
+
+    *place = *name_count;
+    *name = cli_format(number > 1 ? "%.*s #%zu" : "%.*s", length, base, number);
+    return *name;
+}
+
+/* True if the commands that have no name differ. */
+static bool claim_names(void **seen, struct report_file *file)
+{
+    bool differ = false;
+
+    for (size_t i = 0; i < file->count; i++) {
+        const char *name = file->all[i].rows[0].name;
+
+        /* A name that is made from a file's must not be one that the user gave. */
+        if (*name)
+            *report_number(seen, cli_format("file %s", name)) = 1;
+        if (claim_name(seen, &file->all[i], file->commands[i]))
+            continue;
+        differ |= !*name;
+        if (*name) {
+            report_say("skipped %s: an earlier file has the name \"%s\" for another command. Give "
+                       "each command its own --name.",
+                       file->path, name);
+            file->is_refused = true;
+            break;
+        }
+    }
+    return differ;
+}
+
+void report_name_commands(struct report_file *files, size_t count)
+{
+    void *seen = NULL;
+    char **names = NULL;
+    size_t name_count = 0;
+    bool differ = false;
+
+    for (size_t i = 0; i < count; i++)
+        differ |= claim_names(&seen, &files[i]);
+    differ |= *report_number(&seen, cli_format("file " USUAL_NAME)) > 0;
+    for (struct report_file *file = files; file < files + count; file++) {
+        for (size_t i = 0; i < file->count; i++) {
+            struct anp_row *row = file->all[i].rows;
+
+            if (!*row->name)
+                row->name = anp_model_keep(
+                    &file->all[i],
+                    differ ? name_by_file(&seen, file, i, &names, &name_count) : USUAL_NAME);
+        }
+    }
+    while (name_count)
+        free(names[--name_count]);
+    free(names);
+    report_free_numbers(seen);
 }

@@ -1,4 +1,5 @@
 /* The order of one run. */
+#include "lib/base/terms.h"
 #include "lib/regions/clock.h"
 #include "tools/sim/simulation.h"
 #include "tools/sim/totals.h"
@@ -10,8 +11,83 @@ struct progress {
     struct stat_counters counters;
     struct sim_totals totals;
     int64_t start, interval_ns;
+    int64_t interval_end, delay_end; /* when each is due, or 0 */
+    int64_t read_at;
     struct stat_reading earlier; /* at the end of the latest interval */
+    anypapi_set *reference; /* the CPU time and faults of the command and its children, or NULL */
+    int64_t cpu_before_exec;
 };
+
+/*
+ * The kernel stops counting a child that runs a setuid program, or one that its user may not read,
+ * and says nothing. But that child's CPU time and faults are still in the command's resource usage.
+ */
+
+/*
+ * Ordinary processes leave gaps too. Counting ends before a process frees its memory, which is
+ * system time, or passes for user time in one that is too short to be sampled. And the faults of
+ * MAP_POPULATE are not counted, but their time is, and exceeds that of freeing the pages.
+ */
+static bool is_more_than_exits(const struct workload *workload, int64_t used_ns, int64_t counted_ns,
+                               int64_t counted_faults)
+{
+    enum { NOISE_NS = 2000000, EXIT_NS_PER_FAULT = 4000 };
+    const int64_t missing_ns = used_ns - counted_ns;
+
+    if (missing_ns > NOISE_NS + workload->usage.system_ns + EXIT_NS_PER_FAULT * workload->faults)
+        return true;
+    return missing_ns > NOISE_NS && missing_ns > counted_ns &&
+           workload->faults - counted_faults > workload->faults / 4;
+}
+
+static void start_reference(struct progress *progress)
+{
+    const struct stat_request *request = progress->result->request;
+    const anypapi_options options = {
+        sizeof options, ANYPAPI_BACKEND_PERF, .flags = ANYPAPI_INHERIT | ANYPAPI_START_ON_EXEC,
+        .target = ANYPAPI_TARGET_THREAD, .target_id = progress->workload->child};
+    struct timespec used = {0};
+    clockid_t clock;
+
+    if (!stat_counts_command(request) || request->no_inherit || sim_is_wanted(request->backend))
+        return;
+    progress->reference = anypapi_open("task-clock,page-faults", &options);
+    if (progress->reference)
+        (void)anypapi_start(progress->reference);
+    if (clock_getcpuclockid(options.target_id, &clock) == 0)
+        (void)clock_gettime(clock, &used);
+    progress->cpu_before_exec = (int64_t)used.tv_sec * 1000000000 + used.tv_nsec;
+}
+
+static void mark_partial(anypapi_results *counts)
+{
+    for (size_t i = 0; i < counts->event_count; i++) {
+        anypapi_count_info *event = &counts->events[i];
+
+        if (stat_count(counts, i) == ANP_MISSING || anp_time_of_run(event->name))
+            continue;
+        if (!anp_is_estimate(event))
+            event->status = ANYPAPI_PARTIAL;
+        event->reason = "the kernel stopped counting a child, as it does for a program that is "
+                        "setuid or that its user may not read. Count it as that program's owner.";
+    }
+}
+
+static void check_against_usage(const struct progress *progress, struct stat_run *run)
+{
+    int64_t counted[2];
+
+    if (!progress->reference || run->usage.user_ns < 0 ||
+        anypapi_stop(progress->reference, counted) < 0)
+        return;
+
+    const int64_t used = run->usage.user_ns + run->usage.system_ns - progress->cpu_before_exec;
+    if (!is_more_than_exits(progress->workload, used, counted[0], counted[1]))
+        return;
+    mark_partial(&run->reading.total);
+    for (size_t i = 0; i < run->reading.part_count; i++)
+        mark_partial(&run->reading.parts[i].counts);
+}
 
 static struct stat_task *list_tasks(const struct stat_request *request, size_t *count)
 {
@@ -30,19 +106,26 @@ static bool report_interval(struct progress *progress, const struct stat_reading
 {
     struct stat_reading interval = stat_interval(&progress->counters, &progress->earlier, reading);
     const bool reported =
-        stat_report_interval(progress->result, &interval, stat_elapsed(&reading->total));
+        stat_report_interval(progress->result, &interval, progress->read_at - progress->start);
 
     stat_free_reading(&interval);
     return reported;
 }
 
+/* The time that a reading covers, if it is taken now. */
+static int64_t time_reading(struct progress *progress)
+{
+    progress->read_at = anp_system_now();
+    return stat_may_pause(progress->result->request) ? stat_counted_time(&progress->counters)
+                                                     : progress->read_at - progress->start;
+}
+
 static bool end_interval(struct progress *progress)
 {
     struct stat_reading reading = {0};
-    const bool reported =
-        stat_read(&progress->counters, STAT_WHILE_RUNNING, anp_system_now() - progress->start,
-                  &WORKLOAD_NO_USAGE, &reading) &&
-        report_interval(progress, &reading);
+    const bool reported = stat_read(&progress->counters, STAT_WHILE_RUNNING, time_reading(progress),
+                                    &WORKLOAD_NO_USAGE, &reading) &&
+                          report_interval(progress, &reading);
 
     stat_free_reading(&progress->earlier);
     progress->earlier = reading;
@@ -50,39 +133,77 @@ static bool end_interval(struct progress *progress)
 }
 
 /* Intervals end at multiples of their length, so that delays do not add up. */
-static int64_t next_deadline(const struct progress *progress)
+static int64_t next_interval_end(const struct progress *progress)
 {
     const int64_t now = anp_system_now(), length = progress->interval_ns;
 
     return length ? now + length - (now - progress->start) % length : 0;
 }
 
-/* After a failure, a command is still waited for. */
+static int64_t next_deadline(const struct progress *progress)
+{
+    const int64_t interval = progress->interval_end, delay = progress->delay_end;
+
+    return delay && (!interval || delay < interval) ? delay : interval;
+}
+
+static bool do_what_is_due(struct progress *progress)
+{
+    const int64_t now = anp_system_now();
+    bool done = stat_obey_control(&progress->counters, progress->workload);
+
+    if (done && progress->delay_end && now >= progress->delay_end) {
+        progress->delay_end = 0;
+        done = stat_pause(&progress->counters, false);
+    }
+    if (done && progress->interval_end && now >= progress->interval_end) {
+        done = end_interval(progress);
+        progress->interval_end = next_interval_end(progress);
+    }
+    return done;
+}
+
+/* After a failure, a command is still waited for, and its orders are answered. */
 static bool wait_for_end(struct progress *progress, int *status)
 {
+    const struct stat_request *request = progress->result->request;
+    bool succeeded = true;
+
+    progress->interval_end = next_interval_end(progress);
+    if (request->delay_ms > 0)
+        progress->delay_end = progress->start + request->delay_ms * INT64_C(1000000);
+    progress->workload->control = request->control;
     while ((*status = workload_wait(progress->workload, next_deadline(progress))) ==
            WORKLOAD_RUNS) {
-        if (!end_interval(progress)) {
-            *status = progress->workload->child ? workload_wait(progress->workload, 0) : 0;
-            return false;
+        succeeded &= do_what_is_due(progress);
+        if (!succeeded && !progress->workload->child) {
+            *status = 0;
+            break;
         }
+        if (!succeeded)
+            progress->interval_end = 0;
     }
-    return true;
+    return succeeded;
 }
 
 static bool collect(struct progress *progress, struct stat_run *run)
 {
     const struct stat_request *request = progress->result->request;
     const bool simulates = sim_is_wanted(request->backend);
-    const int64_t elapsed_ns = simulates ? ANP_MISSING : anp_system_now() - progress->start;
+    const int64_t elapsed_ns = simulates ? ANP_MISSING : time_reading(progress);
 
     run->usage =
         stat_counts_command(request) && !simulates ? progress->workload->usage : WORKLOAD_NO_USAGE;
     run->fatal_signal = progress->workload->fatal_signal;
     sim_totals_end(&progress->totals);
     run->unfinished = progress->totals.unfinished;
-    return stat_read(&progress->counters, STAT_AT_END, elapsed_ns, &run->usage, &run->reading) &&
-           (!progress->interval_ns || report_interval(progress, &run->reading));
+    if (!stat_read(&progress->counters, STAT_AT_END, elapsed_ns, &run->usage, &run->reading))
+        return false;
+    check_against_usage(progress, run);
+    /* The kernel tells only the times of the whole run. */
+    if (stat_may_pause(request))
+        run->usage.user_ns = run->usage.system_ns = -1;
+    return !progress->interval_ns || report_interval(progress, &run->reading);
 }
 
 static int measure(struct progress *progress, struct stat_run *run)
@@ -98,9 +219,13 @@ static int measure(struct progress *progress, struct stat_run *run)
         return WORKLOAD_SIGNAL_STATUS + progress->workload->interruption;
     result->method = progress->counters.method;
     /* Starting takes a while for each target. */
-    if (!stat_counts_command(result->request) && !stat_reset_counters(&progress->counters))
+    if (!stat_pause(&progress->counters, result->request->delay_ms != 0) ||
+        ((!stat_counts_command(result->request) || result->request->delay_ms) &&
+         !stat_reset_counters(&progress->counters)))
         return CLI_EXIT_NOT_RUN;
-    progress->start = anp_system_now();
+    start_reference(progress);
+    progress->start = progress->counters.since = anp_system_now();
+    progress->counters.counted_ns = 0;
 
     const int refusal = workload_release(progress->workload);
     if (refusal)
@@ -115,10 +240,12 @@ static int run_workload(struct progress *progress, const struct simulation *simu
 {
     const struct stat_request *request = progress->result->request;
     struct workload *workload = progress->workload;
+    const char **environment = stat_make_environment(request);
     struct stat_task *tasks = NULL;
     int status = CLI_EXIT_NOT_RUN;
 
-    if (workload_prepare(workload, simulation ? simulation->command : request->command) &&
+    if (workload_prepare(workload, simulation ? simulation->command : request->command,
+                         environment) &&
         (!simulation ||
          sim_totals_begin(&progress->totals, simulation->directory, workload->child))) {
         workload->tasks = tasks = list_tasks(request, &workload->task_count);
@@ -132,7 +259,11 @@ static int run_workload(struct progress *progress, const struct simulation *simu
     stat_close_counters(&progress->counters);
     (void)workload_is_interrupted(workload);
     workload_finish(workload);
+    if (!workload_finish_input(&workload->input) && status == 0)
+        status = CLI_EXIT_NOT_RUN;
+    anypapi_close(progress->reference);
     free(tasks);
+    free(environment);
     return status;
 }
 

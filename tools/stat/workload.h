@@ -32,17 +32,34 @@ struct workload_usage {
 
 #define WORKLOAD_NO_USAGE ((struct workload_usage){-1, -1, -1})
 
+/* input.c: the same standard input for every run. */
+struct workload_input {
+    bool repeats, has_begun;
+    off_t start; /* in a file */
+    int kept; /* what the runs have read from a pipe */
+    pid_t feeder; /* or 0; and with it, the next two */
+    int of_run, stop;
+};
+
+/* False with errno. */
+bool workload_prepare_input(struct workload_input *input);
+
+/* False, with a message, if the run did not get its input. */
+bool workload_finish_input(struct workload_input *input);
+
 /* Starts zeroed, and may be prepared again after it is finished. */
 struct workload {
     char **command;
     pid_t child; /* 0 without a command */
     int channel; /* releases the child, and brings back the errno of a failed exec */
     int signals;
+    int control; /* the caller's: a descriptor whose input ends a wait early, or -1 */
     const struct stat_task *tasks; /* the caller's: what to wait for without a command */
     size_t task_count, ended_count;
     int process; /* a descriptor for the first of them that has not ended, or -1 */
     int fatal_signal; /* that ended the command, or 0 */
     struct workload_usage usage;
+    int64_t faults; /* known when the usage is */
     int interruption; /* the latest signal that asked us to end, or 0 */
     /* How signals were handled before the first run, which is what every command gets. */
     struct workload_inheritance {
@@ -50,10 +67,12 @@ struct workload {
         sigset_t mask;
         sighandler_t on_child;
     } inherited;
+    struct workload_input input;
 };
 
-/* Takes over the signals that end a run, and forks the command if there is one. */
-bool workload_prepare(struct workload *workload, char **command);
+/* Takes over the signals that end a run, and forks the command if there is one. It gets our
+ * environment if `environment` is NULL. */
+bool workload_prepare(struct workload *workload, char **command, const char **environment);
 
 /* Also passes on the signals that programs give meanings of their own, such as SIGUSR1. */
 void workload_forward_more_signals(struct workload *workload);
@@ -67,6 +86,7 @@ bool workload_is_interrupted(struct workload *workload);
 /*
  * Waits for the command, or without one for all the tasks or a signal. Returns the exit status, as
  * a shell gives it, or WORKLOAD_RUNS at the deadline, which is a time of anp_system_now() or 0.
+ * It also returns that when `control` has input.
  */
 int workload_wait(struct workload *workload, int64_t deadline);
 
