@@ -16,6 +16,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { MOST_ATTEMPTS = 10000, NO_REPLACE = 1 };
@@ -253,6 +254,52 @@ static void release_marker(struct anp_output *output)
     output->hold = NULL;
 }
 
+static bool is_still_at(int descriptor, const char *path)
+{
+    struct stat opened;
+    struct stat named;
+
+    return fstat(descriptor, &opened) == 0 && stat(path, &named) == 0 &&
+           opened.st_ino == named.st_ino && opened.st_dev == named.st_dev;
+}
+
+int anp_lock_directory(const char *directory, int operation, int *descriptor)
+{
+    *descriptor = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (*descriptor < 0)
+        return errno;
+    if (flock(*descriptor, operation | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return EWOULDBLOCK;
+    return is_still_at(*descriptor, directory) ? 0 : ENOENT;
+}
+
+/* A forked child may have a copy of the descriptor, so closing alone would not do. */
+void anp_unlock_directory(int descriptor)
+{
+    if (descriptor < 0)
+        return;
+    (void)flock(descriptor, LOCK_UN);
+    close(descriptor);
+}
+
+/* For the moments in which no held marker keeps it from being moved aside. A move takes an instant,
+ * so a lock that lasts is somebody else's business, and is not waited for. */
+static int keep_in_place(const char *directory)
+{
+    enum { MOST_POLLS = 500, POLL_NS = 1000000 };
+    int descriptor = -1;
+
+    for (int polls = 0; polls < MOST_POLLS && anp_make_directories(directory) == 0; polls++) {
+        const int error = anp_lock_directory(directory, LOCK_SH, &descriptor);
+
+        if (error != EWOULDBLOCK && error != ENOENT)
+            return descriptor;
+        anp_unlock_directory(descriptor);
+        (void)nanosleep(&(struct timespec){.tv_nsec = POLL_NS}, NULL);
+    }
+    return -1;
+}
+
 void anp_leave_marker(struct anp_output *output, const char *directory, anp_writer *writer,
                       const void *data)
 {
@@ -261,12 +308,15 @@ void anp_leave_marker(struct anp_output *output, const char *directory, anp_writ
 
     prepare_spare();
     anp_process_family(family, sizeof family);
+
+    const int lock = keep_in_place(directory);
     if (snprintf(output->marker, PATH_MAX, "%s/" ANP_MARKER_PREFIX "%ld_%s-%u", directory,
                  (long)getpid(), family, markers++) >= PATH_MAX ||
-        anp_make_directories(directory) != 0 || anp_write_file(output->marker, writer, data) != 0)
+        anp_write_file(output->marker, writer, data) != 0)
         output->marker[0] = '\0';
     else
         hold_marker(output);
+    anp_unlock_directory(lock);
 }
 
 void anp_remove_marker(struct anp_output *output)
@@ -317,6 +367,8 @@ static int write_new_json(const char *directory, const char *stem, anp_writer *w
         return error;
     if (*output->written && rename(draft, output->written) == 0)
         return 0;
+
+    const int lock = keep_in_place(directory);
     release_marker(output);
 
     /* By way of the marker's name, so that there is never both a marker and a file, or neither. */
@@ -328,6 +380,7 @@ static int write_new_json(const char *directory, const char *stem, anp_writer *w
         (void)snprintf(path + ending, sizeof path - ending, "_%d.json", attempt);
         error = publish(whole, path);
     }
+    anp_unlock_directory(lock);
     if (error) {
         unlink(draft);
         return error;

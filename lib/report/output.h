@@ -45,6 +45,12 @@ void anp_leave_marker(struct anp_output *output, const char *directory, anp_writ
                       const void *data);
 void anp_remove_marker(struct anp_output *output);
 
+/* Whoever moves a directory of results aside holds it with LOCK_EX, and whoever changes a marker in
+ * it with LOCK_SH. This does not wait: it gives EWOULDBLOCK, or ENOENT if the directory has just
+ * been moved. Unlock it whatever the result. */
+int anp_lock_directory(const char *directory, int operation, int *descriptor);
+void anp_unlock_directory(int descriptor);
+
 /* 0 if the marker's process has ended, and EWOULDBLOCK if it lives. */
 int anp_probe_marker(const char *path);
 

@@ -5,6 +5,7 @@
 #include "lib/base/thread.h"
 #include "lib/report/output.h"
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -78,7 +79,7 @@ static bool has_live_marker(const char *directory)
 }
 
 /* Every rank picks the same new name, so all but the first find the move done. */
-void anpd_hl_move_aside(const struct anpd_hl_settings *settings)
+static void move_if_earlier(const struct anpd_hl_settings *settings)
 {
     struct stat old;
     struct stat other;
@@ -102,9 +103,15 @@ void anpd_hl_move_aside(const struct anpd_hl_settings *settings)
     }
     if (rename(settings->directory, target) != 0)
         return;
-    /* A process may have begun in it since we looked. */
-    if (has_live_marker(target) && rename(target, settings->directory) == 0)
-        return;
     if (settings->verbose)
         anp_say("PAPI_hl moved an earlier run's output to %s.", target);
+}
+
+void anpd_hl_move_aside(const struct anpd_hl_settings *settings)
+{
+    int lock = -1;
+
+    if (anp_lock_directory(settings->directory, LOCK_EX, &lock) == 0)
+        move_if_earlier(settings);
+    anp_unlock_directory(lock);
 }
