@@ -138,9 +138,8 @@ static void register_sde_events(const char *file)
     char *path = realpath(file, NULL);
     char line[4096];
 
-    if (!path || PAPI_get_component_index("sde") < 0) {
-        (void)fprintf(stderr, "Cannot list the events of %s: %s.\n", file,
-                      path ? "no installed PAPI has the component sde" : "there is no such file");
+    if (!path) {
+        perror(file);
         exit(EXIT_FAILURE);
     }
     (void)setenv("SDE_FILE", path, 1);
@@ -155,6 +154,9 @@ static void register_sde_events(const char *file)
         (void)pclose(listing);
     call_sde_hook(path);
     free(path);
+    /* Only now, as the component looks for libsde when PAPI is loaded. */
+    if (PAPI_get_component_index("sde") < 0)
+        (void)fputs("-sde needs an installed PAPI that has the component sde.\n", stderr);
 }
 
 int main(int argc, char **argv)
