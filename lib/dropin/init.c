@@ -32,7 +32,7 @@ static int calls_libpfm(struct dl_phdr_info *object, size_t size, void *data)
     }
     /* glibc has added the load address on most architectures, and musl on none. */
     strings += strings < object->dlpi_addr ? object->dlpi_addr : 0;
-    for (const ElfW(Dyn) *entry = entries; entry->d_tag != DT_NULL; entry++)
+    for (const ElfW(Dyn) *entry = entries; strings && entry->d_tag != DT_NULL; entry++)
         if (entry->d_tag == DT_NEEDED &&
             strstr((const char *)(strings + entry->d_un.d_val), "libpfm.so"))
             return memmem((const void *)strings, length, "\0pfm_", strlen(" pfm_")) != NULL;
