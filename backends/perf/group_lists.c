@@ -302,7 +302,7 @@ static int join_list(struct anp_perf *perf, struct anp_group_list *list, bool ot
     }
     if (result == 0 && gone == list->group_count)
         result = anp_explain_refusal(ESRCH, list->first_term, NULL, &list->groups[0]);
-    if (result == 0 && !other_sets_run && !anp_follows_on_one_cpu(list->groups) &&
+    if (result == 0 && !other_sets_run && (!list->first_term->only_cpu || perf->request.cpu >= 0) &&
         (source == ANP_CORE || source == ANP_PACKAGE))
         result = try_list(perf, list);
     if (result < 0)

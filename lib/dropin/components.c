@@ -261,7 +261,8 @@ static struct others *uncore_alone(void)
     ANPD_COPY(info->short_name, "peu");
     ANPD_COPY(info->description, "Linux perf_event uncore counters, through anypapi");
     ANPD_COPY(info->version, anypapi_version());
-    info->initialized = info->cpu = info->kernel_multiplex = info->cntr_umasks = 1;
+    info->initialized = 1;
+    info->cpu = info->kernel_multiplex = info->cntr_umasks = 1;
     info->num_mpx_cntrs = ANYPAPI_MAX_EVENTS;
     info->available_domains = PAPI_DOM_ALL;
     info->available_granularities = PAPI_GRN_SYS;

@@ -202,9 +202,6 @@ struct anp_core_sums {
 /* An empty sum for each kind of core, or for the one that the lookup's PMU or CPU belongs to. */
 int anp_core_sums_start(const struct anp_lookup *lookup, struct anp_core_sums *sums);
 
-/* What the table says that libpfm4 calls the term, or NULL. */
-const char *anp_table_other_name(const struct anp_term *term);
-
 /* Makes the sum from a table's formula. Returns ANP_OTHER_FORM if that has generic events. */
 int anp_core_sum_parse(const char *formula, struct anp_core_sum *sum);
 

@@ -60,7 +60,8 @@ static const struct anp_table_event *find_in(const struct anp_preset_table *tabl
     return NULL;
 }
 
-const char *anp_table_other_name(const struct anp_term *term)
+/* What the table says that libpfm4 calls the term, or NULL. */
+static const char *other_name_of(const struct anp_term *term)
 {
     const struct anp_core_tables *tables = NULL;
     const struct anp_table_event *event =
@@ -370,4 +371,109 @@ int anp_list_table_events(anypapi_visitor visit, void *data)
     if (result != 0 || (core.name[0] && strcmp(core.name, "ix86arch") != 0))
         return result;
     return anp_list_all_table_events(visit, data);
+}
+
+/* libpfm4 has Intel's architectural events only on the CPU that it runs on. */
+int anp_resolve_architectural(const char *name, const struct anp_lookup *lookup,
+                              struct anp_event **event)
+{
+    const struct anp_core_tables *tables = NULL;
+    struct anp_attributes attributes = {*lookup, ""};
+    anp_name_buffer words;
+    char *rest = words;
+
+    (void)snprintf(words, sizeof words, "%s",
+                   name + (anp_starts_with_letters(name, "ix86arch::") ? strlen("ix86arch::") : 0));
+
+    const uint64_t config = anp_libpfm_architectural(strsep(&rest, ":"));
+    int result = config ? anp_core_tables(&tables) : ANP_OTHER_FORM;
+    if (result != 0)
+        return result;
+    if (!tables->stands_in || !anp_is_intel(tables->all))
+        return ANP_OTHER_FORM;
+    attributes.lookup.has_modifiers = false;
+    for (const char *word; (word = strsep(&rest, ":"));)
+        if (!anp_take_attribute(word, true, &attributes))
+            return anp_fail_modifier(word);
+
+    struct anp_term term = anp_term_of(PERF_TYPE_RAW, config, &attributes.lookup);
+    term.every_core = true;
+    result = anp_event_of_term(ANYPAPI_KIND_NATIVE, &term, words, event);
+    if (result == 0 && attributes.terms[0])
+        result = anp_amend_event(*event, attributes.terms);
+    return result < 0 ? result : anp_check_wishes(*event, &attributes.lookup);
+}
+
+/* Finding libpfm4's name for a term. */
+
+struct name_search {
+    const struct anp_term *term;
+    const char *filters; /* the c= and so on that the term's own name ends with */
+    char *found;
+};
+
+static bool take_if_same(const struct name_search *search, const char *name, const char *filters)
+{
+    const struct anp_term *term = search->term;
+    struct anp_encoding encoding;
+    anp_name_buffer whole;
+
+    (void)snprintf(whole, sizeof whole, "%s%s", name, filters);
+    if (anp_libpfm_encode(whole, ANYPAPI_USER, false, &encoding) != 0 ||
+        encoding.type != term->type || encoding.config != term->config ||
+        encoding.config1 != term->config1)
+        return false;
+    memcpy(search->found, whole, sizeof whole);
+    return true;
+}
+
+static int try_listed(const anypapi_entry *entry, void *data)
+{
+    const struct name_search *search = data;
+
+    return take_if_same(search, entry->name, "") ||
+           (search->filters[0] && take_if_same(search, entry->name, search->filters));
+}
+
+static void find_name(const struct anp_term *term, const char *pmu, char *found)
+{
+    const char *equals = strchr(term->name, '=');
+    const char *filters = equals ? memrchr(term->name, ':', (size_t)(equals - term->name)) : NULL;
+    struct name_search search = {term, anp_or_empty(filters), found};
+    const char *other = other_name_of(term);
+    anp_generic_name spelling;
+
+    if ((other && take_if_same(&search, other, "")) || take_if_same(&search, term->name, ""))
+        return;
+    if (!anp_generic_libpfm_name(term, spelling)) {
+        if (!pmu[0] || anp_libpfm_list_pmu(pmu, (uint8_t)term->config, try_listed, &search) != 0)
+            return;
+        (void)snprintf(spelling, sizeof spelling, "perf_raw::r%llx",
+                       (unsigned long long)term->config);
+        if (term->type == PERF_TYPE_RAW && !term->config1 && !anp_kind_in_name(term))
+            memcpy(found, spelling, strlen(spelling) + 1);
+        return;
+    }
+    (void)take_if_same(&search, spelling, "");
+}
+
+int anp_libpfm_name_of_term(const char *name, anp_name_buffer theirs)
+{
+    const struct anp_failure earlier = anp_failure_take();
+    struct anp_libpfm_core core;
+    struct anp_event *event = NULL;
+    int result = anp_libpfm_core(&core);
+
+    (void)snprintf(theirs, sizeof(anp_name_buffer), "%s", name);
+    if (result == 0)
+        result = anp_resolve(name, &(struct anp_lookup){.domain = ANYPAPI_USER}, &event);
+    if (result == 0 && event->term_count == 1)
+        find_name(event->terms, core.name, theirs);
+    anp_event_free(event);
+    if (anp_is_shortage(result)) {
+        anp_failure_drop(earlier);
+        return result;
+    }
+    anp_failure_put(earlier);
+    return 0;
 }
