@@ -41,6 +41,7 @@ include lib/metrics/Makefile.inc
 include lib/report/Makefile.inc
 include lib/regions/Makefile.inc
 include lib/dropin/Makefile.inc
+include simulator/Makefile.inc
 include tools/Makefile.inc
 include examples/Makefile.inc
 include tests/Makefile.inc
@@ -48,7 +49,6 @@ include tests/command/Makefile.inc
 include tests/dropin/Makefile.inc
 include tests/regions/Makefile.inc
 include tests/fuzz/Makefile.inc
-include tests/trust/Makefile.inc
 include tests/hardware/Makefile.inc
 include tests/sim/Makefile.inc
 include bench/Makefile.inc

@@ -5,8 +5,6 @@
  */
 #include "simulator/tool.h"
 
-#include "pub_tool_threadstate.h"
-
 enum { FIRST_THREAD = 1, PAUSE_BITS = 8, PAUSE_MASK = (1 << PAUSE_BITS) - 1 };
 
 struct thread {

@@ -2,7 +2,6 @@
 
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_hashtable.h"
-#include "pub_tool_threadstate.h"
 
 /*
  * The trace is replayed while it still fits in the host's own caches. Not every block checks its

@@ -1,14 +1,9 @@
 /* anypapi run: starts a program that was linked against PAPI on the drop-in. */
 #include "tools/cli.h"
-#include "tools/commands.h"
-#include "tools/prefix.h"
 #include "tools/sim/simulation.h"
 #include <errno.h>
-#include <fcntl.h>
 #include <link.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static const char help[] =
@@ -52,42 +47,22 @@ static void note_library(const char *line, const char *name, char **path)
         *path = cli_format("%.*s", (int)(end - start - 5), start + 4);
 }
 
-static pid_t spawn_into(int output, char *const *arguments)
-{
-    posix_spawn_file_actions_t actions;
-    pid_t child = -1;
-
-    if (posix_spawn_file_actions_init(&actions) != 0)
-        return -1;
-    if (posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO) != 0 ||
-        posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO) != 0 ||
-        posix_spawn(&child, arguments[0], &actions, NULL, arguments, environ) != 0)
-        child = -1;
-    posix_spawn_file_actions_destroy(&actions);
-    return child;
-}
-
 /* Asks the dynamic loader, as ldd does. For a script it lists nothing. */
 static void ask_loader(char *loader, char *file, struct own_libraries *own)
 {
-    int ends[2];
     char *line = NULL;
     size_t room = 0;
+    pid_t child;
+    FILE *listing = cli_spawn((char *[]){loader, "--list", file, NULL}, &child);
 
-    if (pipe2(ends, O_CLOEXEC) < 0)
+    if (!listing)
         return;
-
-    const pid_t child = spawn_into(ends[1], (char *[]){loader, "--list", file, NULL});
-    FILE *listing = cli_need(fdopen(ends[0], "r"));
-    close(ends[1]);
     while (getline(&line, &room, listing) > 0) {
         note_library(line, "libpapi.so", &own->papi);
         note_library(line, "libpfm.so", &own->libpfm);
     }
     free(line);
-    (void)fclose(listing);
-    if (child > 0)
-        (void)waitpid(child, NULL, 0);
+    cli_reap(listing, child);
 }
 
 static int note_shipped_libpfm(const anypapi_papi_info *papi, void *path)

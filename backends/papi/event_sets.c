@@ -2,10 +2,50 @@
 #include "backends/papi/counters.h"
 #include "backends/papi/names.h"
 #include "lib/base/array.h"
+#include "lib/base/descriptors.h"
+#include "lib/base/error.h"
 #include "lib/base/text.h"
 #include "lib/base/thread.h"
+#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { FIRST_OFFSET = 0x616e7970, OFFSETS = 1 << 24 };
+
+static int open_check_descriptors;
+
+static int check_descriptor_open(struct anp_check_descriptor *check_descriptor)
+{
+    static unsigned opened;
+
+    check_descriptor->fd = memfd_create("anypapi", MFD_CLOEXEC);
+    if (check_descriptor->fd < 0)
+        return anp_fail_system(errno, "open", "a PAPI counter");
+    if (!anp_leaves_enough_descriptors(check_descriptor->fd, open_check_descriptors)) {
+        close(check_descriptor->fd);
+        return anp_fail_system(EMFILE, "open", "a PAPI counter");
+    }
+    open_check_descriptors++;
+    check_descriptor->offset =
+        lseek(check_descriptor->fd, FIRST_OFFSET + (off_t)(opened++ % OFFSETS), SEEK_SET);
+    return 0;
+}
+
+bool anp_check_descriptor_is_intact(const struct anp_check_descriptor *check_descriptor)
+{
+    return !check_descriptor->offset ||
+           lseek(check_descriptor->fd, 0, SEEK_CUR) == check_descriptor->offset;
+}
+
+void anp_check_descriptor_close(struct anp_check_descriptor *check_descriptor)
+{
+    if (check_descriptor->offset && anp_check_descriptor_is_intact(check_descriptor))
+        close(check_descriptor->fd);
+    open_check_descriptors -= check_descriptor->offset != 0;
+    check_descriptor->offset = 0;
+}
 
 static void (*interrupt_sink)(void *address, void *context);
 
@@ -78,19 +118,25 @@ static int apply_options(const struct anp_request *request, struct anp_event_set
 
     if (result < 0)
         return anp_papi_fail(result, "use its component");
-    if (set->rises && request->cpu >= 0 && (result = attach_to_cpu(set, request->cpu)) < 0)
+    if (set->rises && request->cpu >= 0)
+        result = attach_to_cpu(set, request->cpu);
+    if (result < 0)
         return anp_papi_fail(result, "attach to a CPU");
-    if (set->thread && (result = anp_papi.attach(set->handle, (unsigned long)set->thread)) < 0)
+    if (set->thread)
+        result = anp_papi.attach(set->handle, (unsigned long)set->thread);
+    if (result < 0)
         return anp_papi_fail(result, "attach to a thread");
-    if (set->component == 0 && request->inherit &&
-        (result = set_simple_option(set, RP_OPT_INHERIT, 1)) < 0)
+    if (set->component == 0 && request->inherit)
+        result = set_simple_option(set, RP_OPT_INHERIT, 1);
+    if (result < 0)
         return anp_papi_fail(result, "count children");
     set->has_domain = set_domain(set, request->domain);
-    if (set->component == 0 && request->multiplex &&
-        ((result = anp_papi.multiplex_init()) < 0 ||
-         (result = anp_papi.set_multiplex(set->handle)) < 0))
-        return anp_papi_fail(result, "multiplex");
-    return 0;
+    if (set->component != 0 || !request->multiplex)
+        return 0;
+    result = anp_papi.multiplex_init();
+    if (result >= 0)
+        result = anp_papi.set_multiplex(set->handle);
+    return result < 0 ? anp_papi_fail(result, "multiplex") : 0;
 }
 
 static int make_set(struct anp_papi_counters *papi, int component, pid_t thread)
@@ -209,7 +255,7 @@ int anp_event_sets_add(struct anp_papi_counters *papi, size_t index)
     while (first < papi->set_count && papi->sets[first].component != column->component)
         first++;
 
-    int result = papi->marker.offset ? 0 : anp_marker_open(&papi->marker);
+    int result = papi->check_descriptor.offset ? 0 : check_descriptor_open(&papi->check_descriptor);
     if (result == 0)
         result = check_fit(papi, column);
     if (result == 0 && first == papi->set_count)
@@ -222,12 +268,12 @@ int anp_event_sets_add(struct anp_papi_counters *papi, size_t index)
 
 void anp_event_sets_destroy(struct anp_papi_counters *papi)
 {
-    const bool intact = anp_marker_is_intact(&papi->marker);
+    const bool intact = anp_check_descriptor_is_intact(&papi->check_descriptor);
     const bool failed_to_stop = papi->running && papi->stale;
     const bool may_close = intact || (anp_papi_has_only_high_descriptors(papi) && !failed_to_stop);
 
     anp_papi.has_closed_sets |= !intact;
-    anp_marker_close(&papi->marker);
+    anp_check_descriptor_close(&papi->check_descriptor);
     for (size_t i = 0; may_close && i < papi->set_count; i++) {
         struct anp_event_set *set = &papi->sets[i];
 

@@ -1,4 +1,4 @@
-#include "backends/perf/refusal.h"
+#include "backends/perf/counters.h"
 #include "backends/perf/syscalls.h"
 #include "lib/base/error.h"
 #include "lib/base/platform.h"
@@ -50,19 +50,27 @@ static int fail_paranoid(int32_t level, const char *what, int needed, const char
                     level, what, needed, capability_name);
 }
 
+static int highest_level_for(const struct perf_event_attr *attr, const struct anp_group *group)
+{
+    if (group->cpu >= 0)
+        return 0;
+    return attr->exclude_kernel ? 2 : 1;
+}
+
 static int explain_permission(const struct perf_event_attr *attr, const struct anp_group *group)
 {
     const int32_t level = anp_paranoid_level();
-    const int needed = group->cpu >= 0 ? 0 : attr->exclude_kernel ? 2 : 1;
+    const int needed = highest_level_for(attr, group);
+    const bool refuses_all = refuses_user_mode();
 
     /* The check that those kernels add does not accept CAP_PERFMON. */
-    if (level > 2 && refuses_user_mode())
+    if (level > 2 && refuses_all)
         return fail_paranoid(level, "all counting", needed, "SYS_ADMIN");
     if (needed == 0 && level > needed)
         return fail_paranoid(level, "counting whole CPUs", needed, capability());
     if (needed == 1 && level > needed)
         return fail_paranoid(level, "counting in kernel mode", needed, capability());
-    if (group->thread > 0)
+    if (group->thread > 0 && !refuses_all)
         return anp_fail(ANYPAPI_EPERM,
                         "this process may not observe thread %d. Run as its user, or grant "
                         "CAP_SYS_PTRACE.",

@@ -4,8 +4,6 @@
 #include "backends/perf/syscalls.h"
 #include "lib/base/error.h"
 #include "lib/base/lock.h"
-#include "lib/base/pin.h"
-#include "lib/base/pmus.h"
 #include "lib/base/tasks.h"
 #include "lib/base/thread.h"
 #include <stdlib.h>
@@ -15,37 +13,29 @@
 
 static int give_up(struct anp_perf *perf, int result)
 {
-    perf->enabled = false;
+    perf->state = ANP_GROUPS_DISABLED;
     (void)anp_perf_switch(perf, false);
     return result;
 }
 
-static int fail_crowded_out(struct anp_perf *perf, const struct anp_lane *lane)
+static int fail_counters_taken(struct anp_perf *perf, const struct anp_group_list *list)
 {
-    return give_up(perf,
-                   anp_fail_briefly(ANYPAPI_ECONFLICT, lane->first_term->name,
-                                    "other running sets or programs leave too few counters for its "
-                                    "set. Stop one, or turn on multiplexing (ANYPAPI_MULTIPLEX)."));
+    return give_up(
+        perf, anp_fail_signal_safe(ANYPAPI_ECONFLICT, list->first_term->name,
+                                   "other running sets or programs leave too few counters for its "
+                                   "set. Stop one, or turn on multiplexing (ANYPAPI_MULTIPLEX)."));
 }
 
-/* Such counters are of no more use, and new ones may suit the cores where the thread is now. */
-static bool has_left_its_kind(const struct anp_request *request)
-{
-    const pid_t thread = request->counts_caller ? 0 : request->threads[0];
-
-    return anp_cpu_among(thread, request->kind->cpus) != anp_last_cpu_of(thread);
-}
-
-static bool got_counters(const struct anp_lane *lane)
+static bool got_counters(const struct anp_group_list *list)
 {
     struct anp_times times = {0};
 
-    if (anp_group_is_mapped(&lane->groups[0]) && lane->groups[0].members[0].page->index)
+    if (anp_group_is_mapped(&list->groups[0]) && list->groups[0].members[0].page->index)
         return true;
-    for (uint32_t k = 0; k < lane->group_count; k++) {
-        uint64_t values[ANP_READ_HEADER + lane->groups[k].count];
+    for (uint32_t k = 0; k < list->group_count; k++) {
+        uint64_t values[ANP_READ_HEADER + list->groups[k].count];
         const int result =
-            lane->groups[k].count ? anp_group_read(&lane->groups[k], values) : -ESRCH;
+            list->groups[k].count ? anp_group_read(&list->groups[k], values) : -ESRCH;
 
         /* A read will report any other failure. */
         if (result < 0)
@@ -53,21 +43,16 @@ static bool got_counters(const struct anp_lane *lane)
         times.enabled += values[ANP_READ_ENABLED];
         times.running += values[ANP_READ_RUNNING];
     }
-    return times.enabled - times.running == lane->base.times.enabled - lane->base.times.running;
+    return times.enabled - times.running == list->base.times.enabled - list->base.times.running;
 }
 
 int anp_perf_confirm_start(struct anp_perf *perf)
 {
-    for (uint32_t i = 0; !perf->request.multiplex && i < perf->lane_count; i++) {
-        const struct anp_lane *lane = &perf->lanes[i];
+    for (uint32_t i = 0; !perf->request.multiplex && i < perf->list_count; i++) {
+        const struct anp_group_list *list = &perf->lists[i];
 
-        if (!lane->hardware || lane->kinds > 1 || got_counters(lane))
-            continue;
-        if (perf->request.kind && has_left_its_kind(&perf->request)) {
-            perf->evicted = lane;
-            return give_up(perf, anp_perf_fail(perf, ANP_EVICTED));
-        }
-        return fail_crowded_out(perf, lane);
+        if (list->hardware && list->kinds == 1 && !got_counters(list))
+            return fail_counters_taken(perf, list);
     }
     return 0;
 }
@@ -93,6 +78,28 @@ static void wait_for_copying(const struct anp_perf *perf, pid_t thread)
     }
 }
 
+static int by_id(const void *left, const void *right)
+{
+    return *(const pid_t *)left - *(const pid_t *)right;
+}
+
+/* Without the list, a start waits for every thread. */
+void anp_perf_note_older_threads(struct anp_perf *perf)
+{
+    const int count = anp_list_threads(perf->request.process, &perf->older_threads);
+
+    perf->older_count = count > 0 ? (size_t)count : 0;
+    if (count > 0)
+        qsort(perf->older_threads, perf->older_count, sizeof(pid_t), by_id);
+}
+
+/* Such a thread has no copy of the counters, and so passes none on. */
+static bool is_older_than_counters(const struct anp_perf *perf, pid_t thread)
+{
+    return perf->older_count > 0 &&
+           bsearch(&thread, perf->older_threads, perf->older_count, sizeof thread, by_id);
+}
+
 /* Returns how many threads it waited for, or a negative errno. */
 static int wait_for_threads(const struct anp_perf *perf)
 {
@@ -104,13 +111,16 @@ static int wait_for_threads(const struct anp_perf *perf)
     const pid_t caller = anp_caller_id();
     const int count = anp_list_threads(perf->request.process, &threads);
     for (int i = 0; i < count; i++) {
-        if (threads[i] != caller)
-            wait_for_copying(perf, threads[i]);
-        others += threads[i] != caller;
+        if (threads[i] == caller || is_older_than_counters(perf, threads[i]))
+            continue;
+        wait_for_copying(perf, threads[i]);
+        others++;
     }
     anp_unlock();
     free(threads);
-    return count == -ENOENT ? 0 : count < 0 ? count : others;
+    if (count == -ENOENT)
+        return 0;
+    return count < 0 ? count : others;
 }
 
 static bool may_count_other_processes(const struct anp_request *request)
@@ -128,7 +138,7 @@ static bool may_count_other_processes(const struct anp_request *request)
  * a child by then, hence the rounds. The kernel does not list a process's descendants, so for
  * those the waits outlast a time slice.
  */
-static int enable_latecomers(struct anp_perf *perf)
+static int enable_unfinished_children(struct anp_perf *perf)
 {
     static const long waits_ns[] = {500000, 2500000, 9000000};
     const bool has_unlisted = may_count_other_processes(&perf->request);
@@ -145,43 +155,51 @@ static int enable_latecomers(struct anp_perf *perf)
     return result;
 }
 
-static bool may_have_latecomers(const struct anp_perf *perf)
+static bool may_have_unfinished_children(const struct anp_perf *perf)
 {
     return (perf->request.inherit || perf->request.whole_process) && !perf->awaits_exec &&
            !anp_in_callback();
 }
 
+/* An evicted group cannot be read until it has been enabled. */
+static int take_base_after_eviction(struct anp_perf *perf)
+{
+    int result = anp_perf_switch(perf, true);
+
+    if (result == 0)
+        result = anp_perf_switch(perf, false);
+    return result == 0 ? anp_perf_take_base(perf, ANP_OWNER_BY_CALLS) : result;
+}
+
 int anp_perf_start(struct anp_counters *counters)
 {
     struct anp_perf *perf = anp_perf_of(counters);
-    const bool parked = perf->parks && perf->enabled;
-    const bool has_latecomers = may_have_latecomers(perf);
-    const bool base_comes_last = parked || perf->weighs_times || has_latecomers;
+    const bool parked = perf->parks && perf->state == ANP_GROUPS_ENABLED;
+    const bool has_unfinished_children = may_have_unfinished_children(perf);
+    const bool base_comes_last = parked || perf->weighs_times || has_unfinished_children;
     int result = anp_perf_check(perf);
 
     if (result == 0 && !base_comes_last)
         result = anp_perf_take_base(perf, ANP_OWNER_BY_CALLS);
-    /* An evicted group cannot be read until it has been enabled. */
-    if (result == ANP_EVICTED && (result = anp_perf_switch(perf, true)) == 0 &&
-        (result = anp_perf_switch(perf, false)) == 0)
-        result = anp_perf_take_base(perf, ANP_OWNER_BY_CALLS);
-    perf->settled = false;
+    if (result == ANP_EVICTED)
+        result = take_base_after_eviction(perf);
     perf->has_run = true;
     if (result == 0 && !parked) {
-        perf->enabled = true;
+        perf->state = ANP_GROUPS_ENABLED;
         result = anp_perf_switch(perf, true);
     }
     if (result == 0 && base_comes_last) {
-        result = has_latecomers ? enable_latecomers(perf) : 0;
+        result = has_unfinished_children ? enable_unfinished_children(perf) : 0;
         if (result == 0)
             result = anp_perf_take_base(perf, parked ? ANP_OWNER_BY_PAGES : ANP_OWNER_BY_CALLS);
     }
     if (ANP_LIKELY(result == 0)) {
         perf->evicted = NULL;
+        perf->pages_were_wrong = false;
         counters->lacks_exec = perf->awaits_exec;
         return perf->head.uses_hardware ? anp_perf_confirm_start(perf) : 0;
     }
     if (result == ANP_EVICTED && perf->evicted)
-        return fail_crowded_out(perf, perf->evicted);
+        return fail_counters_taken(perf, perf->evicted);
     return give_up(perf, anp_perf_fail(perf, result));
 }

@@ -1,10 +1,11 @@
-#include "backends/perf/trial.h"
 #include "backends/perf/attr.h"
+#include "backends/perf/counters.h"
 #include "backends/perf/syscalls.h"
 #include "lib/base/pin.h"
 #include "lib/base/pmus.h"
 #include "lib/base/tasks.h"
-#include "lib/names/offered.h"
+#include "lib/names/resolve.h"
+#include <sched.h>
 
 enum { TIMINGS = 3, REMEMBERED_GROUPS = 64 };
 
@@ -134,7 +135,7 @@ static const char *cpus_of_kind(uint32_t core_type)
 static int runs_on_its_kind(struct anp_perf *perf, struct anp_group *group, bool *was_tried)
 {
     const pid_t caller = anp_caller_id();
-    const int home = anp_last_cpu_of(0);
+    const int home = sched_getcpu();
     const int cpu = anp_cpu_among(0, cpus_of_kind(group->core_type));
     struct anp_pin *visit = NULL;
     struct anp_pin *way_back = NULL;
@@ -193,7 +194,7 @@ static int group_gets_counters(struct anp_perf *perf, struct anp_group *group)
 {
     const struct anp_request *request = &perf->request;
 
-    if (group->count == 0)
+    if (group->count == 0 || anp_is_off_limits(perf, group))
         return 1;
     if (group->cpu >= 0)
         return runs_here(perf, group);
@@ -204,14 +205,14 @@ static int group_gets_counters(struct anp_perf *perf, struct anp_group *group)
     return runs_here(perf, group);
 }
 
-int anp_lane_runs(struct anp_perf *perf, struct anp_lane *lane)
+int anp_list_runs(struct anp_perf *perf, struct anp_group_list *list)
 {
     uint32_t first = 0;
     int result = 1;
 
-    while (first + lane->kinds < lane->group_count && lane->groups[first].gone)
-        first += lane->kinds;
-    for (uint32_t i = 0; result > 0 && i < lane->kinds; i++)
-        result = group_gets_counters(perf, &lane->groups[first + i]);
+    while (first + list->kinds < list->group_count && list->groups[first].gone)
+        first += list->kinds;
+    for (uint32_t i = 0; result > 0 && i < list->kinds; i++)
+        result = group_gets_counters(perf, &list->groups[first + i]);
     return result;
 }

@@ -118,6 +118,15 @@ static inline uint64_t anp_sim_stack_bytes(uint64_t limit)
     return limit < most ? limit : most;
 }
 
+/* An event that the simulator gives: the counts to add, to subtract, and to add ten and a hundred
+ * times, each as a set of bits. */
+struct anp_sim_formula {
+    uint64_t plus, minus, tens, hundreds;
+};
+
+int64_t anp_sim_evaluate(const struct anp_sim_formula *formula,
+                         const uint64_t counts[ANP_SIM_COUNTS]);
+
 /* An *account* holds the counts of one thread, or of several. */
 struct anp_sim_account {
     uint64_t counts[ANP_SIM_COUNTS];
@@ -209,5 +218,16 @@ static inline void anp_sim_resume(void)
 {
     (void)anp_sim_ask(ANP_SIM_RESUME, 0, 0);
 }
+
+static inline void anp_sim_end_scope(const bool *is_simulated)
+{
+    if (*is_simulated)
+        anp_sim_resume();
+}
+
+/* Pauses until the enclosing block is left. */
+#define ANP_SIM_PAUSE_IN_SCOPE()                                                                   \
+    __attribute__((cleanup(anp_sim_end_scope), unused)) const bool is_simulated =                  \
+        anp_sim_ask(ANP_SIM_PAUSE, 0, 0) != 0
 
 #endif

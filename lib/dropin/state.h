@@ -1,14 +1,8 @@
-/*
- * The drop-in's state as a whole, and how its calls fail.
- *
- * anp_lock() guards the drop-in's tables. In libpapi.a it is also the unified API's lock, but
- * libpapi.so has one of its own, and fork takes both. So with the lock held, call nothing of the
- * unified API that locks, and do not take the lock in a function that the unified API calls back.
- */
+/* The drop-in's state as a whole, and how its calls fail. anp_lock() guards its tables. */
 #ifndef ANPD_STATE_H
 #define ANPD_STATE_H
 
-#include "common.h"
+#include "lib/dropin/machine/common.h"
 
 #define ANPD_VERSION(major, minor) PAPI_VERSION_NUMBER(major, minor, 0, 0)
 
@@ -50,5 +44,13 @@ int anpd_with_papi(int (*work)(const anypapi_papi_info *papi, void *data), void 
 
 /* The installed PAPI's own version of one of our functions, or NULL. */
 #define ANPD_REAL(papi, function) ((__typeof__(&(function)))(papi)->symbol(#function))
+
+/* What Fortran's calls need of the machine, beyond PAPI's C API. */
+
+/* As PAPI_get_hardware_info(), but it needs no initialisation. */
+const PAPI_hw_info_t *anpd_hardware_info(void);
+
+/* The handle of a PAPI_DEV_TYPE_ID__*, or NULL. */
+void *anpd_device_handle(int id);
 
 #endif

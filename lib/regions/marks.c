@@ -1,11 +1,10 @@
 /* Begin and end. A pair on a known path takes no lock and allocates nothing. */
 #include "lib/base/error.h"
+#include "lib/base/simulator.h"
 #include "lib/base/sized.h"
-#include "lib/regions/names.h"
 #include "lib/regions/recorder.h"
-#include "lib/report/off_switch.h"
-#include "lib/set/backend_names.h"
-#include "lib/set/hot_path.h"
+#include "lib/set/options.h"
+#include "lib/set/set.h"
 #include <string.h>
 
 /* By then the set is read in the cheapest way that it has. */
@@ -127,9 +126,9 @@ static int refuse(struct anp_recorder *recorder, const char *name)
 
 static int fail_unrecorded(void)
 {
-    return anp_fail_briefly(ANYPAPI_ELIMIT, NULL,
-                            "this region, or one around it, is past the limit of 256 nested or "
-                            "65536 distinct regions, and is not recorded.");
+    return anp_fail_signal_safe(ANYPAPI_ELIMIT, NULL,
+                                "this region, or one around it, is past the limit of 256 nested or "
+                                "65536 distinct regions, and is not recorded.");
 }
 
 static inline int export_call(anypapi_call *theirs, const anypapi_call *ours)
@@ -156,6 +155,8 @@ static struct anp_recorder *prepare(anypapi_profile *profile, const char *name, 
 
 static int begin_slow_path(anypapi_profile *profile, const char *name, anypapi_call *call)
 {
+    ANP_SIM_PAUSE_IN_SCOPE();
+
     if (anp_ignores_mark(ANP_BEGIN, profile))
         return export_call(call, &(anypapi_call){0});
 
@@ -313,8 +314,8 @@ ANP_ALWAYS_INLINE void describe_whole_call(const struct anp_recorder *recorder,
 
 static int fail_without_counts(const struct anp_recorder *recorder)
 {
-    return anp_fail_briefly(recorder->error, NULL,
-                            recorder->reason ? recorder->reason : "the region has no counts.");
+    return anp_fail_signal_safe(recorder->error, NULL,
+                                recorder->reason ? recorder->reason : "the region has no counts.");
 }
 
 static int check_counts(const struct anp_recorder *recorder, const struct anp_path *path)
@@ -417,6 +418,8 @@ static int end_slow_path(struct anp_recorder *recorder, const char *name, anypap
 
 static int read_and_end(anypapi_profile *profile, const char *name, anypapi_call *call)
 {
+    ANP_SIM_PAUSE_IN_SCOPE();
+
     if (anp_ignores_mark(ANP_END, profile))
         return export_call(call, &(anypapi_call){0});
 
@@ -476,6 +479,8 @@ int anypapi_region_end(const char *name)
 
 int anypapi_profile_read(anypapi_profile *profile, const char *name, anypapi_call *call)
 {
+    ANP_SIM_PAUSE_IN_SCOPE();
+
     if (!call)
         return anp_fail_null("the anypapi_call");
     if (anp_ignores_mark(ANP_OTHER_MARK, profile))

@@ -2,10 +2,9 @@
  * Which marks are ignored: all, if regions are switched off; and those of the program's malloc,
  * when the library has called it in the middle of a change.
  */
-#include "lib/base/shelter.h"
+#include "lib/base/lock.h"
 #include "lib/base/thread.h"
 #include "lib/regions/recorder.h"
-#include "lib/report/off_switch.h"
 
 ANP_THREAD_LOCAL struct anp_recorder *anp_recorders, *anp_hot_recorders;
 static ANP_THREAD_LOCAL int pauses, ignored_begins;
@@ -17,7 +16,7 @@ static void choose_path(void)
 
 void anp_pause_marks(sigset_t *programs_mask)
 {
-    anp_shelter_begin(programs_mask);
+    anp_block_signals(programs_mask);
     pauses++;
     choose_path();
 }
@@ -26,7 +25,7 @@ void anp_resume_marks(const sigset_t *programs_mask)
 {
     pauses--;
     choose_path();
-    anp_shelter_end(programs_mask);
+    anp_unblock_signals(programs_mask);
 }
 
 /* A begin under the library's lock may have taken the hot path, and then its end must count too. */

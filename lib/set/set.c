@@ -1,23 +1,19 @@
 /* Making, changing and closing sets. */
 #include "lib/set/set.h"
 #include "lib/base/array.h"
+#include "lib/base/error.h"
 #include "lib/base/lock.h"
 #include "lib/base/sized.h"
 #include "lib/base/text.h"
-#include "lib/names/list.h"
-#include "lib/set/choice.h"
+#include "lib/names/resolve.h"
+#include "lib/set/binding.h"
 #include "lib/set/options.h"
-#include "lib/set/overflow.h"
-#include "lib/set/owner.h"
-#include "lib/set/slow_path.h"
-#include "lib/set/tally.h"
-#include "lib/set/target.h"
 #include <errno.h>
 #include <stdlib.h>
 
 struct anp_plan anp_set_plan(const anypapi_set *set)
 {
-    return (struct anp_plan){set->slots, set->count, &set->options, anp_thread_is_crowded(set),
+    return (struct anp_plan){set->slots, set->count, &set->options, anp_other_sets_run(set),
                              set->started_count > 0};
 }
 
@@ -39,7 +35,8 @@ void anp_set_rebind(anypapi_set *set, const struct anp_binding *binding)
     adopt(set, binding);
 }
 
-int anp_set_require_stopped(anypapi_set *set)
+/* Before any change. Also waits out a callback that stopped the set. */
+static int require_stopped(anypapi_set *set)
 {
     if (anp_set_runs(set))
         return anp_fail(ANYPAPI_ERUNNING, "the set of \"%s\" is running. Stop it first.",
@@ -60,7 +57,7 @@ int anp_set_require_index(const anypapi_set *set, size_t index)
 static void free_slot(struct anp_slot *slot)
 {
     free(slot->name);
-    free(slot->watch);
+    free(slot->callback);
     anp_event_free(slot->definition);
 }
 
@@ -93,7 +90,7 @@ void anypapi_close(anypapi_set *set)
     anp_set_discard_run(set);
     anp_set_owner(set, NULL);
     anp_untrack_set(set);
-    free(set->watcher);
+    free(set->delivery);
     anp_binding_destroy(&set->binding);
     (void)anp_leave(earlier, 0);
     for (size_t i = 0; i < set->count; i++)
@@ -158,7 +155,7 @@ static int bind_addition(anypapi_set *set, size_t count)
         result = anp_choose_to_extend(&set->binding, &plan, &done);
     if (done && (result == 0 || anp_binding_is_intact(&set->binding))) {
         /* A new event may share a counter, but not what that has counted so far. */
-        if (result == 0 && !set->binding.direct_mapping)
+        if (result == 0 && !set->binding.is_one_to_one)
             anp_tally_fold(set);
         anp_set_owner(set, atomic_load(&set->owner));
         return result;
@@ -174,7 +171,7 @@ static int add_names(anypapi_set *set, const char *text,
 {
     const struct anp_failure earlier = anp_enter();
     struct addition addition = {set, set->count, 0};
-    int result = anp_set_require_stopped(set);
+    int result = require_stopped(set);
 
     if (result == 0)
         result = parse(text, append_slot, &addition);
@@ -228,7 +225,8 @@ static int remove_slot(anypapi_set *set, size_t index)
     anp_tally_fold(set);
     free_slot(&set->slots[index]);
     close_gap(set->slots, set->count--, index);
-    set->started_count -= index < set->started_count;
+    if (index < set->started_count)
+        set->started_count--;
     adopt(set, &binding);
     anp_overflow_tidy(set);
     return 0;
@@ -267,7 +265,7 @@ int anypapi_remove(anypapi_set *set, size_t index)
     const struct anp_failure earlier = anp_enter();
     int result = anp_set_require_index(set, index);
     if (result == 0)
-        result = anp_set_require_stopped(set);
+        result = require_stopped(set);
     if (result == 0)
         result = remove_slot(set, index);
     return anp_leave(earlier, result);
@@ -280,9 +278,11 @@ static int apply_options(anypapi_set *set, const anypapi_options *options)
     int result = set->count ? 0 : anp_check_target(options, &(uint64_t){0});
 
     plan.options = options;
-    plan.has_started &= options->target_id == set->options.target_id &&
-                        (set->options.flags & ANYPAPI_START_ON_EXEC);
-    if (result == 0 && set->watcher)
+    /* Only an exec that the same target has been through already is not awaited again. */
+    if (options->target_id != set->options.target_id ||
+        !(set->options.flags & ANYPAPI_START_ON_EXEC))
+        plan.has_started = false;
+    if (result == 0 && set->delivery)
         result = anp_overflow_check_options(options);
     if (result < 0)
         return result;
@@ -306,7 +306,7 @@ int anypapi_set_options(anypapi_set *set, const anypapi_options *options)
     const struct anp_failure earlier = anp_enter();
     int result = anp_options_import(options, &checked);
     if (result == 0)
-        result = anp_set_require_stopped(set);
+        result = require_stopped(set);
     if (result == 0)
         result = apply_options(set, &checked);
     return anp_leave(earlier, result);
@@ -349,4 +349,70 @@ int anypapi_backend_of(const anypapi_set *set)
     if (!set)
         return anp_fail_null("the set");
     return set->binding.backend ? set->binding.backend->id : ANYPAPI_BACKEND_DEFAULT;
+}
+
+/* anypapi_on_overflow(): giving an event of a stopped set its callback. */
+
+/* Takes `callback`, which may be NULL. A counter's period is fixed when it is opened. */
+static int replace_callback(anypapi_set *set, size_t index, struct anp_callback *callback)
+{
+    struct anp_callback *unused = set->slots[index].callback;
+    struct anp_binding binding;
+
+    set->slots[index].callback = callback;
+    anp_unpark_others(NULL);
+
+    const struct anp_plan plan = anp_set_plan(set);
+    const int result = anp_set_choose(set, &plan, NULL, &binding);
+    if (result < 0) {
+        set->slots[index].callback = unused;
+        unused = callback;
+    } else {
+        anp_set_rebind(set, &binding);
+        if (callback)
+            callback->due += set->slots[index].offset;
+    }
+    free(unused);
+    return result;
+}
+
+static int add_callback(anypapi_set *set, size_t index, struct anp_callback wanted)
+{
+    if (wanted.period <= 0 || wanted.period > INT64_MAX / 4 || wanted.timer_ns < 0)
+        return anp_fail(
+            ANYPAPI_EINVAL,
+            "the overflow period of \"%s\" must be from 1 to 2^61 - 1, and its timer not "
+            "negative.",
+            set->slots[index].name);
+
+    const int result = anp_overflow_check_options(&set->options);
+    if (result < 0)
+        return result;
+    if (!set->delivery)
+        set->delivery = calloc(1, sizeof *set->delivery);
+
+    struct anp_callback *callback = set->delivery ? malloc(sizeof *callback) : NULL;
+    if (!callback)
+        return anp_fail_memory();
+    *callback = wanted;
+    return replace_callback(set, index, callback);
+}
+
+int anypapi_on_overflow(anypapi_set *set, size_t index, int64_t period, int64_t timer_ns,
+                        anypapi_overflow_handler handler, void *data)
+{
+    if (!set)
+        return anp_fail_null("the set");
+
+    const struct anp_failure earlier = anp_enter();
+    int result = anp_set_require_index(set, index);
+    if (result == 0)
+        result = require_stopped(set);
+    if (result == 0 && handler)
+        result = add_callback(set, index,
+                              (struct anp_callback){handler, data, period, timer_ns, period});
+    else if (result == 0 && set->slots[index].callback)
+        result = replace_callback(set, index, NULL);
+    anp_overflow_tidy(set);
+    return anp_leave(earlier, result);
 }

@@ -3,17 +3,22 @@
 #include "lib/base/lock.h"
 #include "lib/base/pin.h"
 #include "lib/base/pmus.h"
-#include "lib/set/choice.h"
+#include "lib/set/binding.h"
 #include "lib/set/options.h"
-#include "lib/set/overflow.h"
-#include "lib/set/owner.h"
-#include "lib/set/slow_path.h"
-#include "lib/set/tally.h"
-#include "lib/set/target.h"
+#include "lib/set/set.h"
+
+bool anp_set_has_changed_kinds(const anypapi_set *set)
+{
+    return set->binding.allowed_kinds && set->binding.allowed_kinds != anp_kinds_for(&set->options);
+}
 
 /* Counters that count a thread as their own can be started by it alone. */
 static bool needs_reopening(const anypapi_set *set)
 {
+    /* New counters would miss the children that have the old ones, or an exec that has passed. */
+    if (!(set->options.flags & (ANYPAPI_INHERIT | ANYPAPI_START_ON_EXEC)) &&
+        anp_set_has_changed_kinds(set))
+        return true;
     if (anp_set_is_mine(set))
         return false;
     if (!set->binding.counters || set->binding.counts_caller)
@@ -38,9 +43,9 @@ static int make_ready(anypapi_set *set)
 {
     const struct anp_thread *self = anp_local.thread;
 
-    if (anp_set_is_mine(set) &&
-        ((self->parked_sets == set->parks_hardware && !anp_set_is_unlisted(set)) ||
-         anp_in_callback()))
+    if (anp_set_is_mine(set) && ((self->parked_sets == set->parks_hardware &&
+                                  !anp_set_is_unlisted(set) && !set->binding.allowed_kinds) ||
+                                 anp_in_callback()))
         return 0;
 
     const struct anp_failure earlier = anp_enter();
@@ -50,7 +55,7 @@ static int make_ready(anypapi_set *set)
     if (result == 0)
         anp_list_as_holder(set);
     if (result == 0 && !set->binding.counts_caller && set->options.target != ANYPAPI_TARGET_CPU)
-        result = anp_check_target(&set->options, &set->binding.target_born);
+        result = anp_check_target(&set->options, &set->binding.target_start_time);
     return anp_leave(earlier, result < 0 ? result : anp_set_check_exec(set, ANYPAPI_EPERM));
 }
 
@@ -80,7 +85,7 @@ static int start_with_tally(anypapi_set *set, bool from_zero)
         set->started_count = set->count;
         atomic_store(&set->state, ANP_RUNNING);
         anp_set_choose_path(set);
-        if (set->watcher)
+        if (set->delivery)
             anp_overflow_start(set, from_zero);
     }
     anp_allow_overflows();
@@ -107,7 +112,7 @@ static inline int start_counters(anypapi_set *set, bool from_zero)
 
 static int prepare(anypapi_set *set, bool from_zero)
 {
-    int result = set->watcher ? anp_overflow_prepare(set, from_zero) : 0;
+    int result = set->delivery ? anp_overflow_prepare(set, from_zero) : 0;
 
     if (result == 0 && (set->options.flags & ANP_PIN_FLAGS) && !set->pin)
         result = pin_thread(set);
@@ -115,7 +120,8 @@ static int prepare(anypapi_set *set, bool from_zero)
         anp_tally_carry(set);
         anp_set_choose_path(set);
     }
-    set->rebased_while_stopped &= result < 0;
+    if (result == 0)
+        set->rebased_while_stopped = false;
     return result;
 }
 
@@ -131,10 +137,10 @@ int anp_set_begin(anypapi_set *set, bool from_zero)
         return anp_fail_null("the set");
     anp_notice_fork();
     if (anp_set_runs(set))
-        return anp_fail_briefly(ANYPAPI_ERUNNING, NULL,
-                                "the set is already running. Stop it first, or reset it.");
+        return anp_fail_signal_safe(ANYPAPI_ERUNNING, NULL,
+                                    "the set is already running. Stop it first, or reset it.");
     if (set->count == 0)
-        return anp_fail_briefly(ANYPAPI_EINVAL, NULL, "the set has no events. Add one first.");
+        return anp_fail_signal_safe(ANYPAPI_EINVAL, NULL, "the set has no events. Add one first.");
 
     int result = make_ready(set);
     if (result == 0)

@@ -9,7 +9,7 @@ check_PROGRAMS += tests/regions/marks tests/regions/marks_hl tests/regions/habit
 guest_programs += tests/regions/marks tests/regions/marks_hl bench/regions
 
 with_dropin_cppflags = $(AM_CPPFLAGS) -DWITH_PAPI -I$(srcdir)/include/dropin
-with_dropin_libraries = lib/dropin/libdropin.la $(internal_libraries) lib/libanypapi.la
+with_dropin_libraries = lib/dropin/libdropin.la lib/libanypapi.la
 
 tests_regions_marks_LDADD = lib/libanypapi.la
 tests_regions_marks_hl_SOURCES = tests/regions/marks.c
@@ -38,9 +38,9 @@ TESTS += $(region_tests)
 guest_programs += tests/regions/regions_pmu_test
 
 profile_sources = tests/regions/profiles.c tests/regions/profiles.h
-tests_regions_faults_test_SOURCES = tests/regions/faults_test.c tests/robustness/faults.c
+tests_regions_faults_test_SOURCES = tests/regions/faults_test.c tests/fault_injection/faults.c
 tests_regions_faults_test_CPPFLAGS = $(with_dropin_cppflags)
-tests_regions_faults_test_LDFLAGS = $(tests_faults_test_LDFLAGS)
+tests_regions_faults_test_LDFLAGS = $(fault_injection_flags)
 tests_regions_faults_test_LDADD = lib/dropin/libdropin.la $(inside_libraries) $(JANSSON_LIBS)
 tests_regions_guard_test_SOURCES = tests/regions/guard_test.cpp
 tests_regions_guard_test_LDADD = $(test_libraries)

@@ -1,7 +1,7 @@
 /* Which facts about a machine are problems, and what mends each. */
+#include "tools/cli.h"
 #include "tools/doctor/doctor.h"
-#include "tools/trial.h"
-#include "tools/validate/check.h"
+#include "tools/validate/workloads.h"
 #include <string.h>
 
 /* Takes over `text`. Returns the finding, for a remedy to be added. */
@@ -247,13 +247,13 @@ static int try_on_known_work(const anypapi_entry *entry, void *data)
  * one CPU for good, so it comes last. */
 static void check_silent_events(struct diagnosis *diagnosis)
 {
-    struct bench bench;
+    struct machine machine;
 
     if (!HAVE_LOOPS || diagnosis->machine.hardware_error ||
-        !bench_set_up(&bench, ANYPAPI_BACKEND_PERF))
+        !machine_set_up(&machine, ANYPAPI_BACKEND_PERF))
         return;
 
-    struct search_for_zeros search = {workloads_create(&bench), NULL};
+    struct search_for_zeros search = {workloads_create(&machine), NULL};
     (void)anypapi_list(ANYPAPI_KIND_PRESET | ANYPAPI_KIND_GENERIC, try_on_known_work, &search);
     workloads_free(&search.workloads);
 

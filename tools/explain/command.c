@@ -1,7 +1,6 @@
 /* anypapi explain: its options, and gathering the definitions. */
 #include "lib/base/cpu.h"
-#include "tools/commands.h"
-#include "tools/event_list.h"
+#include "tools/cli.h"
 #include "tools/explain/explain.h"
 #include "tools/sim/simulation.h"
 #include <string.h>
@@ -112,12 +111,12 @@ static void free_definition(struct definition *definition)
     free(definition->terms);
 }
 
-static char *spell_for_perf(const struct definition *direct)
+static char *spell_for_perf(const struct definition *on_perf)
 {
     char *list = cli_format("%s", "");
 
-    for (size_t i = 0; direct->event && i < direct->info.terms; i++)
-        cli_append(&list, ",", direct->terms[i].perf);
+    for (size_t i = 0; on_perf->event && i < on_perf->info.terms; i++)
+        cli_append(&list, ",", on_perf->terms[i].perf);
     return list;
 }
 
@@ -267,7 +266,7 @@ int command_explain(int argc, char **argv)
         if (option == PMU_OPTION)
             request.other.pmu = optarg;
         if (option == CPU_OPTION && anp_parse_cpu_id(optarg, &id) < 0)
-            return cli_usage_error("%s", anp_last_error());
+            return cli_usage_error("%s", anypapi_last_error());
         if (option == CPU_OPTION)
             request.other.id = optarg;
         request.json |= option == CLI_OPTION_JSON;

@@ -1,6 +1,6 @@
 /* PAPI_hl_*. While a thread's records are in memory, a call takes no lock. */
 #include "hl.h"
-#include "lib/base/shelter.h"
+#include "lib/base/lock.h"
 #include "lib/base/thread.h"
 #include "lib/metrics/counts.h"
 #include "lib/report/model.h"
@@ -15,13 +15,13 @@ __attribute__((cold)) static int report_failure(int result)
 {
     sigset_t mask;
 
-    anp_shelter_begin(&mask);
+    anp_block_signals(&mask);
     if (settings->verbose)
         anp_say("%s", anypapi_last_error());
 
     const int code = result == ANYPAPI_EINVAL ? anpd_fail(PAPI_EMISC, "%s", anypapi_last_error())
                                               : anpd_translate(result);
-    anp_shelter_end(&mask);
+    anp_unblock_signals(&mask);
     return code;
 }
 
@@ -32,10 +32,17 @@ ANP_ALWAYS_INLINE bool is_ignored(void)
     return ANP_UNLIKELY(anp_call_is_nested());
 }
 
+static bool are_switched_off;
+
+ANP_AT_LOAD(4) static void read_switch(void)
+{
+    are_switched_off = anp_regions_are_switched_off();
+}
+
 /* For a thread with no records. The unified API ignores a mark before it looks at the name. */
 static bool is_ignored_by_unified_api(void)
 {
-    return anp_regions_are_off ||
+    return are_switched_off ||
            anypapi_profile_read(NULL, NULL, &(anypapi_call){.size = sizeof(anypapi_call)}) == 0;
 }
 
@@ -47,14 +54,14 @@ struct file_access {
 static void begin_file_access(struct file_access *access)
 {
     access->programs_errno = errno;
-    anp_shelter_begin(&access->mask);
+    anp_block_signals(&access->mask);
     anp_lock();
 }
 
 static void end_file_access(const struct file_access *access)
 {
     anp_unlock();
-    anp_shelter_end(&access->mask);
+    anp_unblock_signals(&access->mask);
     errno = access->programs_errno;
 }
 
