@@ -1,32 +1,13 @@
-/* The programs that bench/sim.sh runs under the simulator. Usage: sim work | sim reads COUNT */
+/* What a read costs under "anypapi run -b sim". Usage: sim READS */
 #include <anypapi.h>
-#include <ftw.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
-enum { NUMBERS = 300000, WARM_UP_READS = 10 };
-
-static long disk_blocks;
-
-static int add_blocks(const char *path, const struct stat *status, int type)
-{
-    (void)path;
-    disk_blocks += type == FTW_F ? status->st_blocks : 0;
-    return 0;
-}
-
-/* The script gives each run a TMPDIR of its own. */
-static long disk_kb(void)
-{
-    const char *directory = getenv("TMPDIR");
-
-    disk_blocks = 0;
-    if (!directory || ftw(directory, add_blocks, 2) != 0)
-        abort();
-    return disk_blocks / 2;
-}
+enum { WARM_UP_READS = 10, THREADS = 100, DEPTH = 10000 };
 
 /* Valgrind is in the same process, so this includes its memory. */
 static long memory_kb(void)
@@ -61,56 +42,53 @@ static void read_often(anypapi_set *set, long reads)
     }
 }
 
-static void measure_reads(long reads)
+static void measure_reads(const char *where, long reads)
 {
     anypapi_set *set = anypapi_open("instructions,cycles,PAPI_L1_DCM,PAPI_L3_TCM", NULL);
 
     if (set)
         (void)anypapi_start(set);
     read_often(set, WARM_UP_READS);
+    (void)memory_kb();
 
-    const long disk = disk_kb();
     const long memory = memory_kb();
-    const double wall = microseconds(CLOCK_MONOTONIC);
-    const double cpu = microseconds(CLOCK_THREAD_CPUTIME_ID);
+    const double start = microseconds(CLOCK_THREAD_CPUTIME_ID);
     read_often(set, reads);
-    printf("  a read takes %.0f us (%.0f us of CPU); ",
-           (microseconds(CLOCK_MONOTONIC) - wall) / (double)reads,
-           (microseconds(CLOCK_THREAD_CPUTIME_ID) - cpu) / (double)reads);
-    printf("%ld reads add %ld kB of memory and %ld kB of disk\n", reads, memory_kb() - memory,
-           disk_kb() - disk);
+
+    const double each = (microseconds(CLOCK_THREAD_CPUTIME_ID) - start) / (double)reads;
+    printf("  %s, a read takes %.2f us of CPU, and %ld reads add %ld kB of memory\n", where, each,
+           reads, memory_kb() - memory);
     anypapi_close(set);
 }
 
-static int compare(const void *a, const void *b)
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static void descend(int depth, long reads)
 {
-    const uint32_t left = *(const uint32_t *)a;
-    const uint32_t right = *(const uint32_t *)b;
+    volatile int left = depth;
 
-    return (left > right) - (left < right);
+    if (left)
+        descend(left - 1, reads);
+    else
+        measure_reads("10,000 calls deep", reads);
+    left = 0;
 }
 
-/* Only "anypapi run" sets the variable, and only there can the program count itself. */
-static void work(void)
+static void *wait_for_ever(void *unused)
 {
-    static uint32_t numbers[NUMBERS];
-    anypapi_set *set = getenv("ANYPAPI_BACKEND") ? anypapi_open("instructions", NULL) : NULL;
-
-    if (set)
-        (void)anypapi_start(set);
-    for (uint32_t i = 0; i < NUMBERS; i++)
-        numbers[i] = i * i * 2654435761U;
-    qsort(numbers, NUMBERS, sizeof *numbers, compare);
-    if (set)
-        read_often(set, 1);
-    anypapi_close(set);
+    pause();
+    return unused;
 }
 
 int main(int argc, char **argv)
 {
-    if (argc > 2)
-        measure_reads(strtol(argv[2], NULL, 10));
-    else
-        work();
+    const long reads = argc > 1 ? strtol(argv[1], NULL, 10) : 1;
+    pthread_t thread;
+
+    measure_reads("alone", reads);
+    descend(DEPTH, reads);
+    for (int i = 0; i < THREADS; i++)
+        if (pthread_create(&thread, NULL, wait_for_ever, NULL) != 0)
+            return EXIT_FAILURE;
+    measure_reads("among 100 threads", reads);
     return EXIT_SUCCESS;
 }

@@ -1,4 +1,5 @@
-/* Functions are told apart by their names alone, so that two builds of a program can be compared. */
+/* Functions are told apart by their names alone, so that two builds of a program can be compared.
+ */
 #include "simulator/tool.h"
 
 #include "pub_tool_aspacemgr.h"

@@ -245,8 +245,9 @@ static void predict_targets(struct model *model, struct trace *trace, size_t cou
     for (; count > 0; count--) {
         const uint64_t record = *trace->targets++;
         const uint32_t target = (uint32_t)record;
-        uint32_t *entry = &model->targets[(record >> (MODEL_SITE_SHIFT + 1) ^ model->target_history) %
-                                          MODEL_TARGET_ENTRIES];
+        uint32_t *entry =
+            &model->targets[(record >> (MODEL_SITE_SHIFT + 1) ^ model->target_history) %
+                            MODEL_TARGET_ENTRIES];
 
         counts[ANP_INDIRECT_MISSES] += *entry != target;
         *entry = target;

@@ -49,9 +49,7 @@ ULong __wrap_vgPlain_di_notify_mmap(Addr address, Bool is_valgrinds, Int file)
 }
 
 /* Nothing needs line numbers, and Valgrind 3.19 gives up on those that Clang writes. */
-void __wrap_vgModuleLocal_read_debuginfo_dwarf3(void)
-{
-}
+void __wrap_vgModuleLocal_read_debuginfo_dwarf3(void) {}
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 __attribute__((noreturn)) static void give_up(const HChar *reason)
@@ -194,8 +192,8 @@ static void begin(void)
 {
     map_shared_file();
     if (shared->counts_functions)
-        functions_file = VG_(safe_fd)(
-            open_in_directory(ANP_SIM_FUNCTIONS_FILE, VKI_O_WRONLY | VKI_O_APPEND));
+        functions_file =
+            VG_(safe_fd)(open_in_directory(ANP_SIM_FUNCTIONS_FILE, VKI_O_WRONLY | VKI_O_APPEND));
     trace_init();
     accounts_init();
     for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_valgrind)); i++)

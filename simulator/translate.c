@@ -141,7 +141,8 @@ static void note_place(struct translation *t, IRTemp temporary, const IRExpr *va
 
     const ULong amount = value->Iex.Binop.arg2->Iex.Const.con->Ico.U64;
     struct place place = place_of(t, value->Iex.Binop.arg1);
-    place.offset = (Long)((ULong)place.offset + (value->Iex.Binop.op == Iop_Add64 ? amount : -amount));
+    place.offset =
+        (Long)((ULong)place.offset + (value->Iex.Binop.op == Iop_Add64 ? amount : -amount));
     t->places[temporary] = place;
 }
 
@@ -432,9 +433,9 @@ static Int add_replay(struct translation *t)
 {
     IRDirty *call = unsafeIRDirty_0_N(0, "trace_replay", VG_(fnptr_to_fnentry)(trace_replay),
                                       mkIRExprVec_1(IRExpr_GSPTR()));
-    IRExpr *is_short =
-        computed(t, Ity_I1,
-                 IRExpr_Binop(Iop_CmpLE64U, get(t, CURSOR(stretches)), constant((Addr)trace_limit())));
+    IRExpr *is_short = computed(
+        t, Ity_I1,
+        IRExpr_Binop(Iop_CmpLE64U, get(t, CURSOR(stretches)), constant((Addr)trace_limit())));
 
     call->guard = computed(t, Ity_I1, IRExpr_Unop(Iop_Not1, is_short));
     call->nFxState = 1;
@@ -476,8 +477,8 @@ static void add_instructions(struct translation *t, Int first)
         IRStmt **statements = &t->in->stmts[mark];
 
         next = next_mark(t->in, mark + 1);
-        t->instruction = (struct instruction){statements[0]->Ist.IMark.addr,
-                                              statements[0]->Ist.IMark.len, statements, next - mark};
+        t->instruction = (struct instruction){
+            statements[0]->Ist.IMark.addr, statements[0]->Ist.IMark.len, statements, next - mark};
         add_instruction(t);
     }
     add_final_branch(t);
@@ -495,11 +496,11 @@ IRSB *translate(IRSB *in)
     if (!shared->counts_command && is_anypapi(start))
         return in;
 
-    struct translation t = {
-        in, deepCopyIRSBExceptStmts(in),
-        LibVEX_Alloc((SizeT)(in->tyenv->types_used + 1) * sizeof(struct place)),
-        .line_shift = (UInt)__builtin_ctz(shared->geometry.caches[ANP_SIM_I1].line_bytes),
-        .function = shared->counts_functions ? function_at(start) : 0};
+    struct translation t = {in, deepCopyIRSBExceptStmts(in),
+                            LibVEX_Alloc((SizeT)(in->tyenv->types_used + 1) * sizeof(struct place)),
+                            .line_shift =
+                                (UInt)__builtin_ctz(shared->geometry.caches[ANP_SIM_I1].line_bytes),
+                            .function = shared->counts_functions ? function_at(start) : 0};
     for (IRTemp i = 0; i < (IRTemp)in->tyenv->types_used; i++)
         t.places[i] = (struct place){i, 0};
     /* What precedes the first instruction is the core's own. */

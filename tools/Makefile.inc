@@ -15,6 +15,7 @@ tools_anypapi_SOURCES = \
 	tools/stat/counters.c \
 	tools/stat/counts.c \
 	tools/stat/fields.c \
+	tools/stat/functions.c \
 	tools/stat/json.c \
 	tools/stat/notes.c \
 	tools/stat/open.c \

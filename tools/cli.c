@@ -1,10 +1,10 @@
 #include "tools/cli.h"
 #include <ctype.h>
 #include <errno.h>
-#include <stdarg.h>
-#include <string.h>
 #include <fcntl.h>
 #include <spawn.h>
+#include <stdarg.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 

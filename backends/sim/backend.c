@@ -30,13 +30,14 @@ static int take_counts(struct anp_counters *counters, unsigned how, int64_t *cou
 {
     struct sim_counters *sim = sim_of(counters);
     uint64_t own[ANP_SIM_COUNTS];
-    const uint64_t *now = sim->run ? sim->run->total.counts : own;
+    const uint64_t *now = sim->run ? sim->run->shown : own;
 
     if (!sim->run) {
         (void)anp_sim_ask(ANP_SIM_READ, sim->account, (uintptr_t)own);
     } else if (counts && !(how & ANP_RESTART) && now[ANP_INSTRUCTIONS] == 0) {
         anp_clear_counts(counts, sim->count);
-        return anp_fail_signal_safe(ANYPAPI_ELOST, NULL, "the simulator ended before it had counted anything.");
+        return anp_fail_signal_safe(ANYPAPI_ELOST, NULL,
+                                    "the simulator ended before it had counted anything.");
     }
     for (size_t i = 0; i < sim->count; i++) {
         const int64_t value = anp_sim_evaluate(anp_sim_formula_of(sim->configs[i]), now);
@@ -102,7 +103,9 @@ static int check_simulator(void)
                         "the sim backend works only in a program that runs under the simulator. "
                         "Start it with \"anypapi run -b sim -- PROGRAM\".");
     if (shared->model != ANP_SIM_MODEL)
-        return anp_fail(ANYPAPI_EBACKEND, "the simulator belongs to another release of anypapi than the program's library. Use the anypapi command of the same release.");
+        return anp_fail(ANYPAPI_EBACKEND,
+                        "the simulator belongs to another release of anypapi than the program's "
+                        "library. Use the anypapi command of the same release.");
     if (shared->counts_command)
         return anp_fail(ANYPAPI_EBACKEND,
                         "a program cannot read its own counts under \"anypapi stat -b sim\". "
@@ -117,14 +120,20 @@ static int open_account(const struct anp_request *request, uintptr_t *account)
     if (result < 0)
         return result;
     if ((!request->counts_caller && request->process != getpid()) || request->start_on_exec)
-        return anp_fail(ANYPAPI_ENOTSUP, "a simulated set counts its own process or one of its threads, from now on. Count a whole command with \"anypapi stat -b sim\".");
+        return anp_fail(ANYPAPI_ENOTSUP,
+                        "a simulated set counts its own process or one of its threads, from now "
+                        "on. Count a whole command with \"anypapi stat -b sim\".");
 
-    const pid_t thread = request->counts_caller ? anp_caller_id() : request->whole_process ? 0 : request->threads[0];
+    const pid_t thread = request->counts_caller   ? anp_caller_id()
+                         : request->whole_process ? 0
+                                                  : request->threads[0];
     *account = anp_sim_ask(ANP_SIM_OPEN, (uintptr_t)thread, request->inherit);
     if (*account)
         return 0;
     if (request->inherit && (!thread || anp_task_exists(thread)))
-        return anp_fail(ANYPAPI_ELIMIT, "a simulation can have %d inheriting sets at once. Close some.", ANP_SIM_INHERITED_ACCOUNTS);
+        return anp_fail(ANYPAPI_ELIMIT,
+                        "a simulation can have %d inheriting sets at once. Close some.",
+                        ANP_SIM_INHERITED_ACCOUNTS);
     return anp_fail(ANYPAPI_ETARGET, "the thread has exited.");
 }
 
@@ -155,7 +164,11 @@ static int open_counters(const struct anp_request *request, struct anp_counters 
         free(sim);
         return result;
     }
-    sim->head = (struct anp_counters){.read = read_counts, .stop = read_counts, .reset = reset, .accumulate = accumulate, .start = start};
+    sim->head = (struct anp_counters){.read = read_counts,
+                                      .stop = read_counts,
+                                      .reset = reset,
+                                      .accumulate = accumulate,
+                                      .start = start};
     *counters = &sim->head;
     return 0;
 }
@@ -166,7 +179,8 @@ static int add_column(struct anp_counters *counters, const struct anp_column *co
     struct sim_counters *sim = sim_of(counters);
 
     (void)other_sets_run;
-    if (anp_grow(&sim->configs, sim->count, sizeof *sim->configs) < 0 || anp_grow(&sim->at_start, sim->count, sizeof *sim->at_start) < 0)
+    if (anp_grow(&sim->configs, sim->count, sizeof *sim->configs) < 0 ||
+        anp_grow(&sim->at_start, sim->count, sizeof *sim->at_start) < 0)
         return ANYPAPI_ENOMEM;
     sim->at_start[sim->count] = 0;
     sim->configs[sim->count++] = column->term->config;

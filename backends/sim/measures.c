@@ -8,30 +8,97 @@
 /* The type of a term whose config is an index of `measures`. No PMU has it. */
 #define MEASURE_TYPE UINT32_MAX
 
-enum family { INSTRUCTIONS, ACCESSES, FETCHES, LEVEL_1, LEVEL_2, LAST_LEVEL, PREFETCHES, TLBS, BRANCHES, OUTCOMES, MISSED, ARITHMETIC, VECTORS, CYCLES };
+enum family {
+    INSTRUCTIONS,
+    ACCESSES,
+    FETCHES,
+    LEVEL_1,
+    LEVEL_2,
+    LAST_LEVEL,
+    PREFETCHES,
+    TLBS,
+    BRANCHES,
+    OUTCOMES,
+    MISSED,
+    ARITHMETIC,
+    VECTORS,
+    CYCLES
+};
 
 static const struct {
     uint32_t parts; /* that the model needs for it */
     const char *note;
 } families[] = {
     [INSTRUCTIONS] = {0, "User mode only. Each round of a repeated string instruction counts."},
-    [ACCESSES] = {ANP_SIM_KINDS, "User mode only. An instruction that modifies memory is a load and a store. Only the program's own prefetches reach level 1."},
-    [FETCHES] = {ANP_SIM_KINDS, "Each instruction is one fetch, where a CPU fetches several at once."},
-    [LEVEL_1] = {ANP_SIM_CACHES, "The model has no speculation, its prefetcher does not fill level 1, and all threads share its caches."},
-    [LEVEL_2] = {ANP_SIM_CACHES, "Data and total counts include prefetches; reads, writes, loads and stores do not. There are no write-backs, and all threads share the caches."},
-    [LAST_LEVEL] = {ANP_SIM_CACHES, "Data and total counts include prefetches; reads, writes, loads and stores do not. There are no write-backs, and all threads share the caches."},
-    [PREFETCHES] = {ANP_SIM_CACHES, "These are the program's prefetches and the prefetcher's that miss level 2. The prefetcher follows only neighbouring lines within 4 KB."},
-    [TLBS] = {ANP_SIM_TLBS, "Each TLB has one level and one size of page, and all threads share it."},
+    [ACCESSES] = {ANP_SIM_KINDS, "User mode only. An instruction that modifies memory is a load "
+                                 "and a store. Only the program's own prefetches reach level 1."},
+    [FETCHES] = {ANP_SIM_KINDS,
+                 "Each instruction is one fetch, where a CPU fetches several at once."},
+    [LEVEL_1] = {ANP_SIM_CACHES, "The model has no speculation, its prefetcher does not fill level "
+                                 "1, and all threads share its caches."},
+    [LEVEL_2] = {ANP_SIM_CACHES,
+                 "Data and total counts include prefetches; reads, writes, loads and stores do "
+                 "not. There are no write-backs, and all threads share the caches."},
+    [LAST_LEVEL] = {ANP_SIM_CACHES,
+                    "Data and total counts include prefetches; reads, writes, loads and stores do "
+                    "not. There are no write-backs, and all threads share the caches."},
+    [PREFETCHES] = {ANP_SIM_CACHES,
+                    "These are the program's prefetches and the prefetcher's that miss level 2. "
+                    "The prefetcher follows only neighbouring lines within 4 KB."},
+    [TLBS] = {ANP_SIM_TLBS,
+              "Each TLB has one level and one size of page, and all threads share it."},
     [BRANCHES] = {ANP_SIM_KINDS, "User mode only. Calls and returns are unconditional branches."},
     [OUTCOMES] = {ANP_SIM_PREDICTOR, "Only conditional branches count."},
-    [MISSED] = {ANP_SIM_PREDICTOR, "The model's predictor is far simpler than a CPU's, and never misses a return."},
-    [ARITHMETIC] = {ANP_SIM_KINDS, "Adds, subtractions, multiplies, divides and square roots count. A fused multiply-add is one instruction and two operations in each lane. x87 counts as double precision."},
-    [VECTORS] = {ANP_SIM_KINDS, "Only instructions of floating-point arithmetic on several lanes count."},
-    [CYCLES] = {ANP_SIM_CACHES | ANP_SIM_PREDICTOR, "An estimate: 1 for an instruction, 10 for a level 1 miss or a mispredicted branch, and 100 for a last-level miss."},
+    [MISSED] = {ANP_SIM_PREDICTOR,
+                "The model's predictor is far simpler than a CPU's, and never misses a return."},
+    [ARITHMETIC] =
+        {ANP_SIM_KINDS,
+         "Adds, subtractions, multiplies, divides and square roots count. A fused multiply-add is "
+         "one instruction and two operations in each lane. x87 counts as double precision."},
+    [VECTORS] = {ANP_SIM_KINDS,
+                 "Only instructions of floating-point arithmetic on several lanes count."},
+    [CYCLES] = {ANP_SIM_CACHES | ANP_SIM_PREDICTOR,
+                "An estimate: 1 for an instruction, 10 for a level 1 miss or a mispredicted "
+                "branch, and 100 for a last-level miss."},
 };
 
 /* As formulas show them. */
-static const char *const count_names[ANP_SIM_COUNTS] = {"instructions", "loads", "stores", "software_prefetches", "conditional_branches", "direct_branches", "indirect_branches", "single_operations", "double_operations", "single_vectors", "double_vectors", "adds", "multiplies", "divides", "square_roots", "multiply_adds", "taken_branches", "conditional_misses", "indirect_misses", "stream_prefetches", "l1_fetch_misses", "l1_load_misses", "l1_store_misses", "l1_prefetch_misses", "l2_fetch_misses", "l2_load_misses", "l2_store_misses", "l2_prefetch_misses", "ll_fetch_misses", "ll_load_misses", "ll_store_misses", "ll_prefetch_misses", "tlb_fetch_misses", "tlb_load_misses", "tlb_store_misses", "tlb_prefetch_misses"};
+static const char *const count_names[ANP_SIM_COUNTS] = {"instructions",
+                                                        "loads",
+                                                        "stores",
+                                                        "software_prefetches",
+                                                        "conditional_branches",
+                                                        "direct_branches",
+                                                        "indirect_branches",
+                                                        "single_operations",
+                                                        "double_operations",
+                                                        "single_vectors",
+                                                        "double_vectors",
+                                                        "adds",
+                                                        "multiplies",
+                                                        "divides",
+                                                        "square_roots",
+                                                        "multiply_adds",
+                                                        "taken_branches",
+                                                        "conditional_misses",
+                                                        "indirect_misses",
+                                                        "stream_prefetches",
+                                                        "l1_fetch_misses",
+                                                        "l1_load_misses",
+                                                        "l1_store_misses",
+                                                        "l1_prefetch_misses",
+                                                        "l2_fetch_misses",
+                                                        "l2_load_misses",
+                                                        "l2_store_misses",
+                                                        "l2_prefetch_misses",
+                                                        "ll_fetch_misses",
+                                                        "ll_load_misses",
+                                                        "ll_store_misses",
+                                                        "ll_prefetch_misses",
+                                                        "tlb_fetch_misses",
+                                                        "tlb_load_misses",
+                                                        "tlb_store_misses",
+                                                        "tlb_prefetch_misses"};
 
 /* Sets of counts. Those that take a level are its misses. */
 #define C(count) (UINT64_C(1) << ANP_##count)
@@ -79,7 +146,9 @@ static const struct measure {
     {" PAPI_L2_DCM ", LEVEL_2, {.plus = ALL_DATA(L2)}},
     {" PAPI_L2_TCM ", LEVEL_2, {.plus = ALL(L2)}},
     {" PAPI_L2_ICH ", LEVEL_2, {.plus = FETCH(L1), .minus = FETCH(L2)}},
-    {" PAPI_L2_DCH ", LEVEL_2, {.plus = ALL_DATA(L1) + C(STREAM_PREFETCHES), .minus = ALL_DATA(L2)}},
+    {" PAPI_L2_DCH ",
+     LEVEL_2,
+     {.plus = ALL_DATA(L1) + C(STREAM_PREFETCHES), .minus = ALL_DATA(L2)}},
     {" PAPI_L2_TCH ", LEVEL_2, {.plus = ALL(L1) + C(STREAM_PREFETCHES), .minus = ALL(L2)}},
     {" PAPI_L3_ICA PAPI_L3_ICR ", LAST_LEVEL, {.plus = FETCH(L2)}},
     {" PAPI_L3_DCR LLC-loads ", LAST_LEVEL, {.plus = LOAD(L2)}},
@@ -108,7 +177,9 @@ static const struct measure {
     {" PAPI_TLB_TL ", TLBS, {.plus = FETCH(TLB) + DEMAND(TLB)}},
     {" PAPI_BR_CN ", BRANCHES, {.plus = C(CONDITIONAL_BRANCHES)}},
     {" PAPI_BR_UCN ", BRANCHES, {.plus = C(DIRECT_BRANCHES) + C(INDIRECT_BRANCHES)}},
-    {" PAPI_BR_INS branches branch-loads ", BRANCHES, {.plus = C(CONDITIONAL_BRANCHES) + C(DIRECT_BRANCHES) + C(INDIRECT_BRANCHES)}},
+    {" PAPI_BR_INS branches branch-loads ",
+     BRANCHES,
+     {.plus = C(CONDITIONAL_BRANCHES) + C(DIRECT_BRANCHES) + C(INDIRECT_BRANCHES)}},
     {" PAPI_BR_TKN ", OUTCOMES, {.plus = C(TAKEN_BRANCHES)}},
     {" PAPI_BR_NTK ", OUTCOMES, {.plus = C(CONDITIONAL_BRANCHES), .minus = C(TAKEN_BRANCHES)}},
     {" PAPI_BR_MSP ", MISSED, {.plus = C(CONDITIONAL_MISSES)}},
@@ -118,7 +189,9 @@ static const struct measure {
     {" PAPI_SP_OPS ", ARITHMETIC, {.plus = C(SINGLE_OPERATIONS)}},
     {" PAPI_DP_OPS ", ARITHMETIC, {.plus = C(DOUBLE_OPERATIONS)}},
     {" PAPI_FP_OPS ", ARITHMETIC, {.plus = C(SINGLE_OPERATIONS) + C(DOUBLE_OPERATIONS)}},
-    {" PAPI_FP_INS ", ARITHMETIC, {.plus = C(ADDS) + C(MULTIPLIES) + C(DIVIDES) + C(SQUARE_ROOTS) + C(MULTIPLY_ADDS)}},
+    {" PAPI_FP_INS ",
+     ARITHMETIC,
+     {.plus = C(ADDS) + C(MULTIPLIES) + C(DIVIDES) + C(SQUARE_ROOTS) + C(MULTIPLY_ADDS)}},
     {" PAPI_FAD_INS ", ARITHMETIC, {.plus = C(ADDS)}},
     {" PAPI_FML_INS ", ARITHMETIC, {.plus = C(MULTIPLIES)}},
     {" PAPI_FDV_INS ", ARITHMETIC, {.plus = C(DIVIDES)}},
@@ -127,7 +200,9 @@ static const struct measure {
     {" PAPI_VEC_SP ", VECTORS, {.plus = C(SINGLE_VECTORS)}},
     {" PAPI_VEC_DP ", VECTORS, {.plus = C(DOUBLE_VECTORS)}},
     {" PAPI_VEC_INS ", VECTORS, {.plus = C(SINGLE_VECTORS) + C(DOUBLE_VECTORS)}},
-    {" PAPI_TOT_CYC cycles ", CYCLES, {.plus = C(INSTRUCTIONS), .tens = FETCH(L1) + DEMAND(L1) + MISPREDICTED, .hundreds = ALL(LL)}},
+    {" PAPI_TOT_CYC cycles ",
+     CYCLES,
+     {.plus = C(INSTRUCTIONS), .tens = FETCH(L1) + DEMAND(L1) + MISPREDICTED, .hundreds = ALL(LL)}},
 };
 
 const struct anp_sim_formula *anp_sim_formula_of(uint64_t config)
@@ -140,7 +215,8 @@ uint32_t anp_sim_parts_for(uint64_t config)
     return families[measures[config].family].parts;
 }
 
-static void spell_counts(struct anp_text *text, uint64_t counts, const char *first, const char *others)
+static void spell_counts(struct anp_text *text, uint64_t counts, const char *first,
+                         const char *others)
 {
     for (const char *sign = first; counts; counts &= counts - 1, sign = others)
         anp_text_add(text, "%s%s", sign, count_names[__builtin_ctzll(counts)]);
@@ -178,7 +254,9 @@ static int find_measure(const char *name)
     for (size_t i = 0; i < ANP_LENGTH(measures); i++)
         if (strstr(measures[i].names, padded))
             return (int)i;
-    return anp_fail(ANYPAPI_EUNAVAILABLE, "the simulator does not model it. \"anypapi list -b sim\" shows what it gives.");
+    return anp_fail(
+        ANYPAPI_EUNAVAILABLE,
+        "the simulator does not model it. \"anypapi list -b sim\" shows what it gives.");
 }
 
 static int define_preset(uint32_t kind, const char *name, const struct anp_lookup *lookup,
@@ -245,8 +323,10 @@ static int add_note(struct anp_event *event)
     if (result < 0)
         return result;
     for (size_t i = 0; i < event->term_count; i++)
-        if (measures[event->terms[i].config].family == LEVEL_2 && !geometry.caches[ANP_SIM_L2].bytes)
-            return anp_fail(ANYPAPI_EUNAVAILABLE, "the simulated level 2 cache is off. Give it a size with --caches, as in L2=512K:8:64.");
+        if (measures[event->terms[i].config].family == LEVEL_2 &&
+            !geometry.caches[ANP_SIM_L2].bytes)
+            return anp_fail(ANYPAPI_EUNAVAILABLE, "the simulated level 2 cache is off. Give it a "
+                                                  "size with --caches, as in L2=512K:8:64.");
     for (size_t i = 0; i < event->term_count; i++) {
         const enum family family = measures[event->terms[i].config].family;
 

@@ -92,7 +92,10 @@ static const char *spell_size(uint32_t bytes, char text[16])
 {
     const uint32_t factor = bytes % MIB == 0 ? MIB : bytes % KIB == 0 ? KIB : 1;
 
-    (void)snprintf(text, 16, "%u%s", bytes / factor, factor == MIB ? "M" : factor == KIB ? "K" : "");
+    (void)snprintf(text, 16, "%u%s", bytes / factor,
+                   factor == MIB   ? "M"
+                   : factor == KIB ? "K"
+                                   : "");
     return text;
 }
 

@@ -148,6 +148,7 @@ struct anp_sim_shared {
     uint64_t unfinished; /* processes that have begun, and have not handed in their last counts */
     uint64_t tickets; /* how many have been issued */
     struct anp_sim_account total;
+    uint64_t shown[ANP_SIM_COUNTS]; /* what the set of "stat" reads: the total, or a function's */
     struct anp_sim_account inherited[ANP_SIM_INHERITED_ACCOUNTS];
 };
 

@@ -25,7 +25,7 @@ have() {
     local status=0
     case $1 in
     no-*) ! have "${1#no-}" ;;
-    cxx | jansson | libpfm-archive | papi-headers | shared | static) [[ " $CONFIGURED_WITH " == *" $1 "* ]] ;;
+    cxx | jansson | libpfm-archive | papi-headers | shared | simulator | static) [[ " $CONFIGURED_WITH " == *" $1 "* ]] ;;
     sanitizer) [[ ${CFLAGS:-} == *-fsanitize=* ]] ;;
     thread-sanitizer) [[ ${CFLAGS:-} == *-fsanitize=thread* ]] ;;
     asan-runtime) compiles '' -fsanitize=address && have system-libc ;;

@@ -1,6 +1,7 @@
 /* Which facts about a machine are problems, and what mends each. */
 #include "tools/cli.h"
 #include "tools/doctor/doctor.h"
+#include "tools/sim/simulation.h"
 #include "tools/validate/workloads.h"
 #include <string.h>
 
@@ -79,15 +80,18 @@ static void check_pmu(struct diagnosis *diagnosis)
 /* Where nothing else counts hardware events, this is the way out. */
 static void check_simulator(struct diagnosis *diagnosis)
 {
-    char *valgrind = cli_locate("valgrind");
-    struct finding *finding =
-        add(diagnosis, "simulator", "simulator",
-            cli_format(
-                "%s: \"anypapi run -b sim\" and \"anypapi stat -b sim\" %s caches and branches",
-                valgrind ? valgrind : "none", valgrind ? "simulate" : "need Valgrind to simulate"));
+    char *problem;
+    char *valgrind = sim_find_valgrind(&problem);
+    struct finding *finding = add(
+        diagnosis, "simulator", "simulator",
+        valgrind
+            ? cli_format("%s: \"anypapi run -b sim\" and \"anypapi stat -b sim\" simulate a CPU",
+                         valgrind)
+            : cli_format("none: %s", problem));
 
     if (!valgrind && diagnosis->machine.hardware_error)
-        finding->remedy = copy("Install Valgrind, for example with \"sudo apt install valgrind\".");
+        finding->remedy = copy("Install Valgrind, and then build anypapi again.");
+    free(problem);
     free(valgrind);
 }
 

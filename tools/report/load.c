@@ -72,6 +72,14 @@ static const char *caches_of(const anypapi_count_info *event)
     return anp_is_simulated(event) ? strstr(event->note, ANP_SIM_CACHES_LABEL) : NULL;
 }
 
+/* The first model left its number out. */
+static long model_of(const anypapi_count_info *event)
+{
+    const char *label = strstr(event->note, ANP_SIM_MODEL_LABEL);
+
+    return label ? strtol(label + strlen(ANP_SIM_MODEL_LABEL), NULL, 10) : 1;
+}
+
 /* PAPI's files record no domain, and an event that was unavailable has no definition. */
 const char *report_event_mismatch(const anypapi_count_info *first, const anypapi_count_info *second)
 {
@@ -81,6 +89,8 @@ const char *report_event_mismatch(const anypapi_count_info *first, const anypapi
         return NULL;
     if (second->status == ANYPAPI_UNAVAILABLE && !*second->formula)
         return NULL;
+    if (anp_is_simulated(first) && anp_is_simulated(second) && model_of(first) != model_of(second))
+        return "the simulator's model (record the baseline again)";
     if (caches_of(first) && caches_of(second) && strcmp(caches_of(first), caches_of(second)) != 0)
         return "the simulated caches";
     if (first->domain && second->domain && (first->domain ^ second->domain) & modes)

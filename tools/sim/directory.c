@@ -15,12 +15,14 @@ enum { LONGEST_DIRECTORY = 800 }; /* of its whole path, in bytes */
 static pid_t process_of_log(const char *name)
 {
     char *end = NULL;
-    const long process = anp_starts_with(name, SIM_LOG) ? strtol(name + strlen(SIM_LOG), &end, 10) : 0;
+    const long process =
+        anp_starts_with(name, SIM_LOG) ? strtol(name + strlen(SIM_LOG), &end, 10) : 0;
 
     return end && !*end ? (pid_t)process : 0;
 }
 
-void sim_directory_each_log(const char *path, void (*visit)(const char *log, void *data), void *data)
+void sim_directory_each_log(const char *path, void (*visit)(const char *log, void *data),
+                            void *data)
 {
     struct dirent **entries = NULL;
     const int count = anp_list_directory(path, &entries);

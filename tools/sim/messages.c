@@ -13,9 +13,8 @@ struct findings {
 /* Valgrind's own failures, and what it did not let the program do. */
 static bool matters(const char *line)
 {
-    static const char *const signs[] = {
-        "valgrind: ",          "Valgrind: ",          "Valgrind's memory management",
-        "WARNING: unhandled ", "Can't execute setuid"};
+    static const char *const signs[] = {"valgrind: ", "Valgrind: ", "Valgrind's memory management",
+                                        "WARNING: unhandled ", "Can't execute setuid"};
 
     for (size_t i = 0; i < ANP_LENGTH(signs); i++)
         if (strstr(line, signs[i]))

@@ -106,7 +106,8 @@ static void add_options(struct simulation *simulation)
     for (size_t i = 0; i < ANP_LENGTH(common_options); i++)
         add_word(simulation, cli_format("%s", common_options[i]));
     (void)getrlimit(RLIMIT_STACK, &stack);
-    add_word(simulation, cli_format("--main-stacksize=%llu", (unsigned long long)anp_sim_stack_bytes(stack.rlim_cur)));
+    add_word(simulation, cli_format("--main-stacksize=%llu",
+                                    (unsigned long long)anp_sim_stack_bytes(stack.rlim_cur)));
     add_word(simulation, log_option(simulation->directory));
     add_word(simulation, cli_format(ANP_SIM_DIRECTORY_OPTION "=%s", simulation->directory));
 }
@@ -119,7 +120,8 @@ static int create_file(const char *directory, const char *name, off_t bytes)
     const int error = file < 0 ? errno : bytes ? posix_fallocate(file, 0, bytes) : 0;
 
     if (error)
-        (void)cli_fail("cannot write to %s: %s. Set TMPDIR to another directory.", path, strerror(error));
+        (void)cli_fail("cannot write to %s: %s. Set TMPDIR to another directory.", path,
+                       strerror(error));
     if (error && file >= 0)
         close(file);
     free(path);
@@ -134,14 +136,17 @@ static bool create_files(struct simulation *simulation, enum sim_purpose purpose
         return false;
     close(functions);
 
-    const int file = create_file(simulation->directory, ANP_SIM_SHARED_FILE, sizeof *simulation->shared);
+    const int file =
+        create_file(simulation->directory, ANP_SIM_SHARED_FILE, sizeof *simulation->shared);
     if (file < 0)
         return false;
 
-    struct anp_sim_shared *shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    struct anp_sim_shared *shared =
+        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     close(file);
     if (shared == MAP_FAILED)
-        return cli_fail("cannot map a file in %s. Set TMPDIR to another directory.", simulation->directory);
+        return cli_fail("cannot map a file in %s. Set TMPDIR to another directory.",
+                        simulation->directory);
     shared->model = ANP_SIM_MODEL;
     /* For a command, the backend adds the parts that its events need. */
     shared->parts = purpose == SIM_FOR_READS ? ANP_SIM_EVERYTHING : 0;
@@ -159,7 +164,8 @@ static char *version_of(char *valgrind)
 {
     char line[64] = "";
     pid_t child;
-    FILE *output = cli_spawn((char *[]){valgrind, "--command-line-only=yes", "--tool=none", "--version", NULL}, &child);
+    FILE *output = cli_spawn(
+        (char *[]){valgrind, "--command-line-only=yes", "--tool=none", "--version", NULL}, &child);
 
     if (output) {
         if (!fgets(line, sizeof line, output))
@@ -174,22 +180,31 @@ static char *find_simulator(void)
     return cli_find_installed(INSTALLED_SIMULATOR, "simulator", "anypapi-" VALGRIND_PLATFORM);
 }
 
-/* The simulator holds the core of the Valgrind that it was built with, and uses that one's files. */
+/* The simulator holds the core of the Valgrind that it was built with, and uses that one's files.
+ */
 static char *check_valgrind(char *valgrind)
 {
     char *version = version_of(valgrind);
     char *directory = find_simulator();
-    char *preload = cli_format("%s/vgpreload_core-" VALGRIND_PLATFORM ".so", anp_or_empty(directory));
+    char *preload =
+        cli_format("%s/vgpreload_core-" VALGRIND_PLATFORM ".so", anp_or_empty(directory));
     char *problem = NULL;
 
     if (!directory)
-        problem = cli_format("the simulator is not in %s. Install anypapi again.", INSTALLED_SIMULATOR);
+        problem =
+            cli_format("the simulator is not in %s. Install anypapi again.", INSTALLED_SIMULATOR);
     else if (strcmp(version, "valgrind-" VALGRIND_VERSION) != 0)
-        problem = cli_format("the simulator was built for Valgrind " VALGRIND_VERSION ", but %s is \"%s\". Put the matching Valgrind first in PATH, or build anypapi again.", valgrind, version);
+        problem = cli_format(
+            "the simulator was built for Valgrind " VALGRIND_VERSION
+            ", but %s is \"%s\". Put the matching Valgrind first in PATH, or build anypapi again.",
+            valgrind, version);
     else if (access(preload, R_OK) < 0)
-        problem = cli_format("the Valgrind that the simulator was built with is gone, as %s leads nowhere. Build anypapi again.", preload);
+        problem = cli_format("the Valgrind that the simulator was built with is gone, as %s leads "
+                             "nowhere. Build anypapi again.",
+                             preload);
     else if (strpbrk(directory, " :"))
-        problem = cli_format("the loader cannot preload %s. Install it in a path with no space or colon.", preload);
+        problem = cli_format(
+            "the loader cannot preload %s. Install it in a path with no space or colon.", preload);
     free(preload);
     free(directory);
     free(version);
@@ -204,7 +219,9 @@ static char *find_simulator(void)
 static char *check_valgrind(const char *valgrind)
 {
     (void)valgrind;
-    return cli_format("this anypapi was built without the simulator, which needs Valgrind's headers and libraries for x86-64 or arm64. Install them, with \"apt install valgrind\" or \"dnf install valgrind-tools-devel\", and build it again.");
+    return cli_format("this anypapi was built without the simulator, which needs Valgrind's "
+                      "headers and libraries for x86-64 or arm64. Install them, with \"apt install "
+                      "valgrind\" or \"dnf install valgrind-tools-devel\", and build it again.");
 }
 #endif
 
@@ -212,7 +229,11 @@ char *sim_find_valgrind(char **problem)
 {
     char *valgrind = cli_locate("valgrind");
 
-    *problem = valgrind ? check_valgrind(valgrind) : cli_format("the sim backend needs Valgrind, which is not in PATH. Install it, for example with \"apt install valgrind\" or \"dnf install valgrind\".");
+    *problem =
+        valgrind
+            ? check_valgrind(valgrind)
+            : cli_format("the sim backend needs Valgrind, which is not in PATH. Install it, for "
+                         "example with \"apt install valgrind\" or \"dnf install valgrind\".");
     if (!*problem)
         return valgrind;
     free(valgrind);
@@ -277,6 +298,15 @@ int sim_prepare(struct simulation *simulation, char **command, enum sim_purpose 
 {
     *simulation = (struct simulation){0};
     return set_up(simulation, command, purpose) ? check_runnable(command[0]) : CLI_EXIT_NOT_RUN;
+}
+
+bool sim_show_to_backend(const struct simulation *simulation)
+{
+    char *path = cli_format("%s/" ANP_SIM_SHARED_FILE, simulation->directory);
+    const bool is_set = setenv(ANP_SIM_TOTALS_VARIABLE, path, 1) == 0;
+
+    free(path);
+    return is_set || cli_fail("cannot set a variable: %s.", strerror(errno));
 }
 
 void sim_finish(struct simulation *simulation)

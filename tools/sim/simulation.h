@@ -40,6 +40,9 @@ struct simulation {
 /* Returns 0, or the exit status for a command that cannot be run. */
 int sim_prepare(struct simulation *simulation, char **command, enum sim_purpose purpose);
 
+/* Tells this process's backend where the command's counts will be. */
+bool sim_show_to_backend(const struct simulation *simulation);
+
 /* Passes on Valgrind's messages, and removes its files. Also after sim_prepare() has failed. */
 void sim_finish(struct simulation *simulation);
 
@@ -62,7 +65,8 @@ char *sim_directory_create(void);
 void sim_directory_release(char *path);
 
 /* Calls `visit` with the path of each process's log. */
-void sim_directory_each_log(const char *path, void (*visit)(const char *log, void *data), void *data);
+void sim_directory_each_log(const char *path, void (*visit)(const char *log, void *data),
+                            void *data);
 
 /* messages.c: tells the user what Valgrind said that matters, or everything with ANYPAPI_LOG. */
 void sim_relay_messages(const char *path);

@@ -8,6 +8,7 @@ static void forget_runs(struct stat_result *result)
         stat_free_reading(&result->runs[i].reading);
     for (size_t i = 0; i < result->note_count; i++)
         free(result->notes[i]);
+    stat_free_functions(result);
     free(result->runs);
     free(result->notes);
     anp_model_clear(&result->total);

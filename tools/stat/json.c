@@ -187,6 +187,8 @@ void stat_json_total(struct stat_result *result)
     anp_json_integer(json, "exit_status", result->exit_status);
     anp_json_text(json, "backend", anypapi_backend_name(result->method.backend));
     cli_json_optional(json, "simulated_caches", result->geometry.text);
+    anp_json_integer(json, "simulated_model",
+                     result->geometry.text[0] ? ANP_SIM_MODEL : ANP_MISSING);
     put_seconds(json, "elapsed_seconds", stat_elapsed(&result->total));
     put_usage(json, result);
     anp_json_array(json, "events");
@@ -197,6 +199,7 @@ void stat_json_total(struct stat_result *result)
     put_threads(json, &result->runs[0].reading);
     if (request->repeats)
         put_runs(json, result);
+    stat_json_functions(json, result);
     put_texts(json, "notes", result->notes, result->note_count);
     anp_json_end(json);
 }

@@ -20,7 +20,9 @@ static void note_missing(struct stat_result *result, size_t index)
     for (size_t i = index; i < result->total.event_count; i++)
         if (strcmp(events[i].reason, events[index].reason) == 0)
             cli_append(&names, ", ", stat_label(&events[i], result->method.user_only, label));
-    add_note(result, cli_format("Not counted: %s: %s", names, events[index].reason));
+    add_note(result, cli_format("%s: %s: %s",
+                                events[index].status == ANYPAPI_PARTIAL ? "Partial" : "Not counted",
+                                names, events[index].reason));
     free(names);
 }
 

@@ -120,6 +120,7 @@ static const char help[] =
     "                             NAME=FORMULA; their events are added\n"
     "      --require              fail unless every event is counted in full\n"
     "  -b, --backend NAME         " CLI_BACKENDS "\n"
+    "      --functions            with -b sim, rank the functions by their own counts\n"
     "      --caches LIST          with -b sim, caches such as D1=48K:12:64,LL=32M:16:64\n\n"
     "Where to count (while COMMAND runs, or else until the end or Ctrl-C):\n"
     "  -p, --pid PIDS             in these processes, such as 4242,4250\n"
@@ -154,6 +155,7 @@ enum {
     OPTION_CACHES = CLI_OPTION_OWN,
     OPTION_REQUIRE,
     OPTION_WARMUP,
+    OPTION_FUNCTIONS,
     OPTION_PER_THREAD,
     OPTION_APPEND
 };
@@ -175,6 +177,7 @@ static const struct option options[] = {
     {"repeat", required_argument, NULL, 'r'},
     {"warmup", required_argument, NULL, OPTION_WARMUP},
     {"interval-print", required_argument, NULL, 'I'},
+    {"functions", no_argument, NULL, OPTION_FUNCTIONS},
     {"per-thread", no_argument, NULL, OPTION_PER_THREAD},
     {"output", required_argument, NULL, 'o'},
     {"append", no_argument, NULL, OPTION_APPEND},
@@ -230,6 +233,9 @@ static bool take_option(struct stat_request *request, int option)
         return append_metrics(request, optarg);
     case 'b':
         return cli_parse_backend(optarg, &request->backend);
+    case OPTION_FUNCTIONS:
+        request->functions = true;
+        return true;
     case OPTION_CACHES:
         request->caches = optarg;
         return true;
@@ -292,6 +298,10 @@ static const char *mistake_in(const struct stat_request *request)
         return "choose one of -r and -I: the intervals of different runs have no mean.";
     if (request->repeats && request->per_thread)
         return "choose one of -r and --per-thread: the threads may differ from run to run.";
+    if (request->functions && !sim_is_wanted(request->backend))
+        return "only the simulator counts each function. Add -b sim.";
+    if (request->functions && request->separator)
+        return "the lines of -x have no place for functions. Use --json.";
     return sim_is_wanted(request->backend) ? mistake_in_simulation(request) : NULL;
 }
 

@@ -1,14 +1,13 @@
 /* The order of one run. */
 #include "lib/regions/clock.h"
 #include "tools/sim/simulation.h"
-#include "tools/sim/totals.h"
 #include "tools/stat/stat.h"
 
 struct progress {
     struct stat_result *result;
     struct workload *workload;
     struct stat_counters counters;
-    struct sim_totals totals;
+    const struct simulation *simulation; /* or NULL */
     int64_t start, interval_ns;
     struct stat_reading earlier; /* at the end of the latest interval */
 };
@@ -70,6 +69,29 @@ static bool wait_for_end(struct progress *progress, int *status)
     return true;
 }
 
+/* Gives the number of processes that have not handed in all of their counts. */
+static size_t take_simulated_counts(struct progress *progress)
+{
+    struct anp_sim_shared *shared = progress->simulation->shared;
+    const size_t unfinished = __atomic_load_n(&shared->unfinished, __ATOMIC_SEQ_CST);
+
+    if (shared->counts_functions)
+        stat_read_functions(progress->result, &progress->counters, progress->simulation);
+    memcpy(shared->shown, shared->total.counts, sizeof shared->shown);
+    return unfinished;
+}
+
+static void mark_partial(anypapi_results *counts)
+{
+    for (size_t i = 0; i < counts->event_count; i++) {
+        if (counts->events[i].status == ANYPAPI_SIMULATED) {
+            counts->events[i].status = ANYPAPI_PARTIAL;
+            counts->events[i].reason =
+                "a process was killed or still runs, so some of its work is missing.";
+        }
+    }
+}
+
 static bool collect(struct progress *progress, struct stat_run *run)
 {
     const struct stat_request *request = progress->result->request;
@@ -79,10 +101,12 @@ static bool collect(struct progress *progress, struct stat_run *run)
     run->usage =
         stat_counts_command(request) && !simulates ? progress->workload->usage : WORKLOAD_NO_USAGE;
     run->fatal_signal = progress->workload->fatal_signal;
-    sim_totals_end(&progress->totals);
-    run->unfinished = progress->totals.unfinished;
-    return stat_read(&progress->counters, STAT_AT_END, elapsed_ns, &run->usage, &run->reading) &&
-           (!progress->interval_ns || report_interval(progress, &run->reading));
+    run->unfinished = progress->simulation ? take_simulated_counts(progress) : 0;
+    if (!stat_read(&progress->counters, STAT_AT_END, elapsed_ns, &run->usage, &run->reading))
+        return false;
+    if (run->unfinished)
+        mark_partial(&run->reading.total);
+    return !progress->interval_ns || report_interval(progress, &run->reading);
 }
 
 static int measure(struct progress *progress, struct stat_run *run)
@@ -118,13 +142,12 @@ static int run_workload(struct progress *progress, const struct simulation *simu
     struct stat_task *tasks = NULL;
     int status = CLI_EXIT_NOT_RUN;
 
+    progress->simulation = simulation;
     if (workload_prepare(workload, simulation ? simulation->command : request->command) &&
-        (!simulation ||
-         sim_totals_begin(&progress->totals, simulation->directory, workload->child))) {
+        (!simulation || sim_show_to_backend(simulation))) {
         workload->tasks = tasks = list_tasks(request, &workload->task_count);
         status = measure(progress, run);
     }
-    sim_totals_end(&progress->totals);
     /* The next run's command must have the same environment as the first. */
     if (simulation)
         (void)unsetenv(ANP_SIM_TOTALS_VARIABLE);
@@ -145,7 +168,9 @@ int stat_run_once(struct stat_result *result, struct workload *workload, bool is
                                 .interval_ns =
                                     is_warmup ? 0 : request->interval_ms * INT64_C(1000000)};
     struct simulation simulation = {0};
-    int status = simulates ? sim_prepare(&simulation, request->command, SIM_FOR_TOTALS) : 0;
+    int status = simulates ? sim_prepare(&simulation, request->command,
+                                         request->functions ? SIM_FOR_FUNCTIONS : SIM_FOR_TOTALS)
+                           : 0;
 
     result->geometry = simulation.geometry;
     if (status == 0)

@@ -29,6 +29,7 @@ struct stat_request {
     char **command; /* NULL if there is none */
     struct stat_ids processes, threads, cpus;
     bool all_cpus, per_thread, no_inherit, require;
+    bool functions;
     bool repeats; /* -r was given */
     int32_t runs; /* 0 for no end */
     int32_t warmups, interval_ms;
@@ -250,10 +251,18 @@ struct stat_output {
     bool has_intervals;
 };
 
+struct stat_function {
+    char *name;
+    int64_t *counts; /* by event */
+    int64_t rank; /* the first of them that is not missing */
+};
+
 struct stat_result {
     const struct stat_request *request;
     struct stat_method method;
     struct anp_sim_geometry geometry; /* of a simulation */
+    struct stat_function *functions; /* of the latest run, the highest rank first */
+    size_t function_count;
     struct stat_run *runs;
     size_t run_count;
     size_t failed_warmups;
@@ -302,6 +311,14 @@ int64_t stat_whole_count(const struct stat_result *result, const anypapi_results
 
 /* CPU time divided by elapsed time, or NaN. */
 double stat_cpus_utilised(const struct stat_result *result);
+
+/* functions.c. The set must still be running. */
+struct simulation;
+void stat_read_functions(struct stat_result *result, const struct stat_counters *counters,
+                         const struct simulation *simulation);
+void stat_table_functions(FILE *out, const struct stat_result *result);
+void stat_json_functions(struct anp_json *json, const struct stat_result *result);
+void stat_free_functions(struct stat_result *result);
 
 void stat_add_notes(struct stat_result *result);
 void stat_print_notes(FILE *out, const struct stat_result *result, const char *prefix);

@@ -200,4 +200,5 @@ void stat_table_total(FILE *out, const struct stat_result *result)
     print_metric_rows(&table);
     print_usage(&table);
     (void)fputc('\n', out);
+    stat_table_functions(out, result);
 }

@@ -12,10 +12,9 @@ static const double approximation = 0.05;
 static struct range range_of(const struct meaning *meaning, const struct workload *workload,
                              bool approximate, bool simulated)
 {
-    /* The simulator has none of the CPUs' habits, but it does not see direct jumps. */
+    /* The simulator has none of the CPUs' habits. */
     const uint64_t may_add = approximate && !simulated ? meaning->may_add : 0;
-    const uint64_t may_omit =
-        approximate ? meaning->may_omit & (simulated ? BIT(JUMPS) : ~UINT64_C(0)) : 0;
+    const uint64_t may_omit = approximate && !simulated ? meaning->may_omit : 0;
     struct range sum = {0};
 
     for (int quantity = 0; quantity < QUANTITIES; quantity++) {

@@ -68,10 +68,11 @@ static bool take_simulated_caches(struct machine *machine)
     machine->backend = ANYPAPI_BACKEND_SIM;
     machine->code_cache = geometry.caches[ANP_SIM_I1].bytes;
     machine->data_cache[0] = geometry.caches[ANP_SIM_D1].bytes;
+    machine->data_cache[1] = geometry.caches[ANP_SIM_L2].bytes;
     machine->data_cache[CACHE_LEVELS - 1] = geometry.caches[ANP_SIM_LL].bytes;
     machine->line = geometry.caches[ANP_SIM_D1].line_bytes;
-    for (size_t i = 0; i < ANP_SIM_LEVELS; i++)
-        if (geometry.caches[i].line_bytes != machine->line)
+    for (size_t i = 0; i <= ANP_SIM_LL; i++)
+        if (geometry.caches[i].bytes && geometry.caches[i].line_bytes != machine->line)
             return cli_fail("the workloads need simulated caches whose lines have one size.");
     return true;
 }
