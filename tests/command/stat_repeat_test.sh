@@ -80,7 +80,7 @@ PAPI_USER_EVENTS_FILE=definitions series 125 "$gap" --require -r 3 -e RATIO
 has "$err" '<not counted> +RATIO'
 has "$err" 'require: "RATIO" is not counted: .*1 of 3 runs'
 
-if can "simulated runs" valgrind no-sanitizer; then
+if can "simulated runs" simulator no-sanitizer; then
     run 0 anypapi stat -b sim --json --require -r 2 -e instructions -- env
     json "$err" '.runs[0] == .runs[1] and .runs[0].elapsed_seconds == null and .user_seconds == null and
         .runs[0].values == [.events[0].value] and .events[0].status == "simulated" and

@@ -2,7 +2,7 @@
 # Runs the tutorial's commands as they are written. Each must succeed, and print the status shown.
 # shellcheck source=tests/command/checks.bash
 . "$SOURCE_DIR/tests/command/checks.bash"
-needs valgrind no-sanitizer shared pkg-config
+needs simulator no-sanitizer shared pkg-config
 use_built_command
 unset ANYPAPI_{EVENTS,METRICS,OUTPUT,REGIONS,SIM_CACHES}
 tutorial=$SOURCE_DIR/docs/tutorial.md

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # shellcheck source=tests/command/checks.bash
 . "$SOURCE_DIR/tests/command/checks.bash"
-needs valgrind no-sanitizer shared
+needs simulator no-sanitizer shared
 use_built_command
 unset ANYPAPI_SIM_CACHES
 

@@ -16,21 +16,16 @@ if can "a binary of PAPI's" papi-headers; then
     between "${out#* }" 1048576 1049600
 fi
 
-if have aarch64 || have no-glibc; then
-    run 1 simulate -- "$examples/attach_threads"
-    has "$err" 'Stop the set before its thread exits'
-else
-    run 0 simulate -- "$examples/attach_threads"
-    equal "$(grep -cE '^  PAPI_L3_TCM +655[0-9]{2}$' <<<"$out")" 2
-fi
-run 0 simulate -- "$examples/cache_misses"
+run 0 simulate -- "$examples/attach_threads"
+equal "$(grep -cE '^  PAPI_L3_TCM +655[0-9]{2}$' <<<"$out")" 2
+run 0 simulate --caches PREFETCH=off -- "$examples/cache_misses"
 equal "$(grep -cE '^LLC-(load|store)-misses +40[0-9]{2}$' <<<"$out")" 2
 run 0 simulate -- "$examples/two_reads"
 equal "$(grep -cE '^(ipc|misses-per-branch) +0\.[0-9]*[1-9]' <<<"$out")" 2
 run 0 simulate -- "$examples/worker_threads"
 json "$out" 'length == 4 and all(del(.["page-faults"]) | all(. > 0))'
 if can pinned_scope cxx; then
-    run 0 simulate --caches LL=1M:16:64 -- "$examples/pinned_scope"
+    run 0 simulate --caches LL=1M:16:64,PREFETCH=off -- "$examples/pinned_scope"
     equal "$(grep -cE '^(L1-dcache|LLC)-load-misses 13[0-9]{4}$' <<<"$out")" 2
 fi
 
@@ -40,7 +35,11 @@ has "$out$err" 'anypapi run -b sim -- PROGRAM'
 mkdir empty
 run 125 "$BUILD_DIR/libtool" --mode=execute env PATH=empty "$BUILD_DIR/tools/anypapi" run -b sim /bin/true
 has "$err" 'needs Valgrind.*apt install valgrind'
-for caches in L2=1M:8:64 D1=48K:8:64 D1=32K:8:16 D1=32K:8 LL=4096M:16:64; do
+printf '#!/bin/sh\necho valgrind-2.0\n' >empty/valgrind
+chmod +x empty/valgrind
+run 125 env PATH="$PWD/empty:$PATH" anypapi run -b sim true
+has "$err" 'built for Valgrind .* is "valgrind-2.0"'
+for caches in L4=1M:8:64 D1=off DTLB=64:4:4K D1=48K:8:64 D1=32K:8:16 D1=32K:8 LL=4096M:16:64; do
     run 2 anypapi run -b sim --caches $caches true
     has "$err" 'as in|must be'
 done
@@ -52,8 +51,8 @@ run 127 anypapi run -b sim ./absent
 run 126 anypapi run -b sim ./empty
 
 run 0 anypapi explain PAPI_L3_TCM
-has "$out" 'on sim +ILmr \+ DLmr \+ DLmw'
-has "$out" 'no level 2 cache'
+has "$out" 'on sim +ll_fetch_misses \+ ll_load_misses'
+has "$out" 'include prefetches'
 if ! have pmu; then
     has "$out" 'cannot be counted: .*anypapi run -b sim'
     has "$(anypapi doctor)" 'anypapi run -b sim'
@@ -63,10 +62,6 @@ fi
 {
     run 7 anypapi run -b sim -- sh -c 'stat -c %a "$TMPDIR"/*; exit 7'
     equal "$out" 700
-    # Only some pairs of Clang and Valgrind say this by themselves.
-    run 0 anypapi run -b sim -- sh -c 'for log in "$TMPDIR"/*/log.$$; do
-        echo "==1== Valgrind: debuginfo reader: Possibly corrupted debuginfo file." >>"$log"; done'
-    has "$err" 'with -gdwarf-4'
     run 139 anypapi run -b sim -- sh -c 'kill -SEGV $$'
     holds left_nothing
 

@@ -20,7 +20,7 @@ count loop
 equal "$instructions" $((start + loop))
 has "$err" '^[0-9]+,,instructions,simulated,100.00,sim,$'
 
-# Callgrind by itself would count the first two loops twice, and forget the third.
+# A fork must not count the first two loops twice, nor an exec forget the third.
 count loop thread fork loop exec loop
 within_a_percent "$instructions" $((2 * start + 4 * loop))
 
@@ -36,7 +36,8 @@ run 0 anypapi stat -b sim --json -o counts --caches ll=1m:16:64 \
     -e cache-misses,task-clock,duration_time -M 'ipc,rate=cycles / elapsed' -- ./workload stream stream
 counts=$(<counts)
 json "$counts" ".events[0] | .status == \"simulated\" and .value > $misses + 65000"
-json "$counts" '.simulated_caches == "I1=32K:8:64,D1=32K:8:64,LL=1M:16:64" and .elapsed_seconds == null'
+json "$counts" '.simulated_caches == "I1=32K:8:64,D1=32K:8:64,L2=512K:8:64,LL=1M:16:64,ITLB=1M:8:4K,DTLB=8M:8:4K,PREFETCH=on" and
+    .simulated_model == 2 and .elapsed_seconds == null'
 json "$counts" '.events[1:3] | all(.value == null and (.reason | test("measure Valgrind")))'
 json "$counts" '.metrics[0].simulated and .metrics[1].value == null'
 
@@ -47,17 +48,29 @@ has "$err" '[0-9] +ipc +\(simulated\)$'
 lacks "$err" 'elapsed'
 holds left_nothing
 
-# A count that would be wrong is not given.
 build stripped workload.c -static -s
 for step in fork exec; do
-    run 0 anypapi stat -b sim -x, -e instructions -- ./stripped loop $step
-    has "$err" '^<not counted>,,instructions,lost'
+    run 0 anypapi stat -b sim -x, -e instructions -- ./stripped loop $step loop
+    between "$(value_of "$err" instructions)" $((2 * loop)) $((2 * loop + start))
 done
+
+run 0 anypapi stat -b sim --functions -e instructions --json -o before -- ./workload stream loop
+run 0 anypapi stat -b sim --functions -e instructions --json -o after -- ./workload stream loop fork thread
+json "$(<after)" '([.functions[].values[0]] | add) == .events[0].value'
+if can "comparing functions" jansson; then
+    run 3 anypapi report --diff before after --limit instructions=1% --markdown
+    has "$out" ' \+[0-9]{7}  loop$'
+    lacks "$out" ' (main|stream)$'
+    sed 's/ Model 2\.//' before >earlier
+    run 3 anypapi report --diff earlier before --limit instructions=1%
+    has "$err" 'model .record the baseline again'
+fi
 
 mkfifo release
 run 0 anypapi stat -b sim -e instructions -- sh -c '(echo >started; read -r line <release) &
     until [ -e started ]; do :; done'
 has "$err" 'leave out processes .* still run: 1'
+has "$err" '^ *Partial: instructions'
 echo >release
 eventually left_nothing
 
@@ -67,7 +80,7 @@ printf '#!/bin/sh\nexec %s --max-threads=2 "$@"\n' "$(command -v valgrind)" >str
 chmod +x strict/valgrind
 PATH=$PWD/strict:$PATH run 1 anypapi stat -b sim -e instructions -- ./workload thread
 has "$err" 'cannot have 500 threads'
-has "$err" 'instructions +\(lost\)'
+has "$err" 'instructions +\((lost|partial)\)'
 
 # Valgrind cannot start with as many descriptors as some containers allow.
 ulimit -Sn "$(ulimit -Hn)"

@@ -62,7 +62,7 @@ static void a_loop_counts_and_is_simulated(void)
 /* The values go unused, and Valgrind drops such loads unless it is told not to. */
 static void each_line_of_a_stream_misses_once(void)
 {
-    anypapi_set *set = must_open("PAPI_L3_TCM,LLC-load-misses,PAPI_L1_DCM,PAPI_L3_STM", NULL);
+    anypapi_set *set = must_open("PAPI_L3_TCM,PAPI_L2_DCM,PAPI_L1_DCM,PAPI_L3_STM", NULL);
     const size_t pages = STREAM / (size_t)getpagesize();
     char *area = map_pages(pages);
     int64_t counts[4];
@@ -76,7 +76,7 @@ static void each_line_of_a_stream_misses_once(void)
     for (size_t i = 0; i < 3; i++)
         CHECK_NEAR(counts[i], STREAM / LINE, 1000);
     CHECK_RANGE(counts[3], 0, 100);
-    CHECK_CONTAINS(described(set, 0).note, "I1=32K:8:64,D1=32K:8:64,LL=8M:16:64");
+    CHECK_CONTAINS(described(set, 0).note, "I1=32K:8:64,D1=32K:8:64,L2=512K:8:64,LL=8M:16:64");
     unmap_pages(area, pages);
     anypapi_close(set);
 }
@@ -243,16 +243,9 @@ static void an_attached_thread_never_gets_its_successors_counts(void)
     CHECK_RANGE(count, 0, SLOW_CALLS);
     pthread_barrier_wait(&step);
     CHECK_OK(pthread_join(thread, NULL));
-    /* Elsewhere Callgrind's stacks cannot show that no other thread has followed. */
-#if GLIBC && !defined(__aarch64__)
+    in_thread(run_a_loop, NULL);
     CHECK_OK(anypapi_read(set, &count));
     CHECK_NEAR(count, LOOP, SLOW_CALLS);
-#endif
-
-    in_thread(run_a_loop, NULL);
-    CHECK_EQUAL(anypapi_read(set, &count), ANYPAPI_ELOST);
-    CHECK_ERROR_SAYS("Stop the set before its thread exits");
-    CHECK_EQUAL(count, ANYPAPI_NO_COUNT);
     anypapi_close(set);
     CHECK_OK(pthread_barrier_destroy(&step));
 }
@@ -326,7 +319,6 @@ static int outlive_an_exec(void *unused)
     return execl("/bin/sh", "sh", "-c", "echo; read status && exit $status", (char *)NULL);
 }
 
-/* This comes first, so that the process which execs is the one whose log gets the replies. */
 static void a_child_counts_after_its_parent_execs(void)
 {
     CHECK_OK(in_child(outlive_an_exec, NULL));
@@ -353,8 +345,7 @@ static void read_in_handler(int number)
         bad_reads++;
 }
 
-/* Its return clears what Callgrind on arm64 adds to its stack at every read. */
-__attribute__((noinline)) static void read_through_an_alarm(void)
+static void read_through_an_alarm(void)
 {
     const int handled = good_reads;
     int64_t earlier = 0;
@@ -368,7 +359,6 @@ __attribute__((noinline)) static void read_through_an_alarm(void)
     }
 }
 
-/* These are also enough reads to have the log's old replies discarded. */
 static void a_handler_may_interrupt_a_read(void)
 {
     interrupted = must_open("instructions", NULL);
@@ -410,8 +400,7 @@ static void loop_in_handler(int number)
     run_instructions(LOOP); /* NOLINT(bugprone-signal-handler,cert-sig30-c) */
 }
 
-/* The manual says so. Callgrind keeps these costs apart, where no read can get at them. */
-static void the_work_of_a_handler_is_left_out(void)
+static void the_work_of_a_handler_counts(void)
 {
     anypapi_set *set = must_open("instructions", NULL);
     int64_t count;
@@ -421,7 +410,69 @@ static void the_work_of_a_handler_is_left_out(void)
     CHECK_OK(raise(SIGUSR1));
     run_instructions(LOOP);
     CHECK_OK(anypapi_stop(set, &count));
-    CHECK_NEAR(count, LOOP, SLOW_CALLS);
+    CHECK_NEAR(count, 2 * LOOP, SLOW_CALLS);
+    anypapi_close(set);
+}
+
+static int loop_and_exec(void *unused)
+{
+    (void)run_a_loop(unused);
+    return execl("/bin/true", "true", (char *)NULL);
+}
+
+static void wider_sets_count_threads_and_children(void)
+{
+    anypapi_set *process =
+        must_open("instructions", OPTIONS(.target = ANYPAPI_TARGET_PROCESS, .target_id = getpid()));
+    anypapi_set *family = must_open("instructions", OPTIONS(.flags = ANYPAPI_INHERIT));
+    int64_t count;
+
+    CHECK_OK(anypapi_start(process));
+    CHECK_OK(anypapi_start(family));
+    in_thread(run_a_loop, NULL);
+    CHECK_OK(in_child(loop_and_exec, NULL));
+    CHECK_OK(anypapi_stop(process, &count));
+    CHECK_RANGE(count, LOOP, LOOP + LOOP / 20);
+    /* The new program's loader takes more than 50,000. */
+    CHECK_OK(anypapi_stop(family, &count));
+    CHECK_RANGE(count, 2 * LOOP + 50000, 3 * LOOP);
+    anypapi_close(process);
+    anypapi_close(family);
+}
+
+static void marks_are_left_out(void)
+{
+    const anypapi_region_options options = {sizeof options, ANYPAPI_REGIONS_NO_FILE,
+                                            .events = "instructions"};
+    anypapi_profile *profile = anypapi_profile_create(&options);
+    anypapi_call call = {.size = sizeof call};
+
+    REQUIRE(profile);
+    CHECK_OK(anypapi_profile_begin(profile, "outer", NULL));
+    for (int i = 0; i < 100; i++) {
+        (void)anypapi_profile_begin(profile, "inner", NULL);
+        (void)anypapi_profile_end(profile, "inner", NULL);
+    }
+    CHECK_OK(anypapi_profile_end(profile, "outer", &call));
+    /* This program has the library linked in, so the way to each pause counts. */
+    CHECK_RANGE(call.counts[0], 100, 100 * 2 * CALLS);
+    anypapi_profile_free(profile);
+}
+
+static void software_prefetches_fill_the_cache(void)
+{
+    static volatile char lines[200][3 * LINE];
+    anypapi_set *set = must_open("L1-dcache-prefetch-misses,PAPI_L1_LDM", NULL);
+    int64_t counts[2];
+
+    CHECK_OK(anypapi_start(set));
+    for (size_t i = 0; i < LENGTH(lines); i++) {
+        __builtin_prefetch((const char *)&lines[i][LINE]);
+        (void)lines[i][LINE];
+    }
+    CHECK_OK(anypapi_stop(set, counts));
+    CHECK_EQUAL(counts[0], LENGTH(lines));
+    CHECK_RANGE(counts[1], 0, 30);
     anypapi_close(set);
 }
 
@@ -442,15 +493,11 @@ static void ignore_overflow(const anypapi_overflow *overflow, void *data)
 static void what_is_not_modelled_is_refused_with_the_reason(void)
 {
     static const char *const events[][2] = {
-        {"PAPI_TLB_DM", "no TLB"},           {"dTLB-load-misses", "no TLB"},
-        {"PAPI_PRF_DM", "no prefetching"},   {"PAPI_L2_TCM", "no level 2"},
-        {"PAPI_FP_OPS", "does not model"},   {"r412e", "no native events"},
+        {"PAPI_RES_STL", "does not model"},  {"r412e", "no native events"},
         {"instructions:k", "user mode"},     {"task-clock", "measure Valgrind"},
         {"page-faults", "measure Valgrind"},
     };
     const anypapi_options *const targets[] = {
-        OPTIONS(.flags = ANYPAPI_INHERIT),
-        OPTIONS(.target = ANYPAPI_TARGET_PROCESS, .target_id = getpid()),
         OPTIONS(.target = ANYPAPI_TARGET_THREAD, .target_id = getppid()),
         OPTIONS(.target = ANYPAPI_TARGET_CPU),
     };
@@ -485,7 +532,10 @@ int main(int argc, char **argv)
         TEST(a_forked_child_finds_threads_by_id),
         TEST(a_handler_may_interrupt_a_read),
         TEST(a_handler_may_leave_a_read_by_longjmp),
-        TEST(the_work_of_a_handler_is_left_out),
+        TEST(the_work_of_a_handler_counts),
+        TEST(wider_sets_count_threads_and_children),
+        TEST(marks_are_left_out),
+        TEST(software_prefetches_fill_the_cache),
         TEST(what_is_not_modelled_is_refused_with_the_reason),
     };
 

@@ -4,6 +4,7 @@ tools_anypapi_SOURCES += tools/report/command.c \
 report_sources = \
 	tools/report/compare.c \
 	tools/report/diff.c \
+	tools/report/functions.c \
 	tools/report/limits.c \
 	tools/report/load.c \
 	tools/report/markdown.c \

@@ -160,6 +160,8 @@ static bool compare(const struct request *request, const struct limit *limits, s
         report_write_markdown(&comparison);
     else
         report_write_diff(&comparison, request->format);
+    if (request->markdown || request->format == ANYPAPI_FORMAT_TABLE)
+        report_write_functions(request->markdown);
     report_name_breaches(&comparison);
 
     const bool holds = comparison.breach_count == 0;
@@ -172,6 +174,7 @@ static int report_two(const struct request *request, const struct limit *limits,
     struct report sides[SIDES];
     bool whole = merge(&sides[BEFORE], request, paths, 1);
 
+    report_gather_functions(AFTER);
     whole &= merge(&sides[AFTER], request, paths + 1, 1);
 
     int status = EXIT_FAILURE;

@@ -177,6 +177,7 @@ static void write_json(const struct comparison *comparison)
         for (size_t i = 0; i < comparison->measure_count; i++)
             put_json_row(&json, comparison, node, i);
     anp_json_end(&json);
+    report_put_functions(&json);
     if (comparison->has_limits)
         put_json_breaches(&json, comparison);
     anp_json_end(&json);

@@ -96,6 +96,8 @@ static bool read_run(const json_t *root, const json_t *run, struct report_file *
 
 const char *report_read_stat(json_t *root, struct report_file *file)
 {
+    report_note_functions(root);
+
     const json_t *runs = json_object_get(root, "runs");
     const char *problem = report_check_version(root);
     bool valid = !problem && (runs ? json_array_size(runs) > 0 : read_run(root, root, file));

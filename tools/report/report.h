@@ -3,6 +3,7 @@
 #define TOOLS_REPORT_H
 
 #include "lib/report/grid.h"
+#include "lib/report/json.h"
 #include "lib/report/model.h"
 #include "lib/report/summary.h"
 #include "tools/cli.h"
@@ -230,5 +231,15 @@ void report_apply_limit(struct comparison *comparison, const struct limit *limit
 
 /* On stderr. */
 void report_name_breaches(const struct comparison *comparison);
+
+/* functions.c: the functions in the files of "stat --functions", and which of them changed. */
+
+/* Says to which side the files that are read from now on belong. */
+void report_gather_functions(enum side side);
+void report_note_functions(const json_t *root);
+
+/* These write nothing unless both sides have functions. */
+void report_write_functions(bool as_markdown);
+void report_put_functions(struct anp_json *json);
 
 #endif

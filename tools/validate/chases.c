@@ -272,7 +272,9 @@ static void add_pages(struct workloads *workloads)
     pages->prepare = map_zero_pages;
     pages->loop.places = TLB_PAGES;
     pages->loop.stride = (uint64_t)getpagesize();
-    answer_range(pages, TLB_MISSES, missing(workloads->machine, 1, 1.6));
+    answer_range(
+        pages, TLB_MISSES,
+        missing(workloads->machine, 1 - (double)workloads->machine->tlb_entries / TLB_PAGES, 1.6));
 }
 
 static void add_calls(struct workloads *workloads)

@@ -18,6 +18,7 @@ struct machine {
     size_t line;
     /* In bytes, and 0 for a cache that is absent or of unknown size. */
     size_t data_cache[CACHE_LEVELS], code_cache;
+    size_t tlb_entries; /* known only in the simulator */
 };
 
 /* Keeps the thread on its CPU, as the cores of a hybrid CPU differ. Reports its own failure. */
