@@ -24,13 +24,14 @@ $(simulator_tool): $(simulator_sources) $(simulator_headers) lib/base/simulator.
 	rm -f simulator/$(simulator_preload) && \
 	$(LN_S) $(VALGRIND_TOOLS)/$(simulator_preload) simulator/
 
-.PHONY: install-simulator uninstall-simulator
-install-data-local: install-simulator
 install-simulator: uninstall-simulator
 	$(MKDIR_P) '$(DESTDIR)$(simulatordir)'
 	$(LN_S) $(VALGRIND_TOOLS)/$(simulator_preload) '$(DESTDIR)$(simulatordir)/'
 
-uninstall-local: uninstall-simulator
 uninstall-simulator:
 	rm -f '$(DESTDIR)$(simulatordir)/$(simulator_preload)'
 endif
+
+.PHONY: install-simulator uninstall-simulator
+install-data-local: install-simulator
+uninstall-local: uninstall-simulator

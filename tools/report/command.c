@@ -160,7 +160,7 @@ static bool compare(const struct request *request, const struct limit *limits, s
         report_write_markdown(&comparison);
     else
         report_write_diff(&comparison, request->format);
-    if (request->markdown || request->format == ANYPAPI_FORMAT_TABLE)
+    if (request->markdown || request->format == ANYPAPI_TABLE)
         report_write_functions(request->markdown);
     report_name_breaches(&comparison);
 
