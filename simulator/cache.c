@@ -20,19 +20,24 @@ void cache_init(struct cache *cache, const struct anp_sim_cache *shape, sim_allo
     cache->lines[0] = UINT64_MAX;
 }
 
-/* The way that holds the line, or else the oldest. The host could not predict a branch here. */
+/* The way that holds the line, or else the oldest. A line that has no hint is seldom there, so the
+ * host predicts the first loop well. It could not predict a branch in the second. */
 static inline uint32_t choose_way(const uint64_t *lines, const uint64_t *times, uint32_t ways,
                                   uint64_t line)
 {
-    uint64_t least = UINT64_MAX;
+    uint64_t least[2] = {UINT64_MAX, UINT64_MAX};
 
 #pragma GCC unroll 16
+    for (uint32_t way = 0; way < ways; way++)
+        if (SIM_UNLIKELY(lines[way] == line))
+            return way;
+#pragma GCC unroll 16
     for (uint32_t way = 0; way < ways; way++) {
-        const uint64_t rank = (times[way] & -(uint64_t)(lines[way] != line)) | way;
+        const uint64_t rank = times[way] | way;
 
-        least = rank < least ? rank : least;
+        least[way % 2] = rank < least[way % 2] ? rank : least[way % 2];
     }
-    return (uint32_t)(least % CACHE_TICK);
+    return (uint32_t)((least[0] < least[1] ? least[0] : least[1]) % CACHE_TICK);
 }
 
 bool cache_search(struct cache *cache, uint64_t line)

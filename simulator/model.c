@@ -2,6 +2,9 @@
 
 enum { PREFETCH_PAGE_SHIFT = 12, HISTORY_SHIFT = 4 };
 
+/* Each loop is a function of its own, so that it has all of the host's registers. */
+#define LOOP __attribute__((noinline))
+
 typedef uint16_t eight_counts __attribute__((vector_size(16), may_alias));
 
 struct batch {
@@ -157,7 +160,7 @@ static inline size_t skip_hits(struct cache *cache, const uint64_t *addresses,
     return index;
 }
 
-static void access_data(struct model *model, const struct batch *batch)
+LOOP static void access_data(struct model *model, const struct batch *batch)
 {
     struct cache *cache = &model->caches[ANP_SIM_D1];
     const size_t count = batch->access_count;
@@ -181,7 +184,7 @@ static void access_data(struct model *model, const struct batch *batch)
     serve_fetches(model, count, batch->counts);
 }
 
-static void translate_data(struct model *model, const struct batch *batch)
+LOOP static void translate_data(struct model *model, const struct batch *batch)
 {
     struct cache *tlb = &model->caches[ANP_SIM_DTLB];
     const size_t count = batch->access_count;
@@ -195,7 +198,7 @@ static void translate_data(struct model *model, const struct batch *batch)
     }
 }
 
-static void translate_code(struct model *model, const struct batch *batch)
+LOOP static void translate_code(struct model *model, const struct batch *batch)
 {
     struct cache tlb = model->caches[ANP_SIM_ITLB];
     const uint32_t shift = model->caches[ANP_SIM_I1].line_shift;
@@ -212,7 +215,7 @@ static void translate_code(struct model *model, const struct batch *batch)
 
 /* The site of a branch and the latest ten outcomes of all branches choose an entry. The branch is
  * predicted to go as it did in two of that entry's latest three uses. */
-static void predict_conditions(struct model *model, const struct batch *batch)
+LOOP static void predict_conditions(struct model *model, const struct batch *batch)
 {
     /* By three outcomes and the one after them. */
     static const uint8_t is_wrong[16] = {0, 1, 0, 1, 0, 1, 1, 0, 0, 1, 1, 0, 1, 0, 1, 0};

@@ -159,7 +159,7 @@ enum anypapi_status {
     ANYPAPI_COVERAGE_UNKNOWN = 4, /* an estimate by PAPI, whose 0 may mean that it never ran */
     ANYPAPI_UNAVAILABLE = 5, /* skipped, for the `reason` given: no count */
     ANYPAPI_LOST = 6, /* the set lost its counters: no count */
-    ANYPAPI_PARTIAL = 7, /* added before a resume, so it lacks the earlier runs that others hold */
+    ANYPAPI_PARTIAL = 7, /* it lacks some work, as when added before a resume; see `reason` */
     ANYPAPI_UNDEFINED = 8, /* its formula has no value, as when a divisor is 0: no count */
     ANYPAPI_SIMULATED = 9 /* whole, but counted on a model of a CPU; `note` says how that differs */
 };
