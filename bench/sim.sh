@@ -11,7 +11,7 @@ echo "sim: $(valgrind --version)"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-lines=${LINES_OF_INPUT:-400000}
+lines=${LINES_OF_INPUT:-150000}
 awk -v lines="$lines" 'BEGIN { for (i = 1; i <= lines; i++) print i * i * 7919 % 1000003, i % 977 }' >input
 
 # shellcheck disable=SC2016 # these are awk's and perl's variables

@@ -146,6 +146,7 @@ static inline size_t skip_hits(struct cache *cache, const uint64_t *addresses,
     const struct cache local = *cache;
     uint64_t now = local.now;
 
+#pragma GCC unroll 4
     for (; index < count; index++) {
         const uint64_t address = addresses[index];
         const uint32_t slot = local.hints[address >> local.line_shift & local.hint_mask];
@@ -224,6 +225,7 @@ LOOP static void predict_conditions(struct model *model, const struct batch *bat
     uint64_t taken_branches = 0;
     uint64_t misses = 0;
 
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
         const uint32_t branch = model->branches[i];
         const uint32_t taken = branch & MODEL_TAKEN;

@@ -8,7 +8,7 @@
  * length, but the core takes over after 100,000 blocks at the latest. Pages of the spare room that
  * are never reached cost nothing.
  */
-enum { USUAL_LENGTH = MODEL_BATCH - 64, ROOM = 1 << 17 };
+enum { USUAL_LENGTH = MODEL_BATCH / 2, ROOM = 1 << 17 };
 
 static uint64_t stretch_records[ROOM], addresses[ROOM * STRETCH_MOST_ACCESSES], targets[ROOM];
 static const struct cursors at_start = {stretch_records, addresses, targets, 0};
