@@ -1,6 +1,5 @@
 #include "simulator/tool.h"
 
-#include "pub_tool_aspacemgr.h"
 #include "pub_tool_hashtable.h"
 
 /*
@@ -30,13 +29,11 @@ struct block {
 
 static VgHashTable *blocks;
 
+enum { HOSTS_LINE = 64 };
+
 static void *allocate(size_t bytes)
 {
-    void *memory = VG_(am_shadow_alloc)(VG_PGROUNDUP(bytes));
-
-    if (!memory)
-        VG_(out_of_memory_NORETURN)("the simulated CPU", bytes);
-    return memory;
+    return (void *)VG_ROUNDUP(VG_(calloc)("model", 1, bytes + HOSTS_LINE), HOSTS_LINE);
 }
 
 void trace_init(void)
@@ -52,13 +49,14 @@ bool trace_is_needed(void)
 
 static void grow_table(void)
 {
-    const uint32_t room = table_room ? 2 * table_room : 1 << 15;
-    struct stretch *larger = allocate(room * sizeof *table);
+    static void *memory;
+    const uint32_t room = table_room ? 2 * table_room : 1 << 13;
+    void *more = VG_(malloc)("stretches", room * sizeof *table + HOSTS_LINE);
+    struct stretch *larger = (struct stretch *)VG_ROUNDUP(more, HOSTS_LINE);
 
-    if (table) {
-        VG_(memcpy)(larger, table, table_room * sizeof *table);
-        (void)VG_(am_munmap_valgrind)((Addr)table, table_room * sizeof *table);
-    }
+    VG_(memcpy)(larger, table, table_room * sizeof *table);
+    VG_(free)(memory);
+    memory = more;
     table = larger;
     table_room = room;
 }

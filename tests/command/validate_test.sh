@@ -33,10 +33,10 @@ json "$out" '.checks | length == 7 and all(.verdict == "disagrees")'
 if can "the simulated CPU" simulator no-sanitizer; then
     export ANYPAPI_SIM_CACHES=I1=8K:4:64,D1=8K:4:64,L2=64K:8:64,LL=512K:8:64
     presets=(TOT_INS LD_INS SR_INS LST_INS BR_CN BR_MSP BR_PRC L1_DCA L1_DCM L1_LDM L1_STM L1_ICM
-        L2_TCM L3_TCA L3_TCM TLB_DM BR_INS BR_TKN DP_OPS SP_OPS VEC_INS)
+        L2_TCM L3_TCA L3_TCM TLB_DM PRF_DM BR_INS BR_TKN DP_OPS SP_OPS VEC_INS)
     run 0 anypapi validate -b sim --json "${presets[@]/#/PAPI_}" instructions PAPI_RES_STL
     json "$out" '.simulated and .caches.l3 == 524288 and .checks[-1].verdict == "unavailable"'
-    json "$out" '.checks[:-1] | length == 22 and all(.verdict == "agrees" and .status == "simulated")'
+    json "$out" '.checks[:-1] | length == 23 and all(.verdict == "agrees" and .status == "simulated")'
 
     # The wrong level, the wrong direction, and a part left out.
     printf '%s\n' EVENT,PAPI_L3_TCM,NOT_DERIVED,PAPI_L1_DCM EVENT,PAPI_LD_INS,NOT_DERIVED,PAPI_SR_INS \

@@ -60,7 +60,7 @@ if can "a binary of PAPI's" papi-headers; then
     build papi_program papi_program.c -lpapi
     run 0 anypapi run -b sim -- ./papi_program loop
     file=$(cat papi_hl_output/*)
-    json "$file" '.event_definitions | keys == ["PAPI_TOT_CYC", "PAPI_TOT_INS"] and all(.simulated == "yes")'
+    json "$file" '.event_definitions | keys == ["PAPI_FP_INS", "PAPI_FP_OPS", "PAPI_TOT_CYC", "PAPI_TOT_INS"] and all(.simulated == "yes")'
     json "$file" '.threads["0"].regions["0"] | .cycles == "-1" and .real_time_nsec == null'
     run 0 anypapi report --json papi_hl_output
     json "$out" '.events[0].status == "simulated"'

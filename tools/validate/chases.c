@@ -277,6 +277,24 @@ static void add_pages(struct workloads *workloads)
         missing(workloads->machine, 1 - (double)workloads->machine->tlb_entries / TLB_PAGES, 1.6));
 }
 
+static void read_in_order(struct loop *loop)
+{
+    read_places(loop, loop->rounds);
+}
+
+/* The simulated prefetcher takes all but the first two lines of each 4 KB. */
+static void add_stream(struct workloads *workloads)
+{
+    const struct machine *machine = workloads->machine;
+    struct workload *stream = workloads_add(workloads, "stream", read_in_order);
+
+    stream->prepare = map_data;
+    stream->loop.stride = machine->line;
+    stream->loop.rounds = stream->loop.places =
+        8 * machine->data_cache[CACHE_LEVELS - 1] / machine->line;
+    answer(stream, PREFETCH_MISSES, machine->prefetches ? 1 - 2 * (double)machine->line / 4096 : 0);
+}
+
 static void add_calls(struct workloads *workloads)
 {
     const struct machine *machine = workloads->machine;
@@ -297,6 +315,8 @@ void workloads_add_chases(struct workloads *workloads)
 {
     add_data_chases(workloads);
     add_pages(workloads);
+    if (workloads->machine->simulated)
+        add_stream(workloads);
     add_calls(workloads);
 }
 #endif

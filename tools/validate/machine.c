@@ -72,6 +72,7 @@ static bool take_simulated_caches(struct machine *machine)
     machine->data_cache[CACHE_LEVELS - 1] = geometry.caches[ANP_SIM_LL].bytes;
     machine->tlb_entries =
         geometry.caches[ANP_SIM_DTLB].bytes / geometry.caches[ANP_SIM_DTLB].line_bytes;
+    machine->prefetches = geometry.prefetches;
     machine->line = geometry.caches[ANP_SIM_D1].line_bytes;
     for (size_t i = 0; i <= ANP_SIM_LL; i++)
         if (geometry.caches[i].bytes && geometry.caches[i].line_bytes != machine->line)

@@ -57,6 +57,7 @@ static const struct meaning meanings[] = {
     {"PAPI_L3_STM", BIT(L3 + WRITE_MISSES), 0, 0},
     {"cache-misses", BIT(ANY_CACHE_MISSES), 0, 0},
 
+    {"PAPI_PRF_DM", BIT(PREFETCH_MISSES), 0, 0},
     {"PAPI_TLB_DM", BIT(TLB_MISSES), 0, 0},
     {"PAPI_TLB_TL", BIT(TLB_MISSES), 0, 0},
 

@@ -18,7 +18,9 @@ struct machine {
     size_t line;
     /* In bytes, and 0 for a cache that is absent or of unknown size. */
     size_t data_cache[CACHE_LEVELS], code_cache;
-    size_t tlb_entries; /* known only in the simulator */
+    /* These are known only in the simulator. */
+    size_t tlb_entries;
+    bool prefetches;
 };
 
 /* Keeps the thread on its CPU, as the cores of a hybrid CPU differ. Reports its own failure. */
@@ -40,6 +42,7 @@ enum quantity {
     MISPREDICTED,
     CODE_MISSES,
     TLB_MISSES,
+    PREFETCH_MISSES, /* known only in the simulator */
     ANY_CACHE_MISSES, /* known only where every level gives the same answer */
     /* Floating-point instructions by operation, in the order of enum float_operation. */
     FLOAT_ADDS,
