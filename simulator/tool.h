@@ -47,7 +47,7 @@ void trace_discard_block(Addr address, VexGuestExtents extents);
 
 /* When the cursor of stretches has passed the limit, translated code calls trace_replay(). */
 const uint64_t *trace_limit(void);
-void trace_replay(VexGuestArchState *registers);
+void trace_replay(void);
 
 /* Before and after a thread runs translated code. */
 void trace_begin(ThreadId thread, ULong blocks);

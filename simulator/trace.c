@@ -132,12 +132,14 @@ static void replay(const uint64_t *end)
         model_run(&model, table, &trace, (size_t)(end - stretch_records), counts);
 }
 
-void trace_replay(VexGuestArchState *registers)
+void trace_replay(void)
 {
-    struct cursors *cursors = (struct cursors *)(registers + 1);
+    const ThreadId thread = VG_(get_running_tid)();
+    struct cursors cursors;
 
-    replay(cursors->stretches);
-    *cursors = at_start;
+    VG_(get_shadow_regs_area)(thread, (UChar *)&cursors, 1, 0, sizeof cursors);
+    replay(cursors.stretches);
+    trace_begin(thread, 0);
 }
 
 void trace_begin(ThreadId thread, ULong blocks_so_far)

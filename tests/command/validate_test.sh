@@ -44,7 +44,7 @@ if can "the simulated CPU" simulator no-sanitizer; then
     echo EVENT,PAPI_LST_INS,DERIVED_ADD,PAPI_L1_DCR,PAPI_L1_DCW >>wrong
     run 1 env PAPI_USER_EVENTS_FILE=wrong anypapi validate -b sim "$(cut -d, -f2 wrong)"
     has "$out" 'simulated'
-    has "$out" '^PAPI_L3_TCM +chase-level-3 .* disagrees$'
+    has "$out" '^PAPI_L3_TCM +chase-level-2 .* disagrees$'
     has "$out" '^PAPI_LD_INS +loads .* disagrees$'
     has "$out" '^PAPI_L1_TCM +calls .* disagrees$'
     has "$out" '^PAPI_BR_CN +coin .* disagrees$'
