@@ -431,8 +431,8 @@ static void add_final_branch(struct translation *t)
 /* At the start of a block no register is in use, so a call that is skipped costs least there. */
 static Int add_replay(struct translation *t)
 {
-    IRDirty *call = unsafeIRDirty_0_N(0, "trace_replay", VG_(fnptr_to_fnentry)(trace_replay),
-                                      mkIRExprVec_0());
+    IRDirty *call =
+        unsafeIRDirty_0_N(0, "trace_replay", VG_(fnptr_to_fnentry)(trace_replay), mkIRExprVec_0());
     IRExpr *is_short = computed(
         t, Ity_I1,
         IRExpr_Binop(Iop_CmpLE64U, get(t, CURSOR(stretches)), constant((Addr)trace_limit())));

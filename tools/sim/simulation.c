@@ -227,8 +227,11 @@ static char *check_valgrind(const char *valgrind)
 
 char *sim_find_valgrind(char **problem)
 {
-    char *valgrind = cli_locate("valgrind");
+    /* Where the environment was cleared, that of the build may be in no usual place. */
+    char *valgrind = getenv("PATH") ? NULL : cli_locate(BUILT_VALGRIND);
 
+    if (!valgrind)
+        valgrind = cli_locate("valgrind");
     *problem =
         valgrind
             ? check_valgrind(valgrind)
