@@ -90,7 +90,7 @@ void count_arithmetic(const struct instruction *instruction, UChar counts[ANP_SI
 void accounts_init(void);
 void accounts_join(ULong ticket);
 bool accounts_is_paused(ThreadId thread);
-void accounts_credit(ThreadId thread, const uint64_t counts[ANP_SIM_COUNTS]);
+void accounts_credit(ThreadId number, const uint64_t counts[ANP_SIM_COUNTS]);
 void accounts_name_new_thread(Int id);
 void accounts_after_fork(ThreadId thread);
 void accounts_before_exec(ThreadId thread);
