@@ -39,6 +39,7 @@ stat=("$anypapi" stat -b sim -o ours -e)
 events=instructions,PAPI_L1_TCM,PAPI_L3_TCM,branch-misses
 
 # Cachegrind also counts instructions that it runs ahead and discards, unless it is told not to.
+# The two environments differ by a few variables, which moves perl's own work by up to 1%.
 difference() {
     "${cachegrind[@]}" --vex-guest-chase=no "${command[@]}" >/dev/null 2>&1
     "${stat[@]}" $events -x, --caches L2=off,PREFETCH=off -- "${command[@]}" >/dev/null
