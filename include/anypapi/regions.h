@@ -27,13 +27,21 @@ ANYPAPI_API int anypapi_region_begin(const char *name);
  */
 ANYPAPI_API int anypapi_region_end(const char *name);
 
+/*
+ * Says that this thread's innermost open region has handled `count` more items, such as iterations
+ * or bytes. Reports then give counts per item. ANYPAPI_EINVAL if no region is open, or count < 0.
+ */
+ANYPAPI_API int anypapi_region_items(int64_t count);
+
 enum anypapi_region_flag {
     /* If the events do not fit the counters, let them take turns, and estimate the counts. */
     ANYPAPI_REGIONS_MULTIPLEX = 1 << 0,
     /* Treat a name that no machine knows as unavailable, and not as an error. */
     ANYPAPI_REGIONS_SKIP_UNKNOWN = 1 << 1,
     /* Write no file at exit. */
-    ANYPAPI_REGIONS_NO_FILE = 1 << 2
+    ANYPAPI_REGIONS_NO_FILE = 1 << 2,
+    /* A mark counts all threads of the process, and not only the one that makes it. */
+    ANYPAPI_REGIONS_PROCESS_SCOPE = 1 << 3
 };
 
 /* An event that cannot be counted here stays in the results, as unavailable. */
@@ -49,7 +57,8 @@ typedef struct anypapi_region_options {
 
 /*
  * Optional, and only before the first region: after it, ANYPAPI_ERUNNING. What `options` leaves
- * NULL or 0 comes from ANYPAPI_EVENTS, ANYPAPI_METRICS, ANYPAPI_DOMAIN and ANYPAPI_OUTPUT.
+ * NULL or 0 comes from ANYPAPI_EVENTS, ANYPAPI_METRICS, ANYPAPI_DOMAIN, ANYPAPI_SCOPE and
+ * ANYPAPI_OUTPUT.
  * `options` may be NULL.
  */
 ANYPAPI_API int anypapi_regions_configure(const anypapi_region_options *options);
@@ -69,7 +78,10 @@ ANYPAPI_API anypapi_profile *anypapi_profile_create(const anypapi_region_options
  */
 ANYPAPI_API void anypapi_profile_free(anypapi_profile *profile);
 
-/* Forgets the calls that have ended, in all threads. One that is open counts in full at its end. */
+/*
+ * Forgets the calls that have ended, in all threads, and frees their paths. A call that is open
+ * counts in full at its end.
+ */
 ANYPAPI_API int anypapi_profile_reset(anypapi_profile *profile);
 
 /* One call of a region, from its begin until now. */
@@ -90,6 +102,7 @@ typedef struct anypapi_call {
 ANYPAPI_API int anypapi_profile_begin(anypapi_profile *profile, const char *name,
                                       anypapi_call *call);
 ANYPAPI_API int anypapi_profile_end(anypapi_profile *profile, const char *name, anypapi_call *call);
+ANYPAPI_API int anypapi_profile_items(anypapi_profile *profile, int64_t count);
 
 /* Measures an open region, and leaves it open. */
 ANYPAPI_API int anypapi_profile_read(anypapi_profile *profile, const char *name,
@@ -109,13 +122,19 @@ ANYPAPI_API int anypapi_profile_prepare(anypapi_profile *profile, const char *na
 ANYPAPI_API int anypapi_profile_release(anypapi_profile *profile);
 
 /*
- * With ANYPAPI_NO_REGIONS defined, these four calls compile to nothing, and need no library. In a
+ * With ANYPAPI_NO_REGIONS defined, these five calls compile to nothing, and need no library. In a
  * program that is started with ANYPAPI_REGIONS=0, the default profile's marks return 0 at once.
  */
 #ifdef ANYPAPI_NO_REGIONS
 static inline int anypapi_skip_mark(const char *name)
 {
     (void)name;
+    return 0;
+}
+
+static inline int anypapi_skip_items(int64_t count)
+{
+    (void)count;
     return 0;
 }
 
@@ -133,6 +152,7 @@ static inline int anypapi_skip_prepare(const anypapi_profile *profile, const cha
 
 #define anypapi_region_begin anypapi_skip_mark
 #define anypapi_region_end anypapi_skip_mark
+#define anypapi_region_items anypapi_skip_items
 #define anypapi_regions_configure anypapi_skip_configure
 #define anypapi_profile_prepare anypapi_skip_prepare
 #endif

@@ -123,7 +123,7 @@ static int try_metrics(struct trial *trial, const char *list)
 {
     anypapi_results *about = &trial->profile->about;
     anypapi_metrics *metrics = anypapi_metrics_parse(list);
-    const char *names[about->event_count + 1];
+    const char *names[about->event_count + ANP_REGION_INPUTS];
     size_t count = about->event_count;
     char *missing = NULL;
 
@@ -131,8 +131,9 @@ static int try_metrics(struct trial *trial, const char *list)
         return anypapi_last_code();
     for (size_t i = 0; i < about->event_count; i++)
         names[i] = about->events[i].name;
-    if (strstr(list, ANP_CALLS) && !is_event(ANP_CALLS))
-        names[count++] = ANP_CALLS;
+    for (size_t i = 0; i < ANP_REGION_INPUTS; i++)
+        if (strstr(list, anp_region_input(i)) && !is_event(anp_region_input(i)))
+            names[count++] = anp_region_input(i);
 
     int result =
         anp_metrics_missing_events(metrics, &trial->profile->options, names, count, &missing);
@@ -179,6 +180,11 @@ int anp_choose_events(anypapi_profile *profile, const anypapi_region_options *op
 {
     profile->options =
         (anypapi_options){sizeof profile->options, options->backend, .domain = options->domain};
+    if (options->flags & ANYPAPI_REGIONS_PROCESS_SCOPE) {
+        profile->about.process_scope = true;
+        profile->options.target = ANYPAPI_TARGET_PROCESS;
+        profile->options.target_id = profile->about.process;
+    }
 
     struct trial trial = {profile, anypapi_create(&profile->options), .flags = options->flags};
     int result = trial.set ? 0 : anypapi_last_code();

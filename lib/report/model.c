@@ -34,7 +34,7 @@ static void *allocate(anypapi_results *results, size_t size)
     void **block = anp_append(&results->blocks, &results->block_count, sizeof *block);
 
     if (block)
-        *block = malloc(size);
+        *block = anp_allocate(size);
     return noting_failure(results, block ? *block : NULL);
 }
 
@@ -209,10 +209,13 @@ int anp_model_evaluate(const anypapi_results *results, const anypapi_metrics *me
 {
     const struct anp_totals *totals = row->totals;
     const size_t count = results->event_count;
-    const char *names[count + 1];
-    int64_t counts[count + 1];
-    double scales[count + 1];
-    uint32_t statuses[count + 1];
+    const int64_t own[ANP_REGION_INPUTS] = {row->calls, row->items ? row->items : ANP_MISSING,
+                                            totals[0].inclusive};
+    const char *names[count + ANP_REGION_INPUTS];
+    int64_t counts[count + ANP_REGION_INPUTS];
+    double scales[count + ANP_REGION_INPUTS];
+    uint32_t statuses[count + ANP_REGION_INPUTS];
+    size_t all = count;
 
     for (size_t i = 0; i < count; i++) {
         names[i] = results->events[i].name;
@@ -220,15 +223,20 @@ int anp_model_evaluate(const anypapi_results *results, const anypapi_metrics *me
         scales[i] = results->events[i].scale;
         statuses[i] = anp_status_of_total(&results->events[i], totals[i + 1].inclusive);
     }
-    names[count] = ANP_CALLS;
-    counts[count] = row->calls;
-    scales[count] = 1;
-    statuses[count] = ANYPAPI_COUNTED;
+    for (size_t i = 0; i < ANP_REGION_INPUTS; i++) {
+        /* An event of that name comes first. */
+        if (own[i] == ANP_MISSING || anp_model_find_event(results, anp_region_input(i)) >= 0)
+            continue;
+        names[all] = anp_region_input(i);
+        counts[all] = own[i];
+        scales[all] = strcmp(names[all], ANP_THREAD_TIME) == 0 ? 1e-9 : 1;
+        statuses[all++] = ANYPAPI_COUNTED;
+    }
 
-    /* An event of that name comes first. */
-    const size_t all = count + (anp_model_find_event(results, ANP_CALLS) < 0);
-    const anypapi_metric_inputs inputs = {sizeof inputs, (uint32_t)all,      names, counts, scales,
-                                          statuses,      totals[0].inclusive};
+    const int64_t time = totals[0].inclusive;
+    const int64_t elapsed_ns = row->elapsed_ns && time != ANP_MISSING ? row->elapsed_ns : time;
+    const anypapi_metric_inputs inputs = {sizeof inputs, (uint32_t)all, names,     counts,
+                                          scales,        statuses,      elapsed_ns};
     const int result = anypapi_metrics_evaluate(metrics, index, &inputs, value);
     return result < 0 ? ANYPAPI_METRIC_NOT_AVAILABLE : result;
 }

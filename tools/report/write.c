@@ -5,8 +5,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-static void put_cell(struct anp_json *json, const char *key, const struct anp_node *node,
-                     size_t column)
+static void put_cell(struct anp_json *json, const char *key, const struct anp_summary *summary,
+                     const struct anp_node *node, size_t column)
 {
     const struct anp_cell cell = anp_node_cell(node, column);
 
@@ -16,6 +16,14 @@ static void put_cell(struct anp_json *json, const char *key, const struct anp_no
     anp_json_integer(json, "thread_max", cell.spread[ANP_THREADS].highest);
     anp_json_integer(json, "process_min", cell.spread[ANP_PROCESSES].lowest);
     anp_json_integer(json, "process_max", cell.spread[ANP_PROCESSES].highest);
+    if (node->items > 0 && cell.totals.inclusive != ANP_MISSING)
+        anp_json_real(json, "per_item", (double)cell.totals.inclusive / (double)node->items, 15);
+    if (anp_summary_has_ranks(summary) && cell.totals.inclusive != ANP_MISSING) {
+        const int32_t rank = cell.spread[ANP_PROCESSES].highest_rank;
+
+        anp_json_real(json, "imbalance_percent", anp_node_imbalance(node, column), 6);
+        anp_json_integer(json, "highest_rank", rank < 0 ? ANP_MISSING : rank);
+    }
     anp_json_end(json);
 }
 
@@ -27,14 +35,18 @@ static void put_node(struct anp_json *json, const struct anp_summary *summary,
     anp_json_integer(json, "parent", node->depth > 1 ? (int64_t)node->parent->number : ANP_MISSING);
     anp_json_integer(json, "calls", node->calls);
     anp_json_integer(json, "unfinished", node->unfinished);
+    if (node->items)
+        anp_json_integer(json, "items", node->items);
+    if (node->unmarked_ns)
+        anp_json_integer(json, "unmarked_ns", node->unmarked_ns);
     anp_json_integer(json, "threads", node->members[ANP_THREADS]);
     anp_json_integer(json, "processes", node->members[ANP_PROCESSES]);
     anp_json_wrap(json);
-    put_cell(json, "time", node, 0);
+    put_cell(json, "time", summary, node, 0);
     anp_json_wrap(json);
     anp_json_array(json, "counts");
     for (size_t i = 0; i < summary->about.event_count; i++)
-        put_cell(json, NULL, node, i + 1);
+        put_cell(json, NULL, summary, node, i + 1);
     anp_json_end(json);
     anp_json_wrap(json);
     anp_json_array(json, "metrics");
@@ -54,22 +66,15 @@ void report_write_json(const struct anp_summary *summary)
 
     anp_json_integer(&json, "threads", summary->members[ANP_THREADS]);
     anp_json_integer(&json, "processes", summary->members[ANP_PROCESSES]);
+    anp_json_integer(&json, "missing_processes", summary->missing_processes);
     anp_json_integer(&json, "runs", summary->runs);
+    anp_json_text(&json, "scope", anp_scope_name(&summary->about));
     anp_json_definitions(&json, &summary->about);
     anp_json_rows(&json, "regions");
     for (const struct anp_node *node = &summary->root; (node = anp_node_next(node));)
         put_node(&json, summary, node);
     anp_json_end(&json);
     anp_json_end(&json);
-}
-
-static bool fail_no_column(const struct anp_summary *summary, const char *event)
-{
-    char *columns = report_list_columns(summary);
-
-    report_say("the results have no event \"%s\". They have %s.", event, columns);
-    free(columns);
-    return false;
 }
 
 bool report_write_folded(const struct anp_summary *summary, const char *event)
@@ -81,7 +86,7 @@ bool report_write_folded(const struct anp_summary *summary, const char *event)
     size_t negative = 0;
 
     if (found < 0)
-        return fail_no_column(summary, event);
+        return report_lacks_column(summary, event);
     for (const struct anp_node *node = &summary->root; (node = anp_node_next(node));) {
         const int64_t self = anp_node_cell(node, column).totals.self;
         const size_t depth = anp_node_path(node, names);

@@ -21,7 +21,8 @@ static void note_missing(struct stat_result *result, size_t index)
         if (strcmp(events[i].reason, events[index].reason) == 0)
             cli_append(&names, ", ", stat_label(&events[i], result->method.user_only, label));
     add_note(result, cli_format("%s: %s: %s",
-                                events[index].status == ANYPAPI_PARTIAL ? "Partial" : "Not counted",
+                                stat_count(&result->total, index) == ANP_MISSING ? "Not counted"
+                                                                                 : "Partial",
                                 names, events[index].reason));
     free(names);
 }
