@@ -17,6 +17,7 @@ tools_anypapi_SOURCES = \
 	tools/stat/counts.c \
 	tools/stat/environment.c \
 	tools/stat/fields.c \
+	tools/stat/functions.c \
 	tools/stat/input.c \
 	tools/stat/json.c \
 	tools/stat/notes.c \

@@ -1,8 +1,11 @@
 #include "tools/cli.h"
 #include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
 #include <stdarg.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static char program[32] = "anypapi";
@@ -143,13 +146,48 @@ void cli_append(char **text, const char *separator, const char *more)
     *text = longer;
 }
 
+static pid_t spawn_into(int output, char *const *arguments)
+{
+    posix_spawn_file_actions_t actions;
+    pid_t child = -1;
+
+    if (posix_spawn_file_actions_init(&actions) != 0)
+        return -1;
+    if (posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO) != 0 ||
+        posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO) != 0 ||
+        posix_spawn(&child, arguments[0], &actions, NULL, arguments, environ) != 0)
+        child = -1;
+    posix_spawn_file_actions_destroy(&actions);
+    return child;
+}
+
+FILE *cli_spawn(char *const *arguments, pid_t *child)
+{
+    int ends[2];
+
+    if (pipe2(ends, O_CLOEXEC) < 0)
+        return NULL;
+    *child = spawn_into(ends[1], arguments);
+    close(ends[1]);
+    return cli_need(fdopen(ends[0], "r"));
+}
+
+void cli_reap(FILE *output, pid_t child)
+{
+    (void)fclose(output);
+    if (child > 0)
+        (void)waitpid(child, NULL, 0);
+}
+
 char *cli_locate(const char *name)
 {
     char *found = NULL;
 
     if (strchr(name, '/'))
         return realpath(name, NULL);
-    for (const char *at = getenv("PATH"); at && !found; at = at[0] ? at + 1 : NULL) {
+
+    const char *path = getenv("PATH");
+    for (const char *at = path ? path : "/bin:/usr/bin"; at && !found; at = at[0] ? at + 1 : NULL) {
         const size_t length = strcspn(at, ":");
         char *candidate = cli_format("%.*s%s%s", (int)length, at, length ? "/" : "", name);
 

@@ -67,6 +67,14 @@ void cli_append(char **text, const char *separator, const char *more);
  * it. */
 char *cli_locate(const char *name);
 
+/* Starts a program and gives its output and its errors, or NULL. cli_reap() closes and waits. */
+FILE *cli_spawn(char *const *arguments, pid_t *child);
+void cli_reap(FILE *output, pid_t child);
+
+/* The directory that holds `file` and was configured as `installed`, or is `built` in a build
+ * directory; or NULL. The caller frees it. */
+char *cli_find_installed(const char *installed, const char *built, const char *file);
+
 /* A word for one anypapi_kind. */
 const char *cli_kind_name(uint32_t kind);
 

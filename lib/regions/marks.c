@@ -1,5 +1,6 @@
 /* Begin and end. A pair on a known path takes no lock and allocates nothing. */
 #include "lib/base/error.h"
+#include "lib/base/simulator.h"
 #include "lib/base/sized.h"
 #include "lib/regions/recorder.h"
 #include "lib/set/options.h"
@@ -187,6 +188,8 @@ static void look_around_if_due(struct anp_recorder *recorder, int64_t now)
 
 static int begin_slow_path(anypapi_profile *profile, const char *name, anypapi_call *call)
 {
+    ANP_SIM_PAUSE_IN_SCOPE();
+
     if (anp_ignores_mark(ANP_BEGIN, profile))
         return export_call(call, &(anypapi_call){0});
 
@@ -462,6 +465,8 @@ static int end_slow_path(struct anp_recorder *recorder, const char *name, anypap
 
 static int read_and_end(anypapi_profile *profile, const char *name, anypapi_call *call)
 {
+    ANP_SIM_PAUSE_IN_SCOPE();
+
     if (anp_ignores_mark(ANP_END, profile))
         return export_call(call, &(anypapi_call){0});
 
@@ -562,6 +567,8 @@ int anypapi_region_items(int64_t count)
 
 int anypapi_profile_read(anypapi_profile *profile, const char *name, anypapi_call *call)
 {
+    ANP_SIM_PAUSE_IN_SCOPE();
+
     if (!call)
         return anp_fail_null("the anypapi_call");
     if (anp_ignores_mark(ANP_OTHER_MARK, profile))

@@ -43,7 +43,7 @@ json "$(cat "{12}-$(uname -n)-"[1-9]*%d)" '.rank == 12 and .job == "j" and .name
 
 SECRET=1 KEPT=2 run 0 anypapi stat -e page-faults --env KEPT --env LC_ALL=POSIX --env 'A=b=c' -- env
 equal "$(xargs <<<"$out")" 'PATH=/usr/local/bin:/usr/bin:/bin LC_ALL=POSIX PWD=/proc/self/cwd KEPT=2 A=b=c'
-if can "two folders in the simulator" valgrind no-sanitizer; then
+if can "two folders in the simulator" simulator no-sanitizer; then
     for folder in a a-checkout-with-a-much-longer-name; do
         mkdir $folder && cp "$(type -P env)" $folder/env
         (cd $folder && env "${folder//-/_}=$PWD" anypapi stat -b sim --fixed-env --json -e instructions -o ../$folder.json -- ./env -i true)

@@ -1,52 +1,48 @@
-#include "tools/sim/directory.h"
-#include "lib/base/simulator.h"
 #include "lib/base/sysfile.h"
 #include "lib/base/tasks.h"
 #include "tools/cli.h"
+#include "tools/sim/simulation.h"
+#include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-pid_t sim_process_of_log(const char *name)
-{
-    if (!anp_starts_with(name, ANP_SIM_LOG))
-        return 0;
-    name += strlen(ANP_SIM_LOG);
+enum { LONGEST_DIRECTORY = 800 }; /* of its whole path, in bytes */
 
-    /* Valgrind names a core file after the log. */
-    const pid_t process = (pid_t)anp_sim_take_number(&name);
-    return !*name || (anp_starts_with(name, ANP_SIM_LOG_RENAMED) && !strchr(name, '.')) ? process
-                                                                                        : 0;
+/* 0 unless a file of this name is a log. Valgrind names a core file after the log. */
+static pid_t process_of_log(const char *name)
+{
+    char *end = NULL;
+    const long process =
+        anp_starts_with(name, SIM_LOG) ? strtol(name + strlen(SIM_LOG), &end, 10) : 0;
+
+    return end && !*end ? (pid_t)process : 0;
 }
 
-size_t sim_directory_each_log(const char *path, void (*visit)(const char *log, void *data),
-                              void *data)
+void sim_directory_each_log(const char *path, void (*visit)(const char *log, void *data),
+                            void *data)
 {
     struct dirent **entries = NULL;
     const int count = anp_list_directory(path, &entries);
-    size_t logs = 0;
 
     for (int i = 0; i < count; i++) {
-        if (!sim_process_of_log(entries[i]->d_name))
+        if (!process_of_log(entries[i]->d_name))
             continue;
 
         char *log = cli_format("%s/%s", path, entries[i]->d_name);
-        if (visit)
-            visit(log, data);
+        visit(log, data);
         free(log);
-        logs++;
     }
     if (count >= 0)
         anp_free_entries(entries, count);
-    return logs;
 }
 
 static void note_if_running(const char *log, void *running)
 {
     struct anp_task task;
-    const pid_t process = sim_process_of_log(strrchr(log, '/') + 1);
+    const pid_t process = process_of_log(strrchr(log, '/') + 1);
 
     if (anp_read_task(process, &task) == 0 && (task.state != 'Z' || task.threads > 1))
         *(bool *)running = true;
@@ -66,7 +62,7 @@ static bool remove_if_unused(const char *path)
 {
     bool running = false;
 
-    (void)sim_directory_each_log(path, note_if_running, &running);
+    sim_directory_each_log(path, note_if_running, &running);
     if (!running)
         (void)nftw(path, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
     return !running;
@@ -125,8 +121,8 @@ char *sim_directory_create(void)
     const char *chosen = anp_or_empty(getenv("TMPDIR"));
     const char *parent = chosen[0] ? chosen : "/tmp";
     char *absolute = realpath(parent, NULL);
-    char *path = absolute ? cli_format("%s/" ANP_SIM_DIRECTORY "XXXXXX", absolute) : NULL;
-    const bool is_too_long = path && strlen(path) > ANP_SIM_LONGEST_DIRECTORY;
+    char *path = absolute ? cli_format("%s/anypapi-sim-XXXXXX", absolute) : NULL;
+    const bool is_too_long = path && strlen(path) > LONGEST_DIRECTORY;
     const bool made = path && !is_too_long && mkdtemp(path);
 
     if (!made || !start_cleaner(path)) {
