@@ -11,6 +11,10 @@ equal "$(cut -d: -f1 <<<"$out" | xargs)" "items=1 items=-1 end=a items=922337203
 region a items
 json "$out" '.regions | map([.name, .items, .metrics[0].value]) == [["a", 5, 10], ["b", 5, 10]]'
 
+ANYPAPI_OUTPUT=paths holds marks begin=a begin=b items=2 end=b end=a begin=b items=3 begin=b items=4 end=b end=b
+region b --flat paths
+json "$region" '.items == 9'
+
 # suite FILE NAME:FAULTS[:ITEMS]...: one run.
 ANYPAPI_OUTPUT=model holds marks begin=a end=a
 # shellcheck disable=SC2016,SC2094

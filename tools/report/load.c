@@ -25,6 +25,7 @@ static void merge(struct anp_row *first, struct anp_row *row, size_t columns)
             first->ranges[i] = (struct anp_range){ANP_MISSING, ANP_MISSING};
     }
     first->calls = anp_plus(first->calls, row->calls);
+    first->items = anp_plus(first->items, row->items);
     first->members = first->members > row->members ? first->members : row->members;
     row->calls = 0;
 }
