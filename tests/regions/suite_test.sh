@@ -44,6 +44,9 @@ gate 0 before after --limit 'page-faults=1%, floor=41'
 gate 3 before after --limit page-faults=1%,floor=40
 for name in faults PAGE-FAULTS perf::PERF_COUNT_SW_PAGE_FAULTS faults:u; do gate 0 before after --limit "$name=5%"; done
 gate 3 before after --limit faults:k=5%
+gate 2 before after --limit 'page-faults@a\\[=1%'
+has "$err" 'with no ]'
+gate 0 before after --limit 'page-faults@x\[*=1%'
 jq '.events[0].name = "perf::PAGE-FAULTS"' after >respelled
 gate 0 before respelled --limit page-faults=5%
 

@@ -33,10 +33,10 @@ static const char *study_glob(struct limit *limit)
 {
     for (const char *at = limit->region; *at; at++) {
         limit->fixed_letters += !strchr("*?[", *at);
+        if (*at == '[' && !(at = strchr(at, ']')))
+            return "its region has a [ with no ]. Write \\[ for a bracket";
         if (*at == '\\' && !*++at)
             return "its region ends with a backslash. Write \\\\ for one";
-        if (*at == '[' && (at == limit->region || at[-1] != '\\') && !(at = strchr(at, ']')))
-            return "its region has a [ with no ]. Write \\[ for a bracket";
     }
     return NULL;
 }
