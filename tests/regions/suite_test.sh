@@ -63,6 +63,24 @@ suite some/1 a:10 b:10 c:10 && suite some/2 a:10 c:10
 gate 3 all some --limit page-faults=1% --allow-new
 has "$err" 'in b: it ran in 2 of 2 runs before, and in 1 of 2 after'
 
+# Work may also go missing inside the region of a limit, with a thread, or with the items.
+ANYPAPI_OUTPUT=nested holds marks begin=a begin=b end=b end=a begin=c begin=d end=d end=c
+ANYPAPI_OUTPUT=hollow holds marks begin=a begin=b end=b end=a begin=c end=c
+gate 3 nested hollow --limit calls@c=0%
+has "$err" 'in c/d: no calls after'
+gate 0 nested hollow --limit calls@a=0%
+gate 0 hollow nested --limit calls@c=0%
+ANYPAPI_OUTPUT=two-threads holds marks nap=0 nap=0
+ANYPAPI_OUTPUT=one-thread holds marks nap=0
+ANYPAPI_OUTPUT=same-calls holds marks begin=nap end=nap begin=nap end=nap
+gate 3 two-threads one-thread --limit calls=0%
+has "$err" 'the threads per run fell from 2 to 1'
+gate 0 two-threads same-calls --limit calls=0%
+suite handled a:1000:10 && suite idle a:5
+gate 3 handled idle --limit page-faults=1%
+has "$err" 'items before, and none after'
+gate 0 idle handled --limit calls=0%
+
 # A program that fails between two calls leaves a whole file.
 ANYPAPI_OUTPUT=ended holds marks pairs=2
 ANYPAPI_OUTPUT=terminated run 143 env --default-signal=TERM bash -c 'marks pairs=1 kill=15; exit $?'

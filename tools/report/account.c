@@ -124,6 +124,8 @@ char *report_find_missing_work_in(const struct comparison *comparison, const str
     const struct anp_node *later = comparison->partners[node->number];
     const double processes[SIDES] = {per_run(node->members[ANP_PROCESSES], node->run_count),
                                      per_run(later->members[ANP_PROCESSES], later->run_count)};
+    const double threads[SIDES] = {per_run(node->members[ANP_THREADS], node->run_count),
+                                   per_run(later->members[ANP_THREADS], later->run_count)};
 
     if (later->calls == 0)
         return cli_format("no calls after");
@@ -135,5 +137,12 @@ char *report_find_missing_work_in(const struct comparison *comparison, const str
         return cli_format("the %s per run fell from %g to %g",
                           comparison->sides[BEFORE]->summary.ranked ? "ranks" : "processes",
                           processes[BEFORE], processes[AFTER]);
+    if (node->items && !later->items)
+        return cli_format("it handled items before, and none after");
+    /* Fewer threads of a pool may make the same calls, and a harness chooses how many items. */
+    if (threads[AFTER] < threads[BEFORE] && !node->items &&
+        per_run(later->calls, later->run_count) < per_run(node->calls, node->run_count))
+        return cli_format("the threads per run fell from %g to %g, and the calls with them",
+                          threads[BEFORE], threads[AFTER]);
     return compare_shares(comparison, node, later);
 }

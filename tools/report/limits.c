@@ -181,12 +181,23 @@ static bool is_overruled(const struct limit *limit, const struct limit *all, siz
     return false;
 }
 
+/* A region's counts hold those of the regions inside it, so work must not go missing there. */
+static void check_inner_region(struct comparison *comparison, const struct limit *limit,
+                               const struct anp_node *node)
+{
+    char *failure = node->calls ? report_find_missing_work_in(comparison, node) : NULL;
+
+    if (failure)
+        add_breach(comparison, limit, node, failure);
+}
+
 static void apply(struct comparison *comparison, const struct limit *limit, const struct limit *all,
                   size_t count)
 {
     const struct anp_node *culprit = NULL;
     char *obstacle = find_obstacle(comparison, limit->found, &culprit);
     bool has_region = false;
+    int covered_depth = 0; /* of the outermost region around this one that the limit covers */
 
     if (obstacle) {
         add_breach(comparison, limit, culprit, obstacle);
@@ -199,6 +210,10 @@ static void apply(struct comparison *comparison, const struct limit *limit, cons
                              specificity(limit, node, path);
 
         has_region |= applies;
+        if (!covered_depth || node->depth <= covered_depth)
+            covered_depth = applies ? node->depth : 0;
+        else if (!applies)
+            check_inner_region(comparison, limit, node);
         if (applies && !is_overruled(limit, all, count, node, path))
             judge(comparison, limit, node);
         free(path);
