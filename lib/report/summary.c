@@ -138,28 +138,43 @@ static void extend(struct anp_lifetime *all, struct anp_lifetime one)
                                      anp_higher(all->last, one.last)};
 }
 
-static void add_lifetime(struct anp_node_run *run, struct anp_lifetime lifetime)
+/* Negative if there is a gap between the two. */
+static int64_t overlap_of(struct anp_lifetime a, struct anp_lifetime b)
+{
+    return anp_lower(a.last, b.last) - anp_higher(a.first, b.first);
+}
+
+static void add_lifetime(struct anp_team *team, struct anp_lifetime lifetime)
 {
     const int64_t length = lifetime.last - lifetime.first;
-    const int64_t overlap =
-        anp_lower(run->all.last, lifetime.last) - anp_higher(run->all.first, lifetime.first);
+    const int64_t overlap = overlap_of(team->all, lifetime);
 
-    run->lived += (double)length;
-    run->any_lived += (double)(overlap > 0 ? length - overlap : length);
-    extend(&run->all, lifetime);
+    team->lived += (double)length;
+    team->any_lived += (double)(overlap > 0 ? length - overlap : length);
+    extend(&team->all, lifetime);
 }
 
 /* Results do not tell when each call was made. So the threads' times are taken to overlap as much
  * as their lives do, which gives the longest for threads side by side, and the sum for those in
  * turn. */
+static int64_t elapsed_in_team(const struct anp_team *team)
+{
+    if (team->busy_ns == ANP_MISSING || team->lived <= 0)
+        return team->longest_ns;
+
+    const double overlapping = (double)team->busy_ns * (1 - team->any_lived / team->lived);
+    return anp_higher(team->longest_ns,
+                      fabs(overlapping) < 0x1p63 ? team->busy_ns - (int64_t)overlapping : 0);
+}
+
 int64_t anp_elapsed_in_run(const struct anp_node_run *run)
 {
-    if (run->busy_ns == ANP_MISSING || run->lived <= 0)
-        return run->longest_ns;
+    const struct anp_team *first = &run->main_threads, *second = &run->other_threads;
+    const bool are_in_turn =
+        first->all.first && second->all.first && overlap_of(first->all, second->all) <= 0;
 
-    const double overlapping = (double)run->busy_ns * (1 - run->any_lived / run->lived);
-    return anp_higher(run->longest_ns,
-                      fabs(overlapping) < 0x1p63 ? run->busy_ns - (int64_t)overlapping : 0);
+    return are_in_turn ? anp_plus(elapsed_in_team(first), elapsed_in_team(second))
+                       : anp_higher(elapsed_in_team(first), elapsed_in_team(second));
 }
 
 static int64_t elapsed_of(const struct anp_node *node)
@@ -173,16 +188,19 @@ static int64_t elapsed_of(const struct anp_node *node)
 
 /* Before the row is added to the node. */
 static void add_to_run(struct anp_node_run *run, const struct anp_node *node,
-                       const struct anp_row *row, const struct anp_thread_row *thread,
+                       const anypapi_results *results, const struct anp_row *row,
                        bool is_same_thread)
 {
+    const struct anp_thread_row *thread = &results->threads[row->thread];
+    struct anp_team *team =
+        thread->id == results->process ? &run->main_threads : &run->other_threads;
     const int64_t time = row->elapsed_ns ? row->elapsed_ns : row->totals[0].inclusive;
     const int64_t earlier = is_same_thread ? node->cells[0].spread[ANP_THREADS].pending : 0;
 
     if (!is_same_thread)
-        add_lifetime(run, thread->lifetime);
-    run->busy_ns = anp_plus(run->busy_ns, time);
-    run->longest_ns = anp_higher(run->longest_ns, anp_plus(earlier, time));
+        add_lifetime(team, thread->lifetime);
+    team->busy_ns = anp_plus(team->busy_ns, time);
+    team->longest_ns = anp_higher(team->longest_ns, anp_plus(earlier, time));
 }
 
 static void add_row(const struct anp_summary *summary, struct anp_node *node,
@@ -201,8 +219,7 @@ static void add_row(const struct anp_summary *summary, struct anp_node *node,
     struct anp_node_run *run = run_of(node, summary->run);
     if (row->calls == 0)
         return;
-    add_to_run(run, node, row, &results->threads[row->thread],
-               node->latest[ANP_THREADS] == source[ANP_THREADS]);
+    add_to_run(run, node, results, row, node->latest[ANP_THREADS] == source[ANP_THREADS]);
     for (enum anp_level level = first_level; level < ANP_LEVELS; level++) {
         if (node->latest[level] != source[level]) {
             add_pending_to_spread(node, level);

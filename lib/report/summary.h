@@ -20,12 +20,18 @@ struct anp_cell {
     int64_t calls; /* fewer than the node's if some files lack the event */
 };
 
-/* The threads that began a call of a region in one run, as far as its elapsed time needs them. */
-struct anp_node_run {
-    size_t number;
+/* Threads that finished a call of a region, as far as its elapsed time needs them. */
+struct anp_team {
     struct anp_lifetime all; /* from the first thread's start to the last one's end */
     double lived, any_lived; /* the sum of their lifetimes, and the part that is not overlap */
     int64_t busy_ns, longest_ns; /* their time in the region: the sum, and the most that one had */
+};
+
+/* A region in one run. A main thread lives through all the phases of its program, which says little
+ * of when it was in the region. So main threads are kept apart from the others. */
+struct anp_node_run {
+    size_t number;
+    struct anp_team main_threads, other_threads;
 };
 
 struct anp_node {

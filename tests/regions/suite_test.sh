@@ -155,6 +155,10 @@ region a "${rates[@]}" job
 json "$region" '.metrics | map(.value) == [12.5, 5]'
 gate 0 job/0 job "${rates[@]}" --json
 json "$out" '.changes | any(.measure == "rate" and .before == 5 and .after == 12.5)'
+# A main thread that lived for 10 s joins three others, which lived only for their calls.
+jq '.threads |= [.[0] + {last_us: 10000000}, .[0] + {id: (.[0].id + (1, 2, 3)), first_us: 5000000, last_us: 5200000}]' job/0 >team
+region a "${rates[@]}" team
+json "$region" '.metrics | map(.value) == [20, 5]'
 mapfile -t naps < <(yes nap=0 | head -300)
 ANYPAPI_OUTPUT=turns holds marks nap=5 nap=5 "${naps[@]}"
 region nap "${rates[@]}" turns
