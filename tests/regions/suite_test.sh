@@ -163,6 +163,11 @@ mapfile -t naps < <(yes nap=0 | head -300)
 ANYPAPI_OUTPUT=turns holds marks nap=5 nap=5 "${naps[@]}"
 region nap "${rates[@]}" turns
 json "$region" '.threads == 302 and (.metrics[0].value / .metrics[1].value | . > 0.999 and . < 1.001)'
+# Exited threads had it in two places for a second each, and inside itself.
+jq '.threads |= [.[-1] | .regions |= (.[0] + {calls: 1, elapsed: 1000000000} |
+    [., .parent = 0, .name = "outer", .parent = 2])]' turns/*.json >exited
+region nap --flat "${rates[@]}" exited
+json "$region" '.metrics[0].value == 1.5'
 run 0 anypapi report --per-thread --json turns
 json "$out" '.regions | length == 257 and any(.name | test("^nap .process [0-9]+, thread [0-9]+.$"))'
 

@@ -26,6 +26,7 @@ static void merge(struct anp_row *first, struct anp_row *row, size_t columns)
     }
     first->calls = anp_plus(first->calls, row->calls);
     first->items = anp_plus(first->items, row->items);
+    first->elapsed_ns = anp_plus(first->elapsed_ns, row->elapsed_ns);
     first->members = first->members > row->members ? first->members : row->members;
     row->calls = 0;
 }
@@ -36,9 +37,13 @@ static void flatten_rows(anypapi_results *results)
     const size_t columns = results->event_count + 1;
     void *firsts = NULL;
 
-    for (size_t r = 0; r < results->row_count; r++)
-        for (size_t i = 0; i < columns && is_inside_itself(results, &results->rows[r]); i++)
+    for (size_t r = 0; r < results->row_count; r++) {
+        if (!is_inside_itself(results, &results->rows[r]))
+            continue;
+        results->rows[r].elapsed_ns = 0;
+        for (size_t i = 0; i < columns; i++)
             results->rows[r].totals[i].inclusive = 0;
+    }
     for (size_t r = 0; r < results->row_count; r++) {
         struct anp_row *row = &results->rows[r];
 
