@@ -150,8 +150,8 @@ int anp_perf_confirm_start(struct anp_perf *perf);
 void anp_perf_choose_hot_path(struct anp_perf *perf);
 
 /*
- * The kernel checks a group against an empty PMU, so one that opens may still never run: the NMI
- * watchdog holds a counter. Only a trial tells. Everything here needs the lock.
+ * trial.c. The kernel checks a group against an empty PMU, so one that opens may still never run:
+ * the NMI watchdog holds a counter. Only a trial tells. Everything here needs the lock.
  */
 
 /* 1 if the group list gets its counters on every kind of core, 0 if not, or a negative errno. */
@@ -160,7 +160,7 @@ int anp_list_runs(struct anp_perf *perf, struct anp_group_list *list);
 /* The first trial times both ways to read, as a hypervisor can make the instruction the slower. */
 enum anp_mapping anp_mapping_that_pays(void);
 
-/* Why the kernel refused an event, and what to do about it. */
+/* refusal.c: why the kernel refused an event, and what to do about it. */
 
 /* `error` is the errno of opening `attr` on its own, for the group's thread or CPU. */
 int anp_explain_refusal(int error, const struct anp_term *term, const struct perf_event_attr *attr,

@@ -100,7 +100,12 @@ static bool says_mode(const char *name, char letter)
 const char *anp_mode_suffix(const char *name, uint32_t domain)
 {
     const uint32_t modes = domain & ~(uint32_t)ANYPAPI_IDLE;
-    const char *suffix = modes == ANYPAPI_USER ? ":u" : modes == ANYPAPI_KERNEL ? ":k" : NULL;
+    const char *suffix = NULL;
+
+    if (modes == ANYPAPI_USER)
+        suffix = ":u";
+    else if (modes == ANYPAPI_KERNEL)
+        suffix = ":k";
 
     if (!suffix || !*name || says_mode(name, suffix[1]))
         return "";

@@ -1,4 +1,5 @@
-/* The table of components, and finding the component that an event belongs to. */
+/* Describing components: our own, the installed PAPI's, and each in the layout of the caller's
+ * PAPI. */
 #include "components.h"
 #include "defaults.h"
 #include "lib/base/simulator.h"

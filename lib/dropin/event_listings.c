@@ -1,4 +1,5 @@
-/* The unified API's listings, kept as chains of events so that a code leads to the next. */
+/* Enumerating events. The unified API's listings are kept as chains, so a code leads to the next.
+ */
 #include "components.h"
 #include "defaults.h"
 #include "events.h"

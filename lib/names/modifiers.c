@@ -1,4 +1,7 @@
-/* perf's modifier letters. Each is honoured, or cannot change a count, or is refused by name. */
+/*
+ * Applying perf's modifier letters to a lookup, and a lookup to a term. Each letter is honoured, or
+ * cannot change a count, or is refused by name.
+ */
 #include "lib/base/pmus.h"
 #include "lib/base/text.h"
 #include "lib/names/forms.h"

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* Checking a caller's options, and what follows from them. */
+/* options.c */
 
 #define ANP_PIN_FLAGS (ANYPAPI_PIN | ANYPAPI_PIN_TO_CPU)
 
@@ -15,8 +15,6 @@
 int anp_options_import(const anypapi_options *given, anypapi_options *options);
 
 struct anp_lookup anp_lookup_for(const anypapi_options *options);
-
-/* Backends by number and by name. */
 
 /* NULL for a number that is no backend's, such as ANYPAPI_BACKEND_AUTO. */
 const struct anp_backend *anp_backend_with_id(int id);
@@ -33,7 +31,7 @@ const struct anp_backend *anp_simulating_backend(void);
 /* Fails if the process runs inside another backend than this one. */
 int anp_require_not_simulated(const struct anp_backend *backend);
 
-/* Turns a set's options into what a backend is asked for. */
+/* target.c */
 
 /* Release the request afterwards, whatever the result. `start_time` is as for anp_check_target().
  */

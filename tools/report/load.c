@@ -1,4 +1,5 @@
-/* Finds the files, and adds them to the summary one at a time. */
+/* Loading results: finds the files, and adds them to the summary one at a time, flattened or not.
+ */
 #include "lib/base/simulator.h"
 #include "lib/base/sysfile.h"
 #include "lib/report/output.h"

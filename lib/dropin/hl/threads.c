@@ -13,7 +13,7 @@ enum { PATIENCE_SECONDS = 2 };
 struct anpd_hl_settings anpd_hl_settings;
 ANP_THREAD_LOCAL struct anpd_hl_thread *anpd_hl_own;
 
-/* Not the drop-in's lock, as reading the settings calls the unified API. */
+/* Not anp_lock(), as reading the settings may wait for the dynamic loader. */
 static pthread_mutex_t configuring = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic enum { UNREAD, USABLE, UNUSABLE } settings_state;
 static atomic_int settings_error; /* why they are unusable or, for want of memory, still unread */
