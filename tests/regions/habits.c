@@ -4,6 +4,7 @@
  * program was left in peace; habits_test.sh checks the results.
  */
 #include "marking.h"
+#include <anypapi.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
@@ -270,6 +271,16 @@ static int have_no_handler(void)
            signal(SIGINT, SIG_DFL) != SIG_DFL || signal(SIGHUP, SIG_DFL) != SIG_DFL;
 }
 
+static int keep_last_error(void)
+{
+    char before[256];
+
+    if (END("never begun") == 0)
+        return 1;
+    (void)snprintf(before, sizeof before, "%s", anypapi_last_error());
+    return !*before || mark_pairs(1) || strncmp(before, anypapi_last_error(), strlen(before)) != 0;
+}
+
 static int replace_program(void)
 {
     return mark_pairs(1) || execlp("true", "true", NULL);
@@ -463,6 +474,7 @@ int main(int argc, char **argv)
         {"chain_handlers", chain_handlers},
         {"restore_default_in_child", restore_default_in_child},
         {"have_no_handler", have_no_handler},
+        {"keep_last_error", keep_last_error},
         {"replace_program", replace_program},
         {"become_daemon", become_daemon},
         {"outlive_parent", outlive_parent},

@@ -117,6 +117,8 @@ for marks in "${!habits_of[@]}"; do
     run 143 env ANYPAPI_REPORT=table PAPI_REPORT=1 "$program" be_signalled 15 2>/dev/null
     has "$out$err" 'pages'
 
+    habit 0 256 keep_last_error
+
     # What cannot be written is known to be missing, also beside results that are whole.
     for ending in "137 256 be_signalled 9" "9 256 handle_signal 15" "0 256 replace_program"; do
         # shellcheck disable=SC2086

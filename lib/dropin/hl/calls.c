@@ -39,13 +39,6 @@ ANP_AT_LOAD(4) static void read_switch(void)
     are_switched_off = anp_regions_are_switched_off();
 }
 
-/* For a thread with no records. The unified API ignores a mark before it looks at the name. */
-static bool is_ignored_by_unified_api(void)
-{
-    return are_switched_off ||
-           anypapi_profile_read(NULL, NULL, &(anypapi_call){.size = sizeof(anypapi_call)}) == 0;
-}
-
 struct file_access {
     sigset_t mask, blocked;
     int programs_errno;
@@ -108,7 +101,7 @@ int PAPI_hl_region_begin(const char *region)
     if (is_ignored())
         return PAPI_OK;
     if (ANP_UNLIKELY(!anpd_hl_own)) {
-        const int result = is_ignored_by_unified_api() ? PAPI_OK : anpd_hl_add_thread();
+        const int result = are_switched_off ? PAPI_OK : anpd_hl_add_thread();
 
         if (!anpd_hl_own)
             return result;
@@ -229,7 +222,7 @@ ANP_ALWAYS_INLINE int measure(const char *region, bool ends)
 
     struct anpd_hl_thread *thread = anpd_hl_own;
     if (ANP_UNLIKELY(!thread) && !anpd_hl_is_in_use())
-        return is_ignored_by_unified_api()
+        return are_switched_off
                    ? PAPI_OK
                    : anpd_fail(PAPI_EMISC, "no region is open. Call PAPI_hl_region_begin first.");
 
@@ -258,7 +251,7 @@ int PAPI_hl_region_end(const char *region)
 
 int PAPI_hl_stop(void)
 {
-    if (is_ignored() || (!anpd_hl_own && is_ignored_by_unified_api()))
+    if (is_ignored() || (!anpd_hl_own && are_switched_off))
         return PAPI_OK;
     if (!anpd_hl_own || anypapi_profile_release(settings->profile) < 0)
         return anpd_fail(PAPI_ENOEVNT, "this thread's regions hold no counters.");
