@@ -335,8 +335,11 @@ static bool save_profiles(void)
 
 static void print_profiles(void)
 {
+    anp_lock_with_stream(stderr);
     for (anypapi_profile *profile = anp_profiles; profile; profile = profile->next)
         print_profile(profile);
+    funlockfile(stderr);
+    anp_unlock();
 }
 
 void anypapi_profile_free(anypapi_profile *profile)

@@ -31,6 +31,14 @@ static void sleep_a_millisecond(void)
     (void)poll(NULL, 0, 1);
 }
 
+void anp_lock_with_stream(FILE *stream)
+{
+    for (anp_lock(); ftrylockfile(stream) != 0; anp_lock()) {
+        anp_unlock();
+        sleep_a_millisecond();
+    }
+}
+
 void anp_begin_change(sigset_t *programs_mask)
 {
     anp_block_signals(programs_mask);
@@ -163,11 +171,8 @@ __attribute__((destructor(102))) static void write_at_exit(void)
     if (is_risky)
         print_in_copy(&freeze);
     anp_thaw_results(&freeze);
-    if (must_print && !is_risky) {
-        anp_lock();
+    if (must_print && !is_risky)
         print_all();
-        anp_unlock();
-    }
     /* A signal that came first must still decide the exit status. */
     while (is_dying)
         sleep_a_millisecond();

@@ -15,8 +15,7 @@
 struct anp_ending {
     /* Writes files while the results are frozen. True if there is something to print. */
     bool (*save)(void);
-    /* Runs with the lock, and may allocate. Where that could hang, a copy of the process runs it.
-     */
+    /* May lock and allocate. Where that could hang, a copy of the process runs it. */
     void (*print)(void);
     struct anp_ending *next;
     bool listed;
@@ -24,6 +23,10 @@ struct anp_ending {
 
 /* Before a first region: installs the signal handlers. Needs the lock. */
 void anp_write_at_end(struct anp_ending *ending);
+
+/* Takes the lock and the stream's. The program may call us while it holds the stream, and we may
+ * print while we hold the lock, so this never waits for one with the other held. */
+void anp_lock_with_stream(FILE *stream);
 
 struct anp_freeze {
     sigset_t mask;

@@ -281,6 +281,28 @@ static int keep_last_error(void)
     return !*before || mark_pairs(1) || strncmp(before, anypapi_last_error(), strlen(before)) != 0;
 }
 
+static void *call_with_streams_held(void *unused)
+{
+    flockfile(stdout);
+    flockfile(stderr);
+    sem_post(&marked);
+    usleep(200000);
+    anypapi_close(anypapi_create(NULL));
+    funlockfile(stderr);
+    funlockfile(stdout);
+    pause();
+    return unused;
+}
+
+static int exit_beside_held_streams(void)
+{
+    pthread_t thread;
+
+    return count_pages(300) || sem_init(&marked, 0, 0) != 0 ||
+           pthread_create(&thread, NULL, call_with_streams_held, NULL) != 0 ||
+           sem_wait(&marked) != 0;
+}
+
 static int replace_program(void)
 {
     return mark_pairs(1) || execlp("true", "true", NULL);
@@ -475,6 +497,7 @@ int main(int argc, char **argv)
         {"restore_default_in_child", restore_default_in_child},
         {"have_no_handler", have_no_handler},
         {"keep_last_error", keep_last_error},
+        {"exit_beside_held_streams", exit_beside_held_streams},
         {"replace_program", replace_program},
         {"become_daemon", become_daemon},
         {"outlive_parent", outlive_parent},

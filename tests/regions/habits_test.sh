@@ -119,6 +119,10 @@ for marks in "${!habits_of[@]}"; do
 
     habit 0 256 keep_last_error
 
+    fresh
+    run 0 timeout -s KILL 20 env ANYPAPI_REPORT=table PAPI_REPORT=1 "$program" exit_beside_held_streams
+    has "$out$err" 'pages'
+
     # What cannot be written is known to be missing, also beside results that are whole.
     for ending in "137 256 be_signalled 9" "9 256 handle_signal 15" "0 256 replace_program"; do
         # shellcheck disable=SC2086

@@ -99,7 +99,7 @@ void anpd_hl_leave_marker(const struct anpd_hl_settings *settings, struct anpd_h
 /* While the results are frozen: writes the file, or sets `write_error`. */
 void anpd_hl_save(const struct anpd_hl_settings *settings, struct anpd_hl_threads *threads);
 
-/* Afterwards, under the lock: says how that went, and if asked prints the report. */
+/* Afterwards: says how that went, and if asked prints the report. */
 void anpd_hl_print(const struct anpd_hl_settings *settings, struct anpd_hl_threads *threads);
 
 /*

@@ -261,7 +261,10 @@ void anpd_hl_print(const struct anpd_hl_settings *settings, struct anpd_hl_threa
         anp_say("PAPI_hl wrote its results to %s.", settings->directory);
     if (!settings->report)
         return;
+    anp_lock_with_stream(stdout);
     anp_scratch_begin(&scratch);
     (void)anp_write_stream(stdout, put_report, &(struct job){settings, threads});
     anp_scratch_end(&scratch);
+    funlockfile(stdout);
+    anp_unlock();
 }
