@@ -12,6 +12,9 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <ucontext.h>
+#endif
 
 /* A changing thread counts as stuck once it has slept for the first, or taken the second. */
 enum { ASLEEP_MS = 200, LONGEST_CHANGE_MS = 5000 };
@@ -91,16 +94,54 @@ void anp_thaw_results(struct anp_freeze *freeze)
     anp_unblock_signals(&freeze->mask);
 }
 
-static bool save_all(void)
+/*
+ * The end may come on a small thread's stack, or on a handler's own, and writing takes some 20 kB.
+ * Only glibc has a way to change stacks.
+ */
+static void call_on_large_stack(void (*function)(void))
 {
-    bool must_print = false;
+#ifdef __GLIBC__
+    struct {
+        char stack[1 << 20];
+        ucontext_t there, back;
+    } *const room = mmap(NULL, sizeof *room, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    volatile bool has_left = false;
 
-    for (const struct anp_ending *each = endings; each; each = each->next)
-        must_print |= each->save();
-    return must_print;
+    if (room != MAP_FAILED) {
+        (void)getcontext(&room->there);
+        room->there.uc_stack = (stack_t){.ss_sp = room->stack, .ss_size = sizeof room->stack};
+        room->there.uc_link = &room->back;
+        makecontext(&room->there, function, 0);
+        /* Not swapcontext, at which a program with AddressSanitizer prints a warning. */
+        (void)getcontext(&room->back);
+        if (!has_left) {
+            has_left = true;
+            (void)setcontext(&room->there);
+        }
+        munmap(room, sizeof *room);
+        return;
+    }
+#endif
+    function();
 }
 
-static void print_all(void)
+static bool wants_printing; /* while the results are frozen */
+
+static void save_each(void)
+{
+    wants_printing = false;
+    for (const struct anp_ending *each = endings; each; each = each->next)
+        wants_printing |= each->save();
+}
+
+static bool save_all(void)
+{
+    call_on_large_stack(save_each);
+    return wants_printing;
+}
+
+static void print_each(void)
 {
     for (const struct anp_ending *each = endings; each; each = each->next)
         each->print();
@@ -132,7 +173,7 @@ static void print_in_copy(struct anp_freeze *freeze)
     anp_local.lock_depth++; /* as the only thread, it need not wait for the lock */
     __fpurge(stdout);
     __fpurge(stderr);
-    print_all();
+    call_on_large_stack(print_each);
     (void)syscall(SYS_exit_group, 0);
 }
 
@@ -172,7 +213,7 @@ __attribute__((destructor(102))) static void write_at_exit(void)
         print_in_copy(&freeze);
     anp_thaw_results(&freeze);
     if (must_print && !is_risky)
-        print_all();
+        call_on_large_stack(print_each);
     /* A signal that came first must still decide the exit status. */
     while (is_dying)
         sleep_a_millisecond();

@@ -303,6 +303,25 @@ static int exit_beside_held_streams(void)
            sem_wait(&marked) != 0;
 }
 
+static void *end_at_once(void *unused)
+{
+    if (count)
+        (void)raise((int)count);
+    exit(EXIT_SUCCESS);
+    return unused;
+}
+
+static int end_on_small_stack(void)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+
+    return count_pages(300) || pthread_attr_init(&attributes) != 0 ||
+           pthread_attr_setstacksize(&attributes, (size_t)PTHREAD_STACK_MIN) != 0 ||
+           pthread_create(&thread, &attributes, end_at_once, NULL) != 0 ||
+           pthread_join(thread, NULL) != 0;
+}
+
 static int replace_program(void)
 {
     return mark_pairs(1) || execlp("true", "true", NULL);
@@ -498,6 +517,7 @@ int main(int argc, char **argv)
         {"have_no_handler", have_no_handler},
         {"keep_last_error", keep_last_error},
         {"exit_beside_held_streams", exit_beside_held_streams},
+        {"end_on_small_stack", end_on_small_stack},
         {"replace_program", replace_program},
         {"become_daemon", become_daemon},
         {"outlive_parent", outlive_parent},

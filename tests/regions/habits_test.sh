@@ -123,6 +123,16 @@ for marks in "${!habits_of[@]}"; do
     run 0 timeout -s KILL 20 env ANYPAPI_REPORT=table PAPI_REPORT=1 "$program" exit_beside_held_streams
     has "$out$err" 'pages'
 
+    if can "an end on a small stack" glibc && can "an end on a small stack" no-sanitizer; then
+        for signal in 0 15; do
+            fresh
+            run $((signal ? 143 : 0)) env ANYPAPI_REPORT=table PAPI_REPORT=1 "$program" end_on_small_stack $signal 2>/dev/null
+            has "$out$err" 'pages'
+            region pages "$output"
+            pages inclusive 300
+        done
+    fi
+
     # What cannot be written is known to be missing, also beside results that are whole.
     for ending in "137 256 be_signalled 9" "9 256 handle_signal 15" "0 256 replace_program"; do
         # shellcheck disable=SC2086
