@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,7 +19,7 @@
 
 /* A changing thread counts as stuck once it has slept for the first, or taken the second. */
 enum { ASLEEP_MS = 200, LONGEST_CHANGE_MS = 5000 };
-enum { PRINTING_SECONDS = 3, PARENT_EXIT_MS = 200 };
+enum { PRINTING_MS = 3000, PARENT_EXIT_MS = 200 };
 
 static _Atomic(struct anp_ending *) endings;
 static _Atomic pid_t process; /* not the caller's in a child of _Fork or clone */
@@ -157,17 +158,41 @@ static void act_by_default(int number)
     pthread_sigmask(SIG_UNBLOCK, &only, NULL);
 }
 
+static bool is_output_full(void)
+{
+    struct pollfd outputs[] = {{STDOUT_FILENO, POLLOUT, 0}, {STDERR_FILENO, POLLOUT, 0}};
+
+    return poll(outputs, 2, 0) < 2;
+}
+
+static bool is_told_to_end(void)
+{
+    sigset_t pending;
+
+    return is_dying || sigpending(&pending) != 0 || sigismember(&pending, SIGTERM) ||
+           sigismember(&pending, SIGINT) || sigismember(&pending, SIGHUP);
+}
+
+/* An exit waits for a slow reader, such as a pager. A signal does not. */
+static void wait_for_copy(pid_t copy, bool at_exit)
+{
+    for (int left = PRINTING_MS; waitpid(copy, NULL, (int)__WALL | WNOHANG) == 0;) {
+        sleep_a_millisecond();
+        if ((!at_exit || is_told_to_end() || !is_output_full()) && --left <= 0)
+            (void)kill(copy, SIGKILL);
+    }
+}
+
 /* If printing hangs, only the copy does, and not for long. Its end sends the program no signal. */
-static void print_in_copy(struct anp_freeze *freeze)
+static void print_in_copy(struct anp_freeze *freeze, bool at_exit)
 {
     const long copy = syscall(SYS_clone, 0, 0, 0, 0, 0);
 
     if (copy > 0)
-        (void)waitpid((pid_t)copy, NULL, (int)__WALL);
+        wait_for_copy((pid_t)copy, at_exit);
     if (copy != 0)
         return;
-    act_by_default(SIGALRM);
-    alarm(PRINTING_SECONDS);
+    (void)prctl(PR_SET_PDEATHSIG, SIGKILL);
     anp_scratch_end(&freeze->scratch);
     freezer = 0;
     anp_local.lock_depth++; /* as the only thread, it need not wait for the lock */
@@ -181,7 +206,7 @@ static void write_in_handler(struct anp_freeze *freeze)
 {
     anp_freeze_results(freeze);
     if (save_all())
-        print_in_copy(freeze);
+        print_in_copy(freeze, false);
 }
 
 /* A handler runs with its signal blocked, unless it was installed with SA_NODEFER. */
@@ -210,7 +235,7 @@ __attribute__((destructor(102))) static void write_at_exit(void)
     const bool must_print = save_all();
     const bool is_risky = must_print && may_be_in_handler(&freeze.mask);
     if (is_risky)
-        print_in_copy(&freeze);
+        print_in_copy(&freeze, true);
     anp_thaw_results(&freeze);
     if (must_print && !is_risky)
         call_on_large_stack(print_each);

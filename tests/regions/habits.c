@@ -322,6 +322,15 @@ static int end_on_small_stack(void)
            pthread_join(thread, NULL) != 0;
 }
 
+/* To the library, this looks like an exit in a handler. */
+static int exit_with_signal_blocked(void)
+{
+    sigset_t blocked;
+
+    return sigemptyset(&blocked) || sigaddset(&blocked, SIGUSR1) ||
+           pthread_sigmask(SIG_BLOCK, &blocked, NULL) || mark_pairs(count);
+}
+
 static int replace_program(void)
 {
     return mark_pairs(1) || execlp("true", "true", NULL);
@@ -518,6 +527,7 @@ int main(int argc, char **argv)
         {"keep_last_error", keep_last_error},
         {"exit_beside_held_streams", exit_beside_held_streams},
         {"end_on_small_stack", end_on_small_stack},
+        {"exit_with_signal_blocked", exit_with_signal_blocked},
         {"replace_program", replace_program},
         {"become_daemon", become_daemon},
         {"outlive_parent", outlive_parent},

@@ -170,6 +170,11 @@ for marks in "${!habits_of[@]}"; do
     json "$out" '.processes == 41 and .missing_processes == 0 and .regions[0].calls == 42041'
 done
 
+# A report that its reader keeps waiting for longer than one that hangs is given.
+fresh
+PAPI_REPORT=1 habits_hl exit_with_signal_blocked 3000 | { sleep 5 && cat; } >printed
+equal "$(grep -c '"pair"' printed)" 3000
+
 # Threads that work during a region, and mark none.
 program=habits
 habit 0 256 wait_for_unmarked_workers 2
