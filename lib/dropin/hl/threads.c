@@ -121,7 +121,11 @@ static bool save_results(void)
 
 static void print_results(void)
 {
-    if (threads.count > 0)
+    anp_lock();
+
+    const bool has_threads = threads.count > 0;
+    anp_unlock();
+    if (has_threads)
         anpd_hl_print(&anpd_hl_settings, &threads);
 }
 
