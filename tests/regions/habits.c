@@ -275,7 +275,7 @@ static int keep_last_error(void)
 {
     char before[256];
 
-    if (END("never begun") == 0)
+    if (anypapi_open("page-fautls", NULL))
         return 1;
     (void)snprintf(before, sizeof before, "%s", anypapi_last_error());
     return !*before || mark_pairs(1) || strncmp(before, anypapi_last_error(), strlen(before)) != 0;

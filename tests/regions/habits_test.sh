@@ -82,7 +82,7 @@ for marks in "${!habits_of[@]}"; do
         pages inclusive 300
 
         flags=(-I"$SOURCE_DIR/include" -L"$BUILD_DIR/lib/.libs" "-Wl,-rpath,$BUILD_DIR/lib/.libs" -lanypapi)
-        [ "$marks" = marks ] || flags=(-DWITH_PAPI "${with_dropin[@]}")
+        [ "$marks" = marks ] || flags+=(-DWITH_PAPI "${with_dropin[@]}")
         holds compile "$scratch/own_malloc" -DOWN_MALLOC "$SOURCE_DIR/tests/regions/habits.c" "${flags[@]}" -ldl
         program=$scratch/own_malloc habit 0 256 mark_in_malloc 3
         region pages "$output"
@@ -117,7 +117,7 @@ for marks in "${!habits_of[@]}"; do
     run 143 env ANYPAPI_REPORT=table PAPI_REPORT=1 "$program" be_signalled 15 2>/dev/null
     has "$out$err" 'pages'
 
-    habit 0 256 keep_last_error
+    PAPI_EVENTS="" habit 0 256 keep_last_error
 
     fresh
     run 0 timeout -s KILL 20 env ANYPAPI_REPORT=table PAPI_REPORT=1 "$program" exit_beside_held_streams

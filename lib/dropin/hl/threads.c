@@ -1,5 +1,6 @@
 /* The threads that use PAPI_hl_*: their first begin, their exit, a fork, and the process's end. */
 #include "hl.h"
+#include "lib/base/error.h"
 #include "lib/base/lock.h"
 #include "lib/base/thread.h"
 #include "lib/report/model.h"
@@ -138,6 +139,11 @@ bool anpd_hl_is_in_use(void)
 static void read_settings(void)
 {
     struct anpd_hl_settings settings;
+    /* An event that is left out is no failure of the program's call. */
+    const struct anp_failure earlier = anp_enter();
+
+    anp_unlock();
+
     int outcome = anpd_init_implicitly();
 
     if (outcome == PAPI_OK)
@@ -155,7 +161,7 @@ static void read_settings(void)
         settings_error = outcome;
     if (is_first && outcome != PAPI_ENOMEM)
         settings_state = outcome == PAPI_OK ? USABLE : UNUSABLE;
-    anp_unlock();
+    (void)anp_leave(earlier, outcome == PAPI_OK ? 0 : anypapi_last_code());
 }
 
 /* Threads take turns so that a wrong setting is reported once. But the one whose turn it is may be
