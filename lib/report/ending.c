@@ -9,13 +9,21 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <ucontext.h>
+#endif
 
 /* A changing thread counts as stuck once it has slept for the first, or taken the second. */
 enum { ASLEEP_MS = 200, LONGEST_CHANGE_MS = 5000 };
+<<<<<<< HEAD
 enum { PRINTING_SECONDS = 3, PARENT_EXIT_MS = 200, SIGNAL_STATUS = 128 };
+=======
+enum { PRINTING_MS = 3000, PARENT_EXIT_MS = 200 };
+>>>>>>> whole
 
 static _Atomic(struct anp_ending *) endings;
 static _Atomic pid_t process; /* not the caller's in a child of _Fork or clone */
@@ -30,6 +38,14 @@ static struct anp_parent at_fork;
 static void sleep_a_millisecond(void)
 {
     (void)poll(NULL, 0, 1);
+}
+
+void anp_lock_with_stream(FILE *stream)
+{
+    for (anp_lock(); ftrylockfile(stream) != 0; anp_lock()) {
+        anp_unlock();
+        sleep_a_millisecond();
+    }
 }
 
 void anp_begin_change(sigset_t *programs_mask)
@@ -84,16 +100,54 @@ void anp_thaw_results(struct anp_freeze *freeze)
     anp_unblock_signals(&freeze->mask);
 }
 
-static bool save_all(void)
+/*
+ * The end may come on a small thread's stack, or on a handler's own, and writing takes some 20 kB.
+ * Only glibc has a way to change stacks.
+ */
+static void call_on_large_stack(void (*function)(void))
 {
-    bool must_print = false;
+#ifdef __GLIBC__
+    struct {
+        char stack[1 << 20];
+        ucontext_t there, back;
+    } *const room = mmap(NULL, sizeof *room, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    volatile bool has_left = false;
 
-    for (const struct anp_ending *each = endings; each; each = each->next)
-        must_print |= each->save();
-    return must_print;
+    if (room != MAP_FAILED) {
+        (void)getcontext(&room->there);
+        room->there.uc_stack = (stack_t){.ss_sp = room->stack, .ss_size = sizeof room->stack};
+        room->there.uc_link = &room->back;
+        makecontext(&room->there, function, 0);
+        /* Not swapcontext, at which a program with AddressSanitizer prints a warning. */
+        (void)getcontext(&room->back);
+        if (!has_left) {
+            has_left = true;
+            (void)setcontext(&room->there);
+        }
+        munmap(room, sizeof *room);
+        return;
+    }
+#endif
+    function();
 }
 
-static void print_all(void)
+static bool wants_printing; /* while the results are frozen */
+
+static void save_each(void)
+{
+    wants_printing = false;
+    for (const struct anp_ending *each = endings; each; each = each->next)
+        wants_printing |= each->save();
+}
+
+static bool save_all(void)
+{
+    call_on_large_stack(save_each);
+    return wants_printing;
+}
+
+static void print_each(void)
 {
     for (const struct anp_ending *each = endings; each; each = each->next)
         each->print();
@@ -109,23 +163,47 @@ static void act_by_default(int number)
     pthread_sigmask(SIG_UNBLOCK, &only, NULL);
 }
 
+static bool is_output_full(void)
+{
+    struct pollfd outputs[] = {{STDOUT_FILENO, POLLOUT, 0}, {STDERR_FILENO, POLLOUT, 0}};
+
+    return poll(outputs, 2, 0) < 2;
+}
+
+static bool is_told_to_end(void)
+{
+    sigset_t pending;
+
+    return is_dying || sigpending(&pending) != 0 || sigismember(&pending, SIGTERM) ||
+           sigismember(&pending, SIGINT) || sigismember(&pending, SIGHUP);
+}
+
+/* An exit waits for a slow reader, such as a pager. A signal does not. */
+static void wait_for_copy(pid_t copy, bool at_exit)
+{
+    for (int left = PRINTING_MS; waitpid(copy, NULL, (int)__WALL | WNOHANG) == 0;) {
+        sleep_a_millisecond();
+        if ((!at_exit || is_told_to_end() || !is_output_full()) && --left <= 0)
+            (void)kill(copy, SIGKILL);
+    }
+}
+
 /* If printing hangs, only the copy does, and not for long. Its end sends the program no signal. */
-static void print_in_copy(struct anp_freeze *freeze)
+static void print_in_copy(struct anp_freeze *freeze, bool at_exit)
 {
     const long copy = syscall(SYS_clone, 0, 0, 0, 0, 0);
 
     if (copy > 0)
-        (void)waitpid((pid_t)copy, NULL, (int)__WALL);
+        wait_for_copy((pid_t)copy, at_exit);
     if (copy != 0)
         return;
-    act_by_default(SIGALRM);
-    alarm(PRINTING_SECONDS);
+    (void)prctl(PR_SET_PDEATHSIG, SIGKILL);
     anp_scratch_end(&freeze->scratch);
     freezer = 0;
     anp_local.lock_depth++; /* as the only thread, it need not wait for the lock */
     __fpurge(stdout);
     __fpurge(stderr);
-    print_all();
+    call_on_large_stack(print_each);
     (void)syscall(SYS_exit_group, 0);
 }
 
@@ -133,7 +211,7 @@ static void write_in_handler(struct anp_freeze *freeze)
 {
     anp_freeze_results(freeze);
     if (save_all())
-        print_in_copy(freeze);
+        print_in_copy(freeze, false);
 }
 
 /* A handler runs with its signal blocked, unless it was installed with SA_NODEFER. */
@@ -162,13 +240,10 @@ __attribute__((destructor(102))) static void write_at_exit(void)
     const bool must_print = save_all();
     const bool is_risky = must_print && may_be_in_handler(&freeze.mask);
     if (is_risky)
-        print_in_copy(&freeze);
+        print_in_copy(&freeze, true);
     anp_thaw_results(&freeze);
-    if (must_print && !is_risky) {
-        anp_lock();
-        print_all();
-        anp_unlock();
-    }
+    if (must_print && !is_risky)
+        call_on_large_stack(print_each);
     /* A signal that came first must still decide the exit status. */
     while (is_dying)
         sleep_a_millisecond();

@@ -15,8 +15,7 @@
 struct anp_ending {
     /* Writes files while the results are frozen. True if there is something to print. */
     bool (*save)(void);
-    /* Runs with the lock, and may allocate. Where that could hang, a copy of the process runs it.
-     */
+    /* May lock and allocate. Where that could hang, a copy of the process runs it. */
     void (*print)(void);
     struct anp_ending *next;
     bool listed;
@@ -27,6 +26,10 @@ void anp_write_at_end(struct anp_ending *ending);
 
 /* How the process is ending, as a shell would give it. 0 also if that is not known. */
 int anp_exit_status(void);
+
+/* Takes the lock and the stream's. The program may call us while it holds the stream, and we may
+ * print while we hold the lock, so this never waits for one with the other held. */
+void anp_lock_with_stream(FILE *stream);
 
 struct anp_freeze {
     sigset_t mask;

@@ -4,6 +4,7 @@
  * program was left in peace; habits_test.sh checks the results.
  */
 #include "marking.h"
+#include <anypapi.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
@@ -270,6 +271,66 @@ static int have_no_handler(void)
            signal(SIGINT, SIG_DFL) != SIG_DFL || signal(SIGHUP, SIG_DFL) != SIG_DFL;
 }
 
+static int keep_last_error(void)
+{
+    char before[256];
+
+    if (anypapi_open("page-fautls", NULL))
+        return 1;
+    (void)snprintf(before, sizeof before, "%s", anypapi_last_error());
+    return !*before || mark_pairs(1) || strncmp(before, anypapi_last_error(), strlen(before)) != 0;
+}
+
+static void *call_with_streams_held(void *unused)
+{
+    flockfile(stdout);
+    flockfile(stderr);
+    sem_post(&marked);
+    usleep(200000);
+    anypapi_close(anypapi_create(NULL));
+    funlockfile(stderr);
+    funlockfile(stdout);
+    pause();
+    return unused;
+}
+
+static int exit_beside_held_streams(void)
+{
+    pthread_t thread;
+
+    return count_pages(300) || sem_init(&marked, 0, 0) != 0 ||
+           pthread_create(&thread, NULL, call_with_streams_held, NULL) != 0 ||
+           sem_wait(&marked) != 0;
+}
+
+static void *end_at_once(void *unused)
+{
+    if (count)
+        (void)raise((int)count);
+    exit(EXIT_SUCCESS);
+    return unused;
+}
+
+static int end_on_small_stack(void)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+
+    return count_pages(300) || pthread_attr_init(&attributes) != 0 ||
+           pthread_attr_setstacksize(&attributes, (size_t)PTHREAD_STACK_MIN) != 0 ||
+           pthread_create(&thread, &attributes, end_at_once, NULL) != 0 ||
+           pthread_join(thread, NULL) != 0;
+}
+
+/* To the library, this looks like an exit in a handler. */
+static int exit_with_signal_blocked(void)
+{
+    sigset_t blocked;
+
+    return sigemptyset(&blocked) || sigaddset(&blocked, SIGUSR1) ||
+           pthread_sigmask(SIG_BLOCK, &blocked, NULL) || mark_pairs(count);
+}
+
 static int replace_program(void)
 {
     return mark_pairs(1) || execlp("true", "true", NULL);
@@ -463,6 +524,10 @@ int main(int argc, char **argv)
         {"chain_handlers", chain_handlers},
         {"restore_default_in_child", restore_default_in_child},
         {"have_no_handler", have_no_handler},
+        {"keep_last_error", keep_last_error},
+        {"exit_beside_held_streams", exit_beside_held_streams},
+        {"end_on_small_stack", end_on_small_stack},
+        {"exit_with_signal_blocked", exit_with_signal_blocked},
         {"replace_program", replace_program},
         {"become_daemon", become_daemon},
         {"outlive_parent", outlive_parent},

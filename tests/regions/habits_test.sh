@@ -82,7 +82,7 @@ for marks in "${!habits_of[@]}"; do
         pages inclusive 300
 
         flags=(-I"$SOURCE_DIR/include" -L"$BUILD_DIR/lib/.libs" "-Wl,-rpath,$BUILD_DIR/lib/.libs" -lanypapi)
-        [ "$marks" = marks ] || flags=(-DWITH_PAPI "${with_dropin[@]}")
+        [ "$marks" = marks ] || flags+=(-DWITH_PAPI "${with_dropin[@]}")
         holds compile "$scratch/own_malloc" -DOWN_MALLOC "$SOURCE_DIR/tests/regions/habits.c" "${flags[@]}" -ldl
         program=$scratch/own_malloc habit 0 256 mark_in_malloc 3
         region pages "$output"
@@ -116,6 +116,22 @@ for marks in "${!habits_of[@]}"; do
     fresh
     run 143 env ANYPAPI_REPORT=table PAPI_REPORT=1 "$program" be_signalled 15 2>/dev/null
     has "$out$err" 'pages'
+
+    PAPI_EVENTS="" habit 0 256 keep_last_error
+
+    fresh
+    run 0 timeout -s KILL 20 env ANYPAPI_REPORT=table PAPI_REPORT=1 "$program" exit_beside_held_streams
+    has "$out$err" 'pages'
+
+    if can "an end on a small stack" glibc && can "an end on a small stack" no-sanitizer; then
+        for signal in 0 15; do
+            fresh
+            run $((signal ? 143 : 0)) env ANYPAPI_REPORT=table PAPI_REPORT=1 "$program" end_on_small_stack $signal 2>/dev/null
+            has "$out$err" 'pages'
+            region pages "$output"
+            pages inclusive 300
+        done
+    fi
 
     # What cannot be written is known to be missing, also beside results that are whole.
     for ending in "137 256 be_signalled 9" "9 256 handle_signal 15" "0 256 replace_program"; do
@@ -153,6 +169,11 @@ for marks in "${!habits_of[@]}"; do
     run 0 anypapi report --json "$output"*
     json "$out" '.processes == 41 and .missing_processes == 0 and .regions[0].calls == 42041'
 done
+
+# A report that its reader keeps waiting for longer than one that hangs is given.
+fresh
+PAPI_REPORT=1 habits_hl exit_with_signal_blocked 3000 | { sleep 5 && cat; } >printed
+equal "$(grep -c '"pair"' printed)" 3000
 
 # Threads that work during a region, and mark none.
 program=habits
