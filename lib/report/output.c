@@ -401,6 +401,25 @@ int anp_write_new_json(const char *directory, const char *stem, anp_writer *writ
     return error;
 }
 
+/* A program may give up root before its results are written. The owner of the parent could have
+ * made the directory then, so it gets that owner. */
+static int make_directory(const char *path)
+{
+    struct stat parent;
+
+    if (mkdir(path, 0777) != 0)
+        return errno == EEXIST ? 0 : errno;
+
+    const int made =
+        geteuid() == 0 ? open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC) : -1;
+    if (made < 0)
+        return 0;
+    if (fstatat(made, "..", &parent, 0) == 0)
+        (void)!fchown(made, parent.st_uid, (gid_t)-1);
+    close(made);
+    return 0;
+}
+
 int anp_make_directories(const char *path)
 {
     char part[PATH_MAX];
@@ -409,8 +428,10 @@ int anp_make_directories(const char *path)
         return ENAMETOOLONG;
     for (char *slash = strchr(part + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        if (access(part, F_OK) != 0 && mkdir(part, 0777) != 0 && errno != EEXIST)
-            return errno;
+
+        const int error = access(part, F_OK) == 0 ? 0 : make_directory(part);
+        if (error)
+            return error;
         *slash = '/';
     }
     return 0;

@@ -336,6 +336,11 @@ static int replace_program(void)
     return mark_pairs(1) || execlp("true", "true", NULL);
 }
 
+static int give_up_root(void)
+{
+    return mark_pairs(1) || setuid((uid_t)count) != 0 || mark_pairs(1);
+}
+
 /* Twice, as careful daemons do. It keeps its output open, so that the test waits for it. */
 static int become_daemon(void)
 {
@@ -529,6 +534,7 @@ int main(int argc, char **argv)
         {"end_on_small_stack", end_on_small_stack},
         {"exit_with_signal_blocked", exit_with_signal_blocked},
         {"replace_program", replace_program},
+        {"give_up_root", give_up_root},
         {"become_daemon", become_daemon},
         {"outlive_parent", outlive_parent},
         {"clone_without_handlers", clone_without_handlers},

@@ -148,6 +148,16 @@ for marks in "${!habits_of[@]}"; do
         json "$out" 'has("pages")'
     fi
 
+    # The leak checker cannot look at a process that has changed its user.
+    if can "a program that gives up root" root no-sanitizer; then
+        fresh
+        chown 65534 .
+        chmod a+x "$scratch"
+        run 0 "$program" give_up_root 65534
+        region pair "$output"
+        json "$out" '.missing_processes == 0 and .regions[0].calls == 2'
+    fi
+
     habit 0 256 become_daemon 3000
     region pair "$output"
     json "$region" '.calls == 3000 and .counts[0].inclusive != null'
