@@ -68,6 +68,7 @@ struct anp_perf {
     bool parks;
     bool mixes_pmus; /* it has a clock or a probe, each of which is a PMU to itself */
     uint8_t state; /* an anp_group_state */
+    bool has_reached_children; /* it was enabled for the next start, along with other sets */
     bool awaits_exec;
     const struct anp_group_list
         *evicted; /* a pinned one that was found off its counters; or NULL */
@@ -138,6 +139,7 @@ int anp_perf_fail(const struct anp_perf *perf, int error);
 /* start.c */
 
 int anp_perf_start(struct anp_counters *counters);
+void anp_perf_prepare_starts(struct anp_counters *const *counters, size_t count);
 
 /* Before the counters of a set that counts its caller and inherits are opened. */
 void anp_perf_note_older_threads(struct anp_perf *perf);

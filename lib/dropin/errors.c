@@ -1,4 +1,5 @@
 /* PAPI's codes, and explaining failures to those who ask. */
+#include "lib/base/error.h"
 #include "state.h"
 #include <errno.h>
 #include <stdarg.h>
@@ -54,12 +55,9 @@ void PAPI_perror(const char *prefix)
                   PAPI_strerror(latest_code));
 }
 
-static bool explanations_are_wanted(void)
+bool anpd_explains(void)
 {
-    const char *setting = secure_getenv("ANYPAPI_LOG");
-
-    return atomic_load(&debug_level) != PAPI_QUIET ||
-           (setting && setting[0] && strcmp(setting, "0") != 0);
+    return atomic_load(&debug_level) != PAPI_QUIET || anp_is_logging();
 }
 
 void anpd_report(int code, const char *format, ...)
@@ -69,7 +67,7 @@ void anpd_report(int code, const char *format, ...)
     va_list arguments;
 
     latest_code = code;
-    if (explanations_are_wanted()) {
+    if (anpd_explains()) {
         va_start(arguments, format);
         flockfile(stderr);
         (void)fprintf(stderr, "anypapi: PAPI error %d (%s): ", code, PAPI_strerror(code));
@@ -106,7 +104,10 @@ int anpd_report_unified(int result)
     if (result == ANYPAPI_ETARGET)
         errno = ESRCH;
     /* Spelling the explanation out allocates, which a read in a signal handler must not. */
-    return anpd_fail(code, "%s", explanations_are_wanted() ? anypapi_last_error() : "");
+    if (anpd_explains())
+        return anpd_fail(code, "%s", anypapi_last_error());
+    latest_code = code;
+    return code;
 }
 
 int anpd_get_debug(PAPI_debug_option_t *debug)
@@ -128,6 +129,8 @@ int PAPI_set_debug(int level)
 {
     if (level < PAPI_QUIET || level > PAPI_VERB_ESTOP)
         return anpd_fail(PAPI_EINVAL, "debug level %d is not PAPI_QUIET or a PAPI_VERB_*.", level);
-    atomic_store(&debug_level, level);
+    /* Remembered failures may lack their causes. */
+    if (atomic_exchange(&debug_level, level) == PAPI_QUIET && level != PAPI_QUIET)
+        anp_change_count++;
     return PAPI_OK;
 }
