@@ -41,6 +41,7 @@ include lib/metrics/Makefile.inc
 include lib/report/Makefile.inc
 include lib/regions/Makefile.inc
 include lib/dropin/Makefile.inc
+include simulator/Makefile.inc
 include tools/Makefile.inc
 include examples/Makefile.inc
 include tests/Makefile.inc

@@ -13,9 +13,9 @@ static const char help[] =
     "  cc program.c $(pkg-config --cflags --libs papi)\n";
 
 /* Takes `candidate`. */
-static char *accept_prefix(char *candidate)
+static char *accept_prefix(char *candidate, const char *file)
 {
-    char *header = cli_format("%s/include/fpapi.h", candidate);
+    char *header = cli_format("%s/%s", candidate, file);
     char *prefix = access(header, F_OK) == 0 ? realpath(candidate, NULL) : NULL;
 
     free(header);
@@ -24,44 +24,49 @@ static char *accept_prefix(char *candidate)
 }
 
 /* The way from the configured directory of commands to the configured prefix, taken from `here`. */
-static char *relocate(const char *here)
+static char *relocate(const char *here, const char *installed)
 {
     static const char commands[] = INSTALLED_BINDIR "/";
     size_t shared = 0;
     char *path = cli_format("%s", here);
 
-    for (size_t i = 0; commands[i] && commands[i] == INSTALLED_DROPIN[i]; i++)
+    for (size_t i = 0; commands[i] && commands[i] == installed[i]; i++)
         if (commands[i] == '/')
             shared = i + 1;
     for (const char *at = commands + shared; *at; at++)
         if (at[0] != '/' && at[1] == '/')
             cli_append(&path, "/", "..");
-    cli_append(&path, "/", &INSTALLED_DROPIN[shared]);
+    cli_append(&path, "/", &installed[shared]);
     return path;
 }
 
-static char *find_near(const char *here)
+static char *find_near(const char *here, const char *installed, const char *built, const char *file)
 {
     const char *name = strrchr(here, '/');
 
     /* Uninstalled, the command is in tools/ or, under libtool's wrapper, in tools/.libs/. */
     if (name && strcmp(name, "/.libs") == 0)
-        return accept_prefix(cli_format("%s/../../papi", here));
+        return accept_prefix(cli_format("%s/../../%s", here, built), file);
 
-    char *prefix = accept_prefix(relocate(here));
+    char *prefix = accept_prefix(relocate(here, installed), file);
     if (!prefix && name && strcmp(name, "/tools") == 0)
-        prefix = accept_prefix(cli_format("%s/../papi", here));
+        prefix = accept_prefix(cli_format("%s/../%s", here, built), file);
     return prefix;
+}
+
+char *cli_find_installed(const char *installed, const char *built, const char *file)
+{
+    char *self = realpath("/proc/self/exe", NULL);
+    char *prefix = self ? find_near(dirname(self), installed, built, file) : NULL;
+
+    free(self);
+    return prefix ? prefix : accept_prefix(cli_format("%s", installed), file);
 }
 
 char *find_dropin_prefix(void)
 {
-    char *self = realpath("/proc/self/exe", NULL);
-    char *prefix = self ? find_near(dirname(self)) : NULL;
+    char *prefix = cli_find_installed(INSTALLED_DROPIN, "papi", "include/fpapi.h");
 
-    free(self);
-    if (!prefix)
-        prefix = accept_prefix(cli_format("%s", INSTALLED_DROPIN));
     if (!prefix)
         (void)cli_fail("the drop-in is not in %s. Install anypapi again.", INSTALLED_DROPIN);
     return prefix;

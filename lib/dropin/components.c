@@ -1,4 +1,5 @@
-/* The table of components, and finding the component that an event belongs to. */
+/* Describing components: our own, the installed PAPI's, and each in the layout of the caller's
+ * PAPI. */
 #include "components.h"
 #include "defaults.h"
 #include "events.h"
@@ -59,7 +60,7 @@ static void add_simulator(PAPI_component_info_t *info)
         info->disabled = PAPI_ECMP;
         ANPD_COPY(info->disabled_reason, anypapi_last_error());
     } else {
-        info->num_cntrs = ANP_SIM_COSTS;
+        info->num_cntrs = ANP_SIM_COUNTS;
     }
 }
 

@@ -1,4 +1,5 @@
-/* Finds the files, and adds them to the summary one at a time. */
+/* Loading results: finds the files, and adds them to the summary one at a time, flattened or not.
+ */
 #include "lib/base/simulator.h"
 #include "lib/base/sysfile.h"
 #include "lib/report/output.h"
@@ -25,6 +26,8 @@ static void merge(struct anp_row *first, struct anp_row *row, size_t columns)
             first->ranges[i] = (struct anp_range){ANP_MISSING, ANP_MISSING};
     }
     first->calls = anp_plus(first->calls, row->calls);
+    first->items = anp_plus(first->items, row->items);
+    first->elapsed_ns = anp_plus(first->elapsed_ns, row->elapsed_ns);
     first->members = first->members > row->members ? first->members : row->members;
     row->calls = 0;
 }
@@ -35,9 +38,13 @@ static void flatten_rows(anypapi_results *results)
     const size_t columns = results->event_count + 1;
     void *firsts = NULL;
 
-    for (size_t r = 0; r < results->row_count; r++)
-        for (size_t i = 0; i < columns && is_inside_itself(results, &results->rows[r]); i++)
+    for (size_t r = 0; r < results->row_count; r++) {
+        if (!is_inside_itself(results, &results->rows[r]))
+            continue;
+        results->rows[r].elapsed_ns = 0;
+        for (size_t i = 0; i < columns; i++)
             results->rows[r].totals[i].inclusive = 0;
+    }
     for (size_t r = 0; r < results->row_count; r++) {
         struct anp_row *row = &results->rows[r];
 
@@ -73,6 +80,14 @@ static const char *caches_of(const anypapi_count_info *event)
     return anp_is_simulated(event) ? strstr(event->note, ANP_SIM_CACHES_LABEL) : NULL;
 }
 
+/* The first model left its number out. */
+static long model_of(const anypapi_count_info *event)
+{
+    const char *label = strstr(event->note, ANP_SIM_MODEL_LABEL);
+
+    return label ? strtol(label + strlen(ANP_SIM_MODEL_LABEL), NULL, 10) : 1;
+}
+
 /* PAPI's files record no domain, and an event that was unavailable has no definition. */
 const char *report_event_mismatch(const anypapi_count_info *first, const anypapi_count_info *second)
 {
@@ -82,6 +97,8 @@ const char *report_event_mismatch(const anypapi_count_info *first, const anypapi
         return NULL;
     if (second->status == ANYPAPI_UNAVAILABLE && !*second->formula)
         return NULL;
+    if (anp_is_simulated(first) && anp_is_simulated(second) && model_of(first) != model_of(second))
+        return "the simulator's model (record the baseline again)";
     if (caches_of(first) && caches_of(second) && strcmp(caches_of(first), caches_of(second)) != 0)
         return "the simulated caches";
     if (first->domain && second->domain && (first->domain ^ second->domain) & modes)

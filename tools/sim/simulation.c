@@ -1,33 +1,25 @@
 #include "tools/sim/simulation.h"
-#include "lib/base/valgrind.h"
 #include "tools/cli.h"
-#include "tools/sim/directory.h"
-#include "tools/sim/totals.h"
 #include "tools/stat/workload.h"
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 static const char *const common_options[] = {
-    "--tool=callgrind",
+    "--tool=anypapi",
     "--command-line-only=yes", /* a user's .valgrindrc must not change the counts */
     "--quiet",
     "--sigill-diagnostics=yes",
     "--vgdb=no", /* or it leaves pipes in /tmp after SIGKILL */
     "--trace-children=yes",
     "--fair-sched=try", /* or a thread that spins can starve the one that it waits for */
-    "--px-default=allregs-at-each-insn", /* or a load whose value goes unused is dropped */
-    "--px-file-backed=allregs-at-each-insn",
-    "--cache-sim=yes",
-    "--branch-sim=yes",
+    "--sim-hints=fallback-llsc", /* or writing the trace could make arm64's atomic loops fail */
+    "--show-below-main=yes",
 };
-
-/* Callgrind forgets its costs at an exec, and a forked child inherits them. Writing them out just
- * before either clears them, so that each is counted once. */
-static const char *const forks_and_execs[] = {"fork",         "_Fork",  "vfork",    "clone",
-                                              "posix_spawn*", "execve", "execveat", "fexecve"};
 
 bool sim_is_wanted(uint32_t backend)
 {
@@ -95,50 +87,178 @@ static void add_word(struct simulation *simulation, char *word)
         word;
 }
 
-/* In the name of a file, Valgrind expands %p to the process's id, and %% to a percent sign. */
-static void add_file_option(struct simulation *simulation, const char *option, const char *name)
+/* In the name of its log, Valgrind expands %p to the process's id, and %% to a percent sign. */
+static char *log_option(const char *directory)
 {
     struct anp_text text = {0};
 
-    anp_text_add(&text, "%s=", option);
-    for (const char *at = simulation->directory; *at; at++)
+    anp_text_add(&text, "--log-file=");
+    for (const char *at = directory; *at; at++)
         anp_text_add(&text, "%c%s", *at, *at == '%' ? "%" : "");
-    anp_text_add(&text, "/%s%%p", name);
-    add_word(simulation, cli_need(text.failed ? NULL : text.data));
+    anp_text_add(&text, "/" SIM_LOG "%%p");
+    return cli_need(text.failed ? NULL : text.data);
 }
 
-static void add_options(struct simulation *simulation, enum sim_purpose purpose)
+static void add_options(struct simulation *simulation)
 {
+    struct rlimit stack = {RLIM_INFINITY, RLIM_INFINITY};
+
     for (size_t i = 0; i < ANP_LENGTH(common_options); i++)
         add_word(simulation, cli_format("%s", common_options[i]));
-    for (size_t i = 0; i < ANP_SIM_LEVELS; i++) {
-        const struct anp_sim_cache *cache = &simulation->geometry.caches[i];
-
-        add_word(simulation, cli_format("--%s=%u,%u,%u", cache->name, cache->bytes, cache->ways,
-                                        cache->line_bytes));
-    }
-    add_file_option(simulation, "--log-file", ANP_SIM_LOG);
-    if (purpose == SIM_FOR_READS) {
-        add_word(simulation, cli_format("--callgrind-out-file=/dev/null"));
-        add_word(simulation, cli_format("--combine-dumps=yes"));
-        return;
-    }
-    add_file_option(simulation, "--callgrind-out-file", SIM_DUMP);
-    for (size_t i = 0; i < ANP_LENGTH(forks_and_execs); i++)
-        add_word(simulation, cli_format("--dump-before=%s", forks_and_execs[i]));
+    (void)getrlimit(RLIMIT_STACK, &stack);
+    add_word(simulation, cli_format("--main-stacksize=%llu",
+                                    (unsigned long long)anp_sim_stack_bytes(stack.rlim_cur)));
+    add_word(simulation, log_option(simulation->directory));
+    add_word(simulation, cli_format(ANP_SIM_DIRECTORY_OPTION "=%s", simulation->directory));
 }
 
-static bool write_geometry(const char *directory, const struct anp_sim_geometry *geometry)
+/* The room is taken now, as a full disk would later end the program with SIGBUS. -1 on failure. */
+static int create_file(const char *directory, const char *name, off_t bytes)
 {
-    char *path = cli_format("%s/" ANP_SIM_GEOMETRY, directory);
-    FILE *file = fopen(path, "we");
-    const bool written = file && (fputs(geometry->text, file) >= 0) + (fclose(file) == 0) == 2;
+    char *path = cli_format("%s/%s", directory, name);
+    const int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    const int error = file < 0 ? errno : bytes ? posix_fallocate(file, 0, bytes) : 0;
 
-    if (!written)
+    if (error)
         (void)cli_fail("cannot write to %s: %s. Set TMPDIR to another directory.", path,
-                       strerror(errno));
+                       strerror(error));
+    if (error && file >= 0)
+        close(file);
     free(path);
-    return written;
+    return error ? -1 : file;
+}
+
+static bool create_files(struct simulation *simulation, enum sim_purpose purpose)
+{
+    const int functions = create_file(simulation->directory, ANP_SIM_FUNCTIONS_FILE, 0);
+
+    if (functions < 0)
+        return false;
+    close(functions);
+
+    const int file =
+        create_file(simulation->directory, ANP_SIM_SHARED_FILE, sizeof *simulation->shared);
+    if (file < 0)
+        return false;
+
+    struct anp_sim_shared *shared =
+        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    close(file);
+    if (shared == MAP_FAILED)
+        return cli_fail("cannot map a file in %s. Set TMPDIR to another directory.",
+                        simulation->directory);
+    shared->model = ANP_SIM_MODEL;
+    /* For a command, the backend adds the parts that its events need. */
+    shared->parts = purpose == SIM_FOR_READS ? ANP_SIM_EVERYTHING : 0;
+    shared->counts_command = purpose != SIM_FOR_READS;
+    shared->counts_functions = purpose == SIM_FOR_FUNCTIONS;
+    shared->geometry = simulation->geometry;
+    shared->unfinished = 1;
+    simulation->shared = shared;
+    return true;
+}
+
+#ifdef VALGRIND_VERSION
+/* What "valgrind --version" prints. The caller frees it. */
+static char *version_of(char *valgrind)
+{
+    char line[64] = "";
+    pid_t child;
+    FILE *output = cli_spawn(
+        (char *[]){valgrind, "--command-line-only=yes", "--tool=none", "--version", NULL}, &child);
+
+    if (output) {
+        if (!fgets(line, sizeof line, output))
+            line[0] = '\0';
+        cli_reap(output, child);
+    }
+    return cli_format("%s", anp_trim(line));
+}
+
+static char *find_simulator(void)
+{
+    return cli_find_installed(INSTALLED_SIMULATOR, "simulator", "anypapi-" VALGRIND_PLATFORM);
+}
+
+/* The simulator holds the core of the Valgrind that it was built with, and uses that one's files.
+ */
+static char *check_valgrind(char *valgrind)
+{
+    char *version = version_of(valgrind);
+    char *directory = find_simulator();
+    char *preload =
+        cli_format("%s/vgpreload_core-" VALGRIND_PLATFORM ".so", anp_or_empty(directory));
+    char *problem = NULL;
+
+    if (!directory)
+        problem =
+            cli_format("the simulator is not in %s. Install anypapi again.", INSTALLED_SIMULATOR);
+    else if (strcmp(version, "valgrind-" VALGRIND_VERSION) != 0)
+        problem = cli_format(
+            "the simulator was built for Valgrind " VALGRIND_VERSION
+            ", but %s is \"%s\". Put the matching Valgrind first in PATH, or build anypapi again.",
+            valgrind, version);
+    else if (access(preload, R_OK) < 0)
+        problem = cli_format("the Valgrind that the simulator was built with is gone, as %s leads "
+                             "nowhere. Build anypapi again.",
+                             preload);
+    else if (strpbrk(directory, " :"))
+        problem = cli_format(
+            "the loader cannot preload %s. Install it in a path with no space or colon.", preload);
+    free(preload);
+    free(directory);
+    free(version);
+    return problem;
+}
+#else
+static char *find_simulator(void)
+{
+    return NULL;
+}
+
+static char *check_valgrind(const char *valgrind)
+{
+    (void)valgrind;
+    return cli_format("this anypapi was built without the simulator, which needs Valgrind's "
+                      "headers and libraries for x86-64 or arm64. Install them, with \"apt install "
+                      "valgrind\" or \"dnf install valgrind-tools-devel\", and build it again.");
+}
+#endif
+
+char *sim_find_valgrind(char **problem)
+{
+    /* Where the environment was cleared, that of the build may be in no usual place. */
+    char *valgrind = getenv("PATH") ? NULL : cli_locate(BUILT_VALGRIND);
+
+    if (!valgrind)
+        valgrind = cli_locate("valgrind");
+    *problem =
+        valgrind
+            ? check_valgrind(valgrind)
+            : cli_format("the sim backend needs Valgrind, which is not in PATH. Install it, for "
+                         "example with \"apt install valgrind\" or \"dnf install valgrind\".");
+    if (!*problem)
+        return valgrind;
+    free(valgrind);
+    return NULL;
+}
+
+static bool add_valgrind(struct simulation *simulation)
+{
+    char *problem;
+    char *valgrind = sim_find_valgrind(&problem);
+
+    if (!valgrind) {
+        (void)cli_fail("%s", problem);
+        free(problem);
+        return false;
+    }
+
+    char *directory = cli_need(find_simulator());
+    add_word(simulation, valgrind);
+    set_variable("VALGRIND_LIB", directory);
+    free(directory);
+    return true;
 }
 
 /* Valgrind puts its descriptors at the limit, and cannot start with the billion that some
@@ -156,26 +276,25 @@ static void limit_descriptors(void)
 
 static bool set_up(struct simulation *simulation, char **command, enum sim_purpose purpose)
 {
-    if (anp_ask_valgrind(ANP_IS_VALGRIND_THERE, NULL))
+    if (anp_sim_ask(ANP_IS_VALGRIND_THERE, 0, 0))
         return cli_fail("one simulation cannot run inside another. Run this command by itself.");
-    if (!sim_geometry(&simulation->geometry))
+    /* Before VALGRIND_LIB is ours, with which Valgrind could not say its version. */
+    (void)unsetenv("VALGRIND_LIB");
+    if (!sim_geometry(&simulation->geometry) || !add_valgrind(simulation))
         return false;
-
-    char *valgrind = cli_locate("valgrind");
-    if (!valgrind)
-        return cli_fail("the sim backend needs Valgrind, which is not in PATH. Install it, for "
-                        "example with \"apt install valgrind\" or \"dnf install valgrind\".");
-    add_word(simulation, valgrind);
+    /* Or an idle thread of OpenMP spins for as long as the others happen to take. */
+    if (!getenv("OMP_WAIT_POLICY"))
+        set_variable("OMP_WAIT_POLICY", "passive");
     simulation->directory = sim_directory_create();
     if (!simulation->directory)
         return false;
     limit_descriptors();
-    add_options(simulation, purpose);
+    add_options(simulation);
     add_word(simulation, cli_format("--"));
     for (; *command; command++)
         add_word(simulation, cli_format("%s", *command));
     add_word(simulation, NULL);
-    return purpose != SIM_FOR_READS || write_geometry(simulation->directory, &simulation->geometry);
+    return create_files(simulation, purpose);
 }
 
 int sim_prepare(struct simulation *simulation, char **command, enum sim_purpose purpose)
@@ -184,10 +303,21 @@ int sim_prepare(struct simulation *simulation, char **command, enum sim_purpose 
     return set_up(simulation, command, purpose) ? check_runnable(command[0]) : CLI_EXIT_NOT_RUN;
 }
 
+bool sim_show_to_backend(const struct simulation *simulation)
+{
+    char *path = cli_format("%s/" ANP_SIM_SHARED_FILE, simulation->directory);
+    const bool is_set = setenv(ANP_SIM_TOTALS_VARIABLE, path, 1) == 0;
+
+    free(path);
+    return is_set || cli_fail("cannot set a variable: %s.", strerror(errno));
+}
+
 void sim_finish(struct simulation *simulation)
 {
     if (simulation->directory)
         sim_relay_messages(simulation->directory);
+    if (simulation->shared)
+        (void)munmap(simulation->shared, sizeof *simulation->shared);
     sim_directory_release(simulation->directory);
     for (size_t i = 0; i < simulation->word_count; i++)
         free(simulation->command[i]);

@@ -1,5 +1,6 @@
 /* The threads that use PAPI_hl_*: their first begin, their exit, a fork, and the process's end. */
 #include "hl.h"
+#include "lib/base/error.h"
 #include "lib/base/lock.h"
 #include "lib/base/thread.h"
 #include "lib/report/model.h"
@@ -13,7 +14,7 @@ enum { PATIENCE_SECONDS = 2 };
 struct anpd_hl_settings anpd_hl_settings;
 ANP_THREAD_LOCAL struct anpd_hl_thread *anpd_hl_own;
 
-/* Not the drop-in's lock, as reading the settings calls the unified API. */
+/* Not anp_lock(), as reading the settings may wait for the dynamic loader. */
 static pthread_mutex_t configuring = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic enum { UNREAD, USABLE, UNUSABLE } settings_state;
 static atomic_int settings_error; /* why they are unusable or, for want of memory, still unread */
@@ -121,7 +122,11 @@ static bool save_results(void)
 
 static void print_results(void)
 {
-    if (threads.count > 0)
+    anp_lock();
+
+    const bool has_threads = threads.count > 0;
+    anp_unlock();
+    if (has_threads)
         anpd_hl_print(&anpd_hl_settings, &threads);
 }
 
@@ -134,6 +139,11 @@ bool anpd_hl_is_in_use(void)
 static void read_settings(void)
 {
     struct anpd_hl_settings settings;
+    /* An event that is left out is no failure of the program's call. */
+    const struct anp_failure earlier = anp_enter();
+
+    anp_unlock();
+
     int outcome = anpd_init_implicitly();
 
     if (outcome == PAPI_OK)
@@ -151,7 +161,7 @@ static void read_settings(void)
         settings_error = outcome;
     if (is_first && outcome != PAPI_ENOMEM)
         settings_state = outcome == PAPI_OK ? USABLE : UNUSABLE;
-    anp_unlock();
+    (void)anp_leave(earlier, outcome == PAPI_OK ? 0 : anypapi_last_code());
 }
 
 /* Threads take turns so that a wrong setting is reported once. But the one whose turn it is may be
