@@ -19,11 +19,7 @@
 
 /* A changing thread counts as stuck once it has slept for the first, or taken the second. */
 enum { ASLEEP_MS = 200, LONGEST_CHANGE_MS = 5000 };
-<<<<<<< HEAD
-enum { PRINTING_SECONDS = 3, PARENT_EXIT_MS = 200, SIGNAL_STATUS = 128 };
-=======
-enum { PRINTING_MS = 3000, PARENT_EXIT_MS = 200 };
->>>>>>> whole
+enum { PRINTING_MS = 3000, PARENT_EXIT_MS = 200, SIGNAL_STATUS = 128 };
 
 static _Atomic(struct anp_ending *) endings;
 static _Atomic pid_t process; /* not the caller's in a child of _Fork or clone */
