@@ -1,5 +1,7 @@
 AC_PREREQ([2.69])
-AC_INIT([anypapi], [0.3.0])
+dnl The header holds the version. After you change it, run "autoreconf -f".
+AC_INIT([anypapi],
+    m4_esyscmd_s([sed -n 's/^.define ANYPAPI_VERSION "\(.*\)"/\1/p' include/anypapi/base.h]))
 AC_CONFIG_SRCDIR([include/anypapi.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
@@ -35,6 +37,36 @@ AS_IF([test "$enable_static" = yes],
     [AC_CHECK_LIB([:libpfm.a], [pfm_initialize], [have_libpfm_archive=yes],
         [AC_MSG_WARN([libpfm.a is missing, so libpapi.a will need -lpfm: install libpfm-static])])])
 AM_CONDITIONAL([HAVE_LIBPFM_ARCHIVE], [test "$have_libpfm_archive" = yes])
+
+dnl PAPI is loaded at run time, so the build needs only the directory of its shared library.
+AC_ARG_WITH([papi],
+    [AS_HELP_STRING([--with-papi=DIR],
+        [use the PAPI installed under DIR, not the first one on the loader's path])],
+    [], [with_papi=yes])
+AS_CASE([$with_papi],
+    [yes], [],
+    [no], [AC_MSG_WARN([an installed PAPI is still used: ANYPAPI_BACKEND=perf avoids it at run time])],
+    [AC_MSG_CHECKING([for PAPI's shared library])
+    for library in "$with_papi"/lib64/libpapi.so* "$with_papi"/lib/libpapi.so* \
+        "$with_papi/lib/$($CC -print-multiarch 2>/dev/null)"/libpapi.so* "$with_papi"/libpapi.so*; do
+        test -f "$library" && break
+    done
+    AS_IF([test ! -f "$library"],
+        [AC_MSG_ERROR([there is no libpapi.so under "$with_papi": give the prefix of a PAPI that was built with its shared library])],
+        [grep -q anypapi_dropin "$library"],
+        [AC_MSG_ERROR(["$with_papi" holds anypapi's drop-in: give the prefix of a real PAPI])])
+    PAPI_DIRECTORY=$(CDPATH= cd "${library%/*}" && pwd)
+    AC_MSG_RESULT([$PAPI_DIRECTORY])])
+AC_SUBST([PAPI_DIRECTORY])
+
+dnl The loader need not look outside the system's directories, so programs get a run path there.
+expanded_libdir=$(test "$prefix" = NONE && prefix=$ac_default_prefix
+    test "$exec_prefix" = NONE && exec_prefix=$prefix
+    eval "echo \"$libdir\"" | tr -s /)
+AS_CASE([$enable_shared:$expanded_libdir/],
+    [no:* | *:/lib/* | *:/lib64/* | *:/usr/lib/* | *:/usr/lib64/*], [],
+    [RUN_PATH_FLAG=' -Wl,-rpath,${libdir}'])
+AC_SUBST([RUN_PATH_FLAG])
 
 dnl These are part of libc from glibc 2.34 on.
 AC_SEARCH_LIBS([dlopen], [dl])

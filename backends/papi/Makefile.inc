@@ -9,3 +9,6 @@ lib_libcore_la_SOURCES += \
 	backends/papi/names.c backends/papi/names.h \
 	backends/papi/rebind.c \
 	backends/papi/spelling.c
+
+backends/papi/lib_libcore_la-finder.lo: Makefile
+backends/papi/lib_libcore_la-finder.lo: DEFS += -DPAPI_DIRECTORY='"$(PAPI_DIRECTORY)"'

@@ -14,6 +14,11 @@
 
 #define WITHOUT_PAPI " Install PAPI, or name its libpapi.so in ANYPAPI_PAPI_LIBRARY."
 
+/* Where "configure --with-papi" found the default PAPI. */
+#ifndef PAPI_DIRECTORY
+#define PAPI_DIRECTORY ""
+#endif
+
 static const char *const file_names[] = {"libpapi.so",     "libpapi.so.7.3", "libpapi.so.7.2",
                                          "libpapi.so.7.1", "libpapi.so.7.0", "libpapi.so.6.0",
                                          "libpapi.so.5.7", "libpapi.so.5"};
@@ -205,14 +210,19 @@ static int open_installed(struct search *search, bool *loaded_before)
     if (!*loaded_before)
         loading_began = true;
 
-    const int result = *loaded_before || known_absent ? 0 : try_search_path(search);
+    int result = 0;
+    if (!*loaded_before && PAPI_DIRECTORY[0])
+        (void)try_directory(search, PAPI_DIRECTORY);
+    else if (!*loaded_before && !known_absent)
+        result = try_search_path(search);
     if (result < 0 || search->handle)
         return result;
     if (search->complaint[0])
         return anp_fail(ANYPAPI_EBACKEND, "PAPI does not load: %s." WITHOUT_PAPI,
                         search->complaint);
     known_absent = true;
-    return anp_fail(ANYPAPI_EBACKEND, "PAPI is not installed." WITHOUT_PAPI);
+    return anp_fail(ANYPAPI_EBACKEND, "PAPI is not installed%s." WITHOUT_PAPI,
+                    PAPI_DIRECTORY[0] ? " in " PAPI_DIRECTORY : "");
 }
 
 int anp_find_papi(void **handle, bool *loaded_before)
