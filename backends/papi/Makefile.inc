@@ -10,5 +10,7 @@ lib_libcore_la_SOURCES += \
 	backends/papi/rebind.c \
 	backends/papi/spelling.c
 
-backends/papi/lib_libcore_la-finder.lo: Makefile
-backends/papi/lib_libcore_la-finder.lo: DEFS += -DPAPI_DIRECTORY='"$(PAPI_DIRECTORY)"'
+# Automake would drop its own rule for an object that is named directly.
+papi_finder = backends/papi/lib_libcore_la-finder.lo
+$(papi_finder): Makefile
+$(papi_finder): DEFS += -DPAPI_DIRECTORY='"$(PAPI_DIRECTORY)"'

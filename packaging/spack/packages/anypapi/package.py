@@ -29,6 +29,7 @@ class Anypapi(AutotoolsPackage):
     depends_on("valgrind", when="+simulator", type=("build", "link", "run"))
 
     def configure_args(self):
+        arguments = self.with_or_without("valgrind", variant="simulator")
         if self.spec.satisfies("+papi"):
-            return [f"--with-papi={self.spec['papi'].prefix}"]
-        return []
+            arguments.append(f"--with-papi={self.spec['papi'].prefix}")
+        return arguments
