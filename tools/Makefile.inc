@@ -12,9 +12,12 @@ tools_anypapi_SOURCES = \
 	tools/prefix.c \
 	tools/run.c \
 	tools/stat/command.c \
+	tools/stat/control.c \
 	tools/stat/counters.c \
 	tools/stat/counts.c \
+	tools/stat/environment.c \
 	tools/stat/fields.c \
+	tools/stat/input.c \
 	tools/stat/json.c \
 	tools/stat/notes.c \
 	tools/stat/open.c \

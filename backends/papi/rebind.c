@@ -8,6 +8,7 @@
 #include "lib/base/descriptors.h"
 #include "lib/base/lock.h"
 #include "lib/base/text.h"
+#include "lib/base/thread.h"
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
@@ -24,7 +25,39 @@
  * next file.
  */
 
-enum { MOST_ARGUMENTS = 6 };
+enum { MOST_ARGUMENTS = 6, MOST_DESCRIPTORS = 1 << 16 };
+
+/* For the leader of each of PAPI's groups, by descriptor: the thread that opened it; else 0. */
+static _Atomic pid_t openers[MOST_DESCRIPTORS];
+static atomic_int lowest_leader = MOST_DESCRIPTORS, highest_leader;
+static atomic_uint losses;
+
+/* Under the lock. */
+static void note_leader(int fd, pid_t opener)
+{
+    if (fd < 0 || fd >= MOST_DESCRIPTORS)
+        return;
+    openers[fd] = opener;
+    if (opener && fd < lowest_leader)
+        lowest_leader = fd;
+    if (opener && fd > highest_leader)
+        highest_leader = fd;
+}
+
+unsigned anp_papi_count_losses(bool of_every_thread)
+{
+    const pid_t caller = anp_local.thread ? anp_local.thread->id : 0;
+
+    for (int fd = lowest_leader; fd <= highest_leader; fd++) {
+        const pid_t opener = openers[fd];
+
+        if (opener && (of_every_thread || opener == caller) &&
+            syscall(SYS_ioctl, fd, PERF_EVENT_IOC_ID, &(uint64_t){0}) < 0 &&
+            atomic_exchange(&openers[fd], 0))
+            losses++;
+    }
+    return losses;
+}
 
 /* Like libc's, it passes on all that a system call can have, whether or not they were given. */
 __attribute__((no_sanitize("address"))) static long syscall_for_papi(long number, ...)
@@ -43,6 +76,8 @@ __attribute__((no_sanitize("address"))) static long syscall_for_papi(long number
     anp_lock();
 
     const int moved = anp_move_descriptor_up((int)result);
+    if ((int)given[3] < 0 && anp_local.thread)
+        note_leader(moved, anp_local.thread->id);
     anp_unlock();
     if (moved < 0)
         errno = -moved;
@@ -54,6 +89,7 @@ static int close_for_papi(int fd)
     uint64_t id = 0;
 
     anp_lock();
+    note_leader(fd, 0);
 
     /* The program may have closed the counter, and have a file of its own under that number. */
     const bool is_gone =

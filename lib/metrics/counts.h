@@ -6,8 +6,20 @@
 #include <stdbool.h>
 #include <string.h>
 
-/* In a formula over regions, the number of calls. */
+/* What a formula over regions may use besides events: the numbers of calls and of items, and the
+ * seconds that all threads together spent in the region. */
 #define ANP_CALLS "calls"
+#define ANP_ITEMS "items"
+#define ANP_THREAD_TIME "thread-time"
+
+enum { ANP_REGION_INPUTS = 3 };
+
+static inline const char *anp_region_input(size_t index)
+{
+    static const char *const names[ANP_REGION_INPUTS] = {ANP_CALLS, ANP_ITEMS, ANP_THREAD_TIME};
+
+    return names[index];
+}
 
 static inline bool anp_status_has_count(uint32_t status)
 {

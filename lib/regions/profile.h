@@ -2,8 +2,8 @@
 #ifndef ANP_PROFILE_H
 #define ANP_PROFILE_H
 
+#include "lib/report/ending.h"
 #include "lib/report/summary.h"
-#include <limits.h>
 
 struct anypapi_profile {
     anypapi_results about; /* every event and metric that was asked for, and no rows */
@@ -17,7 +17,14 @@ struct anypapi_profile {
     size_t exited; /* how many of the recorders are of threads that have exited */
     struct anp_summary folded; /* the threads that exited after ANP_EXITED_THREADS_KEPT others */
     anypapi_profile *next;
-    char written[PATH_MAX]; /* this process's file, once there is one */
+    bool has_begun; /* in this process */
+    struct anp_output output;
+    bool has_results; /* as of the latest attempt to save them */
+    int write_error; /* of that attempt */
+    int64_t exited_cpu_ns; /* of the threads that had regions and have exited */
+    /* After a fork: a copy of the profile as the parent had it, and in that copy, the parent. */
+    anypapi_profile *inherited;
+    struct anp_parent parent;
 };
 
 extern anypapi_profile *anp_profiles;
@@ -26,7 +33,7 @@ extern anypapi_profile *anp_profiles;
 anypapi_profile *anp_profile_or_default(anypapi_profile *profile);
 
 /* Under the lock, before a thread's first region. */
-void anp_profile_prepare_output(const anypapi_profile *profile);
+void anp_profile_prepare_output(anypapi_profile *profile);
 
 /* Tries the events and metrics of `options`, and fills in the profile's first four fields. */
 int anp_choose_events(anypapi_profile *profile, const anypapi_region_options *options);
@@ -42,11 +49,14 @@ static inline uint32_t anp_whole_status(const anypapi_profile *profile)
     return profile->about.untimed ? ANYPAPI_SIMULATED : ANYPAPI_COUNTED;
 }
 
-/* Under the lock: initialises `results` with the profile's events, metrics, threads and rows. */
+/* Under the lock, or while the results are frozen: initialises `results` with all but metrics. */
 void anp_snapshot(anypapi_profile *profile, anypapi_results *results);
 
+/* Under the lock. */
+void anp_snapshot_with_metrics(anypapi_profile *profile, anypapi_results *results);
+
 /* Under the lock: adds the totals of a thread that is exiting to `folded`. False without memory. */
-bool anp_fold_thread(anypapi_profile *profile, const struct anp_recorder *recorder);
+bool anp_fold_thread(anypapi_profile *profile, struct anp_recorder *recorder);
 
 /* ANYPAPI_REGIONS has switched the default profile off. Hidden, so that a mark reads it directly.
  */

@@ -91,8 +91,14 @@ static void put_row(struct anp_json *json, const anypapi_results *results,
                      row->parent < 0 ? ANP_MISSING : row->parent - (int64_t)first_of_thread);
     anp_json_integer(json, "calls", row->calls);
     anp_json_integer(json, "unfinished", row->unfinished);
-    if (row->ranges)
+    if (row->unmarked_ns)
+        anp_json_integer(json, "unmarked_ns", row->unmarked_ns);
+    if (row->items)
+        anp_json_integer(json, "items", row->items);
+    if (row->ranges) {
         anp_json_integer(json, "threads", row->members);
+        anp_json_integer(json, "elapsed", row->elapsed_ns);
+    }
     anp_json_wrap(json);
     put_totals(json, "time", row, 0);
     anp_json_wrap(json);
@@ -126,6 +132,10 @@ static void put_threads(struct anp_json *json, const anypapi_results *results)
         anp_json_integer(json, "refused", thread->refused);
         if (thread->mark_ns)
             anp_json_integer(json, "mark_ns", thread->mark_ns);
+        if (thread->lifetime.first) {
+            anp_json_integer(json, "first_us", thread->lifetime.first);
+            anp_json_integer(json, "last_us", thread->lifetime.last);
+        }
         anp_json_rows(json, "regions");
         for (const size_t first = row; row < results->row_count && results->rows[row].thread == i;)
             put_row(json, results, &results->rows[row++], first);
@@ -149,7 +159,10 @@ int anp_write_json(FILE *stream, const void *data)
     anp_json_integer(&json, "pid", results->process);
     anp_json_integer(&json, "rank", results->rank < 0 ? ANP_MISSING : results->rank);
     anp_json_text(&json, "job", *results->job ? results->job : NULL);
+    if (results->exit_status)
+        anp_json_integer(&json, "exit_status", results->exit_status);
     anp_json_text(&json, "family", results->family);
+    anp_json_text(&json, "scope", anp_scope_name(results));
     anp_json_definitions(&json, results);
     put_threads(&json, results);
     anp_json_end(&json);

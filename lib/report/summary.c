@@ -1,5 +1,7 @@
 #include "lib/report/summary.h"
+#include "lib/base/array.h"
 #include "lib/base/terms.h"
+#include <math.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +15,7 @@ void anp_summary_init(struct anp_summary *summary)
 static void free_node(void *node)
 {
     free(((struct anp_node *)node)->cells);
+    free(((struct anp_node *)node)->runs);
     free(node);
 }
 
@@ -79,6 +82,8 @@ static void add_pending_to_spread(struct anp_node *node, enum anp_level level)
     for (size_t i = 0; node->latest[level] && i < node->cell_count; i++) {
         struct anp_spread *spread = &node->cells[i].spread[level];
 
+        if (!spread->members || spread->pending > spread->highest)
+            spread->highest_rank = node->latest_rank;
         widen(spread, (struct anp_range){spread->pending, spread->pending});
         spread->pending = 0;
     }
@@ -105,16 +110,99 @@ static bool ensure_cells(struct anp_node *node, size_t count)
     return true;
 }
 
+static bool ensure_run(struct anp_node *node, size_t number)
+{
+    return (node->run_count && node->runs[node->run_count - 1].number == number) ||
+           anp_grow(&node->runs, node->run_count, sizeof *node->runs) == 0;
+}
+
+/* Finds the run's entry, or makes one in the room that anp_summary_place() has left. */
+static struct anp_node_run *run_of(struct anp_node *node, size_t number)
+{
+    size_t place = node->run_count;
+
+    while (place > 0 && node->runs[place - 1].number > number)
+        place--;
+    if (place > 0 && node->runs[place - 1].number == number)
+        return &node->runs[place - 1];
+    memmove(&node->runs[place + 1], &node->runs[place],
+            (node->run_count++ - place) * sizeof *node->runs);
+    node->runs[place] = (struct anp_node_run){.number = number};
+    return &node->runs[place];
+}
+
+static void extend(struct anp_lifetime *all, struct anp_lifetime one)
+{
+    if (one.first)
+        *all = (struct anp_lifetime){all->first ? anp_lower(all->first, one.first) : one.first,
+                                     anp_higher(all->last, one.last)};
+}
+
+static void add_lifetime(struct anp_node_run *run, struct anp_lifetime lifetime)
+{
+    const int64_t length = lifetime.last - lifetime.first;
+    const int64_t overlap =
+        anp_lower(run->all.last, lifetime.last) - anp_higher(run->all.first, lifetime.first);
+
+    run->lived += (double)length;
+    run->any_lived += (double)(overlap > 0 ? length - overlap : length);
+    extend(&run->all, lifetime);
+}
+
+/* Results do not tell when each call was made. So the threads' times are taken to overlap as much
+ * as their lives do, which gives the longest for threads side by side, and the sum for those in
+ * turn. */
+int64_t anp_elapsed_in_run(const struct anp_node_run *run)
+{
+    if (run->busy_ns == ANP_MISSING || run->lived <= 0)
+        return run->longest_ns;
+
+    const double overlapping = (double)run->busy_ns * (1 - run->any_lived / run->lived);
+    return anp_higher(run->longest_ns,
+                      fabs(overlapping) < 0x1p63 ? run->busy_ns - (int64_t)overlapping : 0);
+}
+
+static int64_t elapsed_of(const struct anp_node *node)
+{
+    int64_t sum = 0;
+
+    for (size_t i = 0; i < node->run_count; i++)
+        sum = anp_plus(sum, anp_elapsed_in_run(&node->runs[i]));
+    return sum;
+}
+
+/* Before the row is added to the node. */
+static void add_to_run(struct anp_node_run *run, const struct anp_node *node,
+                       const struct anp_row *row, const struct anp_thread_row *thread,
+                       bool is_same_thread)
+{
+    const int64_t time = row->elapsed_ns ? row->elapsed_ns : row->totals[0].inclusive;
+    const int64_t earlier = is_same_thread ? node->cells[0].spread[ANP_THREADS].pending : 0;
+
+    if (!is_same_thread)
+        add_lifetime(run, thread->lifetime);
+    run->busy_ns = anp_plus(run->busy_ns, time);
+    run->longest_ns = anp_higher(run->longest_ns, anp_plus(earlier, time));
+}
+
 static void add_row(const struct anp_summary *summary, struct anp_node *node,
-                    const struct anp_row *row, const size_t *columns, size_t column_count)
+                    const anypapi_results *results, const struct anp_row *row,
+                    const size_t *columns)
 {
     const int64_t source[ANP_LEVELS] = {anp_plus(summary->members[ANP_THREADS], row->thread + 1LL),
                                         summary->members[ANP_PROCESSES] + 1};
     const enum anp_level first_level = row->ranges ? ANP_PROCESSES : ANP_THREADS;
 
     node->unfinished = anp_plus(node->unfinished, row->unfinished);
+    node->unmarked_ns = anp_plus(node->unmarked_ns, row->unmarked_ns);
+    if (row->calls == 0 && row->unfinished == 0)
+        return;
+
+    struct anp_node_run *run = run_of(node, summary->run);
     if (row->calls == 0)
         return;
+    add_to_run(run, node, row, &results->threads[row->thread],
+               node->latest[ANP_THREADS] == source[ANP_THREADS]);
     for (enum anp_level level = first_level; level < ANP_LEVELS; level++) {
         if (node->latest[level] != source[level]) {
             add_pending_to_spread(node, level);
@@ -124,7 +212,9 @@ static void add_row(const struct anp_summary *summary, struct anp_node *node,
     }
     node->members[ANP_THREADS] = anp_plus(node->members[ANP_THREADS], row->members);
     node->calls = anp_plus(node->calls, row->calls);
-    for (size_t i = 0; i < column_count; i++) {
+    node->items = anp_plus(node->items, row->items);
+    node->latest_rank = results->rank;
+    for (size_t i = 0; i <= results->event_count; i++) {
         struct anp_spread *spread = node->cells[columns[i]].spread;
 
         add_to_cell(&node->cells[columns[i]], &row->totals[i], row->calls);
@@ -179,6 +269,7 @@ static void add_origin(struct anp_summary *summary, const anypapi_results *resul
         about->host = anp_model_keep(about, results->host);
         about->cpu = anp_model_keep(about, results->cpu);
         about->program = anp_model_keep(about, results->program);
+        about->process_scope = results->process_scope;
     }
     summary->several_hosts |= strcmp(about->host, results->host) != 0;
     summary->ranked |= results->rank >= 0;
@@ -200,6 +291,7 @@ static void add_threads(struct anp_summary *summary, const anypapi_results *resu
             summary->mark_ns = mark_ns;
         summary->members[ANP_THREADS] =
             anp_plus(summary->members[ANP_THREADS], folded ? folded : 1);
+        extend(&summary->lifetime, results->threads[i].lifetime);
         summary->stray_ends = anp_plus(summary->stray_ends, results->threads[i].stray_ends);
         summary->refused = anp_plus(summary->refused, results->threads[i].refused);
     }
@@ -220,7 +312,8 @@ struct anp_node **anp_summary_place(struct anp_summary *summary, const anypapi_r
 
         nodes[i] = parent ? anp_summary_child(summary, parent, row->name) : NULL;
         summary->about.failed |=
-            !nodes[i] || (row->calls && !ensure_cells(nodes[i], summary->about.event_count + 1));
+            !nodes[i] || !ensure_run(nodes[i], summary->run) ||
+            (row->calls && !ensure_cells(nodes[i], summary->about.event_count + 1));
     }
     if (!summary->about.failed)
         return nodes;
@@ -238,7 +331,7 @@ void anp_summary_add(struct anp_summary *summary, const anypapi_results *results
     if (!nodes)
         return;
     for (size_t i = 0; i < results->row_count; i++)
-        add_row(summary, nodes[i], &results->rows[i], columns, results->event_count + 1);
+        add_row(summary, nodes[i], results, &results->rows[i], columns);
     add_threads(summary, results);
     summary->members[ANP_PROCESSES]++;
     free(nodes);
@@ -265,6 +358,9 @@ static void export_node(struct anp_node *node, anypapi_results *results)
         return;
     row->calls = node->calls;
     row->unfinished = node->unfinished;
+    row->items = node->items;
+    row->elapsed_ns = elapsed_of(node);
+    row->unmarked_ns = node->unmarked_ns;
     row->members = node->members[ANP_THREADS];
     for (size_t i = 0; i <= results->event_count; i++) {
         const struct anp_cell cell = anp_node_cell(node, i);
@@ -284,6 +380,7 @@ void anp_summary_export(struct anp_summary *summary, anypapi_results *results)
     *thread = (struct anp_thread_row){.stray_ends = summary->stray_ends,
                                       .refused = summary->refused,
                                       .mark_ns = summary->mark_ns,
+                                      .lifetime = summary->lifetime,
                                       .folded = summary->members[ANP_THREADS]};
     for (size_t i = 0; i < results->event_count; i++)
         merge_event(results, i, &summary->about.events[i]);
@@ -299,7 +396,11 @@ static int evaluate(const struct anp_summary *summary, const struct anp_node *no
     for (size_t i = 0; i <= summary->about.event_count; i++)
         totals[i] = anp_node_cell(node, i).totals;
     return anp_model_evaluate(&summary->about, metrics, index,
-                              &(struct anp_row){.totals = totals, .calls = node->calls}, value);
+                              &(struct anp_row){.totals = totals,
+                                                .calls = node->calls,
+                                                .items = node->items,
+                                                .elapsed_ns = elapsed_of(node)},
+                              value);
 }
 
 /*
@@ -318,9 +419,10 @@ static bool has_inputs(const struct anp_summary *summary, const struct anp_node 
 
         totals[i].inclusive = is_there ? (int64_t)(1009 + 31 * i * i * i) : ANP_MISSING;
     }
-    return anp_model_evaluate(&summary->about, metrics, index,
-                              &(struct anp_row){.totals = totals, .calls = 997},
-                              &value) != ANYPAPI_METRIC_NOT_AVAILABLE;
+    return anp_model_evaluate(
+               &summary->about, metrics, index,
+               &(struct anp_row){.totals = totals, .calls = 997, .items = node ? node->items : 991},
+               &value) != ANYPAPI_METRIC_NOT_AVAILABLE;
 }
 
 const char *anp_node_metric_lack(const struct anp_summary *summary, const struct anp_node *node,
@@ -411,6 +513,35 @@ bool anp_summary_has_counts(const struct anp_summary *summary, size_t column)
         if (anp_node_cell(node, column).totals.inclusive != ANP_MISSING)
             return true;
     return false;
+}
+
+const struct anp_node *anp_summary_most_unmarked(const struct anp_summary *summary)
+{
+    const struct anp_node *most = NULL;
+
+    for (const struct anp_node *node = &summary->root; (node = anp_node_next(node));)
+        if (node->unmarked_ns > (most ? most->unmarked_ns : 0))
+            most = node;
+    return most;
+}
+
+bool anp_summary_has_items(const struct anp_summary *summary)
+{
+    for (const struct anp_node *node = &summary->root; (node = anp_node_next(node));)
+        if (node->items)
+            return true;
+    return false;
+}
+
+double anp_node_imbalance(const struct anp_node *node, size_t column)
+{
+    const struct anp_cell cell = anp_node_cell(node, column);
+
+    if (cell.totals.inclusive <= 0)
+        return cell.totals.inclusive == 0 ? 0 : NAN;
+
+    const double mean = (double)cell.totals.inclusive / (double)node->members[ANP_PROCESSES];
+    return 100 * ((double)cell.spread[ANP_PROCESSES].highest / mean - 1);
 }
 
 size_t anp_node_path(const struct anp_node *node, const char *names[ANYPAPI_MAX_REGION_DEPTH])

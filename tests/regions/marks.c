@@ -6,6 +6,7 @@
 #include "marking.h"
 #include <locale.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -94,6 +95,26 @@ static int start_busy_threads(const char *count)
     return 0;
 }
 
+static void *nap(void *milliseconds)
+{
+    (void)BEGIN("nap");
+    usleep((useconds_t)number(milliseconds) * 1000);
+    (void)END("nap");
+    return NULL;
+}
+
+static int nap_in_thread(const char *milliseconds)
+{
+    pthread_t thread;
+
+    return pthread_create(&thread, NULL, nap, (void *)milliseconds) || pthread_join(thread, NULL);
+}
+
+static int die(const char *signal)
+{
+    return raise((int)number(signal));
+}
+
 static int leave(const char *status)
 {
     exit((int)number(status));
@@ -110,6 +131,11 @@ static int stop(const char *unused)
     (void)unused;
     return PAPI_hl_stop();
 }
+#else
+static int items(const char *count)
+{
+    return anypapi_region_items(number(count));
+}
 #endif
 
 static const struct {
@@ -124,6 +150,8 @@ static const struct {
     {"pairs=", pairs},
     {"short=", short_calls},
     {"busy=", start_busy_threads},
+    {"nap=", nap_in_thread},
+    {"kill=", die},
     {"exit=", leave},
     {"chdir=", chdir},
     {"locale=", use_locale},
@@ -133,6 +161,8 @@ static const struct {
 #ifdef WITH_PAPI
     {"read=", PAPI_hl_read},
     {"stop", stop},
+#else
+    {"items=", items},
 #endif
 };
 

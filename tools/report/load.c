@@ -1,6 +1,7 @@
 /* Finds the files, and adds them to the summary one at a time. */
 #include "lib/base/simulator.h"
 #include "lib/base/sysfile.h"
+#include "lib/report/output.h"
 #include "tools/report/report.h"
 #include <sys/stat.h>
 
@@ -106,6 +107,11 @@ static bool can_add(const anypapi_results *earlier, const anypapi_results *resul
                     simulated ? "it is simulated, and the files before it are measured"
                               : "it is measured, and the files before it are simulated",
                     ". Report them apart");
+    if (results->process_scope != earlier->process_scope)
+        return report_say(
+            "skipped %s: its scope is the %s, and that of the files before it the %s. "
+            "Report them apart.",
+            path, anp_scope_name(results), anp_scope_name(earlier));
     for (size_t i = 0; i < results->event_count; i++) {
         const anypapi_count_info *event = &results->events[i];
         const int known = anp_model_find_event(earlier, event->name);
@@ -121,11 +127,12 @@ static bool can_add(const anypapi_results *earlier, const anypapi_results *resul
 }
 
 /* These may be meant: a job can couple two programs, and span two kinds of CPU. */
-static void warn_of_mixture(struct report *report, const anypapi_results *results)
+static void warn_of_mixture(struct report *report, const anypapi_results *results, bool is_stats)
 {
     const anypapi_results *earlier = &report->summary.about;
 
-    if (*earlier->program && *results->program && strcmp(earlier->program, results->program) != 0 &&
+    if (!is_stats && *earlier->program && *results->program &&
+        strcmp(earlier->program, results->program) != 0 &&
         is_first_time(report, cli_format("program %s", results->program)))
         report_say("this adds up different programs: %s and %s.", earlier->program,
                    results->program);
@@ -150,16 +157,33 @@ static bool add_file(struct report *report, const struct report_file *file)
             (i > 0 && !can_add(file->all, &file->all[i], file->path)))
             return false;
     for (anypapi_results *results = file->all; results < file->all + file->count; results++) {
-        warn_of_mixture(report, results);
+        warn_of_mixture(report, results, file->commands);
         if (report->flat)
             flatten_rows(results);
-        anp_summary_add(summary, results);
-        if (results->failed || summary->about.failed)
-            cli_need(NULL);
+        if (report->split != REPORT_MERGED)
+            report_split_rows(results, report->split);
         report_add_to_run(&report->runs, summary, results, file->path);
     }
-    report->exit_status = anp_higher(report->exit_status, file->exit_status);
+    report->runs.has_regions |= !file->commands;
+    if (file->failures.count && !report->failures.count)
+        report_say("%s: the command exited with %lld, so it may have done less than it should.",
+                   file->path, (long long)file->failures.exit_status);
+    report->failures.count += file->failures.count;
+    report->failures.leaves_out_processes |= file->failures.leaves_out_processes;
+    if (file->failures.count)
+        report->failures.exit_status = file->failures.exit_status;
     return true;
+}
+
+static void free_file(struct report_file *file)
+{
+    for (size_t i = 0; i < file->count; i++)
+        anp_model_clear(&file->all[i]);
+    for (size_t i = 0; i < file->command_count; i++)
+        free(file->commands[i]);
+    free(file->commands);
+    free(file->all);
+    free(file->path);
 }
 
 /* A file that is named twice, as itself and by its directory, must not count twice. */
@@ -170,24 +194,58 @@ static bool load_file(struct report *report, const char *path, const struct stat
         return true;
 
     struct report_stream stream = {fopen(path, "re"), ""};
-    struct report_file file = {.path = path};
     if (!stream.file)
         return skip(path, "", strerror(errno));
 
+    struct report_file file = {.path = cli_format("%s", path)};
     const char *problem = report_read_file(&stream, &file);
     (void)fclose(stream.file);
     for (size_t i = 0; i < file.count; i++)
         if (file.all[i].failed)
             cli_need(NULL);
+    if (!problem && file.commands && file.command_count == file.count) {
+        *(struct report_file *)cli_need(
+            anp_append(&report->waiting, &report->waiting_count, sizeof file)) = file;
+        return true;
+    }
+    if (!problem && file.commands)
+        problem = "it holds both the results of stat and those of regions";
 
     const bool added = problem ? skip(path, problem, stream.error) : add_file(report, &file);
-    for (size_t i = 0; i < file.count; i++)
-        anp_model_clear(&file.all[i]);
-    free(file.all);
+    free_file(&file);
     return added;
 }
 
 static bool load(struct report *report, const char *path, int depth);
+
+static int is_marker(const struct dirent *entry)
+{
+    return anp_starts_with(entry->d_name, ANP_MARKER_PREFIX) && strchr(entry->d_name, '-');
+}
+
+/* A process has a marker for each of its profiles. True if the directory has any. */
+static bool count_markers(struct report *report, const char *directory)
+{
+    struct dirent **markers = NULL;
+    const int count = scandir(directory, &markers, is_marker, NULL);
+    int64_t missing = 0;
+
+    if (count < 0 && errno == ENOMEM)
+        cli_need(NULL);
+    for (int i = 0; i < count; i++) {
+        const char *name = markers[i]->d_name;
+
+        missing += is_first_time(
+            report, cli_format("process %.*s", (int)(strrchr(name, '-') - name), name));
+    }
+    anp_free_entries(markers, count);
+    report->summary.missing_processes += missing;
+    if (missing)
+        report_say("%lld process%s began regions and left no counts in %s: killed, crashed, ended "
+                   "by _exit or exec, or still running.",
+                   (long long)missing, missing == 1 ? "" : "es", directory);
+    return count > 0;
+}
 
 /* A file that is still being written is hidden, and so not listed. */
 static bool load_directory(struct report *report, const char *directory, int depth)
@@ -207,6 +265,8 @@ static bool load_directory(struct report *report, const char *directory, int dep
         free(path);
     }
     anp_free_entries(entries, count);
+    if (count_markers(report, directory))
+        return whole && count > 0;
     return count ? whole : skip(directory, "it is empty", "");
 }
 
@@ -225,7 +285,16 @@ static bool load(struct report *report, const char *path, int depth)
     return load_file(report, path, &status);
 }
 
-void report_load(struct report *report, const char *path)
+void report_load(struct report *report, char *const *paths, int count)
 {
-    report->lacks_files |= !load(report, path, 0);
+    for (int i = 0; i < count; i++)
+        report->lacks_files |= !load(report, paths[i], 0);
+    report_name_commands(report->waiting, report->waiting_count);
+    for (size_t i = 0; i < report->waiting_count; i++) {
+        struct report_file *file = &report->waiting[i];
+
+        report->lacks_files |= file->is_refused || !add_file(report, file);
+        free_file(file);
+    }
+    free(report->waiting);
 }

@@ -11,7 +11,7 @@ struct number {
 struct totals {
     const struct anp_node *node;
     size_t run;
-    int64_t calls;
+    int64_t calls, items;
     int64_t *sums; /* by column */
     size_t columns;
 };
@@ -64,11 +64,9 @@ static char *name_of_run(struct report_runs *runs, const anypapi_results *result
 
     size_t *turn = report_number(&runs->numbers,
                                  cli_format("turn %d %s\n%s", results->rank, results->job, family));
-    if (*turn == 0) {
+    if (*turn == 0)
         *turn = ++*report_number(&runs->numbers,
                                  cli_format("turns %d %s", results->rank, results->job));
-        runs->ranks++;
-    }
     return cli_format("job %zu %s", *turn, results->job);
 }
 
@@ -113,6 +111,10 @@ void report_add_to_run(struct report_runs *runs, struct anp_summary *summary,
     size_t columns[results->event_count + 1];
 
     summary->runs = (int64_t)runs->count;
+    summary->run = run;
+    anp_summary_add(summary, results);
+    if (results->failed || summary->about.failed)
+        cli_need(NULL);
     if (!runs->keeps_totals)
         return;
 
@@ -125,21 +127,24 @@ void report_add_to_run(struct report_runs *runs, struct anp_summary *summary,
 
         struct totals *totals = totals_for(runs, nodes[i], run, summary->about.event_count + 1);
         totals->calls = anp_plus(totals->calls, row->calls);
+        totals->items = anp_plus(totals->items, row->items);
         for (size_t k = 0; k <= results->event_count; k++)
             totals->sums[columns[k]] = anp_plus(totals->sums[columns[k]], row->totals[k].inclusive);
     }
     free(nodes);
 }
 
-bool report_row_of_run(const struct report_runs *runs, const struct anp_node *node, size_t run,
-                       struct anp_row *row, size_t columns)
+bool report_row_of_run(const struct report_runs *runs, const struct anp_node *node,
+                       const struct anp_node_run *run, struct anp_row *row, size_t columns)
 {
     struct totals *const *totals =
-        tfind(&(struct totals){.node = node, .run = run}, &runs->totals, compare_totals);
+        tfind(&(struct totals){.node = node, .run = run->number}, &runs->totals, compare_totals);
 
     if (!totals)
         return false;
     row->calls = (*totals)->calls;
+    row->items = (*totals)->items;
+    row->elapsed_ns = anp_elapsed_in_run(run);
     /* A count that some call lacks is missing in every run. */
     for (size_t i = 0; i < columns; i++)
         row->totals[i].inclusive =

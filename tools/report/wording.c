@@ -1,14 +1,7 @@
 /* A comparison's figures in words, for its tables and for the messages of its limits. */
+#include "lib/report/escape.h"
 #include "tools/report/report.h"
 #include <math.h>
-
-/* A mean below this keeps its fraction. */
-enum { SMALL_COUNT = 1000 };
-
-static bool is_plain_count(const anypapi_count_info *event)
-{
-    return !event || (event->scale == 1 && strcmp(event->unit, "ns") != 0);
-}
 
 void report_word_figure(anp_cell_text text, const struct figure *figure, enum measure_kind kind)
 {
@@ -16,11 +9,12 @@ void report_word_figure(anp_cell_text text, const struct figure *figure, enum me
 
     if (figure->whole != ANP_MISSING)
         anp_format_count(text, figure->whole, figure->event);
-    else if (kind == MEASURE_METRIC || figure->result == ANYPAPI_METRIC_NOT_AVAILABLE ||
-             (fabs(figure->mean) < SMALL_COUNT && is_plain_count(figure->event)))
+    else if (kind == MEASURE_METRIC || figure->result == ANYPAPI_METRIC_NOT_AVAILABLE)
         anp_format_metric(text, figure->result, figure->mean, figure->unit);
     else
-        anp_format_count(text, llround(figure->mean), figure->event);
+        anp_format_mean(text, figure->mean, figure->event);
+    if (figure->is_per_item && figure->result != ANYPAPI_METRIC_NOT_AVAILABLE)
+        (void)snprintf(text + strlen(text), sizeof(anp_cell_text) - strlen(text), "/item");
     if (isfinite(spread))
         (void)snprintf(text + strlen(text), sizeof(anp_cell_text) - strlen(text), " +-%.1f%%",
                        spread);
@@ -58,15 +52,21 @@ void report_word_remark(anp_cell_text text, const struct change *change)
                        change->is_within_spread && change->percent != 0 ? "within the spread" : "");
 }
 
-void report_write_basis(const struct comparison *comparison)
+bool report_write_basis(FILE *out, const struct comparison *comparison)
 {
     const size_t before = comparison->sides[BEFORE]->runs.count;
+    bool has_means = false;
 
+    /* In a suite, each of many runs may have regions of its own. */
+    for (const struct anp_node *node = report_root(comparison); (node = anp_node_next(node));)
+        has_means |= node->run_count > 1 || comparison->partners[node->number]->run_count > 1;
     if (comparison->simulated)
-        printf("Simulated: %s\n", comparison->simulated);
-    if (report_has_repeats(comparison))
-        printf("Means of %zu run%s before and %zu after, with their standard deviation (+-).\n",
-               before, before == 1 ? "" : "s", comparison->sides[AFTER]->runs.count);
+        anp_print(out, "Simulated: %s\n", comparison->simulated);
+    if (has_means)
+        anp_print(out,
+                  "Means of %zu run%s before and %zu after, with their standard deviation (+-).\n",
+                  before, before == 1 ? "" : "s", comparison->sides[AFTER]->runs.count);
+    return comparison->simulated || has_means;
 }
 
 char *report_word_path(const struct anp_node *node)
