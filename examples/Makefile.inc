@@ -18,3 +18,7 @@ examples_walk_memory_LDADD = lib/libanypapi.la
 
 EXTRA_DIST += examples/benchmarks/CMakeLists.txt examples/benchmarks/benchmarks.c \
 	examples/benchmarks/compare.sh examples/benchmarks/workflow.yml
+
+# The how-to pages build these, and tests/release/how_to_test.sh follows those pages.
+EXTRA_DIST += examples/how-to/loop.c examples/how-to/pages.F90 examples/how-to/pages.c \
+	examples/how-to/pages.py examples/how-to/ranks.c examples/how-to/team.c examples/how-to/touch.h

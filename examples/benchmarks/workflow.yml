@@ -26,7 +26,6 @@ jobs:
           ./configure
           make -j"$(nproc)"
           sudo make install
-          sudo ldconfig
       - name: Compare with the parent commit
         run: ./compare.sh >summary.md
       - name: Show the summary

@@ -91,3 +91,18 @@ use_built_command() {
     cd "$scratch" || exit
     needs jq jansson counting
 }
+
+# follow_page FILE: runs each line of the page that begins with "$ ", and leaves the output in $out.
+# The build stands in for an install.
+follow_page() {
+    printf '%s\n' 'Name: anypapi' 'Description: the build' 'Version: 0' "Cflags: -I$SOURCE_DIR/include" \
+        "Libs: -L$BUILD_DIR/lib/.libs -Wl,-rpath,$BUILD_DIR/lib/.libs -lanypapi" >"$scratch/anypapi.pc"
+    sed -n 's/^\$ //p' "$1" >commands
+    # shellcheck disable=SC2016 # the inner shell expands these
+    run 0 env PKG_CONFIG_PATH="$scratch" bash -c 'while IFS= read -r line; do
+        echo "$ $line"
+        eval "$line" </dev/null 2>&1 || exit
+    done <commands'
+    echo "$out"
+    equal "$(grep -c '^\$ ' <<<"$out")" "$(wc -l <commands)"
+}

@@ -7,21 +7,9 @@ use_built_command
 unset ANYPAPI_{EVENTS,METRICS,OUTPUT,REGIONS,SIM_CACHES}
 tutorial=$SOURCE_DIR/docs/tutorial.md
 
-# The build stands in for an install.
-export PKG_CONFIG_PATH=$scratch
-printf '%s\n' 'Name: anypapi' 'Description: the build' 'Version: 0' "Cflags: -I$SOURCE_DIR/include" \
-    "Libs: -L$BUILD_DIR/lib/.libs -Wl,-rpath,$BUILD_DIR/lib/.libs -lanypapi" >anypapi.pc
-
 # shellcheck disable=SC2016 # the backquotes are Markdown's
 sed -n '/^```c$/,/^```$/{/^```/!p}' "$tutorial" >primes.c
-sed -n 's/^\$ //p' "$tutorial" >commands
-# shellcheck disable=SC2016 # the inner shell expands these
-run 0 bash -c 'while IFS= read -r line; do
-    echo "$ $line"
-    eval "$line" </dev/null 2>&1 || exit
-done <commands'
-echo "$out"
-equal "$(grep -c '^\$ ' <<<"$out")" "$(wc -l <commands)"
+follow_page "$tutorial"
 equal "$(grep '^status ' <<<"$out" | xargs)" "$(grep '^status ' "$tutorial" | xargs)"
 has "$out" '^status 3$'
 
