@@ -1,3 +1,5 @@
+import os
+
 from spack.package import *
 
 
@@ -5,8 +7,10 @@ class Anypapi(AutotoolsPackage):
     """Counts performance events through PAPI, the kernel or a simulator,
     and has a drop-in libpapi."""
 
-    # The recipe comes with the source, which "spack dev-build" builds where it lies.
-    has_code = False
+    # The recipe comes with the source, so Spack takes the tarball from the current directory.
+    # It cannot hold that tarball's checksum. "spack dev-build" builds a checkout instead.
+    manual_download = True
+    url = f"file://{os.getcwd()}/anypapi-0.3.0.tar.gz"
 
     license("BSD-3-Clause")
 
