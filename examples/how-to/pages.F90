@@ -6,7 +6,7 @@ program pages
     integer :: set = PAPI_NULL, result = PAPI_VER_CURRENT
     integer(8) :: counts(1)
 
-    allocate(memory(1024, 1000))
+    allocate(memory(1024, 0:1000))
     call PAPIF_library_init(result)
     call check()
     call PAPIF_create_eventset(set, result)
@@ -15,7 +15,7 @@ program pages
     call check()
     call PAPIF_start(set, result)
     call check()
-    memory(1, :) = 1
+    memory(1, 1:) = 1
     call PAPIF_stop(set, counts, result)
     call check()
     print '(a, i0)', 'perf::PAGE-FAULTS: ', counts(1)
