@@ -4,9 +4,9 @@ EXTRA_DIST += .clang-format .clang-tidy docs scripts packaging/abi packaging/spa
 
 # Not the whole of debian/, in which a package build leaves its files.
 EXTRA_DIST += debian/changelog debian/control debian/copyright debian/not-installed debian/rules \
-	debian/source/format debian/anypapi.docs debian/anypapi.install debian/anypapi-papi.install \
-	debian/anypapi-simulator.install debian/anypapi-simulator.lintian-overrides \
-	debian/libanypapi-dev.install debian/libanypapi0.install
+	debian/source/format debian/anypapi.docs debian/anypapi.examples debian/anypapi.install \
+	debian/anypapi-papi.install debian/anypapi-simulator.install \
+	debian/anypapi-simulator.lintian-overrides debian/libanypapi-dev.install debian/libanypapi0.install
 
 # "rpmbuild -tb" looks for the spec in the tarball.
 EXTRA_DIST += packaging/anypapi.spec.in
