@@ -89,11 +89,12 @@ ANP_ALWAYS_INLINE bool take_from_counter_pages(const struct anp_perf *perf, int6
 }
 
 ANP_ALWAYS_INLINE bool take_from_mapped_counts(const struct anp_perf *perf, int64_t *counts,
-                                               int use)
+                                               int way, int use)
 {
     struct anp_software *software = perf->software;
 
-    if (ANP_UNLIKELY(!anp_software_refresh(software)))
+    if (ANP_UNLIKELY(!anp_software_refresh(software, way & BY_COUNTER_PAGES ? ANP_LONG_BASELINE
+                                                                            : ANP_SHORT_BASELINE)))
         return false;
 
     const struct anp_mapped_count *mapped = software->mapped_counts;
@@ -150,8 +151,9 @@ ANP_ALWAYS_INLINE bool take(struct anp_perf *perf, int64_t *counts, int way, int
 {
     if (way == BY_SYSCALL)
         return ANP_LIKELY(take_from_syscall(perf, counts, use));
-    return ANP_LIKELY((!(way & BY_COUNTER_PAGES) || take_from_counter_pages(perf, counts, use)) &&
-                      (!(way & BY_MAPPED_COUNTS) || take_from_mapped_counts(perf, counts, use)));
+    return ANP_LIKELY(
+        (!(way & BY_COUNTER_PAGES) || take_from_counter_pages(perf, counts, use)) &&
+        (!(way & BY_MAPPED_COUNTS) || take_from_mapped_counts(perf, counts, way, use)));
 }
 
 static int read_generally(struct anp_counters *counters, int64_t *counts)
@@ -311,20 +313,25 @@ static int start_by_ioctl(struct anp_counters *counters)
     const struct anp_member *leader = perf->members;
     const struct anp_member *last = perf->members_end - 1;
 
-    if (ANP_LIKELY(perf->state == ANP_GROUPS_SETTLED && leader->page->lock == perf->stopped_lock))
+    const bool is_settled =
+        perf->state == ANP_GROUPS_SETTLED && leader->page->lock == perf->stopped_lock;
+    if (ANP_LIKELY(is_settled))
         for (size_t i = 0; i < perf->count; i++)
             perf->base[i] = perf->stopped_totals[i];
-    else if (perf->evicted || perf->pages_were_wrong || anp_perf_check(perf) < 0 ||
+    else if (perf->evicted || perf->pages_were_wrong ||
              anp_perf_take_base(perf, ANP_OWNER_BY_CALLS) < 0)
         return anp_perf_start(counters);
     perf->state = ANP_GROUPS_ENABLED;
     /* prctl() disables every member, so the last shows whether the leader's enable is enough. */
-    if (ANP_LIKELY(last->page && anp_sys_ioctl(leader->fd, PERF_EVENT_IOC_ENABLE, NULL) == 0 &&
+    if (ANP_LIKELY(is_settled && anp_sys_ioctl(leader->fd, PERF_EVENT_IOC_ENABLE, NULL) == 0 &&
                    last->page->index))
         return 0;
-    if (anp_perf_enable_all(perf) < 0)
+    if ((perf->mixes_pmus ? anp_perf_enable_all(perf)
+                          : anp_sys_ioctl(leader->fd, PERF_EVENT_IOC_ENABLE, ANP_WHOLE_GROUP)) < 0)
         return anp_perf_start(counters);
-    return counters->uses_hardware ? anp_perf_confirm_start(perf) : 0;
+    if ((leader->page && leader->page->index) || !counters->uses_hardware)
+        return 0;
+    return anp_perf_confirm_start(perf);
 }
 
 /* The pages of a group that was already off the PMU are not written again, and would hide that. */
@@ -343,8 +350,8 @@ static int stop_by_ioctl(struct anp_counters *counters, int64_t *counts)
     /* The base stays until the next start, for a signal handler that reads meanwhile. */
     for (size_t i = 0; i < perf->count; i++)
         perf->stopped_totals[i] = perf->base[i] + (uint64_t)counts[i];
-    perf->stopped_lock = leader->page ? leader->page->lock : ANP_NO_LOCK;
-    perf->state = leader->page ? ANP_GROUPS_SETTLED : ANP_GROUPS_DISABLED;
+    perf->stopped_lock = was_on ? leader->page->lock : ANP_NO_LOCK;
+    perf->state = was_on && perf->members_end[-1].page ? ANP_GROUPS_SETTLED : ANP_GROUPS_DISABLED;
     return 0;
 }
 
