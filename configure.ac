@@ -80,6 +80,40 @@ AS_IF([test "$have_jansson" = yes],
     [AC_MSG_WARN([Jansson is missing, so the report command will not work: install libjansson-dev])])
 AM_CONDITIONAL([HAVE_JANSSON], [test "$have_jansson" = yes])
 
+dnl The simulator is a tool on Valgrind's core. A Valgrind for another machine does not link.
+AC_ARG_WITH([valgrind], [AS_HELP_STRING([--without-valgrind], [do not build the simulator])])
+AC_ARG_VAR([PKG_CONFIG], [the pkg-config that finds Valgrind, which the simulator needs])
+AC_CHECK_PROG([PKG_CONFIG], [pkg-config], [pkg-config], [false])
+valgrind_value() { $PKG_CONFIG --variable="$[]1" valgrind 2>/dev/null; }
+valgrind_arch=`valgrind_value arch`
+AS_CASE([$with_valgrind:$host_cpu:$valgrind_arch], [no:*], [], [*:x86_64:amd64|*:aarch64:arm64], [
+    VALGRIND_PLATFORM=$valgrind_arch-linux
+    for directory in "`valgrind_value prefix`/libexec" "`valgrind_value libdir`"; do
+        AS_IF([test -r "$directory/valgrind/vgpreload_core-$VALGRIND_PLATFORM.so"],
+            [VALGRIND_TOOLS=${directory#"$PKG_CONFIG_SYSROOT_DIR"}/valgrind])
+    done
+    valgrind_libraries=`valgrind_value libdir`/valgrind
+    VALGRIND_CFLAGS="-isystem `valgrind_value includedir` -DVGA_$valgrind_arch=1 -DVGO_linux=1 \
+-DVGP_${valgrind_arch}_linux=1 -DVGPV_${valgrind_arch}_linux_vanilla=1 -U_FORTIFY_SOURCE \
+-fno-builtin -fno-pie -fno-stack-protector -fno-strict-aliasing"
+    AS_IF([test "$valgrind_arch" = arm64], [VALGRIND_CFLAGS="$VALGRIND_CFLAGS -mno-outline-atomics"])
+    VALGRIND_LIBS="-static -nodefaultlibs -nostartfiles -u _start \
+-Wl,-Ttext-segment=`valgrind_value valt_load_address` -L$valgrind_libraries \
+-lcoregrind-$VALGRIND_PLATFORM -lvex-$VALGRIND_PLATFORM -lgcc -lgcc-sup-$VALGRIND_PLATFORM"
+    AS_IF([test -n "$VALGRIND_TOOLS" && test -r "$valgrind_libraries/libcoregrind-$VALGRIND_PLATFORM.a"],
+        [have_valgrind=yes])])
+AS_IF([test "$have_valgrind" = yes],
+    [AC_DEFINE_UNQUOTED([VALGRIND_VERSION], ["`$PKG_CONFIG --modversion valgrind`"])
+     AC_DEFINE_UNQUOTED([VALGRIND_PLATFORM], ["$VALGRIND_PLATFORM"])
+     CONFIGURED_WITH="$CONFIGURED_WITH simulator"],
+    [test "$with_valgrind" != no],
+    [AC_MSG_WARN([Valgrind's libraries are missing, so "-b sim" will not work: install valgrind or valgrind-tools-devel])])
+AM_CONDITIONAL([HAVE_VALGRIND], [test "$have_valgrind" = yes])
+AC_SUBST([VALGRIND_PLATFORM])
+AC_SUBST([VALGRIND_TOOLS])
+AC_SUBST([VALGRIND_CFLAGS])
+AC_SUBST([VALGRIND_LIBS])
+
 dnl Only the tests need what follows.
 AC_CHECK_LIB([cunit], [CU_initialize_registry], [:],
     [AC_MSG_WARN([CUnit is missing, so "make check" will not build: install libcunit1-dev])])

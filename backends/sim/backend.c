@@ -1,24 +1,22 @@
-/* The simulated backend: counts from the Callgrind under which the anypapi command runs a program.
- */
+/* The simulated backend: counts from the simulator under which the command runs a program. */
 #include "backends/backend.h"
-#include "backends/sim/callgrind.h"
-#include "backends/sim/log.h"
 #include "backends/sim/measures.h"
 #include "lib/base/array.h"
 #include "lib/base/error.h"
-#include "lib/base/valgrind.h"
+#include "lib/base/tasks.h"
+#include "lib/base/thread.h"
+#include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 struct sim_counters {
     struct anp_counters head;
-    struct anp_sim_thread thread;
-    struct anp_sim_reading base; /* at the start */
-    char *totals_file; /* for a whole command; NULL for a thread of this process */
+    uintptr_t account; /* for threads of this process */
+    struct anp_sim_shared *run; /* or, for a whole command, the file of its run */
     uint64_t *configs; /* by column */
+    int64_t *at_start; /* by column */
     size_t count;
 };
 
@@ -27,88 +25,30 @@ static struct sim_counters *sim_of(struct anp_counters *counters)
     return (struct sim_counters *)counters;
 }
 
-/*
- * No handler may run until resume_counting(). One that reads a set would wait for the log's lock,
- * and one that leaves by longjmp would leave the thread uncounted for good. This is no shelter,
- * because the instructions before the toggle are counted as the program's.
- */
-static void pause_counting(sigset_t *earlier)
+/* `counts` may be NULL. Async-signal-safe. */
+static int take_counts(struct anp_counters *counters, unsigned how, int64_t *counts)
 {
-    sigset_t all;
+    struct sim_counters *sim = sim_of(counters);
+    uint64_t own[ANP_SIM_COUNTS];
+    const uint64_t *now = sim->run ? sim->run->shown : own;
 
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, earlier);
-    (void)anp_ask_valgrind(ANP_TOGGLE_COLLECTION, NULL);
-}
-
-static void resume_counting(const sigset_t *earlier)
-{
-    (void)anp_ask_valgrind(ANP_TOGGLE_COLLECTION, NULL);
-    pthread_sigmask(SIG_SETMASK, earlier, NULL);
-}
-
-static int read_totals(const char *path, struct anp_sim_reading *reading)
-{
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
-    const ssize_t length = file < 0 ? 0 : read(file, reading->costs, sizeof reading->costs);
-
-    if (file >= 0)
-        close(file);
-    if (length == sizeof reading->costs)
-        return 0;
-    return anp_fail_signal_safe(ANYPAPI_ELOST, NULL,
-                                "the simulator's totals are incomplete, as when SIGKILL ends the "
-                                "command, TMPDIR is full, or it cannot follow a fork.");
-}
-
-static int count_since_base(const struct sim_counters *sim, const struct anp_sim_reading *now,
-                            int64_t *counts)
-{
-    uint64_t costs[ANP_SIM_COSTS];
-    bool cleared = now->dumps != sim->base.dumps;
-
-    for (size_t i = 0; i < ANP_SIM_COSTS; i++) {
-        cleared |= now->costs[i] < sim->base.costs[i];
-        costs[i] = now->costs[i] - sim->base.costs[i];
-    }
-    if (cleared)
-        return anp_fail_signal_safe(ANYPAPI_ELOST, NULL,
-                                    "the program made Callgrind clear its counts. Remove its own "
-                                    "requests to Callgrind.");
-    for (size_t i = 0; i < sim->count; i++)
-        counts[i] = anp_sim_count(sim->configs[i], costs);
-    return 0;
-}
-
-/* Not inlined, so that even its prologue goes uncounted. */
-__attribute__((noinline)) static int take_counts(struct sim_counters *sim, unsigned how,
-                                                 int64_t *counts)
-{
-    struct anp_sim_reading now = {0};
-    int result = sim->totals_file ? read_totals(sim->totals_file, &now)
-                                  : anp_callgrind_read(&sim->thread, &now);
-    const bool was_read = result == 0;
-
-    if (was_read)
-        result = count_since_base(sim, &now, counts);
-    if (result < 0)
+    if (!sim->run) {
+        (void)anp_sim_ask(ANP_SIM_READ, sim->account, (uintptr_t)own);
+    } else if (counts && !(how & ANP_RESTART) && now[ANP_INSTRUCTIONS] == 0) {
         anp_clear_counts(counts, sim->count);
-    if (was_read && (how & ANP_RESTART) && (result == 0 || (how & ANP_FORGET_LOSS))) {
-        sim->base = now;
-        return 0;
+        return anp_fail_signal_safe(ANYPAPI_ELOST, NULL,
+                                    "the simulator ended before it had counted anything.");
     }
-    return result;
-}
+    for (size_t i = 0; i < sim->count; i++) {
+        const int64_t value = anp_sim_evaluate(anp_sim_formula_of(sim->configs[i]), now);
 
-static int take_uncounted(struct anp_counters *counters, unsigned how, int64_t *counts)
-{
-    sigset_t mask;
-
-    pause_counting(&mask);
-
-    const int result = take_counts(sim_of(counters), how, counts);
-    resume_counting(&mask);
-    return result;
+        if (counts)
+            counts[i] = value - sim->at_start[i];
+        if (how & ANP_RESTART)
+            sim->at_start[i] = value;
+    }
+    anp_sim_resume();
+    return 0;
 }
 
 static int collect(struct anp_counters *counters, unsigned how, int64_t *counts,
@@ -117,74 +57,118 @@ static int collect(struct anp_counters *counters, unsigned how, int64_t *counts,
     /* Every event is counted all the time, so none needs scaling. */
     for (size_t i = 0; times && i < sim_of(counters)->count; i++)
         times[i] = (struct anp_times){1, 1};
-    return take_uncounted(counters, how, counts);
+    return take_counts(counters, how, counts);
 }
 
 static int read_counts(struct anp_counters *counters, int64_t *counts)
 {
-    return take_uncounted(counters, 0, counts);
+    return take_counts(counters, 0, counts);
 }
 
 static int reset(struct anp_counters *counters, int64_t *scratch)
 {
-    return take_uncounted(counters, ANP_RESTART | ANP_FORGET_LOSS, scratch);
+    return take_counts(counters, ANP_RESTART | ANP_FORGET_LOSS, scratch);
 }
 
 static int accumulate(struct anp_counters *counters, int64_t *scratch, int64_t *totals)
 {
-    const int result = take_uncounted(counters, ANP_RESTART, scratch);
+    const int result = take_counts(counters, ANP_RESTART, scratch);
 
     if (result == 0)
         anp_add_counts(totals, scratch, sim_of(counters)->count);
     return result;
 }
 
+/* A command has not begun yet, so its simulator can still be told what is needed. */
 static int start(struct anp_counters *counters)
 {
     struct sim_counters *sim = sim_of(counters);
-    sigset_t mask;
 
-    pause_counting(&mask);
-
-    const int result = sim->totals_file ? 0 : anp_callgrind_find(&sim->thread, &sim->base);
-    resume_counting(&mask);
-    return result;
+    for (size_t i = 0; sim->run && i < sim->count; i++)
+        sim->run->parts |= anp_sim_parts_for(sim->configs[i]);
+    return take_counts(counters, ANP_RESTART, NULL);
 }
 
-static int check_request(const struct anp_request *request)
+static bool simulates_process(void)
 {
-    const bool is_one_of_ours =
-        request->counts_caller || (request->by_id && request->process == getpid());
-    const int result = anp_callgrind_require();
+    return anp_sim_around() != NULL;
+}
 
-    if (result == 0 && (!is_one_of_ours || request->inherit || request->start_on_exec))
+static int check_simulator(void)
+{
+    const struct anp_sim_shared *shared = anp_sim_around();
+
+    if (!shared)
+        return anp_fail(ANYPAPI_EBACKEND,
+                        "the sim backend works only in a program that runs under the simulator. "
+                        "Start it with \"anypapi run -b sim -- PROGRAM\".");
+    if (shared->model != ANP_SIM_MODEL)
+        return anp_fail(ANYPAPI_EBACKEND,
+                        "the simulator belongs to another release of anypapi than the program's "
+                        "library. Use the anypapi command of the same release.");
+    if (shared->counts_command)
+        return anp_fail(ANYPAPI_EBACKEND,
+                        "a program cannot read its own counts under \"anypapi stat -b sim\". "
+                        "Start it with \"anypapi run -b sim -- PROGRAM\".");
+    return 0;
+}
+
+static int open_account(const struct anp_request *request, uintptr_t *account)
+{
+    const int result = check_simulator();
+
+    if (result < 0)
+        return result;
+    if ((!request->counts_caller && request->process != getpid()) || request->start_on_exec)
         return anp_fail(ANYPAPI_ENOTSUP,
-                        "a simulated set counts one thread of its own process, and no children. "
-                        "Give each thread a set, or count a whole command with \"anypapi stat -b "
-                        "sim\".");
-    return result;
+                        "a simulated set counts its own process or one of its threads, from now "
+                        "on. Count a whole command with \"anypapi stat -b sim\".");
+
+    const pid_t thread = request->counts_caller   ? anp_caller_id()
+                         : request->whole_process ? 0
+                                                  : request->threads[0];
+    *account = anp_sim_ask(ANP_SIM_OPEN, (uintptr_t)thread, request->inherit);
+    if (*account)
+        return 0;
+    if (request->inherit && (!thread || anp_task_exists(thread)))
+        return anp_fail(ANYPAPI_ELIMIT,
+                        "a simulation can have %d inheriting sets at once. Close some.",
+                        ANP_SIM_INHERITED_ACCOUNTS);
+    return anp_fail(ANYPAPI_ETARGET, "the thread has exited.");
+}
+
+static int map_run(const char *path, struct anp_sim_shared **run)
+{
+    const int file = open(path, O_RDWR | O_CLOEXEC);
+
+    if (file < 0)
+        return anp_fail_system(errno, "open", "the simulator's totals");
+    *run = mmap(NULL, sizeof **run, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+
+    const int error = errno;
+    close(file);
+    return *run == MAP_FAILED ? anp_fail_system(error, "map", "the simulator's totals") : 0;
 }
 
 static int open_counters(const struct anp_request *request, struct anp_counters **counters)
 {
     const bool whole_command = request->start_on_exec && request->inherit;
-    const char *totals_file = whole_command ? secure_getenv(ANP_SIM_TOTALS_VARIABLE) : NULL;
-    const int result = totals_file ? 0 : check_request(request);
-
-    if (result < 0)
-        return result;
-
+    const char *path = whole_command ? secure_getenv(ANP_SIM_TOTALS_VARIABLE) : NULL;
     struct sim_counters *sim = calloc(1, sizeof *sim);
-    if (!sim || (totals_file && !(sim->totals_file = strdup(totals_file)))) {
-        free(sim);
+
+    if (!sim)
         return anp_fail_memory();
+
+    const int result = path ? map_run(path, &sim->run) : open_account(request, &sim->account);
+    if (result < 0) {
+        free(sim);
+        return result;
     }
     sim->head = (struct anp_counters){.read = read_counts,
                                       .stop = read_counts,
                                       .reset = reset,
                                       .accumulate = accumulate,
                                       .start = start};
-    sim->thread.id = request->counts_caller || totals_file ? 0 : request->threads[0];
     *counters = &sim->head;
     return 0;
 }
@@ -195,8 +179,10 @@ static int add_column(struct anp_counters *counters, const struct anp_column *co
     struct sim_counters *sim = sim_of(counters);
 
     (void)other_sets_run;
-    if (anp_grow(&sim->configs, sim->count, sizeof *sim->configs) < 0)
+    if (anp_grow(&sim->configs, sim->count, sizeof *sim->configs) < 0 ||
+        anp_grow(&sim->at_start, sim->count, sizeof *sim->at_start) < 0)
         return ANYPAPI_ENOMEM;
+    sim->at_start[sim->count] = 0;
     sim->configs[sim->count++] = column->term->config;
     return 0;
 }
@@ -211,11 +197,22 @@ static void do_nothing(struct anp_counters *counters)
     (void)counters;
 }
 
+static void free_counters(struct anp_counters *counters)
+{
+    struct sim_counters *sim = sim_of(counters);
+
+    if (sim->run)
+        (void)munmap(sim->run, sizeof *sim->run);
+    free(sim->configs);
+    free(sim->at_start);
+    free(sim);
+}
+
 static void close_counters(struct anp_counters *counters)
 {
-    free(sim_of(counters)->totals_file);
-    free(sim_of(counters)->configs);
-    free(counters);
+    if (sim_of(counters)->account)
+        (void)anp_sim_ask(ANP_SIM_CLOSE, sim_of(counters)->account, 0);
+    free_counters(counters);
 }
 
 const struct anp_backend anp_sim_backend = {
@@ -223,7 +220,7 @@ const struct anp_backend anp_sim_backend = {
     .name = "sim",
     .title = "the simulator",
     .simulates = true,
-    .simulates_process = anp_sim_locate_log,
+    .simulates_process = simulates_process,
     .resolve = anp_sim_resolve,
     .define = anp_sim_define,
     .open = open_counters,
@@ -231,7 +228,7 @@ const struct anp_backend anp_sim_backend = {
     .truncate = truncate_columns,
     .commit = do_nothing,
     .close = close_counters,
-    .abandon = close_counters,
+    .abandon = free_counters,
     .collect = collect,
     .rewind = do_nothing,
 };

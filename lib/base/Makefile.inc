@@ -19,5 +19,4 @@ lib_base_libbase_la_SOURCES = \
 	lib/base/tasks.c lib/base/tasks.h \
 	lib/base/terms.c lib/base/terms.h \
 	lib/base/text.c lib/base/text.h \
-	lib/base/thread.c lib/base/thread.h \
-	lib/base/valgrind.h
+	lib/base/thread.c lib/base/thread.h

@@ -1,5 +1,6 @@
 #include "lib/base/lock.h"
 #include "lib/base/error.h"
+#include "lib/base/simulator.h"
 #include "lib/base/tasks.h"
 #include "lib/base/thread.h"
 #include <errno.h>
@@ -48,6 +49,7 @@ void anp_lock(void)
     anp_defer_overflows();
     if (anp_local.lock_depth++ > 0)
         return;
+    anp_sim_pause();
     /* A thread cancelled while it reads a file would keep the lock for ever. */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     pthread_mutex_lock(&mutex);
@@ -67,6 +69,7 @@ void anp_unlock(void)
         atomic_signal_fence(memory_order_seq_cst);
         anp_local.lock_depth = 0;
         pthread_setcancelstate(cancel_state, NULL);
+        anp_sim_resume();
     } else {
         anp_local.lock_depth--;
     }

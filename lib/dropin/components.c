@@ -56,7 +56,7 @@ static void add_simulator(PAPI_component_info_t *info)
         info->disabled = PAPI_ECMP;
         ANPD_COPY(info->disabled_reason, anypapi_last_error());
     } else {
-        info->num_cntrs = ANP_SIM_COSTS;
+        info->num_cntrs = ANP_SIM_COUNTS;
     }
 }
 

@@ -188,6 +188,9 @@ static inline void anp_choose_hot_path(struct anp_recorder *recorder)
 {
     recorder->hot_path = recorder->set && !recorder->error && !recorder->unrecorded &&
                          !anp_profile_multiplexes(recorder->profile);
+    /* Only the slow path keeps its own work from the simulator. */
+    if (recorder->profile->about.untimed)
+        recorder->hot_path = false;
     /* Second, since a reset or a fork in another thread writes these in the other order. */
     if (recorder->is_outdated || recorder->has_forked)
         recorder->hot_path = false;

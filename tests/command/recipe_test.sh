@@ -2,7 +2,7 @@
 # The project in examples/benchmarks, compared with its parent commit as its workflow does.
 # shellcheck source=tests/command/checks.bash
 . "$SOURCE_DIR/tests/command/checks.bash"
-needs valgrind no-sanitizer shared cmake git
+needs simulator no-sanitizer shared cmake git
 use_built_command
 unset ANYPAPI_{EVENTS,METRICS,OUTPUT,REGIONS,SCOPE,SIM_CACHES} GIT_{DIR,WORK_TREE,INDEX_FILE} MAKEFLAGS
 export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1

@@ -19,7 +19,7 @@ about() { between "$1" "$2" $(($2 + 100)); }
 printed() { sed -n "s/^$1: //p" <<<"$out" | sed -n "$2p"; }
 reported() { anypapi report --json "$1" | jq ".regions[0].counts[0].$2"; }
 
-if can "porting" gfortran valgrind; then
+if can porting gfortran simulator; then
     follow port
     about "$(printed perf::PAGE-FAULTS 1)" 1000
     # Fortran's array may lie in huge pages.

@@ -6,6 +6,7 @@ report_sources = \
 	tools/report/arrange.c \
 	tools/report/compare.c \
 	tools/report/diff.c \
+	tools/report/functions.c \
 	tools/report/limits.c \
 	tools/report/load.c \
 	tools/report/markdown.c \

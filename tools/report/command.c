@@ -227,6 +227,8 @@ static int compare(const struct request *request, struct limit *limits, struct r
         report_write_markdown(&comparison, request->order.top);
     else
         report_write_diff(&comparison, request->format);
+    if (request->markdown || request->format == ANYPAPI_TABLE)
+        report_write_functions(request->markdown);
     report_name_breaches(&comparison);
 
     const bool holds = comparison.breach_count == 0;
@@ -239,6 +241,7 @@ static int report_two(const struct request *request, struct limit *limits, char 
     struct report sides[SIDES];
     bool whole = merge(&sides[BEFORE], request, paths, 1);
 
+    report_gather_functions(AFTER);
     whole &= merge(&sides[AFTER], request, paths + 1, 1);
 
     int status = EXIT_FAILURE;

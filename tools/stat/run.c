@@ -2,14 +2,13 @@
 #include "lib/base/terms.h"
 #include "lib/regions/clock.h"
 #include "tools/sim/simulation.h"
-#include "tools/sim/totals.h"
 #include "tools/stat/stat.h"
 
 struct progress {
     struct stat_result *result;
     struct workload *workload;
     struct stat_counters counters;
-    struct sim_totals totals;
+    const struct simulation *simulation; /* or NULL */
     int64_t start, interval_ns;
     int64_t interval_end, delay_end; /* when each is due, or 0 */
     int64_t read_at;
@@ -59,7 +58,13 @@ static void start_reference(struct progress *progress)
     progress->cpu_before_exec = (int64_t)used.tv_sec * 1000000000 + used.tv_nsec;
 }
 
-static void mark_partial(anypapi_results *counts)
+static const char uncounted_child[] =
+    "the kernel stopped counting a child, as it does for a program that is setuid or that its user "
+    "may not read. Count it as that program's owner.";
+static const char unfinished_process[] =
+    "a process was killed or still runs, so some of its work is missing.";
+
+static void mark_partial(anypapi_results *counts, const char *reason)
 {
     for (size_t i = 0; i < counts->event_count; i++) {
         anypapi_count_info *event = &counts->events[i];
@@ -68,8 +73,7 @@ static void mark_partial(anypapi_results *counts)
             continue;
         if (!anp_is_estimate(event))
             event->status = ANYPAPI_PARTIAL;
-        event->reason = "the kernel stopped counting a child, as it does for a program that is "
-                        "setuid or that its user may not read. Count it as that program's owner.";
+        event->reason = reason;
     }
 }
 
@@ -84,9 +88,9 @@ static void check_against_usage(const struct progress *progress, struct stat_run
     const int64_t used = run->usage.user_ns + run->usage.system_ns - progress->cpu_before_exec;
     if (!is_more_than_exits(progress->workload, used, counted[0], counted[1]))
         return;
-    mark_partial(&run->reading.total);
+    mark_partial(&run->reading.total, uncounted_child);
     for (size_t i = 0; i < run->reading.part_count; i++)
-        mark_partial(&run->reading.parts[i].counts);
+        mark_partial(&run->reading.parts[i].counts, uncounted_child);
 }
 
 static struct stat_task *list_tasks(const struct stat_request *request, size_t *count)
@@ -186,6 +190,18 @@ static bool wait_for_end(struct progress *progress, int *status)
     return succeeded;
 }
 
+/* Gives the number of processes that have not handed in all of their counts. */
+static size_t take_simulated_counts(struct progress *progress)
+{
+    struct anp_sim_shared *shared = progress->simulation->shared;
+    const size_t unfinished = __atomic_load_n(&shared->unfinished, __ATOMIC_SEQ_CST);
+
+    if (shared->counts_functions)
+        stat_read_functions(progress->result, &progress->counters, progress->simulation);
+    memcpy(shared->shown, shared->total.counts, sizeof shared->shown);
+    return unfinished;
+}
+
 static bool collect(struct progress *progress, struct stat_run *run)
 {
     const struct stat_request *request = progress->result->request;
@@ -195,10 +211,11 @@ static bool collect(struct progress *progress, struct stat_run *run)
     run->usage =
         stat_counts_command(request) && !simulates ? progress->workload->usage : WORKLOAD_NO_USAGE;
     run->fatal_signal = progress->workload->fatal_signal;
-    sim_totals_end(&progress->totals);
-    run->unfinished = progress->totals.unfinished;
+    run->unfinished = progress->simulation ? take_simulated_counts(progress) : 0;
     if (!stat_read(&progress->counters, STAT_AT_END, elapsed_ns, &run->usage, &run->reading))
         return false;
+    if (run->unfinished)
+        mark_partial(&run->reading.total, unfinished_process);
     check_against_usage(progress, run);
     /* The kernel tells only the times of the whole run. */
     if (stat_may_pause(request))
@@ -244,14 +261,13 @@ static int run_workload(struct progress *progress, const struct simulation *simu
     struct stat_task *tasks = NULL;
     int status = CLI_EXIT_NOT_RUN;
 
+    progress->simulation = simulation;
     if (workload_prepare(workload, simulation ? simulation->command : request->command,
                          environment) &&
-        (!simulation ||
-         sim_totals_begin(&progress->totals, simulation->directory, workload->child))) {
+        (!simulation || sim_show_to_backend(simulation))) {
         workload->tasks = tasks = list_tasks(request, &workload->task_count);
         status = measure(progress, run);
     }
-    sim_totals_end(&progress->totals);
     /* The next run's command must have the same environment as the first. */
     if (simulation)
         (void)unsetenv(ANP_SIM_TOTALS_VARIABLE);
@@ -276,7 +292,9 @@ int stat_run_once(struct stat_result *result, struct workload *workload, bool is
                                 .interval_ns =
                                     is_warmup ? 0 : request->interval_ms * INT64_C(1000000)};
     struct simulation simulation = {0};
-    int status = simulates ? sim_prepare(&simulation, request->command, SIM_FOR_TOTALS) : 0;
+    int status = simulates ? sim_prepare(&simulation, request->command,
+                                         request->functions ? SIM_FOR_FUNCTIONS : SIM_FOR_TOTALS)
+                           : 0;
 
     result->geometry = simulation.geometry;
     if (status == 0)
