@@ -11,6 +11,10 @@ equal "$(cut -d: -f1 <<<"$out" | xargs)" "items=1 items=-1 end=a items=922337203
 region a items
 json "$out" '.regions | map([.name, .items, .metrics[0].value]) == [["a", 5, 10], ["b", 5, 10]]'
 
+ANYPAPI_OUTPUT=paths holds marks begin=a begin=b items=2 end=b end=a begin=b items=3 begin=b items=4 end=b end=b
+region b --flat paths
+json "$region" '.items == 9'
+
 # suite FILE NAME:FAULTS[:ITEMS]...: one run.
 ANYPAPI_OUTPUT=model holds marks begin=a end=a
 # shellcheck disable=SC2016,SC2094
@@ -40,6 +44,9 @@ gate 0 before after --limit 'page-faults=1%, floor=41'
 gate 3 before after --limit page-faults=1%,floor=40
 for name in faults PAGE-FAULTS perf::PERF_COUNT_SW_PAGE_FAULTS faults:u; do gate 0 before after --limit "$name=5%"; done
 gate 3 before after --limit faults:k=5%
+gate 2 before after --limit 'page-faults@a\\[=1%'
+has "$err" 'with no ]'
+gate 0 before after --limit 'page-faults@x\[*=1%'
 jq '.events[0].name = "perf::PAGE-FAULTS"' after >respelled
 gate 0 before respelled --limit page-faults=5%
 
@@ -55,6 +62,24 @@ suite all/1 a:10 b:10 && suite all/2 a:10 b:10
 suite some/1 a:10 b:10 c:10 && suite some/2 a:10 c:10
 gate 3 all some --limit page-faults=1% --allow-new
 has "$err" 'in b: it ran in 2 of 2 runs before, and in 1 of 2 after'
+
+# Work may also go missing inside the region of a limit, with a thread, or with the items.
+ANYPAPI_OUTPUT=nested holds marks begin=a begin=b end=b end=a begin=c begin=d end=d end=c
+ANYPAPI_OUTPUT=hollow holds marks begin=a begin=b end=b end=a begin=c end=c
+gate 3 nested hollow --limit calls@c=0%
+has "$err" 'in c/d: no calls after'
+gate 0 nested hollow --limit calls@a=0%
+gate 0 hollow nested --limit calls@c=0%
+ANYPAPI_OUTPUT=two-threads holds marks nap=0 nap=0
+ANYPAPI_OUTPUT=one-thread holds marks nap=0
+ANYPAPI_OUTPUT=same-calls holds marks begin=nap end=nap begin=nap end=nap
+gate 3 two-threads one-thread --limit calls=0%
+has "$err" 'the threads per run fell from 2 to 1'
+gate 0 two-threads same-calls --limit calls=0%
+suite handled a:1000:10 && suite idle a:5
+gate 3 handled idle --limit page-faults=1%
+has "$err" 'items before, and none after'
+gate 0 idle handled --limit calls=0%
 
 # A program that fails between two calls leaves a whole file.
 ANYPAPI_OUTPUT=ended holds marks pairs=2
@@ -130,10 +155,19 @@ region a "${rates[@]}" job
 json "$region" '.metrics | map(.value) == [12.5, 5]'
 gate 0 job/0 job "${rates[@]}" --json
 json "$out" '.changes | any(.measure == "rate" and .before == 5 and .after == 12.5)'
+# A main thread that lived for 10 s joins three others, which lived only for their calls.
+jq '.threads |= [.[0] + {last_us: 10000000}, .[0] + {id: (.[0].id + (1, 2, 3)), first_us: 5000000, last_us: 5200000}]' job/0 >team
+region a "${rates[@]}" team
+json "$region" '.metrics | map(.value) == [20, 5]'
 mapfile -t naps < <(yes nap=0 | head -300)
 ANYPAPI_OUTPUT=turns holds marks nap=5 nap=5 "${naps[@]}"
 region nap "${rates[@]}" turns
 json "$region" '.threads == 302 and (.metrics[0].value / .metrics[1].value | . > 0.999 and . < 1.001)'
+# Exited threads had it in two places for a second each, and inside itself.
+jq '.threads |= [.[-1] | .regions |= (.[0] + {calls: 1, elapsed: 1000000000} |
+    [., .parent = 0, .name = "outer", .parent = 2])]' turns/*.json >exited
+region nap --flat "${rates[@]}" exited
+json "$region" '.metrics[0].value == 1.5'
 run 0 anypapi report --per-thread --json turns
 json "$out" '.regions | length == 257 and any(.name | test("^nap .process [0-9]+, thread [0-9]+.$"))'
 
