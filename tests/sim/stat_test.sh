@@ -66,6 +66,16 @@ if can "comparing functions" jansson; then
     has "$err" 'model .record the baseline again'
 fi
 
+# A fixed environment is the same whatever the user's own holds, and --env has the last word.
+unset OMP_WAIT_POLICY
+run 0 anypapi stat -b sim --fixed-env -e instructions -- env
+has "$out" '^OMP_WAIT_POLICY=passive$'
+fixed=$out
+OMP_WAIT_POLICY=active run 0 anypapi stat -b sim --fixed-env -e instructions -- env
+equal "$out" "$fixed"
+run 0 anypapi stat -b sim --env OMP_WAIT_POLICY=active -e instructions -- env
+has "$out" '^OMP_WAIT_POLICY=active$'
+
 mkfifo release
 run 0 anypapi stat -b sim -e instructions -- sh -c '(echo >started; read -r line <release) &
     until [ -e started ]; do :; done'

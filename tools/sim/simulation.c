@@ -282,9 +282,8 @@ static bool set_up(struct simulation *simulation, char **command, enum sim_purpo
     (void)unsetenv("VALGRIND_LIB");
     if (!sim_geometry(&simulation->geometry) || !add_valgrind(simulation))
         return false;
-    /* Or an idle thread of OpenMP spins for as long as the others happen to take. */
-    if (!getenv("OMP_WAIT_POLICY"))
-        set_variable("OMP_WAIT_POLICY", "passive");
+    if (!getenv(SIM_WAIT_VARIABLE))
+        set_variable(SIM_WAIT_VARIABLE, SIM_WAIT_POLICY);
     simulation->directory = sim_directory_create();
     if (!simulation->directory)
         return false;

@@ -27,6 +27,10 @@ int sim_run(char **command);
 /* Runs this program again by sim_run(), with a subcommand's arguments, its name first. */
 int sim_run_self(char **arguments);
 
+/* Unless the user sets it. Or an idle thread of OpenMP spins for as long as the others take. */
+#define SIM_WAIT_VARIABLE "OMP_WAIT_POLICY"
+#define SIM_WAIT_POLICY "passive"
+
 enum sim_purpose { SIM_FOR_READS, SIM_FOR_TOTALS, SIM_FOR_FUNCTIONS };
 
 struct simulation {

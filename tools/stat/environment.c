@@ -1,5 +1,6 @@
 /* What depends on where stat runs: the placeholders of -o, and the command's environment. */
 #include "lib/report/launcher.h"
+#include "tools/sim/simulation.h"
 #include "tools/stat/stat.h"
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -108,15 +109,18 @@ const char **stat_make_environment(const struct stat_request *request)
 
     if (!request->fixed.count)
         return NULL;
+    /* Only --env changes this, whatever the user's own environment holds. */
+    if (sim_is_wanted(request->backend))
+        append(&variables, SIM_WAIT_VARIABLE "=" SIM_WAIT_POLICY);
     for (size_t i = 0; i < request->fixed.count; i++)
-        append(&variables, request->fixed.all[i]);
+        set(&variables, request->fixed.all[i]);
     /* What we have set ourselves since then is for the simulator. */
     for (char **variable = environ; *variable; variable++) {
         size_t i = 0;
 
         while (i < users->count && users->all[i] != *variable)
             i++;
-        if (i == users->count)
+        if (i == users->count && !anp_starts_with(*variable, SIM_WAIT_VARIABLE "="))
             set(&variables, *variable);
     }
     append(&variables, NULL);
