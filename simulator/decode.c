@@ -15,6 +15,17 @@ bool is_direct_jump(const struct instruction *instruction)
     return instruction->length && (code[0] == 0xe9 || code[0] == 0xeb);
 }
 
+/* For bt, bts, btr and btc of two registers, the core puts one of them on the stack. */
+bool has_false_accesses(const struct instruction *instruction)
+{
+    const UChar *code = (const UChar *)instruction->address;
+    const UChar *end = code + instruction->length;
+
+    while (code < end && (*code == 0x66 || (*code & 0xf0) == 0x40))
+        code++;
+    return end - code == 3 && code[0] == 0x0f && (code[1] & 0xe7) == 0xa3 && code[2] >> 6 == 3;
+}
+
 static Int numbered_register(UInt low_bits, bool is_high)
 {
     return REGISTER(RAX) + (Int)((low_bits + (is_high ? 8 : 0)) * sizeof(ULong));
@@ -79,6 +90,12 @@ static UInt bits(const struct instruction *instruction, UInt lowest, UInt count)
 bool is_direct_jump(const struct instruction *instruction)
 {
     return instruction->length && bits(instruction, 26, 6) == 5;
+}
+
+bool has_false_accesses(const struct instruction *instruction)
+{
+    (void)instruction;
+    return false;
 }
 
 static Int numbered_register(UInt number, Int last)

@@ -68,6 +68,9 @@ struct instruction {
 
 bool is_direct_jump(const struct instruction *instruction);
 
+/* True if the core imitates it by accesses to memory that a CPU does not make. */
+bool has_false_accesses(const struct instruction *instruction);
+
 /* The address is base + (index << shift) + offset. Registers are given by their place among the
  * thread's, or as NO_REGISTER. */
 enum { NO_REGISTER = -1 };

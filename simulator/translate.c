@@ -234,7 +234,7 @@ static void add_access(struct translation *t, enum anp_sim_access kind, IRExpr *
                                   0};
     const enum anp_sim_count which = ANP_LOADS + (kind - ANP_SIM_LOAD);
 
-    if (!shared->parts)
+    if (!shared->parts || has_false_accesses(&t->instruction))
         return;
     if (!is_always(guard)) {
         continue_in_new_stretch(t);

@@ -476,6 +476,26 @@ static void software_prefetches_fill_the_cache(void)
     anypapi_close(set);
 }
 
+#ifdef __x86_64__
+/* Valgrind imitates these by way of the stack. Compilers use them for a switch, for example. */
+static void bit_tests_of_registers_access_no_memory(void)
+{
+    anypapi_set *set = must_open("PAPI_LST_INS", NULL);
+    int64_t count;
+
+    CHECK_OK(anypapi_start(set));
+    __asm__ volatile("mov $10000, %%ecx\n"
+                     "1: bt %%ecx, %%eax; bts %%rcx, %%r8; btr %%cx, %%r8w; btc %%rcx, %%rax\n"
+                     "dec %%ecx; jnz 1b"
+                     :
+                     :
+                     : "rax", "rcx", "r8", "cc");
+    CHECK_OK(anypapi_stop(set, &count));
+    CHECK_RANGE(count, 0, CALLS);
+    anypapi_close(set);
+}
+#endif
+
 static void check_refusal(const char *event, const anypapi_options *options, int code,
                           const char *reason)
 {
@@ -536,6 +556,9 @@ int main(int argc, char **argv)
         TEST(wider_sets_count_threads_and_children),
         TEST(marks_are_left_out),
         TEST(software_prefetches_fill_the_cache),
+#ifdef __x86_64__
+        TEST(bit_tests_of_registers_access_no_memory),
+#endif
         TEST(what_is_not_modelled_is_refused_with_the_reason),
     };
 
