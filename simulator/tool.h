@@ -68,6 +68,13 @@ struct instruction {
 
 bool is_direct_jump(const struct instruction *instruction);
 
+/* A jump or a call. The core makes it look direct if the same block gave the register a constant.
+ */
+bool branches_by_register(const struct instruction *instruction);
+
+/* True if the core imitates it by accesses to memory that a CPU does not make. */
+bool has_false_accesses(const struct instruction *instruction);
+
 /* The address is base + (index << shift) + offset. Registers are given by their place among the
  * thread's, or as NO_REGISTER. */
 enum { NO_REGISTER = -1 };

@@ -4,6 +4,8 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -476,6 +478,50 @@ static void software_prefetches_fill_the_cache(void)
     anypapi_close(set);
 }
 
+#ifdef __x86_64__
+/* Valgrind imitates these by way of the stack. Compilers use them for a switch, for example. */
+static void bit_tests_of_registers_access_no_memory(void)
+{
+    anypapi_set *set = must_open("PAPI_LST_INS", NULL);
+    int64_t count;
+
+    CHECK_OK(anypapi_start(set));
+    __asm__ volatile("mov $10000, %%ecx\n"
+                     "1: bt %%ecx, %%eax; bts %%rcx, %%r8; btr %%cx, %%r8w; btc %%rcx, %%rax\n"
+                     "dec %%ecx; jnz 1b"
+                     :
+                     :
+                     : "rax", "rcx", "r8", "cc");
+    CHECK_OK(anypapi_stop(set, &count));
+    CHECK_RANGE(count, 0, CALLS);
+    anypapi_close(set);
+}
+
+/* Compilers that work at run time emit such jumps. */
+static void a_jump_to_a_constant_in_a_register_counts(void)
+{
+    /* movabs $0, %rax; jmp *%rax; ret */
+    static const unsigned char jump[] = {0x48, 0xb8, [10] = 0xff, 0xe0, 0xc3};
+    anypapi_set *set = must_open("PAPI_BR_UCN", NULL);
+    char *code = map_pages(1);
+    const char *target = code + sizeof jump - 1;
+    void (*function)(void);
+    int64_t count;
+
+    memcpy(code, jump, sizeof jump);
+    memcpy(code + 2, &target, sizeof target);
+    memcpy(&function, &code, sizeof function);
+    REQUIRE(mprotect(code, sizeof jump, PROT_READ | PROT_EXEC) == 0);
+    CHECK_OK(anypapi_start(set));
+    for (int i = 0; i < 10000; i++)
+        function();
+    CHECK_OK(anypapi_stop(set, &count));
+    CHECK_RANGE(count, 30000, 30000 + CALLS);
+    unmap_pages(code, 1);
+    anypapi_close(set);
+}
+#endif
+
 static void check_refusal(const char *event, const anypapi_options *options, int code,
                           const char *reason)
 {
@@ -536,6 +582,10 @@ int main(int argc, char **argv)
         TEST(wider_sets_count_threads_and_children),
         TEST(marks_are_left_out),
         TEST(software_prefetches_fill_the_cache),
+#ifdef __x86_64__
+        TEST(bit_tests_of_registers_access_no_memory),
+        TEST(a_jump_to_a_constant_in_a_register_counts),
+#endif
         TEST(what_is_not_modelled_is_refused_with_the_reason),
     };
 
