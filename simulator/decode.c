@@ -15,6 +15,18 @@ bool is_direct_jump(const struct instruction *instruction)
     return instruction->length && (code[0] == 0xe9 || code[0] == 0xeb);
 }
 
+bool branches_by_register(const struct instruction *instruction)
+{
+    const UChar *code = (const UChar *)instruction->address;
+    const UChar *end = code + instruction->length;
+
+    /* The prefixes "bnd", "notrack" and REX. */
+    while (code < end && (*code == 0xf2 || *code == 0x3e || (*code & 0xf0) == 0x40))
+        code++;
+    return end - code == 2 && code[0] == 0xff &&
+           ((code[1] & 0xf8) == 0xd0 || (code[1] & 0xf8) == 0xe0);
+}
+
 /* For bt, bts, btr and btc of two registers, the core puts one of them on the stack. */
 bool has_false_accesses(const struct instruction *instruction)
 {
@@ -90,6 +102,12 @@ static UInt bits(const struct instruction *instruction, UInt lowest, UInt count)
 bool is_direct_jump(const struct instruction *instruction)
 {
     return instruction->length && bits(instruction, 26, 6) == 5;
+}
+
+/* BR and BLR. */
+bool branches_by_register(const struct instruction *instruction)
+{
+    return instruction->length && (bits(instruction, 0, 32) & 0xffdffc1f) == 0xd61f0000;
 }
 
 bool has_false_accesses(const struct instruction *instruction)

@@ -68,6 +68,10 @@ struct instruction {
 
 bool is_direct_jump(const struct instruction *instruction);
 
+/* A jump or a call. The core makes it look direct if the same block gave the register a constant.
+ */
+bool branches_by_register(const struct instruction *instruction);
+
 /* True if the core imitates it by accesses to memory that a CPU does not make. */
 bool has_false_accesses(const struct instruction *instruction);
 

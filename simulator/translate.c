@@ -413,7 +413,8 @@ static void add_final_branch(struct translation *t)
 
     if (!shared->parts || (kind != Ijk_Boring && kind != Ijk_Call && kind != Ijk_Ret))
         return;
-    if (kind == Ijk_Ret || t->in->next->tag == Iex_Const) {
+    if (kind == Ijk_Ret ||
+        (t->in->next->tag == Iex_Const && !branches_by_register(&t->instruction))) {
         if (kind != Ijk_Boring || is_direct_jump(&t->instruction))
             count(t, ANP_DIRECT_BRANCHES, 1);
         return;

@@ -4,6 +4,8 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -494,6 +496,30 @@ static void bit_tests_of_registers_access_no_memory(void)
     CHECK_RANGE(count, 0, CALLS);
     anypapi_close(set);
 }
+
+/* Compilers that work at run time emit such jumps. */
+static void a_jump_to_a_constant_in_a_register_counts(void)
+{
+    /* movabs $0, %rax; jmp *%rax; ret */
+    static const unsigned char jump[] = {0x48, 0xb8, [10] = 0xff, 0xe0, 0xc3};
+    anypapi_set *set = must_open("PAPI_BR_UCN", NULL);
+    char *code = map_pages(1);
+    const char *target = code + sizeof jump - 1;
+    void (*function)(void);
+    int64_t count;
+
+    memcpy(code, jump, sizeof jump);
+    memcpy(code + 2, &target, sizeof target);
+    memcpy(&function, &code, sizeof function);
+    REQUIRE(mprotect(code, sizeof jump, PROT_READ | PROT_EXEC) == 0);
+    CHECK_OK(anypapi_start(set));
+    for (int i = 0; i < 10000; i++)
+        function();
+    CHECK_OK(anypapi_stop(set, &count));
+    CHECK_RANGE(count, 30000, 30000 + CALLS);
+    unmap_pages(code, 1);
+    anypapi_close(set);
+}
 #endif
 
 static void check_refusal(const char *event, const anypapi_options *options, int code,
@@ -558,6 +584,7 @@ int main(int argc, char **argv)
         TEST(software_prefetches_fill_the_cache),
 #ifdef __x86_64__
         TEST(bit_tests_of_registers_access_no_memory),
+        TEST(a_jump_to_a_constant_in_a_register_counts),
 #endif
         TEST(what_is_not_modelled_is_refused_with_the_reason),
     };
