@@ -84,6 +84,13 @@ has "$err" '^ *Partial: instructions'
 echo >release
 eventually left_nothing
 
+if can "a limit on partial counts" jansson; then
+    run 0 anypapi stat -b sim -e instructions --json -o killed -- sh -c 'mkfifo ready
+        (echo >ready; read -r line <release) & read -r line <ready; kill -9 $!; wait'
+    run 3 anypapi report --diff killed killed --limit instructions=5%
+    has "$err" 'are partial'
+fi
+
 # A lower limit is quicker to reach.
 mkdir strict
 printf '#!/bin/sh\nexec %s --max-threads=2 "$@"\n' "$(command -v valgrind)" >strict/valgrind
