@@ -62,6 +62,7 @@ struct anp_counters {
     bool uses_hardware;
     bool parks_hardware;
     bool lacks_exec; /* as of the latest collect(), the awaited exec has not come */
+    bool lacks_process; /* as of the latest read, a counted process has not handed in all it did */
 };
 
 struct anp_backend {

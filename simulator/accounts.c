@@ -20,6 +20,7 @@ static struct thread *threads; /* by the core's number */
 static ThreadId newest;
 static struct anp_sim_account process = {.users = 1};
 static bool may_own_accounts;
+static XArray *joined; /* the tickets that this process was started with */
 
 static struct anp_sim_account *account_of(ULong ticket)
 {
@@ -31,9 +32,22 @@ static bool is_inherited(const struct anp_sim_account *account)
     return account->users == 0;
 }
 
-static ULong ticket_at(const struct thread *thread, Word index)
+static ULong ticket_at(const XArray *tickets, Word index)
 {
-    return *(const ULong *)VG_(indexXA)(thread->tickets, index);
+    return *(const ULong *)VG_(indexXA)(tickets, index);
+}
+
+static bool is_valid(ULong ticket)
+{
+    return __atomic_load_n(&account_of(ticket)->ticket, __ATOMIC_ACQUIRE) == ticket;
+}
+
+static void add_unfinished(const XArray *tickets, Int change)
+{
+    for (Word i = 0; i < VG_(sizeXA)(tickets); i++)
+        if (is_valid(ticket_at(tickets, i)))
+            (void)__atomic_add_fetch(&account_of(ticket_at(tickets, i))->unfinished,
+                                     (uint32_t)change, __ATOMIC_SEQ_CST);
 }
 
 static void close_account(struct anp_sim_account *account)
@@ -102,7 +116,8 @@ static void leave_handler(ThreadId number, Int signal)
 void accounts_init(void)
 {
     threads = VG_(calloc)("threads", VG_N_THREADS, sizeof *threads);
-    add_thread(FIRST_THREAD, VG_(newXA)(VG_(malloc), "tickets", VG_(free), sizeof(ULong)));
+    joined = VG_(newXA)(VG_(malloc), "tickets", VG_(free), sizeof(ULong));
+    add_thread(FIRST_THREAD, VG_(cloneXA)("tickets", joined));
     VG_(track_pre_thread_ll_create)(create_thread);
     VG_(track_pre_thread_first_insn)(begin_thread);
     VG_(track_pre_thread_ll_exit)(end_thread);
@@ -113,6 +128,7 @@ void accounts_init(void)
 void accounts_join(ULong ticket)
 {
     (void)VG_(addToXA)(threads[FIRST_THREAD].tickets, &ticket);
+    (void)VG_(addToXA)(joined, &ticket);
     may_own_accounts = true;
 }
 
@@ -141,17 +157,31 @@ void accounts_credit(ThreadId number, const uint64_t counts[ANP_SIM_COUNTS])
         process.counts[i] += counts[i];
     }
     for (Word i = VG_(sizeXA)(thread->tickets); i-- > 0;) {
-        const ULong ticket = ticket_at(thread, i);
+        const ULong ticket = ticket_at(thread->tickets, i);
 
-        if (__atomic_load_n(&account_of(ticket)->ticket, __ATOMIC_ACQUIRE) == ticket)
+        if (is_valid(ticket))
             credit_shared(account_of(ticket), counts);
         else
             VG_(removeIndexXA)(thread->tickets, i);
     }
 }
 
+void accounts_add_children(ThreadId parent, Int change)
+{
+    (void)__atomic_add_fetch(&shared->unfinished, (uint64_t)change, __ATOMIC_SEQ_CST);
+    add_unfinished(threads[parent].tickets, change);
+}
+
+void accounts_finish(void)
+{
+    add_unfinished(joined, -1);
+    (void)__atomic_sub_fetch(&shared->unfinished, 1, __ATOMIC_SEQ_CST);
+}
+
 void accounts_after_fork(ThreadId thread)
 {
+    VG_(deleteXA)(joined);
+    joined = VG_(cloneXA)("tickets", threads[thread].tickets);
     for (ThreadId other = FIRST_THREAD; other < VG_N_THREADS; other++)
         if (other != thread)
             end_thread(other);
@@ -161,7 +191,7 @@ void accounts_after_fork(ThreadId thread)
 void accounts_before_exec(ThreadId thread)
 {
     for (Word i = 0; i < VG_(sizeXA)(threads[thread].tickets); i++)
-        pass_on_option(JOIN_OPTION, ticket_at(&threads[thread], i));
+        pass_on_option(JOIN_OPTION, ticket_at(threads[thread].tickets, i));
 }
 
 void accounts_release(void)
@@ -183,6 +213,7 @@ static ULong issue_ticket(void)
 
         if (__sync_bool_compare_and_swap(&account_of(ticket)->ticket, 0, ticket)) {
             account_of(ticket)->owner = VG_(getpid)();
+            account_of(ticket)->unfinished = 0;
             may_own_accounts = true;
             return ticket;
         }
@@ -235,6 +266,7 @@ Bool accounts_answer(ThreadId thread, UWord *request, UWord *answer)
         close_account(account);
         return True;
     case ANP_SIM_READ:
+        *answer = __atomic_load_n(&account->unfinished, __ATOMIC_SEQ_CST);
         VG_(memcpy)((void *)request[2], account->counts, sizeof account->counts);
         threads[thread].pauses++;
         return True;

@@ -141,9 +141,8 @@ static void before_exec(ThreadId thread)
 /* A child is unfinished from before it exists, as its parent may end before it first runs. */
 static void before_fork(ThreadId thread)
 {
-    (void)thread;
     is_forking = true;
-    (void)__atomic_add_fetch(&shared->unfinished, 1, __ATOMIC_SEQ_CST);
+    accounts_add_children(thread, 1);
 }
 
 static void in_child(ThreadId thread)
@@ -166,11 +165,10 @@ static void before_call(ThreadId thread, UInt number, UWord *arguments, UInt arg
 static void after_call(ThreadId thread, UInt number, UWord *arguments, UInt argument_count,
                        SysRes result)
 {
-    (void)thread;
     (void)arguments;
     (void)argument_count;
     if (is_forking && sr_isError(result))
-        (void)__atomic_sub_fetch(&shared->unfinished, 1, __ATOMIC_SEQ_CST);
+        accounts_add_children(thread, -1);
     else if (!is_forking && number == __NR_clone && !sr_isError(result))
         accounts_name_new_thread((Int)sr_Res(result));
     is_forking = false;
@@ -209,7 +207,7 @@ static void end(Int status)
     (void)status;
     functions_hand_in();
     accounts_release();
-    (void)__atomic_sub_fetch(&shared->unfinished, 1, __ATOMIC_SEQ_CST);
+    accounts_finish();
 }
 
 static void set_up(void)

@@ -99,6 +99,8 @@ void accounts_join(ULong ticket);
 bool accounts_is_paused(ThreadId thread);
 void accounts_credit(ThreadId number, const uint64_t counts[ANP_SIM_COUNTS]);
 void accounts_name_new_thread(Int id);
+void accounts_add_children(ThreadId parent, Int change);
+void accounts_finish(void);
 void accounts_after_fork(ThreadId thread);
 void accounts_before_exec(ThreadId thread);
 void accounts_release(void);

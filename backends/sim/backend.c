@@ -33,7 +33,7 @@ static int take_counts(struct anp_counters *counters, unsigned how, int64_t *cou
     const uint64_t *now = sim->run ? sim->run->shown : own;
 
     if (!sim->run) {
-        (void)anp_sim_ask(ANP_SIM_READ, sim->account, (uintptr_t)own);
+        counters->lacks_process = anp_sim_ask(ANP_SIM_READ, sim->account, (uintptr_t)own) != 0;
     } else if (counts && !(how & ANP_RESTART) && now[ANP_INSTRUCTIONS] == 0) {
         anp_clear_counts(counts, sim->count);
         return anp_fail_signal_safe(ANYPAPI_ELOST, NULL,

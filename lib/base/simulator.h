@@ -132,6 +132,8 @@ struct anp_sim_account {
     uint64_t counts[ANP_SIM_COUNTS];
     uint64_t ticket; /* of one in `inherited`: new each time that it is opened, and 0 while free */
     int32_t owner; /* of one in `inherited`: the process that opened it */
+    uint32_t
+        unfinished; /* of one in `inherited`: other processes that belong to it, until they end */
     uint32_t users; /* of any other: it is freed after the last */
 };
 
@@ -166,7 +168,8 @@ enum anp_sim_request {
      * an account; or 0 if there is no such thread, or no account is free. */
     ANP_SIM_OPEN,
     ANP_SIM_CLOSE, /* an account */
-    ANP_SIM_READ, /* an account, and where to copy its counts; then as ANP_SIM_PAUSE */
+    /* An account, and where to copy its counts. Gives its `unfinished`; then as ANP_SIM_PAUSE. */
+    ANP_SIM_READ,
     ANP_SIM_PAUSE, /* the model sees nothing of the caller, except its signal handlers, until */
     ANP_SIM_RESUME /* this; pairs may nest */
 };

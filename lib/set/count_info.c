@@ -76,7 +76,9 @@ static int describe(anypapi_set *set, size_t index, anypapi_count_info *result)
     if (info.status == ANYPAPI_LOST)
         info.reason = set->lost ? set->lost : anp_or_empty(anp_local.failure.cause);
     if (info.status == ANYPAPI_PARTIAL)
-        info.reason = "it was added after the set had begun to count.";
+        info.reason = set->binding.counters && set->binding.counters->lacks_process
+                          ? "a process was killed or still runs, so some of its work is missing."
+                          : "it was added after the set had begun to count.";
     if (info.status == ANYPAPI_UNDEFINED)
         info.reason = "its formula divides by zero, or its result is too large for a count.";
     return anp_sized_export(result, &info, sizeof info, "anypapi_count_info");

@@ -267,6 +267,10 @@ int anp_tally_status(const anypapi_set *set, size_t index, double *coverage)
         return status;
     if (!has_count(set, index))
         return ANYPAPI_UNDEFINED;
+    if (set->binding.counters && set->binding.counters->lacks_process) {
+        *coverage = -1;
+        return ANYPAPI_PARTIAL;
+    }
     if (!slot->has_past ||
         (slot->past_status != ANYPAPI_PARTIAL && slot->past_coverage >= *coverage))
         return status;

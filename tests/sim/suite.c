@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { LOOP = 2000000, LINE = 64, STREAM = 64 << 20, THREADS = 8 };
@@ -438,7 +439,29 @@ static void wider_sets_count_threads_and_children(void)
     /* The new program's loader takes more than 50,000. */
     CHECK_OK(anypapi_stop(family, &count));
     CHECK_RANGE(count, 2 * LOOP + 50000, 3 * LOOP);
+    CHECK_EQUAL(described(family, 0).status, ANYPAPI_SIMULATED);
     anypapi_close(process);
+    anypapi_close(family);
+}
+
+static void a_child_that_runs_or_was_killed_leaves_the_count_partial(void)
+{
+    anypapi_set *family = must_open("instructions", OPTIONS(.flags = ANYPAPI_INHERIT));
+    int64_t count;
+
+    CHECK_OK(anypapi_start(family));
+
+    const pid_t child = fork();
+    REQUIRE(child >= 0);
+    while (child == 0)
+        run_instructions(LOOP);
+    CHECK_OK(anypapi_read(family, &count));
+    CHECK_EQUAL(described(family, 0).status, ANYPAPI_PARTIAL);
+    CHECK_OK(kill(child, SIGKILL));
+    CHECK_EQUAL(waitpid(child, NULL, 0), child);
+    CHECK_OK(anypapi_stop(family, &count));
+    CHECK_EQUAL(described(family, 0).status, ANYPAPI_PARTIAL);
+    CHECK(strstr(described(family, 0).reason, "killed"));
     anypapi_close(family);
 }
 
@@ -580,6 +603,7 @@ int main(int argc, char **argv)
         TEST(a_handler_may_leave_a_read_by_longjmp),
         TEST(the_work_of_a_handler_counts),
         TEST(wider_sets_count_threads_and_children),
+        TEST(a_child_that_runs_or_was_killed_leaves_the_count_partial),
         TEST(marks_are_left_out),
         TEST(software_prefetches_fill_the_cache),
 #ifdef __x86_64__
