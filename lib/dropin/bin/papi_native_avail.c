@@ -145,7 +145,7 @@ static void register_sde_events(const char *file)
     (void)setenv("SDE_FILE", path, 1);
 
     /* NOLINTNEXTLINE(cert-env33-c): the command is a constant. */
-    FILE *listing = popen("ldd \"$SDE_FILE\" | sed -n 's/.* => \\(.*\\) (.*/\\1/p'", "r");
+    FILE *listing = popen("ldd \"$SDE_FILE\" | sed -n 's/.* => //; s/^\t//; s/ (0x.*//p'", "r");
     while (listing && fgets(line, sizeof line, listing)) {
         line[strcspn(line, "\n")] = '\0';
         call_sde_hook(line);
