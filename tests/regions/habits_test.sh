@@ -180,6 +180,13 @@ for marks in "${!habits_of[@]}"; do
     json "$out" '.processes == 41 and .missing_processes == 0 and .regions[0].calls == 42041'
 done
 
+# An empty directory is no earlier run.
+fresh
+mkdir papi_hl_output
+touch -d yesterday papi_hl_output
+run 0 marks_hl pairs=1
+equal "$(echo papi_hl_output*)" papi_hl_output
+
 # A report that its reader keeps waiting for longer than one that hangs is given.
 fresh
 PAPI_REPORT=1 habits_hl exit_with_signal_blocked 3000 | { sleep 5 && cat; } >printed

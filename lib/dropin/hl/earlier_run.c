@@ -62,20 +62,27 @@ static bool is_earlier(const struct anpd_hl_settings *settings, const struct sta
            seconds_of(status->st_mtim) < launcher_start();
 }
 
-static bool has_live_marker(const char *directory)
+/* One without results may have been made a moment ago, by a program that has no marker there yet.
+ */
+static bool holds_only_finished_runs(const char *directory)
 {
     DIR *entries = opendir(directory);
     char path[PATH_MAX];
-    bool found = false;
+    bool has_run = false;
+    bool is_live = false;
 
     if (!entries)
-        return false;
-    for (const struct dirent *entry; !found && (entry = readdir(entries));)
-        found = anp_starts_with(entry->d_name, ANP_MARKER_PREFIX) &&
-                snprintf(path, sizeof path, "%s/%s", directory, entry->d_name) < PATH_MAX &&
-                anp_probe_marker(path) == EWOULDBLOCK;
+        return true;
+    for (const struct dirent *entry; !is_live && (entry = readdir(entries));) {
+        const bool is_marker = anp_starts_with(entry->d_name, ANP_MARKER_PREFIX);
+
+        has_run = has_run || is_marker || entry->d_name[0] != '.';
+        is_live = is_marker &&
+                  snprintf(path, sizeof path, "%s/%s", directory, entry->d_name) < PATH_MAX &&
+                  anp_probe_marker(path) == EWOULDBLOCK;
+    }
     closedir(entries);
-    return found;
+    return has_run && !is_live;
 }
 
 /* Every rank picks the same new name, so all but the first find the move done. */
@@ -88,7 +95,7 @@ static void move_if_earlier(const struct anpd_hl_settings *settings)
     char target[PATH_MAX];
 
     if (stat(settings->directory, &old) != 0 || !S_ISDIR(old.st_mode) ||
-        !is_earlier(settings, &old) || has_live_marker(settings->directory) ||
+        !is_earlier(settings, &old) || !holds_only_finished_runs(settings->directory) ||
         !localtime_r(&old.st_mtime, &when) ||
         !strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", &when))
         return;
