@@ -8,10 +8,10 @@
 /* Gives the field another value for a moment. */
 #define CHECK_BREAKS(field, value, words)                                                          \
     do {                                                                                           \
-        const __typeof__((field) + 0) right = (field);                                             \
+        __typeof__((void)0, (field)) right = (field);                                              \
         (field) = (value);                                                                         \
         CHECK_CONTAINS(broken_invariant(set), words);                                              \
-        (field) = (__typeof__(field))right;                                                        \
+        (field) = right;                                                                           \
         CHECK(!broken_invariant(set));                                                             \
     } while (0)
 
