@@ -165,7 +165,9 @@ const struct anp_backend anp_papi_backend = {
     .title = "PAPI",
     .automatic = true,
     .refused_flags = ANYPAPI_START_ON_EXEC,
-    .weak_flags = ANYPAPI_MULTIPLEX, /* PAPI reports 0 for an event that never had its turn */
+    /* PAPI reports 0 for an event that never had its turn. And its start opens new counters if the
+     * thread has used another set meanwhile, which loses the children that had the old ones. */
+    .weak_flags = ANYPAPI_MULTIPLEX | ANYPAPI_INHERIT,
     .resolve = anp_papi_resolve,
     .claims = anp_papi_claims,
     .hides_coverage = true,

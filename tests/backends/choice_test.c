@@ -57,6 +57,7 @@ static void papis_names_go_to_papi(void)
     SKIP_UNLESS(have_papi(), "papi");
     CHECK_EQUAL(backend_for("task-clock," BY_PAPI, NULL), ANYPAPI_BACKEND_PAPI);
     CHECK_EQUAL(backend_for(BY_PAPI, OPTIONS(.flags = ANYPAPI_MULTIPLEX)), ANYPAPI_BACKEND_PERF);
+    CHECK_EQUAL(backend_for(BY_PAPI, OPTIONS(.flags = ANYPAPI_INHERIT)), ANYPAPI_BACKEND_PERF);
     CHECK_EQUAL(backend_for(BY_PAPI ",mem:0x1000:w", NULL), ANYPAPI_BACKEND_PERF);
 
     anypapi_set *set = anypapi_open("task-clock", NULL);

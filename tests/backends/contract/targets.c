@@ -101,7 +101,8 @@ void attaching_to_a_process_counts_all_its_threads(void)
 
 void sets_that_start_together_count_from_that_start(void)
 {
-    SKIP_UNLESS_OPTIONS_WORK();
+    /* PAPI's start opens new counters, which earlier children do not have. */
+    SKIP_UNLESS(!on_papi(), "perf-backend");
 
     int line[2];
     char byte = 0;
