@@ -19,7 +19,7 @@
 
 /* A changing thread counts as stuck once it has slept for the first, or taken the second. */
 enum { ASLEEP_MS = 200, LONGEST_CHANGE_MS = 5000 };
-enum { PRINTING_MS = 3000, PARENT_EXIT_MS = 200, SIGNAL_STATUS = 128 };
+enum { PRINTING_MS = 3000, STREAM_MS = 1000, PARENT_EXIT_MS = 200, SIGNAL_STATUS = 128 };
 
 static _Atomic(struct anp_ending *) endings;
 static _Atomic pid_t process; /* not the caller's in a child of _Fork or clone */
@@ -184,10 +184,34 @@ static void wait_for_copy(pid_t copy, bool at_exit)
     }
 }
 
+static bool lock_soon(FILE *stream)
+{
+    for (int waited = 0; waited < STREAM_MS; waited++) {
+        if (ftrylockfile(stream) == 0)
+            return true;
+        sleep_a_millisecond();
+    }
+    return false;
+}
+
+/* A stream that another thread holds would stay locked in the copy. */
+static long make_copy(void)
+{
+    const bool has_stdout = lock_soon(stdout);
+    const bool has_stderr = lock_soon(stderr);
+    const long copy = syscall(SYS_clone, 0, 0, 0, 0, 0);
+
+    if (has_stderr)
+        funlockfile(stderr);
+    if (has_stdout)
+        funlockfile(stdout);
+    return copy;
+}
+
 /* If printing hangs, only the copy does, and not for long. Its end sends the program no signal. */
 static void print_in_copy(struct anp_freeze *freeze, bool at_exit)
 {
-    const long copy = syscall(SYS_clone, 0, 0, 0, 0, 0);
+    const long copy = make_copy();
 
     if (copy > 0)
         wait_for_copy((pid_t)copy, at_exit);

@@ -300,7 +300,7 @@ static int exit_beside_held_streams(void)
 
     return count_pages(300) || sem_init(&marked, 0, 0) != 0 ||
            pthread_create(&thread, NULL, call_with_streams_held, NULL) != 0 ||
-           sem_wait(&marked) != 0;
+           sem_wait(&marked) != 0 || raise((int)count) != 0;
 }
 
 static void *end_at_once(void *unused)

@@ -119,9 +119,12 @@ for marks in "${!habits_of[@]}"; do
 
     PAPI_EVENTS="" habit 0 256 keep_last_error
 
-    fresh
-    run 0 timeout -s KILL 20 env ANYPAPI_REPORT=table PAPI_REPORT=1 "$program" exit_beside_held_streams
-    has "$out$err" 'pages'
+    for signal in 0 15; do
+        fresh
+        run $((signal ? 143 : 0)) timeout -s KILL 20 env ANYPAPI_REPORT=table PAPI_REPORT=1 \
+            "$program" exit_beside_held_streams $signal 2>/dev/null
+        has "$out$err" 'pages'
+    done
 
     if can "an end on a small stack" glibc && can "an end on a small stack" no-sanitizer; then
         for signal in 0 15; do
