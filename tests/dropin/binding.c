@@ -3,7 +3,7 @@
 #include <papi.h>
 #include <stdio.h>
 
-#define CALL(name) ((__typeof__(&name))dlsym(library, #name))
+#define CALL(name) ((__typeof__(&(name)))dlsym(library, #name))
 
 int main(int argc, char **argv)
 {

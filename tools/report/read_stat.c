@@ -194,7 +194,9 @@ void report_name_commands(struct report_file *files, size_t count)
     for (size_t i = 0; i < count; i++)
         differ |= claim_names(&seen, &files[i]);
     differ |= *report_number(&seen, cli_format("file " USUAL_NAME)) > 0;
-    for (struct report_file *file = files; file < files + count; file++) {
+    for (size_t index = 0; index < count; index++) {
+        struct report_file *file = &files[index];
+
         for (size_t i = 0; i < file->count; i++) {
             struct anp_row *row = file->all[i].rows;
 

@@ -13,10 +13,8 @@
 
 static inline void anpd_copy(char *destination, size_t size, const char *text)
 {
-    const size_t length = strnlen(text, size - 1);
-
-    memcpy(destination, text, length);
-    destination[length] = '\0';
+    if (!memccpy(destination, text, '\0', size - 1))
+        destination[size - 1] = '\0';
 }
 
 #endif
