@@ -318,7 +318,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
         write_in_handler(&freeze);
     if (is_fatal) {
         act_by_default(number);
-        (void)raise(number);
+        /* Not raise(), which on musl signals the parent of a child that a bare clone made. */
+        (void)syscall(SYS_tgkill, getpid(), syscall(SYS_gettid), number);
     }
     if (writes && is_fatal) {
         is_dying = false;
