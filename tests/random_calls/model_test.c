@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 enum { MOST_EVENTS = 5, CALLS = 1500, SEEDS = 4 };
 
@@ -16,6 +17,7 @@ struct model {
     bool running;
     size_t size;
     int64_t rates[MOST_EVENTS], counts[MOST_EVENTS];
+    int64_t others_faults; /* of a call on the other set since the last check, such as PAPI's own */
 };
 
 static const struct {
@@ -37,9 +39,19 @@ static size_t pick(size_t bound)
 static void check_counts(struct model *model, const int64_t *counts)
 {
     for (size_t i = 0; i < model->size; i++) {
-        CHECK_RANGE(counts[i], model->counts[i], model->counts[i] + STRAY_FAULTS);
+        CHECK_RANGE(counts[i], model->counts[i],
+                    model->counts[i] + model->others_faults + STRAY_FAULTS);
         model->counts[i] = counts[i];
     }
+    model->others_faults = 0;
+}
+
+static int64_t faults_by_kernel(void)
+{
+    struct rusage usage = {0};
+
+    CHECK_OK(getrusage(RUSAGE_SELF, &usage));
+    return usage.ru_minflt + usage.ru_majflt;
 }
 
 static void change_events(struct model *model)
@@ -131,7 +143,9 @@ static void play(uint32_t backend, uint32_t flags, uint64_t seed)
 
         CHECK_OK(anypapi_read(other->set, before));
         check_counts(other, before);
+        other->others_faults = -faults_by_kernel();
         call_something(model);
+        other->others_faults += faults_by_kernel();
         touch_pages(pages);
         for (size_t i = 0; i < LENGTH(models); i++)
             for (size_t k = 0; models[i].running && k < models[i].size; k++)
