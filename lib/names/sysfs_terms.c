@@ -107,8 +107,8 @@ static int place_bits(const char *term, char *format, uint64_t value, struct anp
 }
 
 /* Every x86 core has these filters in the same place, so they need no PMU's files. Only Intel's
- * have "any". */
-static int find_fixed_format(const char *name, char *format)
+ * have "any". The files of a PMU that is there have the last word, unless it is another CPU's. */
+static int find_fixed_format(const char *pmu, const char *name, char *format)
 {
     static const char *const formats[][2] = {{"umask", "config:8-15"},
                                              {"edge", "config:18"},
@@ -121,7 +121,8 @@ static int find_fixed_format(const char *name, char *format)
 
     if (result == 0)
         result = anp_core_tables(&tables);
-    if (result != 0 || (anp_same_letters(name, "any") && !anp_is_intel(tables->all)))
+    if (result != 0 || (pmu && !tables->stands_in) ||
+        (anp_same_letters(name, "any") && !anp_is_intel(tables->all)))
         return result;
     for (size_t i = 0; kinds->all[0].id.vendor[0] && i < ANP_LENGTH(formats); i++)
         if (anp_same_letters(name, formats[i][0]))
@@ -203,8 +204,8 @@ static int set_term(const char *pmu, bool raw, char *name, const char *value_tex
 
     if (!found && pmu)
         found = find_file(pmu, "format", name, format);
-    else if (!found && raw)
-        found = find_fixed_format(name, format);
+    if (!found && raw)
+        found = find_fixed_format(pmu, name, format);
     if (found < 0)
         return found;
     if (!found && find_general_term(name))
