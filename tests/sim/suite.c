@@ -453,8 +453,9 @@ static void a_child_that_runs_or_was_killed_leaves_the_count_partial(void)
 
     const pid_t child = fork();
     REQUIRE(child >= 0);
-    while (child == 0)
-        run_instructions(LOOP);
+    if (child == 0)
+        for (;;)
+            run_instructions(LOOP);
     CHECK_OK(anypapi_read(family, &count));
     CHECK_EQUAL(described(family, 0).status, ANYPAPI_PARTIAL);
     CHECK_OK(kill(child, SIGKILL));
