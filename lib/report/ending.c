@@ -319,7 +319,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
     if (is_fatal) {
         act_by_default(number);
         /* Not raise(), which on musl signals the parent of a child that a bare clone made. */
-        (void)syscall(SYS_tgkill, getpid(), syscall(SYS_gettid), number);
+        (void)syscall(SYS_tgkill, getpid(), anp_caller_id(), number);
     }
     if (writes && is_fatal) {
         is_dying = false;

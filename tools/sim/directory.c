@@ -42,7 +42,7 @@ void sim_directory_each_log(const char *path, void (*visit)(const char *log, voi
 static void note_if_running(const char *log, void *running)
 {
     struct anp_task task;
-    const pid_t process = process_of_log(strrchr(log, '/') + 1);
+    const pid_t process = process_of_log(anp_file_name(log));
 
     if (anp_read_task(process, &task) == 0 && (task.state != 'Z' || task.threads > 1))
         *(bool *)running = true;
