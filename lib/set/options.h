@@ -73,7 +73,7 @@ struct anp_exec_watch;
 struct anp_exec_watch *anp_exec_watch_open(pid_t thread);
 
 /* These take NULL too. The first is async-signal-safe. */
-bool anp_exec_watch_saw_loss(const struct anp_exec_watch *callback);
-void anp_exec_watch_close(struct anp_exec_watch *callback);
+bool anp_exec_watch_saw_loss(const struct anp_exec_watch *watch);
+void anp_exec_watch_close(struct anp_exec_watch *watch);
 
 #endif

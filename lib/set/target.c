@@ -326,14 +326,14 @@ struct anp_exec_watch *anp_exec_watch_open(pid_t thread)
 }
 
 /* After an ordinary exec, the new program's code is mapped before it can exit. */
-bool anp_exec_watch_saw_loss(const struct anp_exec_watch *callback)
+bool anp_exec_watch_saw_loss(const struct anp_exec_watch *watch)
 {
-    const struct perf_event_mmap_page *control = (const void *)callback;
+    const struct perf_event_mmap_page *control = (const void *)watch;
 
-    if (!callback)
+    if (!watch)
         return false;
 
-    const char *records = (const char *)callback + control->data_offset;
+    const char *records = (const char *)watch + control->data_offset;
     const uint64_t head = __atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE);
     const struct perf_event_header *newest = (const void *)(records + head % control->data_size);
     if (newest->type != PERF_RECORD_EXIT)
@@ -344,8 +344,8 @@ bool anp_exec_watch_saw_loss(const struct anp_exec_watch *callback)
     return before->type == PERF_RECORD_COMM && (before->misc & PERF_RECORD_MISC_COMM_EXEC);
 }
 
-void anp_exec_watch_close(struct anp_exec_watch *callback)
+void anp_exec_watch_close(struct anp_exec_watch *watch)
 {
-    if (callback)
-        (void)munmap(callback, mapped_size());
+    if (watch)
+        (void)munmap(watch, mapped_size());
 }
