@@ -132,12 +132,14 @@ struct anp_sim_account {
     uint64_t counts[ANP_SIM_COUNTS];
     uint64_t ticket; /* of one in `inherited`: new each time that it is opened, and 0 while free */
     int32_t owner; /* of one in `inherited`: the process that opened it */
-    uint32_t
-        unfinished; /* of one in `inherited`: other processes that belong to it, until they end */
+    uint32_t unfinished; /* of one in `inherited`: its other processes, until they end */
     uint32_t users; /* of any other: it is freed after the last */
 };
 
 enum { ANP_SIM_INHERITED_ACCOUNTS = 1024 };
+
+/* Why a count is partial while any of its processes is unfinished. */
+#define ANP_SIM_UNFINISHED "a process was killed or still runs, so some of its work is missing."
 
 /* Every process of a run maps this from one file. */
 struct anp_sim_shared {

@@ -1,5 +1,6 @@
 /* anypapi_describe() and anypapi_read_values(): how a count came about, and what it stands for. */
 #include "lib/base/lock.h"
+#include "lib/base/simulator.h"
 #include "lib/base/sized.h"
 #include "lib/base/text.h"
 #include "lib/set/set.h"
@@ -77,7 +78,7 @@ static int describe(anypapi_set *set, size_t index, anypapi_count_info *result)
         info.reason = set->lost ? set->lost : anp_or_empty(anp_local.failure.cause);
     if (info.status == ANYPAPI_PARTIAL)
         info.reason = set->binding.counters && set->binding.counters->lacks_process
-                          ? "a process was killed or still runs, so some of its work is missing."
+                          ? ANP_SIM_UNFINISHED
                           : "it was added after the set had begun to count.";
     if (info.status == ANYPAPI_UNDEFINED)
         info.reason = "its formula divides by zero, or its result is too large for a count.";

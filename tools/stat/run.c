@@ -61,8 +61,6 @@ static void start_reference(struct progress *progress)
 static const char uncounted_child[] =
     "the kernel stopped counting a child, as it does for a program that is setuid or that its user "
     "may not read. Count it as that program's owner.";
-static const char unfinished_process[] =
-    "a process was killed or still runs, so some of its work is missing.";
 
 static void mark_partial(anypapi_results *counts, const char *reason)
 {
@@ -215,7 +213,7 @@ static bool collect(struct progress *progress, struct stat_run *run)
     if (!stat_read(&progress->counters, STAT_AT_END, elapsed_ns, &run->usage, &run->reading))
         return false;
     if (run->unfinished)
-        mark_partial(&run->reading.total, unfinished_process);
+        mark_partial(&run->reading.total, ANP_SIM_UNFINISHED);
     check_against_usage(progress, run);
     /* The kernel tells only the times of the whole run. */
     if (stat_may_pause(request))
