@@ -5,11 +5,15 @@
 
 declare -A habits_of=([marks]=habits [marks_hl]=habits_hl)
 
+# A daemon outlives its command, but keeps the pipe open until it has ended too. The shell's
+# own note of a fatal signal is dropped.
+wait_for_all() { { "$@" 2>&1 | cat; } 2>/dev/null; }
+
 # habit STATUS DESCRIPTORS NAME [COUNT]: in a fresh directory, with that limit on descriptors.
 habit() {
     fresh
     # shellcheck disable=SC2016
-    run "$1" timeout -s KILL 60 bash -c 'ulimit -n "$0"; exec "$@"' "$2" "$program" "${@:3}"
+    run "$1" wait_for_all timeout -s KILL 60 bash -c 'ulimit -n "$0"; exec "$@"' "$2" "$program" "${@:3}"
     equal "$out$err" ""
 }
 
