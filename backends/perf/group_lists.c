@@ -11,7 +11,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { REOPEN_ATTEMPTS = 3 };
+/* Beside a loop that does nothing but make threads, about one attempt in 20 has to be repeated. */
+enum { REOPEN_ATTEMPTS = 12 };
 
 static bool share_pmu(const struct anp_group_list *list, const struct anp_term *term)
 {

@@ -46,6 +46,19 @@ uint64_t anp_task_run_ns(pid_t id)
     return read_file(id, "schedstat", text, sizeof text) == 0 ? strtoull(text, NULL, 10) : 0;
 }
 
+static bool shows_no_run(pid_t id)
+{
+    char text[32];
+
+    return read_file(id, "schedstat", text, sizeof text) == 0 && strcmp(text, "0 0 0") == 0;
+}
+
+/* A kernel that keeps no such figures shows the same for the caller. */
+bool anp_task_awaits_first_run(pid_t id)
+{
+    return shows_no_run(id) && !shows_no_run(anp_caller_id());
+}
+
 /* musl's sched_getscheduler() never asks the kernel. */
 bool anp_task_exists(pid_t id)
 {

@@ -20,6 +20,9 @@ int anp_read_task(pid_t id, struct anp_task *task);
 /* The CPU time that it has had, as of the last timer tick; 0 if the kernel does not tell. */
 uint64_t anp_task_run_ns(pid_t id);
 
+/* True only if it is known never to have been on a CPU. */
+bool anp_task_awaits_first_run(pid_t id);
+
 bool anp_task_exists(pid_t id);
 pid_t anp_caller_id(void);
 

@@ -208,7 +208,8 @@ static bool is_busy(pid_t thread)
 }
 
 /* A thread that was creating another when it got its counters has passed none on, and the new one
- * does not show until it is complete. By the time that its creator sleeps or has run on, it is. */
+ * does not show until it is complete. By the time that its creator sleeps or has run on, it is. To
+ * wait for a thread that has yet to run would only give the next one time to begin. */
 static int wait_for_creations(const struct anp_request *request)
 {
     const pid_t caller = anp_caller_id();
@@ -218,7 +219,8 @@ static int wait_for_creations(const struct anp_request *request)
     if (!done_at)
         return anp_fail_memory();
     for (size_t i = 0; i < request->thread_count; i++)
-        if (request->threads[i] != caller && is_busy(request->threads[i]))
+        if (request->threads[i] != caller && is_busy(request->threads[i]) &&
+            !anp_task_awaits_first_run(request->threads[i]))
             done_at[i] = anp_task_run_ns(request->threads[i]) + CREATION_NS;
     for (size_t i = 0; i < request->thread_count; i++)
         while (done_at[i] && is_busy(request->threads[i]) &&

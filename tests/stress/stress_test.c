@@ -205,6 +205,7 @@ static void a_process_that_keeps_making_threads_can_be_counted(void)
                                                                .target = ANYPAPI_TARGET_PROCESS,
                                                                .target_id = getpid()));
 
+        CHECK(set);
         CHECK_OK(anypapi_start(set));
         /* The thread that was under way at the start is left out of the reckoning. */
         for (const int first = job.rounds; job.rounds < first + 11; sched_yield())
