@@ -97,16 +97,28 @@ void anp_perf_note_older_threads(struct anp_perf *perf)
         qsort(perf->older_threads, perf->older_count, sizeof(pid_t), by_id);
 }
 
-/* Such a thread has no copy of the counters, and so passes none on. */
-static bool is_older_than_counters(const struct anp_perf *perf, pid_t thread)
+static bool is_among(pid_t thread, const pid_t *sorted, size_t count)
 {
-    return perf->older_count > 0 &&
-           bsearch(&thread, perf->older_threads, perf->older_count, sizeof thread, by_id);
+    return count > 0 && bsearch(&thread, sorted, count, sizeof thread, by_id);
+}
+
+/* Sets that have just been enabled. */
+struct starts {
+    struct anp_perf **sets; /* those whose children may have missed that */
+    size_t count;
+    pid_t *sleepers; /* the other sets' threads, sorted */
+    size_t sleeper_count;
+};
+
+/* A thread that has not run since it got its counters has made no child with them. */
+static bool has_slept_throughout(const struct anp_perf *perf)
+{
+    return perf->request.by_id && anp_watch_shows_no_run(perf->request.watch);
 }
 
 /* Returns how many threads it waited for, or a negative errno. Sets that follow each other often
  * count threads of one process, which is then gone through once. */
-static int wait_for_threads(struct anp_perf *const *all, size_t count)
+static int wait_for_threads(const struct starts *starts)
 {
     pid_t *threads = NULL;
     int listed = 0;
@@ -115,17 +127,20 @@ static int wait_for_threads(struct anp_perf *const *all, size_t count)
     anp_lock();
 
     const pid_t caller = anp_caller_id();
-    for (size_t i = 0; i < count && (listed >= 0 || listed == -ENOENT); i++) {
-        const pid_t process = all[i]->request.process;
+    for (size_t i = 0; i < starts->count && (listed >= 0 || listed == -ENOENT); i++) {
+        const struct anp_perf *perf = starts->sets[i];
 
-        if (listed > 0 && bsearch(&process, threads, (size_t)listed, sizeof process, by_id))
+        if (listed > 0 && is_among(perf->request.process, threads, (size_t)listed))
             continue;
         free(threads);
-        listed = anp_list_threads(process, &threads);
+        listed = anp_list_threads(perf->request.process, &threads);
         for (int k = 0; k < listed; k++) {
-            if (threads[k] == caller || is_older_than_counters(all[i], threads[k]))
+            /* An older thread has no copy of the counters, and so passes none on. */
+            if (threads[k] == caller ||
+                is_among(threads[k], perf->older_threads, perf->older_count) ||
+                is_among(threads[k], starts->sleepers, starts->sleeper_count))
                 continue;
-            wait_for_copying(all[i], threads[k]);
+            wait_for_copying(perf, threads[k]);
             others++;
         }
     }
@@ -160,21 +175,21 @@ static bool may_count_other_processes(const struct anp_request *request)
  * a child by then, hence the rounds. The kernel does not list a process's descendants, so for
  * those the waits outlast a time slice.
  */
-static int enable_unfinished_children(struct anp_perf *const *all, size_t count)
+static int enable_unfinished_children(const struct starts *starts)
 {
     static const long waits_ns[] = {500000, 2500000, 9000000};
     bool has_unlisted = false;
     int result = 0;
 
-    for (size_t i = 0; !has_unlisted && i < count; i++)
-        has_unlisted = may_count_other_processes(&all[i]->request);
+    for (size_t i = 0; !has_unlisted && i < starts->count; i++)
+        has_unlisted = may_count_other_processes(&starts->sets[i]->request);
     for (size_t i = 0; result == 0 && i < ANP_LENGTH(waits_ns); i++) {
-        result = wait_for_threads(all, count);
+        result = wait_for_threads(starts);
         if (result < 0 || (result == 0 && !has_unlisted))
             break;
         if (has_unlisted)
             (void)nanosleep(&(struct timespec){.tv_nsec = waits_ns[i]}, NULL);
-        result = enable_all(all, count);
+        result = enable_all(starts->sets, starts->count);
     }
     return result;
 }
@@ -188,20 +203,34 @@ static bool may_have_unfinished_children(const struct anp_perf *perf)
 /* A failure leaves each start to do the same for itself, and to report it. */
 void anp_perf_prepare_starts(struct anp_counters *const *counters, size_t count)
 {
-    struct anp_perf **all = calloc(count, sizeof(struct anp_perf *));
-    size_t waiting = 0;
+    struct starts starts = {.sets = calloc(count, sizeof(struct anp_perf *)),
+                            .sleepers = calloc(count, sizeof(pid_t))};
+    size_t enabled = 0;
 
-    for (size_t i = 0; all && i < count; i++) {
+    for (size_t i = 0; starts.sets && starts.sleepers && i < count; i++) {
         struct anp_perf *perf = anp_perf_of(counters[i]);
 
         if (may_have_unfinished_children(perf) && !perf->request.counts_caller &&
-            anp_perf_check(perf) == 0)
-            all[waiting++] = perf;
+            anp_perf_check(perf) == 0 && enable_all(&perf, 1) == 0)
+            starts.sets[enabled++] = perf;
     }
-    if (enable_all(all, waiting) == 0 && enable_unfinished_children(all, waiting) == 0)
-        for (size_t i = 0; i < waiting; i++)
-            all[i]->has_reached_children = true;
-    free(all);
+    for (size_t i = 0; i < enabled; i++) {
+        struct anp_perf *perf = starts.sets[i];
+
+        perf->has_reached_children = has_slept_throughout(perf);
+        if (perf->has_reached_children)
+            starts.sleepers[starts.sleeper_count++] = perf->request.threads[0];
+        else
+            starts.sets[starts.count++] = perf;
+    }
+    if (starts.count > 0) {
+        qsort(starts.sleepers, starts.sleeper_count, sizeof(pid_t), by_id);
+        if (enable_unfinished_children(&starts) == 0)
+            for (size_t i = 0; i < starts.count; i++)
+                starts.sets[i]->has_reached_children = true;
+    }
+    free(starts.sets);
+    free(starts.sleepers);
 }
 
 /* An evicted group cannot be read until it has been enabled. */
@@ -238,7 +267,8 @@ int anp_perf_start(struct anp_counters *counters)
         result = anp_perf_enable_all(perf);
     }
     if (result == 0 && base_comes_last) {
-        result = has_unfinished_children && !is_prepared ? enable_unfinished_children(&perf, 1) : 0;
+        if (has_unfinished_children && !is_prepared && !has_slept_throughout(perf))
+            result = enable_unfinished_children(&(struct starts){.sets = &perf, .count = 1});
         if (result == 0)
             result = anp_perf_take_base(perf, parked ? ANP_OWNER_BY_PAGES : ANP_OWNER_BY_CALLS);
     }

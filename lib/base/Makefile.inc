@@ -19,4 +19,5 @@ lib_base_libbase_la_SOURCES = \
 	lib/base/tasks.c lib/base/tasks.h \
 	lib/base/terms.c lib/base/terms.h \
 	lib/base/text.c lib/base/text.h \
-	lib/base/thread.c lib/base/thread.h
+	lib/base/thread.c lib/base/thread.h \
+	lib/base/watch.c lib/base/watch.h

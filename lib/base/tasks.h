@@ -7,6 +7,7 @@
 #include <sys/types.h>
 
 struct anp_task {
+    char name[64];
     char state; /* as ps(1) shows it: R if it can run, S or D if it waits, and so on */
     bool exiting; /* or has exited, and not been waited for */
     int32_t threads; /* in its process */
@@ -17,16 +18,22 @@ struct anp_task {
 
 int anp_read_task(pid_t id, struct anp_task *task);
 
-/* The CPU time that it has had, as of the last timer tick; 0 if the kernel does not tell. */
-uint64_t anp_task_run_ns(pid_t id);
-
-/* True only if it is known never to have been on a CPU. */
-bool anp_task_awaits_first_run(pid_t id);
+static inline bool anp_task_is_busy(const struct anp_task *task)
+{
+    return !task->exiting && (task->state == 'R' || task->state == 'D');
+}
 
 bool anp_task_exists(pid_t id);
 pid_t anp_caller_id(void);
 
 /* Returns how many threads the process has. The caller frees *ids. */
 int anp_list_threads(pid_t process, pid_t **ids);
+
+/* A thread that was creating another when it got counters has passed none on, and the new one is
+ * not listed until it is complete. This waits until those of the given threads are. */
+int anp_wait_for_creations(const pid_t *threads, size_t count);
+
+/* Sleeps for 0.1 ms on average. */
+void anp_pause_between_polls(int polls);
 
 #endif

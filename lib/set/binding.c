@@ -240,6 +240,8 @@ static int build_once(struct anp_binding *binding, const struct anp_plan *plan, 
             request.parking = ANP_PARK_NOTHING;
     if (result == 0)
         result = anp_require_not_simulated(binding->backend);
+    if (result == 0 && request.process && request.process != getpid())
+        request.watch = binding->watch = anp_watch_open(request.process);
     if (result == 0)
         result = binding->backend->open(&request, &binding->counters);
     if (result < 0) {
@@ -247,8 +249,6 @@ static int build_once(struct anp_binding *binding, const struct anp_plan *plan, 
             anp_fail(result, "cannot count \"%s\": %s", plan->slots[0].name, anypapi_last_error());
     } else {
         binding->counts_caller = request.counts_caller;
-        if (request.process && request.process != getpid())
-            binding->exec_watch = anp_exec_watch_open(request.process);
         result = anp_binding_extend(binding, plan);
     }
     if (result == 0 && request.whole_process)
@@ -309,8 +309,8 @@ void anp_binding_close_counters(struct anp_binding *binding)
     if (binding->counters)
         binding->backend->close(binding->counters);
     binding->counters = NULL;
-    anp_exec_watch_close(binding->exec_watch);
-    binding->exec_watch = NULL;
+    anp_watch_close(binding->watch);
+    binding->watch = NULL;
 }
 
 void anp_binding_abandon_counters(struct anp_binding *binding)
@@ -318,7 +318,7 @@ void anp_binding_abandon_counters(struct anp_binding *binding)
     if (binding->counters)
         binding->backend->abandon(binding->counters);
     binding->counters = NULL;
-    binding->exec_watch = NULL;
+    binding->watch = NULL;
 }
 
 void anp_binding_destroy(struct anp_binding *binding)

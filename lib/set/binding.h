@@ -50,7 +50,7 @@ struct anp_binding {
     int64_t *carried; /* by column: those of the runs before it, since the last start */
     struct anp_turns *turns; /* by column; NULL unless multiplexed */
     struct anp_event **events;
-    struct anp_exec_watch *exec_watch; /* on a target in another process; else NULL */
+    struct anp_watch *watch; /* on a target in another process; else NULL */
     const struct anp_pmu *kind; /* the one kind of core that it counts on; NULL for all */
     uint32_t allowed_kinds; /* anp_kinds_for() when it was opened, if that has shaped it; else 0 */
     uint64_t target_start_time; /* for anp_check_target() */

@@ -53,7 +53,7 @@ static int end_change(bool locked, int result)
 
 int anp_set_check_exec(const anypapi_set *set, int code)
 {
-    if (!anp_exec_watch_saw_loss(set->binding.exec_watch))
+    if (!anp_watch_shows_loss_at_exec(set->binding.watch))
         return 0;
     return anp_fail_signal_safe(code, set->slots[0].name,
                                 "the kernel stopped counting when the target ran a program that is "
@@ -68,7 +68,7 @@ static int collect(anypapi_set *set, unsigned how, int64_t *columns, struct anp_
                                                  anp_set_is_mine(set) ? how | ANP_BY_OWNER : how,
                                                  columns, binding->turns ? times : NULL);
 
-    return result == 0 && binding->exec_watch ? anp_set_check_exec(set, ANYPAPI_ELOST) : result;
+    return result == 0 && binding->watch ? anp_set_check_exec(set, ANYPAPI_ELOST) : result;
 }
 
 static size_t room_for_times(const anypapi_set *set)

@@ -1,4 +1,4 @@
-/* Following a set's target: its threads, its kinds of core, and its exec. */
+/* Following a set's target: its threads and its kinds of core. */
 #include "lib/base/cpu.h"
 #include "lib/base/pin.h"
 #include "lib/base/pmus.h"
@@ -8,21 +8,15 @@
 #include "lib/base/thread.h"
 #include "lib/set/options.h"
 #include "lib/set/set.h"
-#include <linux/perf_event.h>
 #include <stdint.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
-enum { POLL_NS = 100000, NEW_THREAD_POLLS = 50, CREATOR_POLLS = 600 };
+enum { NEW_THREAD_POLLS = 50 };
 
 /* With more unlisted threads than this, it is not worth a listing to see if all are exiting. */
 enum { FEW_NEW_THREADS = 4 };
-
-/* More CPU time than it takes to create a thread. */
-enum { CREATION_NS = 500000 };
 
 /* The kernel visits every enabled counter of a thread at each switch and each fault. */
 enum { MOST_PARKED_SETS = 64 };
@@ -190,46 +184,6 @@ bool anp_next_kind_for(const anypapi_options *options, const struct anp_pmu **ki
     return *kind != NULL;
 }
 
-/* POLL_NS on average. Equal pauses can fall into step with a loop that keeps making threads, and
- * then every poll meets one. */
-static void pause_briefly(int polls)
-{
-    const long nanoseconds = POLL_NS / 50 * (1 + polls * 61L % 100);
-
-    (void)nanosleep(&(struct timespec){.tv_nsec = nanoseconds}, NULL);
-}
-
-static bool is_busy(pid_t thread)
-{
-    struct anp_task task;
-
-    return anp_read_task(thread, &task) == 0 && !task.exiting &&
-           (task.state == 'R' || task.state == 'D');
-}
-
-/* A thread that was creating another when it got its counters has passed none on, and the new one
- * does not show until it is complete. By the time that its creator sleeps or has run on, it is. To
- * wait for a thread that has yet to run would only give the next one time to begin. */
-static int wait_for_creations(const struct anp_request *request)
-{
-    const pid_t caller = anp_caller_id();
-    uint64_t *done_at = calloc(request->thread_count, sizeof *done_at);
-    int polls = 0;
-
-    if (!done_at)
-        return anp_fail_memory();
-    for (size_t i = 0; i < request->thread_count; i++)
-        if (request->threads[i] != caller && is_busy(request->threads[i]) &&
-            !anp_task_awaits_first_run(request->threads[i]))
-            done_at[i] = anp_task_run_ns(request->threads[i]) + CREATION_NS;
-    for (size_t i = 0; i < request->thread_count; i++)
-        while (done_at[i] && is_busy(request->threads[i]) &&
-               anp_task_run_ns(request->threads[i]) < done_at[i] && polls++ < CREATOR_POLLS)
-            pause_briefly(polls);
-    free(done_at);
-    return 0;
-}
-
 static bool is_listed(const struct anp_request *request, pid_t thread)
 {
     for (size_t i = 0; i < request->thread_count; i++)
@@ -278,14 +232,15 @@ static int count_unknown_threads(const anypapi_options *options, const struct an
 int anp_request_is_stale(const anypapi_options *options, const struct anp_request *request,
                          bool *stale)
 {
-    const int result = wait_for_creations(request);
+    const int result =
+        anp_wait_for_creations(request->threads, request->thread_count) < 0 ? anp_fail_memory() : 0;
     int unknown = result < 0 ? result : count_unknown_threads(options, request, NULL, 0);
 
     for (int polls = 0; unknown > 0 && polls < NEW_THREAD_POLLS; polls++) {
         pid_t *exiting = NULL;
         size_t count = 0;
 
-        pause_briefly(polls);
+        anp_pause_between_polls(polls);
         if (unknown <= FEW_NEW_THREADS)
             count = find_exiting_new_threads(options->target_id, request, &exiting);
         unknown = count_unknown_threads(options, request, exiting, count);
@@ -293,61 +248,4 @@ int anp_request_is_stale(const anypapi_options *options, const struct anp_reques
     }
     *stale = unknown > 0;
     return unknown < 0 ? unknown : 0;
-}
-
-/* The watch is a ring in which the kernel records the thread's execs, code mappings and exit. */
-
-/* A page of control, and a page of records. */
-static size_t mapped_size(void)
-{
-    return 2 * (size_t)getpagesize();
-}
-
-struct anp_exec_watch *anp_exec_watch_open(pid_t thread)
-{
-    /* Written backwards, the newest record is at the head and the older ones follow it. */
-    struct perf_event_attr attr = {
-        .size = sizeof attr,
-        .type = PERF_TYPE_SOFTWARE,
-        .config = PERF_COUNT_SW_DUMMY,
-        .exclude_kernel = 1,
-        .exclude_hv = 1,
-        .comm = 1,
-        .mmap = 1,
-        .task = 1,
-        .write_backward = 1,
-    };
-    const int fd = (int)syscall(SYS_perf_event_open, &attr, thread, -1, -1, PERF_FLAG_FD_CLOEXEC);
-
-    if (fd < 0)
-        return NULL;
-
-    void *ring = mmap(NULL, mapped_size(), PROT_READ, MAP_SHARED, fd, 0);
-    close(fd);
-    return ring == MAP_FAILED ? NULL : ring;
-}
-
-/* After an ordinary exec, the new program's code is mapped before it can exit. */
-bool anp_exec_watch_saw_loss(const struct anp_exec_watch *watch)
-{
-    const struct perf_event_mmap_page *control = (const void *)watch;
-
-    if (!watch)
-        return false;
-
-    const char *records = (const char *)watch + control->data_offset;
-    const uint64_t head = __atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE);
-    const struct perf_event_header *newest = (const void *)(records + head % control->data_size);
-    if (newest->type != PERF_RECORD_EXIT)
-        return false;
-
-    const struct perf_event_header *before =
-        (const void *)(records + (head + newest->size) % control->data_size);
-    return before->type == PERF_RECORD_COMM && (before->misc & PERF_RECORD_MISC_COMM_EXEC);
-}
-
-void anp_exec_watch_close(struct anp_exec_watch *watch)
-{
-    if (watch)
-        (void)munmap(watch, mapped_size());
 }

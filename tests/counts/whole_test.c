@@ -1,4 +1,5 @@
 /* "Counted" means the whole target for the whole window. Anything less is an error or a status. */
+#include "lib/base/watch.h"
 #include "tests/support/support.h"
 #include <limits.h>
 #include <pthread.h>
@@ -46,6 +47,26 @@ static void a_dead_process_cannot_be_started(void)
     CHECK_ERROR_SAYS("has not exited");
     CHECK_EQUAL(status_of(set, 0), ANYPAPI_NOT_STARTED);
     anypapi_close(set);
+}
+
+/* A start does not wait for the children of a thread whose watch shows no run. */
+static void a_watch_shows_each_run_and_the_exit(void)
+{
+    const pid_t child = fork();
+
+    if (child == 0)
+        for (;;)
+            (void)raise(SIGSTOP);
+    REQUIRE(child > 0 && waitpid(child, NULL, WUNTRACED) == child);
+
+    struct anp_watch *watch = anp_watch_open(child);
+    CHECK(kill(child, SIGCONT) == 0 && waitpid(child, NULL, WUNTRACED) == child);
+    CHECK(!anp_watch_shows_no_run(watch));
+    /* There is none once the user's locked memory is used up. */
+    CHECK_EQUAL(anp_watch_shows_life(watch), watch != NULL);
+    CHECK(kill(child, SIGKILL) == 0 && waitpid(child, NULL, 0) == child);
+    CHECK(!anp_watch_shows_life(watch));
+    anp_watch_close(watch);
 }
 
 static void *publish_id_and_wait(void *data)
@@ -396,6 +417,7 @@ int main(int argc, char **argv)
 {
     static const struct test tests[] = {
         TEST(a_dead_process_cannot_be_started),
+        TEST(a_watch_shows_each_run_and_the_exit),
         TEST(a_joined_thread_cannot_be_started),
         TEST(an_attach_among_short_lived_threads_misses_none),
         TEST(starting_on_the_own_process_does_not_sleep),

@@ -38,13 +38,18 @@ static void allow_more_descriptors(struct stat_counters *counters)
         (void)setrlimit(RLIMIT_NOFILE, &(struct rlimit){old->rlim_max, old->rlim_max});
 }
 
-static bool has_slipped_away(const struct stat_target *target)
+/* Notes a thread's name and state. False if it was found in a process, and has ended since. */
+static bool look_at_thread(const struct stat_counters *counters, struct stat_target *target)
 {
     struct anp_task task;
 
-    if (!target->is_listed)
-        return false;
-    return anp_read_task(target->id, &task) == 0 ? task.exiting : !anp_task_exists(target->id);
+    if (target->kind != ANYPAPI_TARGET_THREAD || stat_counts_command(counters->request))
+        return true;
+    if (anp_read_task(target->id, &task) < 0)
+        return !target->is_listed || anp_task_exists(target->id);
+    memcpy(target->name, task.name, sizeof target->name);
+    target->was_busy = anp_task_is_busy(&task);
+    return !target->is_listed || !task.exiting;
 }
 
 static void remove_target(struct stat_counters *counters, size_t index)
@@ -70,7 +75,7 @@ static enum outcome open_sets(struct stat_counters *counters)
         struct stat_target *target = &counters->targets[i];
 
         target->set = stat_open_set(counters, target);
-        if (has_slipped_away(target))
+        if (!look_at_thread(counters, target))
             remove_target(counters, i);
         else if (finish_set(counters, target))
             i++;
@@ -109,11 +114,11 @@ static enum outcome start_sets(struct stat_counters *counters)
     const int result = anypapi_start_all(sets, count);
     free(sets);
     for (size_t i = counters->target_count; result < 0 && i-- > 0;) {
-        const struct stat_target *target = &counters->targets[i];
+        struct stat_target *target = &counters->targets[i];
 
         if (!target->set || anypapi_is_running(target->set))
             continue;
-        if (has_slipped_away(target))
+        if (!look_at_thread(counters, target))
             return TRY_AGAIN;
         (void)cli_fail_library();
         return FAILED;

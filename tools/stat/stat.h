@@ -201,6 +201,7 @@ struct stat_target {
     uint32_t kind; /* an anypapi_target */
     int32_t id;
     bool is_listed; /* a thread that was found in a process, and so may end before it is counted */
+    bool was_busy; /* just after it got its set, and so may have been creating a thread */
     stat_thread_name name;
     anypapi_set *set; /* NULL if all events are left to other targets */
     bool omits[ANYPAPI_MAX_EVENTS]; /* the events that are, which its set lacks */

@@ -51,13 +51,7 @@ bool stat_has_every_cpu(const struct stat_counters *counters)
 
 static void add_thread(struct stat_counters *counters, pid_t id, bool is_listed)
 {
-    struct stat_target *target = add_target(counters, ANYPAPI_TARGET_THREAD, id);
-    char path[64];
-
-    target->is_listed = is_listed;
-    (void)snprintf(path, sizeof path, "/proc/%d/task/%d/comm", id, id);
-    if (anp_read_text(path, target->name, sizeof target->name) < 0)
-        target->name[0] = '\0';
+    add_target(counters, ANYPAPI_TARGET_THREAD, id)->is_listed = is_listed;
 }
 
 /* A set on a process has one count for all its threads, and always includes the later ones. */
@@ -121,14 +115,16 @@ static bool is_target_or_gone(const struct stat_counters *counters, pid_t thread
     return stat_task_has_ended(&(struct stat_task){.id = thread});
 }
 
-/* A thread that is being created is not listed yet. Opening a set on its process waits for it. */
-static void wait_for_creations(pid_t process)
+static void wait_for_busy_threads(const struct stat_counters *counters)
 {
-    const anypapi_options options = {sizeof options, .backend = ANYPAPI_BACKEND_PERF,
-                                     .flags = ANYPAPI_INHERIT, .target = ANYPAPI_TARGET_PROCESS,
-                                     .target_id = process};
+    pid_t *busy = cli_need(calloc(counters->target_count, sizeof *busy));
+    size_t count = 0;
 
-    anypapi_close(anypapi_open("page-faults", &options));
+    for (size_t i = 0; i < counters->target_count; i++)
+        if (counters->targets[i].was_busy)
+            busy[count++] = counters->targets[i].id;
+    (void)cli_need(anp_wait_for_creations(busy, count) == 0 ? busy : NULL);
+    free(busy);
 }
 
 bool stat_has_every_thread(const struct stat_counters *counters)
@@ -138,12 +134,11 @@ bool stat_has_every_thread(const struct stat_counters *counters)
 
     if (!request->per_thread || request->no_inherit)
         return true;
+    wait_for_busy_threads(counters);
     for (size_t i = 0; has_all && i < request->processes.count; i++) {
         pid_t *threads = NULL;
-
-        wait_for_creations(request->processes.all[i]);
-
         const int count = anp_list_threads(request->processes.all[i], &threads);
+
         has_all = !anp_lacks_resources(count);
         for (int k = 0; has_all && k < count; k++)
             has_all = is_target_or_gone(counters, threads[k]);
