@@ -92,7 +92,10 @@ bool anp_starts_with_letters(const char *text, const char *prefix)
 
 bool anp_same_letters(const char *a, const char *b)
 {
-    return anp_starts_with_letters(a, b) && !a[strlen(b)];
+    for (; anp_upper(*a) == anp_upper(*b); a++, b++)
+        if (!*a)
+            return true;
+    return false;
 }
 
 char *anp_trim(char *text)

@@ -64,9 +64,11 @@ bool stat_merge_status(anypapi_results *counts, size_t event, const anypapi_resu
 
 void stat_add_metrics(anypapi_results *counts, const anypapi_metrics *asked_for)
 {
-    anypapi_metrics *builtin = cli_need(anypapi_metrics_builtin());
+    static anypapi_metrics *builtin; /* kept, as each thread and interval needs them */
     double value;
 
+    if (!builtin)
+        builtin = cli_need(anypapi_metrics_builtin());
     anp_model_add_metrics(counts, asked_for);
     for (size_t i = 0; !counts->failed && i < anypapi_metrics_size(builtin); i++) {
         const anypapi_metric_info metric = anp_metric_info(builtin, i);
@@ -74,7 +76,6 @@ void stat_add_metrics(anypapi_results *counts, const anypapi_metrics *asked_for)
         if (stat_evaluate(counts, builtin, i, &value) != ANYPAPI_METRIC_NOT_AVAILABLE)
             counts->failed |= !anp_model_add_metric(counts, &metric);
     }
-    anypapi_metrics_free(builtin);
     if (counts->failed)
         cli_need(NULL);
 }
