@@ -112,6 +112,9 @@ struct trial {
 
 struct trial trial_run(const char *event, uint32_t backend);
 
+/* The same, but that error gets no reason, which may take long to work out. */
+struct trial trial_run_expecting(const char *event, uint32_t backend, int expected_error);
+
 /* The same for all the events of a built-in metric. */
 struct trial trial_run_metric(const char *metric, uint32_t backend);
 

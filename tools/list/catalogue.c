@@ -101,7 +101,8 @@ void catalogue_try(struct catalogue *catalogue, uint32_t backend)
             continue;
         }
         event->tried = true;
-        event->trial = trial_run(event->name, backend);
+        event->trial =
+            trial_run_expecting(event->name, backend, event->has_masks ? ANYPAPI_ENAME : 0);
         event->needs_mask = event->has_masks && event->trial.error == ANYPAPI_ENAME;
         /* One that counts speaks for the rest better than one that does not. */
         if (is_tracepoint && (tracepoints++ == 0 || !event->trial.error))
