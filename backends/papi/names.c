@@ -108,12 +108,8 @@ bool anp_papi_knows(const char *name)
 
 int anp_papi_fail_to_add(int code, int result)
 {
-    struct rp_event_info *info = NULL;
-    const bool undefined = anp_papi_is_preset(code) && result == RP_ENOEVNT &&
-                           fetch_info(code, &info) == 0 && info->term_count == 0;
-
-    free(info);
-    if (undefined)
+    if (result == RP_ENOEVNT && anp_papi_is_preset(code) &&
+        anp_papi.query_event(code) == RP_ENOEVNT)
         return fail_undefined_preset();
     if (result == RP_ENOEVNT)
         return anp_fail(ANYPAPI_EUNAVAILABLE,

@@ -212,12 +212,15 @@ int anp_papi_resolve(const char *name, const struct anp_lookup *lookup, struct a
 
 bool anp_papi_claims(const char *name)
 {
-    char base[ANYPAPI_MAX_NAME + 1];
+    const size_t length = strcspn(name, "/");
+    anp_name_buffer base;
     struct anp_lookup unused = {0};
 
     if (strstr(name, ":::"))
         return true;
-    (void)snprintf(base, sizeof base, "%.*s", (int)strcspn(name, "/"), name);
+    if (length > ANYPAPI_MAX_NAME)
+        return false;
+    *(char *)mempcpy(base, name, length) = '\0';
     base[anp_strip_modifiers(base, &unused)] = '\0';
 
     const char *formula = anp_user_formula(base);

@@ -8,7 +8,7 @@
 
 static int read_attribute(const char *pmu, const char *attribute, char *text, size_t size)
 {
-    char path[PATH_MAX];
+    char path[sizeof ANP_PMU_ROOT + NAME_MAX + sizeof "/cpumask"];
 
     (void)snprintf(path, sizeof path, ANP_PMU_ROOT "/%s/%s", pmu, attribute);
 

@@ -293,7 +293,7 @@ static struct foreign_event {
     uint32_t next; /* 1 more than the index of a later event in the same bucket, or 0 */
     pfm_pmu_t pmu;
 } * foreign_events;
-static uint32_t foreign_buckets[FOREIGN_BUCKETS];
+static uint32_t *foreign_buckets;
 
 static uint32_t *foreign_bucket_of(const char *name)
 {
@@ -314,7 +314,8 @@ static int index_foreign_events(void)
     pfm_pmu_info_t pmu = {.pmu = PFM_PMU_NONE};
     struct foreign_event *all = NULL;
     uint32_t count = 0;
-    bool added = true;
+    uint32_t *buckets = calloc(FOREIGN_BUCKETS, sizeof *buckets);
+    bool added = buckets != NULL;
 
     while (added && next_pmu(&pmu)) {
         pfm_event_info_t event;
@@ -328,8 +329,10 @@ static int index_foreign_events(void)
     }
     if (!added) {
         free(all);
-        return ANYPAPI_ENOMEM;
+        free(buckets);
+        return anp_fail_memory();
     }
+    foreign_buckets = buckets;
     for (; count > 0; count--) {
         uint32_t *bucket = foreign_bucket_of(all[count - 1].name);
 
@@ -346,10 +349,10 @@ int anp_libpfm_find_elsewhere(const char *name, struct anp_text *pmus)
     const char *start_of_event = without_pmu(name);
     const size_t prefix = start_of_event == name ? 0 : (size_t)(start_of_event - name) - 2;
     char event[ANYPAPI_MAX_NAME + 1];
-    int found = foreign_events || start() != 0 ? 0 : index_foreign_events();
+    int found = foreign_buckets || start() != 0 ? 0 : index_foreign_events();
 
     (void)snprintf(event, sizeof event, "%.*s", (int)strcspn(start_of_event, ":."), start_of_event);
-    for (uint32_t at = *foreign_bucket_of(event); foreign_events && at;
+    for (uint32_t at = foreign_buckets ? *foreign_bucket_of(event) : 0; at;
          at = foreign_events[at - 1].next) {
         const struct foreign_event *foreign = &foreign_events[at - 1];
 

@@ -6,11 +6,12 @@
 #include "lib/names/tables.h"
 #include <linux/perf_event.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 /* Arm's architecture defines the events below this number alike for every core. */
 enum { ARM_COMMON_EVENTS = 0x40 };
 
-enum { REMEMBERED_NAMES = 32 };
+enum { REMEMBERED_NAMES = 64 };
 
 static bool has_attribute(const char *name, const char *letters)
 {
@@ -75,31 +76,33 @@ static int make_event(const char *name, const struct anp_encoding *encoding,
     return result < 0 ? result : anp_describe_as(*event, lookup, encoding->description);
 }
 
-/* libpfm4 takes longer over a name than the kernel does to open it, so the latest are kept. Those
- * of other PMUs than the core's are not, as their types and ids can change. */
+/* libpfm4 takes longer over a name than the kernel does to open it, so the latest are kept, and so
+ * are those that it does not know. Names of other PMUs than the core's are not, as their types and
+ * ids can change. */
 static int encode_remembering(const char *name, uint8_t domain, struct anp_encoding *encoding)
 {
-    static struct {
+    static struct remembered {
         char name[96];
         uint8_t domain;
+        int result;
         struct anp_encoding encoding;
-    } remembered[REMEMBERED_NAMES];
-    static size_t next;
+    } * all;
 
-    for (size_t i = 0; i < REMEMBERED_NAMES && remembered[i].name[0]; i++) {
-        if (remembered[i].domain == domain && strcmp(remembered[i].name, name) == 0) {
-            *encoding = remembered[i].encoding;
-            return 0;
-        }
+    if (!all && !(all = calloc(REMEMBERED_NAMES, sizeof *all)))
+        return anp_fail_memory();
+
+    struct remembered *place = &all[(anp_hash_letters(name) + domain) % REMEMBERED_NAMES];
+    if (name[0] && place->domain == domain && strcmp(place->name, name) == 0) {
+        *encoding = place->encoding;
+        return place->result;
     }
+    *encoding = (struct anp_encoding){0};
 
     const int result = anp_libpfm_encode(name, domain, false, encoding);
-    if (result == 0 && encoding->type == PERF_TYPE_RAW &&
-        strlen(name) < sizeof remembered[0].name) {
-        memcpy(remembered[next].name, name, strlen(name) + 1);
-        remembered[next].domain = domain;
-        remembered[next].encoding = *encoding;
-        next = (next + 1) % REMEMBERED_NAMES;
+    if ((result == ANP_OTHER_FORM || (result == 0 && encoding->type == PERF_TYPE_RAW)) &&
+        strlen(name) < sizeof place->name) {
+        *place = (struct remembered){.domain = domain, .result = result, .encoding = *encoding};
+        (void)stpcpy(place->name, name);
     }
     return result;
 }
