@@ -41,21 +41,45 @@ static void wait_for_fork(void)
     forker = 0;
 }
 
+static void take_mutex(int cancel_state)
+{
+    pthread_mutex_lock(&mutex);
+    if (ANP_UNLIKELY(forker && !anp_local.forking_in)) {
+        int earlier;
+
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &earlier);
+        wait_for_fork();
+        pthread_setcancelstate(earlier, NULL);
+    }
+    holders_cancel_state = cancel_state;
+}
+
+/* True unless the thread holds the lock already. */
+static bool begin_locking(void)
+{
+    anp_notice_fork();
+    anp_defer_overflows();
+    if (anp_local.lock_depth++ > 0)
+        return false;
+    anp_sim_pause();
+    return true;
+}
+
 void anp_lock(void)
 {
     int cancel_state;
 
-    anp_notice_fork();
-    anp_defer_overflows();
-    if (anp_local.lock_depth++ > 0)
+    if (!begin_locking())
         return;
-    anp_sim_pause();
     /* A thread cancelled while it reads a file would keep the lock for ever. */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    pthread_mutex_lock(&mutex);
-    if (forker && !anp_local.forking_in)
-        wait_for_fork();
-    holders_cancel_state = cancel_state;
+    take_mutex(cancel_state);
+}
+
+void anp_lock_briefly(void)
+{
+    if (begin_locking())
+        take_mutex(PTHREAD_CANCEL_DISABLE);
 }
 
 /* The depth covers all the time that the mutex is held, so that an exit() in a signal handler,
@@ -68,7 +92,8 @@ void anp_unlock(void)
         pthread_mutex_unlock(&mutex);
         atomic_signal_fence(memory_order_seq_cst);
         anp_local.lock_depth = 0;
-        pthread_setcancelstate(cancel_state, NULL);
+        if (cancel_state != PTHREAD_CANCEL_DISABLE)
+            pthread_setcancelstate(cancel_state, NULL);
         anp_sim_resume();
     } else {
         anp_local.lock_depth--;

@@ -15,6 +15,9 @@
 void anp_lock(void);
 void anp_unlock(void);
 
+/* Cheaper, for code that calls nothing at which the thread could be cancelled. */
+void anp_lock_briefly(void);
+
 struct anp_hold {
     int depth, cancel_state;
 };

@@ -167,7 +167,7 @@ int anpd_require_available(struct anpd_event *event)
     if (holds(verdict, circumstances)) {
         if (!(verdict & BYTE))
             return 0;
-        anp_lock();
+        anp_lock_briefly();
         result = fail_again(&event->answer, circumstances);
         anp_unlock();
     }

@@ -12,13 +12,14 @@
 
 static int count_available_presets(void)
 {
+    const uint64_t circumstances = anpd_circumstances();
     int count = 0;
 
     for (int index = 0; index < PAPI_END_idx; index++) {
         struct anpd_event *preset;
 
         count += anpd_event_by_code(PAPI_PRESET_MASK | index, &preset) == PAPI_OK &&
-                 anpd_backend_for(preset, anpd_circumstances()) >= 0;
+                 anpd_backend_for(preset, circumstances) >= 0;
     }
     return count;
 }

@@ -7,7 +7,7 @@
 
 static atomic_int debug_level;
 static _Atomic(PAPI_debug_handler_t) debug_handler;
-static _Thread_local int latest_code;
+static ANP_THREAD_LOCAL int latest_code;
 
 char *PAPI_strerror(int code)
 {

@@ -8,7 +8,7 @@
 enum { BUCKETS = 1024, CHUNK = 512, CHUNKS = 8192 };
 
 /* PAPI 7.3 added these after the others. Only an installed PAPI that defines them counts them. */
-static const anypapi_entry presets_of_7_3[] = {
+static const anypapi_entry presets_of_7_3[ANPD_MOST_PRESETS - PAPI_END_idx] = {
     {.name = "PAPI_HP_OPS",
      .label = "HP operations",
      .description = "Floating-point operations in half precision",
@@ -19,12 +19,10 @@ static const anypapi_entry presets_of_7_3[] = {
      .categories = "INS,FP"},
 };
 
-enum { MOST_PRESETS = PAPI_END_idx + ANP_LENGTH(presets_of_7_3) };
-
 typedef _Atomic(struct anpd_event *) event_pointer;
 
 /* Events are only ever added, so finding one takes no lock, even in an overflow handler. */
-static event_pointer presets[MOST_PRESETS];
+event_pointer anpd_presets[ANPD_MOST_PRESETS];
 static event_pointer buckets[BUCKETS];
 static _Atomic(event_pointer *) chunks[CHUNKS];
 static int natives;
@@ -79,11 +77,6 @@ static unsigned parse_categories(const char *list)
     return bits;
 }
 
-int anpd_preset_count(void)
-{
-    return atomic_load(&anpd_caller_version) >= ANPD_VERSION(7, 3) ? MOST_PRESETS : PAPI_END_idx;
-}
-
 struct preset_search {
     const char *name; /* or NULL, to find `wanted` */
     int wanted;
@@ -118,13 +111,13 @@ static int find_preset(const char *name, int index, struct anpd_event **event)
     if (!search.found)
         return result > 0 ? anpd_fail_memory() : anpd_translate(result);
     anp_lock();
-    *event = atomic_load(&presets[search.index]);
+    *event = atomic_load(&anpd_presets[search.index]);
     if (*event) {
         free(search.found);
     } else {
         *event = search.found;
         add_spelling(*event);
-        atomic_store(&presets[search.index], *event);
+        atomic_store(&anpd_presets[search.index], *event);
     }
     anp_unlock();
     return PAPI_OK;
@@ -141,7 +134,7 @@ int anpd_event_by_code(int code, struct anpd_event **event)
     if (!may_exist)
         return anpd_fail(PAPI_ENOEVNT, "only presets have codes before PAPI_library_init.");
     if (IS_PRESET(code) && index < anpd_preset_count()) {
-        *event = atomic_load(&presets[index]);
+        *event = atomic_load(&anpd_presets[index]);
         if (!*event)
             result = find_preset(NULL, index, event);
     } else if (index / CHUNK < CHUNKS) {

@@ -182,7 +182,7 @@ static int describe_derived(struct anpd_event *event, PAPI_event_info_t *info)
 /* Programs cut a unit mask's own description out from behind "masks:". */
 static void add_listed_description(const struct anpd_event *event, PAPI_event_info_t *info)
 {
-    anp_lock();
+    anp_lock_briefly();
     if (event->parent)
         (void)snprintf(info->long_descr, sizeof info->long_descr, "%s, masks:%s",
                        event->parent->description ? event->parent->description : "",

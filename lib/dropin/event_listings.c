@@ -166,11 +166,15 @@ static bool asks_for_available(int modifier)
     return modifier == PAPI_PRESET_ENUM_AVAIL || modifier == PAPI_PRESET_ENUM_CPU_AVAIL;
 }
 
+static bool may_select(int modifier)
+{
+    return !asks_for_available(modifier) || (PAPI_is_initialized() && anpd_component_is_enabled(0));
+}
+
 static bool is_selected(struct anpd_event *event, int modifier, uint64_t circumstances)
 {
     if (asks_for_available(modifier))
-        return PAPI_is_initialized() && anpd_component_is_enabled(0) &&
-               anpd_backend_for(event, circumstances) >= 0;
+        return anpd_backend_for(event, circumstances) >= 0;
     if (modifier >= PAPI_PRESET_ENUM_MSC && modifier <= PAPI_PRESET_ENUM_FP)
         return event->categories & 1U << modifier;
     return true;
@@ -183,10 +187,11 @@ static int step_preset(int *code, int modifier)
         return PAPI_ENOEVNT;
 
     const uint64_t circumstances = asks_for_available(modifier) ? anpd_circumstances() : 0;
+    const int count = may_select(modifier) ? anpd_preset_count() : 0;
     for (int index = modifier == PAPI_ENUM_FIRST ? 0 : (*code & PAPI_UE_AND_MASK) + 1;
-         index < anpd_preset_count(); index++) {
-        struct anpd_event *event;
-        const int result = anpd_event_by_code(PAPI_PRESET_MASK | index, &event);
+         index < count; index++) {
+        struct anpd_event *event = anpd_presets[index];
+        const int result = event ? PAPI_OK : anpd_event_by_code(PAPI_PRESET_MASK | index, &event);
 
         if (result < 0)
             return result;
@@ -238,7 +243,7 @@ static int step_listed(int *code, int modifier, int component)
     for (int at = *code; (result = follow(at, modifier, &next)) == PAPI_OK && next;
          at = next->code) {
         if (IS_USER_DEFINED(at)
-                ? is_selected(next, modifier, anpd_circumstances())
+                ? may_select(modifier) && is_selected(next, modifier, anpd_circumstances())
                 : modifier == PAPI_NTV_ENUM_UMASKS || anpd_component_of(next->name) == component) {
             *code = next->code;
             return PAPI_OK;
@@ -255,7 +260,7 @@ int PAPI_enum_cmp_event(int *code, int modifier, int component)
         return anpd_fail_null("the pointer to the code");
 
     int result = IS_PRESET(*code) ? PAPI_OK : anpd_require_init();
-    if (result == PAPI_OK)
+    if (result == PAPI_OK && component != 0)
         result = anpd_require_component(component);
     if (result < 0)
         return result;

@@ -29,6 +29,19 @@ struct anpd_event {
     char name[];
 };
 
+enum { ANPD_MOST_PRESETS = PAPI_END_idx + 2 };
+
+/* How many presets the caller's version of PAPI has. */
+static inline int anpd_preset_count(void)
+{
+    return atomic_load(&anpd_caller_version) >= ANPD_VERSION(7, 3) ? ANPD_MOST_PRESETS
+                                                                   : PAPI_END_idx;
+}
+
+/* By index. Each is NULL until it is first looked up. */
+extern __attribute__((
+    visibility("hidden"))) _Atomic(struct anpd_event *) anpd_presets[ANPD_MOST_PRESETS];
+
 /* These report their failures. */
 int anpd_event_by_code(int code, struct anpd_event **event);
 
@@ -77,9 +90,6 @@ int anpd_require_available(struct anpd_event *event);
 /* For names that get no code, and the thread's latest failure that says why. */
 int anpd_fail_if_unknown(const char *name, uint64_t circumstances);
 void anpd_note_unknown(const char *name, uint64_t circumstances, int result);
-
-/* How many presets the caller's version of PAPI has. */
-int anpd_preset_count(void);
 
 /* For when the file of user-defined events has changed. */
 void anpd_forget_user_events(void);

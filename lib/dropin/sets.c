@@ -35,14 +35,14 @@ int anpd_set_find_stopped(int handle, struct anpd_set **set)
 
 static bool take_handle(struct anpd_set *set, struct anpd_set **list)
 {
-    anp_lock();
+    anp_lock_briefly();
     while (lowest_free < ANPD_MAX_SETS && atomic_load(&sets[lowest_free]))
         lowest_free++;
 
     const bool found = lowest_free < ANPD_MAX_SETS;
     if (found) {
         set->handle = lowest_free++;
-        atomic_store(&sets[set->handle], set);
+        atomic_store_explicit(&sets[set->handle], set, memory_order_release);
         if (handles_used < lowest_free)
             handles_used = lowest_free;
         set->next = *list;
@@ -95,10 +95,11 @@ void anpd_set_discard(int handle)
 {
     if ((unsigned)handle >= ANPD_MAX_SETS)
         return;
-    anp_lock();
-    atomic_store(&anpd_counters[handle], NULL);
+    anp_lock_briefly();
 
-    struct anpd_set *set = atomic_exchange(&sets[handle], NULL);
+    struct anpd_set *set = sets[handle];
+    atomic_store_explicit(&anpd_counters[handle], NULL, memory_order_release);
+    atomic_store_explicit(&sets[handle], NULL, memory_order_release);
     if (handle < lowest_free)
         lowest_free = handle;
     if (set && set->link) {
@@ -118,7 +119,7 @@ int PAPI_cleanup_eventset(int set)
     const int result = anpd_set_find_stopped(set, &found);
 
     if (result == PAPI_OK) {
-        atomic_store(&anpd_counters[set], NULL);
+        atomic_store_explicit(&anpd_counters[set], NULL, memory_order_release);
         empty(found);
     }
     return result;

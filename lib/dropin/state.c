@@ -6,13 +6,6 @@ __attribute__((visibility("default"))) const char anypapi_dropin[] = ANYPAPI_VER
 atomic_int anpd_init_level;
 atomic_int anpd_caller_version;
 
-bool anpd_caller_is_before(int major, int minor)
-{
-    const int version = atomic_load(&anpd_caller_version);
-
-    return version && version < ANPD_VERSION(major, minor);
-}
-
 int anpd_require_init(void)
 {
     return PAPI_is_initialized() ? PAPI_OK

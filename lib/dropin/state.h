@@ -11,7 +11,12 @@ extern atomic_int anpd_init_level;
 
 /* The version of papi.h that the program was built with, or 0 before PAPI_library_init(). */
 extern atomic_int anpd_caller_version;
-bool anpd_caller_is_before(int major, int minor);
+static inline bool anpd_caller_is_before(int major, int minor)
+{
+    const int version = atomic_load(&anpd_caller_version);
+
+    return version && version < ANPD_VERSION(major, minor);
+}
 
 /* PAPI_OK, or a reported PAPI_ENOINIT. */
 int anpd_require_init(void);
