@@ -24,7 +24,7 @@ struct anp_request {
     enum anp_parking parking;
     bool counts_caller;
     pid_t process; /* the target's, or an id of one of its threads; 0 if it is the caller alone */
-    const struct anp_watch *watch; /* on that id, from before the counters to after them; or NULL */
+    struct anp_watch *watch; /* on that id, from before the counters to after them; or NULL */
     bool by_id; /* the caller named its thread, so others are likely to read the set */
     bool whole_process; /* count later threads too; listed ones may have gone */
     bool inherit, multiplex, start_on_exec;

@@ -232,6 +232,7 @@ static int build_once(struct anp_binding *binding, const struct anp_plan *plan, 
     struct anp_request request;
     int result = anp_request_for(plan->options, &request, &binding->target_start_time);
 
+    binding->watch = request.watch;
     request.kind = binding->kind;
     if (plan->has_started)
         request.start_on_exec = false;
@@ -240,8 +241,6 @@ static int build_once(struct anp_binding *binding, const struct anp_plan *plan, 
             request.parking = ANP_PARK_NOTHING;
     if (result == 0)
         result = anp_require_not_simulated(binding->backend);
-    if (result == 0 && request.process && request.process != getpid())
-        request.watch = binding->watch = anp_watch_open(request.process);
     if (result == 0)
         result = binding->backend->open(&request, &binding->counters);
     if (result < 0) {

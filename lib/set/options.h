@@ -33,8 +33,8 @@ int anp_require_not_simulated(const struct anp_backend *backend);
 
 /* target.c */
 
-/* Release the request afterwards, whatever the result. `start_time` is as for anp_check_target().
- */
+/* Release the request afterwards, whatever the result, and close its watch after the counters.
+ * `start_time` is as for anp_check_target(). */
 int anp_request_for(const anypapi_options *options, struct anp_request *request,
                     uint64_t *start_time);
 void anp_request_release(struct anp_request *request);
@@ -43,10 +43,11 @@ void anp_request_release(struct anp_request *request);
 int anp_request_is_stale(const anypapi_options *options, const struct anp_request *request,
                          bool *stale);
 
-/* Fails, with the reason, if the target does not exist or has exited. The first check sets
- * *start_time, which starts as 0, so that a later one can tell the target from a new owner of its
- * id. */
-int anp_check_target(const anypapi_options *options, uint64_t *start_time);
+/* Fails, with the reason, if the target does not exist or has exited. Where the watch does not
+ * tell, the first check sets *start_time, which starts as 0, so that a later one can tell the
+ * target from a new owner of its id. */
+int anp_check_target(const anypapi_options *options, const struct anp_watch *watch,
+                     uint64_t *start_time);
 
 /* A bit for each kind of core on which the target may run; 0 unless the CPU is hybrid. */
 uint32_t anp_kinds_for(const anypapi_options *options);

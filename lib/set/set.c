@@ -275,7 +275,7 @@ static int apply_options(anypapi_set *set, const anypapi_options *options)
 {
     struct anp_plan plan = anp_set_plan(set);
     struct anp_binding binding;
-    int result = set->count ? 0 : anp_check_target(options, &(uint64_t){0});
+    int result = set->count ? 0 : anp_check_target(options, NULL, &(uint64_t){0});
 
     plan.options = options;
     /* Only an exec that the same target has been through already is not awaited again. */

@@ -55,9 +55,9 @@ static int make_ready(anypapi_set *set)
     int result = needs_reopening(set) ? reopen(set) : 0;
     if (result == 0)
         anp_list_as_holder(set);
-    if (result == 0 && !set->binding.counts_caller && set->options.target != ANYPAPI_TARGET_CPU &&
-        !anp_watch_shows_life(set->binding.watch))
-        result = anp_check_target(&set->options, &set->binding.target_start_time);
+    if (result == 0 && !set->binding.counts_caller && set->options.target != ANYPAPI_TARGET_CPU)
+        result =
+            anp_check_target(&set->options, set->binding.watch, &set->binding.target_start_time);
     return anp_leave(earlier, result < 0 ? result : anp_set_check_exec(set, ANYPAPI_EPERM));
 }
 

@@ -53,13 +53,17 @@ static bool target_lives(const anypapi_options *options, uint64_t *start_time)
     return !task.exiting || (options->target == ANYPAPI_TARGET_PROCESS && task.threads > 1);
 }
 
-int anp_check_target(const anypapi_options *options, uint64_t *start_time)
+int anp_check_target(const anypapi_options *options, const struct anp_watch *watch,
+                     uint64_t *start_time)
 {
     if (options->target == ANYPAPI_TARGET_CPU)
         return check_cpu(options->target_id);
-    return options->target == ANYPAPI_TARGET_SELF || target_lives(options, start_time)
-               ? 0
-               : fail_gone(options);
+    if (options->target == ANYPAPI_TARGET_SELF || anp_watch_shows_life(watch))
+        return 0;
+    /* A loss at an exec looks like an exit, and has a message of its own. */
+    if (watch && options->target == ANYPAPI_TARGET_THREAD)
+        return anp_watch_shows_loss_at_exec(watch) ? 0 : fail_gone(options);
+    return target_lives(options, start_time) ? 0 : fail_gone(options);
 }
 
 static int list_threads(const anypapi_options *options, struct anp_request *request)
@@ -119,8 +123,12 @@ int anp_request_for(const anypapi_options *options, struct anp_request *request,
                                : options->target_id;
     if (request->counts_caller)
         return 0;
+    if (request->process && request->process != getpid())
+        request->watch = anp_watch_open(request->process);
 
-    int result = anp_check_target(options, start_time);
+    /* A process may outlive the thread that is watched, so its start time is needed all the same.
+     */
+    int result = anp_check_target(options, request->by_id ? request->watch : NULL, start_time);
     if (result == 0 && request->whole_process) {
         result = list_threads(options, request);
     } else if (request->by_id) {
