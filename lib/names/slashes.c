@@ -85,6 +85,9 @@ static int add_named_event(const struct anp_pmu *pmu, const struct anp_sysfs_eve
     on_core.core = pmu;
 
     int result = anp_resolve(found->unknown, &on_core, &named);
+    if (result == ANYPAPI_ENAME)
+        return anp_fail(result, "the PMU %s has no event or term \"%s\", and %s", pmu->name,
+                        found->unknown, anp_unfinished_error());
     if (result == 0)
         result = anp_keep_to_core(named, pmu);
     if (result == 0)
@@ -110,22 +113,20 @@ static int add_pmu(const struct anp_pmu *pmu, const char *terms, const struct an
         return ANYPAPI_EUNAVAILABLE;
     if (!pmu->core)
         return ANYPAPI_ENAME;
-    result = add_named_event(pmu, &found, lookup, event);
-    if (result == ANYPAPI_ENAME)
-        return anp_fail(result, "the PMU %s has no event or term \"%s\", and %s", pmu->name,
-                        found.unknown, anypapi_last_error());
-    return result;
+    return add_named_event(pmu, &found, lookup, event);
 }
 
-static int fail_no_pmu(const struct anp_pmus *pmus, const char *name)
+static int fail_no_pmu(const struct anp_pmus *pmus, const char *head, const char *name)
 {
+    anp_name_buffer meant;
     struct anp_guess guess;
     struct anp_text present = {0};
     char *list = NULL;
 
-    anp_guess_start(&guess, name, strlen(name));
+    anp_guess_start(&guess, head, strlen(head));
     for (size_t i = 0; i < pmus->count; i++) {
-        anp_guess_try(&guess, pmus->all[i].name, pmus->all[i].name);
+        (void)snprintf(meant, sizeof meant, "%s%s", pmus->all[i].name, name + strlen(head));
+        anp_guess_try(&guess, pmus->all[i].name, meant);
         if (i < 16)
             anp_text_add(&present, "%s%s", i ? ", " : "", pmus->all[i].name);
     }
@@ -134,14 +135,14 @@ static int fail_no_pmu(const struct anp_pmus *pmus, const char *name)
     anp_record_failure(ANYPAPI_EUNAVAILABLE,
                        "this kernel has no PMU \"%s\", only %s%s. %sVirtual machines have few; see "
                        "\"anypapi doctor\".",
-                       name, list[0] ? list : "none", pmus->count > 16 ? " and more" : "",
+                       head, list[0] ? list : "none", pmus->count > 16 ? " and more" : "",
                        anp_guess_question(&guess));
     free(list);
     return ANYPAPI_EUNAVAILABLE;
 }
 
 /* An unknown word before the slash is most likely a PMU that other machines have. */
-static int resolve_event_with_terms(const struct anp_pmus *pmus, const char *head,
+static int resolve_event_with_terms(const struct anp_pmus *pmus, const char *name, const char *head,
                                     const char *terms, const struct anp_lookup *lookup,
                                     struct anp_event **event)
 {
@@ -151,8 +152,9 @@ static int resolve_event_with_terms(const struct anp_pmus *pmus, const char *hea
         return anp_amend_event(*event, terms);
     if (result != ANP_OTHER_FORM)
         return result;
-    return anp_sysfs_has_general_terms_only(terms) || strpbrk(head, ":.") ? ANP_OTHER_FORM
-                                                                          : fail_no_pmu(pmus, head);
+    return anp_sysfs_has_general_terms_only(terms) || strpbrk(head, ":.")
+               ? ANP_OTHER_FORM
+               : fail_no_pmu(pmus, head, name);
 }
 
 /* A table's kind of core can be asked about where it has no PMU, as under "anypapi explain --cpu".
@@ -175,8 +177,8 @@ static int add_absent_kind(const char *head, const char *terms, const struct anp
     return result;
 }
 
-static int resolve_parts(const char *head, const char *terms, const struct anp_lookup *lookup,
-                         struct anp_event **event)
+static int resolve_parts(const char *name, const char *head, const char *terms,
+                         const struct anp_lookup *lookup, struct anp_event **event)
 {
     struct anp_pmus pmus;
     int result = anp_pmus_read(&pmus);
@@ -189,7 +191,7 @@ static int resolve_parts(const char *head, const char *terms, const struct anp_l
         result = add_absent_kind(head, terms, lookup, event);
     if (result == 0)
         result = *event ? anp_sysfs_finish(*event, lookup)
-                        : resolve_event_with_terms(&pmus, head, terms, lookup, event);
+                        : resolve_event_with_terms(&pmus, name, head, terms, lookup, event);
     anp_pmus_free(&pmus);
     return result;
 }
@@ -223,6 +225,6 @@ int anp_resolve_slashes(const char *name, const struct anp_lookup *lookup, struc
                                         "after the closing slash.");
     modified.has_modifiers |= lookup->has_modifiers;
 
-    const int result = resolve_parts(head, terms, &modified, event);
+    const int result = resolve_parts(name, head, terms, &modified, event);
     return result == 0 ? anp_check_wishes(*event, &modified) : result;
 }

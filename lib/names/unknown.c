@@ -3,6 +3,7 @@
 #include "lib/names/libpfm.h"
 #include "lib/names/resolve.h"
 #include "lib/names/user_events.h"
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -40,6 +41,15 @@ static int consider_mask(const anypapi_entry *entry, void *data)
     return 0;
 }
 
+/* The event of pmu/event/. */
+static const char *alias_of(const anypapi_entry *entry, anp_name_buffer alias)
+{
+    const char *start = entry->name + strlen(entry->pmu) + 1;
+
+    (void)snprintf(alias, sizeof(anp_name_buffer), "%.*s", (int)strcspn(start, "/"), start);
+    return alias;
+}
+
 /* Each name is also tried without the prefix that people may leave out. */
 static int consider(const anypapi_entry *entry, void *data)
 {
@@ -51,12 +61,8 @@ static int consider(const anypapi_entry *entry, void *data)
         anp_guess_try(data, name, name);
     if (entry->kind == ANYPAPI_KIND_PRESET)
         anp_guess_try(data, name + strlen("PAPI_"), name);
-    if (entry->kind == ANYPAPI_KIND_SYSFS) {
-        const char *start = name + strlen(entry->pmu) + 1;
-
-        (void)snprintf(alias, sizeof alias, "%.*s", (int)strcspn(start, "/"), start);
-        anp_guess_try(data, alias, name);
-    }
+    if (entry->kind == ANYPAPI_KIND_SYSFS)
+        anp_guess_try(data, alias_of(entry, alias), name);
     if (name != entry->name && anp_guess_may_begin(data, name))
         return anp_libpfm_list_masks(entry->name, consider_mask, data);
     return 0;
@@ -159,7 +165,7 @@ static void add_rest(const char *event, const char *rest, struct anp_text *meant
             (void)anp_libpfm_list_masks(event, consider_mask_alone, &mask);
         if (mask.best[0])
             anp_text_add(meant, ":%s", mask.best);
-        else
+        else if (length > 0)
             anp_text_add(meant, "%.*s", (int)length + 1, rest);
         rest += length + 1;
     }
@@ -175,9 +181,66 @@ static bool differs(const char *typed, const char *meant)
     return *typed || *meant;
 }
 
+/* Leaves `meant` as it is if no event is near. */
+static void guess_name(const char *name, bool after_cause, struct anp_text *meant)
+{
+    struct anp_guess pmu;
+    struct anp_guess guess;
+    anp_name_buffer event;
+    const char *typed = guess_pmu(name, &pmu);
+    const size_t length = guess_event(typed, pmu.best, &guess);
+
+    if (length == 0)
+        return;
+    anp_text_add(meant, "%s%s", pmu.best, pmu.best[0] ? "::" : "");
+    /* Where the cause lies after the event, another spelling of that event is no help. */
+    if (after_cause && guess.edits == 0 && typed[length] && !strchr(guess.best, ':'))
+        anp_text_add(meant, "%.*s", (int)length, typed);
+    else
+        anp_text_add(meant, "%s", guess.best);
+    (void)snprintf(event, sizeof event, "%.*s%s%.*s", ANP_LONGEST_GUESSED, pmu.best,
+                   pmu.best[0] ? "::" : "", (int)strcspn(guess.best, ":."), guess.best);
+    add_rest(event, typed + length, meant);
+}
+
+struct pmu_search {
+    anp_name_buffer pmu;
+    struct anp_guess guess;
+};
+
+static int consider_of_pmu(const anypapi_entry *entry, void *data)
+{
+    struct pmu_search *search = data;
+    anp_name_buffer alias;
+
+    if (strcasestr(entry->pmu, search->pmu))
+        anp_guess_try(&search->guess, alias_of(entry, alias), alias);
+    return 0;
+}
+
+/* Puts right the event of pmu/event,term=value/, whose PMU exists. The cores' take any name. */
+static void guess_between_slashes(const char *name, bool of_cores, struct anp_text *meant)
+{
+    const char *event = anp_find_terms(name) + 1;
+    const size_t length = strcspn(event, ",/");
+    struct pmu_search search;
+    struct anp_text other = {0};
+
+    (void)snprintf(search.pmu, sizeof search.pmu, "%.*s", (int)(event - 1 - name), name);
+    anp_guess_start(&search.guess, event, length);
+    (void)anp_list_sysfs(consider_of_pmu, &search);
+    if (!search.guess.best[0] && of_cores)
+        guess_name(search.guess.wanted, false, &other);
+
+    const char *best = other.data ? other.data : search.guess.best;
+    if (best[0] && !strchr(best, '/'))
+        anp_text_add(meant, "%s/%s%s", search.pmu, best, event + length);
+    free(other.data);
+}
+
 /* The search goes through every name, so it waits until the message is read. A request is one of
  * these letters and the name. */
-enum suggestion { AS_SENTENCE = 's', AFTER_CAUSE = 'c' };
+enum suggestion { AS_SENTENCE = 's', AFTER_CAUSE = 'c', OF_PMU = 'p', OF_CORES = 'o' };
 
 typedef char suggestion_request[sizeof ANP_LATER + sizeof(anp_name_buffer) + sizeof ANP_LATER_END];
 
@@ -185,29 +248,18 @@ static void write_suggestion(const char *request, struct anp_text *message)
 {
     const char *name = request + 1;
     struct anp_text meant = {0};
-    struct anp_guess pmu;
-    struct anp_guess guess;
-    anp_name_buffer event;
 
     if (!request[0] || strlen(name) > ANYPAPI_MAX_NAME)
         return;
-
-    const char *typed = guess_pmu(name, &pmu);
-    const size_t length = guess_event(typed, pmu.best, &guess);
-    if (length == 0)
-        return;
-    anp_text_add(&meant, "%s%s", pmu.best, pmu.best[0] ? "::" : "");
-    /* Where the cause lies after the event, another spelling of that event is no help. */
-    if (request[0] == AFTER_CAUSE && guess.edits == 0 && typed[length] && !strchr(guess.best, ':'))
-        anp_text_add(&meant, "%.*s", (int)length, typed);
+    if ((request[0] == OF_PMU || request[0] == OF_CORES) && anp_find_terms(name))
+        guess_between_slashes(name, request[0] == OF_CORES, &meant);
+    else if (anp_starts_with_letters(name, "perf_event::"))
+        anp_text_add(&meant, "perf_event:::%s", without_pmu(name));
     else
-        anp_text_add(&meant, "%s", guess.best);
-    (void)snprintf(event, sizeof event, "%.*s%s%.*s", ANP_LONGEST_GUESSED, pmu.best,
-                   pmu.best[0] ? "::" : "", (int)strcspn(guess.best, ":."), guess.best);
-    add_rest(event, typed + length, &meant);
-    if (!meant.failed && differs(name, meant.data))
+        guess_name(name, request[0] == AFTER_CAUSE, &meant);
+    if (meant.data && !meant.failed && differs(name, meant.data))
         anp_text_add(message,
-                     request[0] == AFTER_CAUSE ? " Did you mean \"%s\"?" : "Did you mean \"%s\"? ",
+                     request[0] == AS_SENTENCE ? "Did you mean \"%s\"? " : " Did you mean \"%s\"?",
                      meant.data);
     free(meant.data);
 }
@@ -315,13 +367,20 @@ int anp_fail_unknown_name(const char *name, const struct anp_lookup *lookup)
 int anp_add_suggestion(const char *name)
 {
     const bool of_vendor = strchr(name, '.') && !strchr(name, '/');
+    const bool has_pmu = anp_find_terms(name) == name + strcspn(name, ":./");
     struct anp_libpfm_core core;
     suggestion_request request;
     const int result = anp_libpfm_core(&core);
 
     if (result < 0)
         return result;
-    return anp_fail(ANYPAPI_ENAME, "%s%s%s", anp_unfinished_error(),
-                    suggest_later(AFTER_CAUSE, name, request),
+
+    /* A name between the cores' slashes was looked up alone, so its suggestion lacks the rest. */
+    const char *cause = anp_unfinished_error();
+    const char *partial = strstr(cause, ANP_LATER);
+    const char *end = partial ? strstr(partial, ANP_LATER_END) : NULL;
+    const enum suggestion how = !has_pmu ? AFTER_CAUSE : end ? OF_CORES : OF_PMU;
+    return anp_fail(ANYPAPI_ENAME, "%.*s%s%s%s", end ? (int)(partial - cause) : INT_MAX, cause,
+                    end ? end + 1 : "", suggest_later(how, name, request),
                     of_vendor ? pointer_to_import(name, &core) : "");
 }

@@ -251,6 +251,8 @@ static void native_names_and_presets_encode(void)
         {"skx:L2_RQSTS:MISS", "Did you mean \"skx::L2_RQSTS:MISS\""},
         {"skx:::L2_RQSTS:MISS", "Did you mean \"skx::L2_RQSTS:MISS\""},
         {"L2_RQSTS::MISS", "Did you mean \"L2_RQSTS:MISS\""},
+        {"L2_RQSTS:MISS::c=2", "Did you mean \"L2_RQSTS:MISS:c=2\""},
+        {"perf_event::L2_RQSTS:MISS", "Did you mean \"perf_event:::L2_RQSTS:MISS\""},
         {"L2_RQSTS:PF:MISS", "Did you mean \"L2_RQSTS:PF_MISS\""},
         {"skx::L2_RQST:MIS:c=1:u", "Did you mean \"skx::L2_RQSTS:MISS:c=1:u\""},
         {"L2_RQSTS:PF_MISS:PF_HTI", "Did you mean \"L2_RQSTS:PF_MISS:PF_HIT\""},
