@@ -446,7 +446,7 @@ static void find_name(const struct anp_term *term, const char *pmu, char *found)
     if ((other && take_if_same(&search, other, "")) || take_if_same(&search, term->name, ""))
         return;
     if (!anp_generic_libpfm_name(term, spelling)) {
-        if (!pmu[0] || anp_libpfm_list_pmu(pmu, (uint8_t)term->config, try_listed, &search) != 0)
+        if (pmu[0] && anp_libpfm_list_pmu(pmu, (uint8_t)term->config, try_listed, &search) != 0)
             return;
         (void)snprintf(spelling, sizeof spelling, "perf_raw::r%llx",
                        (unsigned long long)term->config);

@@ -296,6 +296,21 @@ static void libpfm_takes_the_names_of_the_presets_terms(void)
     CHECK(terms > 50);
 }
 
+static int name_a_term_of_zen(void *wanted)
+{
+    anp_name_buffer name;
+
+    setenv("ANYPAPI_CPU", "AuthenticAMD-26-2", 1);
+    setenv("LIBPFM_FORCE_PMU", "perf", 1);
+    return anp_libpfm_name_of_term("ex_ret_instr", name) != 0 || strcmp(name, wanted) != 0;
+}
+
+/* This comes first, as the library looks at the CPU only once. */
+static void a_cpu_that_libpfm_does_not_know_gets_raw_names(void)
+{
+    CHECK_EQUAL(in_child(name_a_term_of_zen, (char[]){"perf_raw::rc0"}), 0);
+}
+
 static void a_breakpoint_has_its_fields(void)
 {
     anypapi_event *event = anypapi_resolve("mem:0x601040/8:w", NULL);
@@ -365,6 +380,7 @@ static void sixteen_threads_resolve_at_once(void)
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
+        TEST(a_cpu_that_libpfm_does_not_know_gets_raw_names),
         TEST(sixteen_threads_resolve_at_once),
         TEST(lists_come_apart),
         TEST(generic_names_take_any_case_and_modifiers),
