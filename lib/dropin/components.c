@@ -34,7 +34,7 @@ static int count_native(const anypapi_entry *entry, void *data)
     info->num_native_events++;
     while (at < PAPI_PMU_MAX && info->pmu_names[at] && strcmp(info->pmu_names[at], entry->pmu) != 0)
         at++;
-    if (at < PAPI_PMU_MAX && !info->pmu_names[at])
+    if (entry->pmu[0] && at < PAPI_PMU_MAX && !info->pmu_names[at])
         info->pmu_names[at] = strdup(entry->pmu);
     return 0;
 }

@@ -8,6 +8,8 @@ needs counting
 alone() { ANYPAPI_PAPI_LIBRARY=/nonexistent "$prefix/bin/$1" "${@:2}"; }
 
 expect '^Name:   perf_event  ' alone papi_component_avail -d
+# The events of our own tables belong to none of libpfm4's PMUs.
+ANYPAPI_CPU=AuthenticAMD-26-2 LIBPFM_FORCE_PMU=perf expect 'PMUs supported: perf$' alone papi_component_avail
 # Kept to one CPU, it still sees them all.
 expect "^Total cores +: $(grep -c '^cpu[0-9]' /proc/stat)\$" env ANYPAPI_PAPI_LIBRARY=/nonexistent \
     taskset -c "$(awk '{ print $39 }' /proc/self/stat)" "$prefix/bin/papi_avail"
