@@ -15,8 +15,9 @@ measure() {
     (cd "$work/build" && ANYPAPI_OUTPUT=$work/$2 ctest -L benchmark --output-on-failure)
 } >&2
 
+# The whole repository is unpacked, since the benchmarks may build code from outside this directory.
 mkdir "$work/parent"
-git archive "${1:-HEAD^}" | tar -x -C "$work/parent"
-measure "$work/parent" before
+git -C "$(git rev-parse --show-toplevel)" archive "${1:-HEAD^}" | tar -x -C "$work/parent"
+measure "$work/parent/$(git rev-parse --show-prefix)" before
 measure . after
 anypapi report --diff "$work/before" "$work/after" --allow-new --limit instructions=0.5% --markdown

@@ -27,7 +27,7 @@ jobs:
           make -j"$(nproc)"
           sudo make install
       - name: Compare with the parent commit
-        run: ./compare.sh >summary.md
+        run: benchmarks/compare.sh >summary.md
       - name: Show the summary
         if: ${{ !cancelled() && hashFiles('summary.md') != '' }}
         run: cat summary.md >>"$GITHUB_STEP_SUMMARY"

@@ -14,21 +14,23 @@ add_library(anypapi::anypapi SHARED IMPORTED)
 set_target_properties(anypapi::anypapi PROPERTIES IMPORTED_LOCATION "$BUILD_DIR/lib/.libs/libanypapi.so"
     INTERFACE_INCLUDE_DIRECTORIES "$SOURCE_DIR/include")
 END
-commit() { git add . && git -c user.name=test -c user.email=test@localhost commit -qm "$1"; }
+commit() { git add -A && git -c user.name=test -c user.email=test@localhost commit -qm "$1"; }
 
+# As in most projects, the code that is measured lies outside the benchmarks' directory.
+holds git init -q project
 cp -r "$SOURCE_DIR/examples/benchmarks" project
 chmod -R u+w project
-cd project || exit
-holds git init -q
-sed -i 's/(name sort search format)/(name sort search)/' CMakeLists.txt
+cd project/benchmarks || exit
+mv benchmarks.c ..
+sed -i 's| benchmarks.c| ../benchmarks.c|; s/(name sort search format)/(name sort search)/' CMakeLists.txt
 holds commit "Two benchmarks"
-cat "$SOURCE_DIR/examples/benchmarks/CMakeLists.txt" >CMakeLists.txt
+sed -i 's/(name sort search)/(name sort search format)/' CMakeLists.txt
 holds commit "Add a third"
 run 0 ./compare.sh
 has "$out" '^\*\*Within every limit'
 has "$out" '^\| .format. .* no calls before'
 
-sed -i 's/    qsort(numbers, COUNT, .*/&\n    qsort(numbers, COUNT \/ 20, sizeof *numbers, compare);/' benchmarks.c
+sed -i 's/    qsort(numbers, COUNT, .*/&\n    qsort(numbers, COUNT \/ 20, sizeof *numbers, compare);/' ../benchmarks.c
 holds commit "Sort a little more"
 run 3 ./compare.sh
 equal "$(grep -c '^- ' <<<"$out")" 1
