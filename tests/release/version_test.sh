@@ -6,7 +6,8 @@ cd "$SOURCE_DIR" || exit
 version=$(sed -n 's/^#define ANYPAPI_VERSION "\(.*\)"/\1/p' include/anypapi/base.h)
 has "$version" '^[0-9]+\.[0-9]+\.[0-9]+$'
 
-# These two are read before configure has run, so they repeat it.
+# These are read before configure has run, so they repeat it.
+equal "$(head -n 1 NEWS)" "$version"
 equal "$(sed -n '1s/^anypapi (\(.*\)) .*/\1/p' debian/changelog)" "$version"
 equal "$(sed -n 's/^ *version("\([^"]*\)".*/\1/p' packaging/spack/packages/anypapi/package.py)" "$version"
 
