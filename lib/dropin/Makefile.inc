@@ -60,7 +60,8 @@ dropin_libpfm = papi/include/perfmon papi/lib/libpfm.a papi/lib/libpfm.so papi/l
 add_libpfm = CC='$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)' AR='$(AR)' NM='$(NM)' OBJCOPY='$(OBJCOPY)' \
 	$(SHELL) $(srcdir)/lib/dropin/add-libpfm
 dropin_links =
-dropin_link = $(CC) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS)
+# A site's LDFLAGS may give a run path that holds a real PAPI, so ours comes first.
+dropin_link = $(CC) $(AM_CFLAGS) $(dropin_run_path) $(CFLAGS) $(LDFLAGS)
 
 papi/include/papi.h papi/include/papiStdEventDefs.h: $(dropin_c_headers)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && rm -f $@ && cp $(srcdir)/include/dropin/$(@F) $@
@@ -100,13 +101,14 @@ dropin_links += papi/lib/libpapi.so papi/lib/libpapi.so.5 papi/lib/libpapi.so.5.
 	papi/lib/libpapi.so.7.3
 # A link to libanypapi lies beside it, so that the same file works here and wherever it is put.
 dropin_core_link = papi/lib/libanypapi.so.0
-dropin_ldadd = $(dropin_library) $(dropin_core_link) -Wl,-rpath,'$$ORIGIN/../lib' $(LIBS)
+dropin_run_path = -Wl,-rpath,'$$ORIGIN/../lib'
+dropin_ldadd = $(dropin_library) $(dropin_core_link) $(LIBS)
 
 papi/lib/libpapi.so.7.2: lib/dropin/libdropin.la lib/libanypapi.la lib/dropin/libpapi.map
 	$(AM_V_CCLD)$(MKDIR_P) $(@D) && rm -f $(dropin_core_link) $(dropin_links) && \
 	$(LN_S) ../../lib/.libs/libanypapi.so.0 $(dropin_core_link) && \
 	for link in $(dropin_links); do $(LN_S) $(@F) $$link || exit; done && \
-	$(dropin_link) -shared -o $@ -Wl,-soname,$(@F) -Wl,-rpath,'$$ORIGIN' -Wl,-z,now \
+	$(dropin_link) -shared -o $@ -Wl,-soname,$(@F) -Wl,-z,now \
 	    -Wl,-z,nodelete -Wl,-Bsymbolic-functions \
 	    -Wl,--version-script=$(srcdir)/lib/dropin/libpapi.map \
 	    -Wl,--whole-archive lib/dropin/.libs/libdropin.a -Wl,--no-whole-archive \
