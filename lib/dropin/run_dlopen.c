@@ -4,6 +4,7 @@
  * instead.
  */
 #include <dlfcn.h>
+#include <stdbool.h>
 #include <string.h>
 
 /* dlopen() searches the run path of the object that it returns to, so ours must jump to it and not
@@ -20,11 +21,23 @@ void *anypapi_run_dlopen(const char *path, int flags)
     return (__extension__(opener *) dlsym(RTLD_NEXT, "dlopen"))(path, flags);
 }
 
+/* A Python wheel's copy has a hash in its name, as in libpapi-1a2b3c4d.so.7.2. */
+static bool is_papi(const char *file)
+{
+    const char *slash = strrchr(file, '/');
+    const char *rest = slash ? slash + 1 : file;
+
+    if (strncmp(rest, "libpapi", strlen("libpapi")) != 0)
+        return false;
+    rest += strlen("libpapi");
+    if (*rest == '-')
+        rest += 1 + strspn(rest + 1, "0123456789abcdef");
+    return strncmp(rest, ".so", strlen(".so")) == 0;
+}
+
 void *dlopen(const char *file, int mode)
 {
-    const char *slash = file ? strrchr(file, '/') : NULL;
-
-    if (!file || strncmp(slash ? slash + 1 : file, "libpapi.so", strlen("libpapi.so")) != 0)
+    if (!file || !is_papi(file))
         return anypapi_run_dlopen(file, mode);
     /* The library that was asked for stays loaded, so that it is the one under the drop-in. */
     return anypapi_run_dlopen(file, mode & ~RTLD_GLOBAL)

@@ -59,6 +59,8 @@ echo 'int plugin;' | "${cc[@]}" -shared -fPIC -x c - -o site/plugin.so
 "${cc[@]}" -I"$prefix/include" "$here/binding.c" -ldl -Wl,--enable-new-dtags,-rpath,"$PWD/site" -o binding
 ! ./binding site/libpapi.so.6.0.0.1 || fail "the stand-in for PAPI counts"
 expect '^counted [1-9]' "$anypapi" run ./binding site/libpapi.so.6.0.0.1
+cp site/libpapi.so.6.0.0.1 site/libpapi-1a2b3c4d.so.6.0
+expect '^counted [1-9]' "$anypapi" run ./binding site/libpapi-1a2b3c4d.so.6.0
 expect 'absent/libpapi.so' "$anypapi" run ./binding absent/libpapi.so
 # Other libraries are still found on the run path of whoever opens them.
 expect '^no PAPI' "$anypapi" run ./binding plugin.so
