@@ -66,6 +66,8 @@ static void papis_names_go_to_papi(void)
     CHECK_OK(anypapi_remove(set, 1));
     CHECK_EQUAL(anypapi_backend_of(set), ANYPAPI_BACKEND_PERF);
     anypapi_close(set);
+    CHECK(!anypapi_open("perf_evnt:::CYCLES", OPTIONS(.backend = ANYPAPI_BACKEND_PAPI)));
+    CHECK_ERROR_SAYS("Did you mean \"perf_event:::CYCLES\"");
 }
 
 /* PAPI gives up at the first event of the second list, and of the first where it lacks the CPU. */
