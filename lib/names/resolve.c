@@ -84,10 +84,16 @@ static bool has_foreign_modifier(char *base, const struct anp_lookup *lookup)
     return result != ANP_OTHER_FORM;
 }
 
-static bool try_native(const char *name, const struct anp_lookup *lookup, struct anp_event **event)
+/* Keeps the failure in *absence if libpfm4 understood the name, but the machine lacks the event. */
+static bool try_native(const char *name, const struct anp_lookup *lookup, struct anp_event **event,
+                       struct anp_failure *absence)
 {
-    if (anp_resolve_native(name, lookup, event) == 0)
+    const int result = anp_resolve_native(name, lookup, event);
+
+    if (result == 0)
         return true;
+    if (result == ANYPAPI_EUNAVAILABLE && !absence->code)
+        *absence = anp_failure_take();
     anp_event_free(*event);
     *event = NULL;
     return false;
@@ -100,9 +106,10 @@ static int resolve_native(const char *name, const struct anp_lookup *lookup, siz
 {
     anp_name_buffer kept;
     anp_name_buffer suffix;
+    struct anp_failure absence = {0};
 
     modified->wishes = lookup->wishes;
-    if (name[length] && !strpbrk(name + length, "GH") && try_native(name, lookup, event))
+    if (name[length] && !strpbrk(name + length, "GH") && try_native(name, lookup, event, &absence))
         return 0;
     memcpy(kept, name, length);
     memcpy(suffix, name + length, strlen(name + length) + 1);
@@ -114,14 +121,21 @@ static int resolve_native(const char *name, const struct anp_lookup *lookup, siz
         if (!letters[0])
             continue;
         (void)stpcpy(stpcpy(kept + length, ":"), letters);
-        if (!anp_chooses_mode(letters) && try_native(kept, modified, &trial))
+        if (!anp_chooses_mode(letters) && try_native(kept, modified, &trial, &absence))
             length = strlen(kept);
         else if (anp_apply_modifiers(letters, strlen(letters), &scratch))
             modified->wishes = scratch.wishes;
         anp_event_free(trial);
     }
     kept[length] = '\0';
-    return anp_resolve_native(kept, modified, event);
+
+    const int result = anp_resolve_native(kept, modified, event);
+    if (result != ANYPAPI_ENAME || !absence.code) {
+        anp_failure_drop(absence);
+        return result;
+    }
+    anp_failure_put(absence);
+    return absence.code;
 }
 
 static int resolve_built_in(const char *name, const struct anp_lookup *lookup,

@@ -311,6 +311,26 @@ static void a_cpu_that_libpfm_does_not_know_gets_raw_names(void)
     CHECK_EQUAL(in_child(name_a_term_of_zen, (char[]){"perf_raw::rc0"}), 0);
 }
 
+/* The machine may have that uncore, and then the name resolves. */
+static int is_no_mistake(void *name)
+{
+    setenv("LIBPFM_FORCE_PMU", "perf", 1);
+    setenv("LIBPFM_ENCODE_INACTIVE", "1", 1);
+
+    anypapi_event *event = anypapi_resolve(name, NULL);
+    anypapi_event_free(event);
+    return event || anypapi_last_code() == ANYPAPI_EUNAVAILABLE;
+}
+
+/* R and D are also modifiers. This too comes before libpfm4 has started. */
+static void a_mask_of_an_absent_uncore_is_no_modifier(void)
+{
+    SKIP_UNLESS(ON_X86, "x86_64");
+    CHECK_EQUAL(in_child(is_no_mistake, (char[]){"skx_unc_imc0::UNC_M_CAS_COUNT:RD"}), 1);
+    CHECK_EQUAL(in_child(is_no_mistake, (char[]){"skx_unc_imc0::UNC_M_CAS_COUNT:RD:p"}), 1);
+    CHECK_EQUAL(in_child(is_no_mistake, (char[]){"skx_unc_imc0::UNC_M_CAS_COUNT:NO_MASK"}), 0);
+}
+
 static void a_breakpoint_has_its_fields(void)
 {
     anypapi_event *event = anypapi_resolve("mem:0x601040/8:w", NULL);
@@ -381,6 +401,7 @@ int main(int argc, char **argv)
 {
     static const struct test tests[] = {
         TEST(a_cpu_that_libpfm_does_not_know_gets_raw_names),
+        TEST(a_mask_of_an_absent_uncore_is_no_modifier),
         TEST(sixteen_threads_resolve_at_once),
         TEST(lists_come_apart),
         TEST(generic_names_take_any_case_and_modifiers),
