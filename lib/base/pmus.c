@@ -3,19 +3,22 @@
 #include "lib/base/sysfile.h"
 #include "lib/base/text.h"
 #include <limits.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-static int read_attribute(const char *pmu, const char *attribute, char *text, size_t size)
+int anp_read_pmu_file(char *text, size_t size, const char *format, ...)
 {
-    char path[sizeof ANP_PMU_ROOT + NAME_MAX + sizeof "/cpumask"];
+    char path[sizeof ANP_PMU_ROOT + (size_t)3 * (NAME_MAX + 1)] = ANP_PMU_ROOT "/";
+    va_list arguments;
 
-    (void)snprintf(path, sizeof path, ANP_PMU_ROOT "/%s/%s", pmu, attribute);
+    va_start(arguments, format);
+    (void)vsnprintf(path + sizeof ANP_PMU_ROOT, sizeof path - sizeof ANP_PMU_ROOT, format,
+                    arguments);
+    va_end(arguments);
 
     const int result = anp_read_text(path, text, size);
-    if (anp_lacks_resources(result))
-        return anp_fail_system(-result, "read", path);
-    return result == 0;
+    return anp_lacks_resources(result) ? anp_fail_system(-result, "read", path) : result == 0;
 }
 
 /* These have fixed types, and are neither cores nor packages. */
@@ -34,17 +37,17 @@ static int add_pmu(struct anp_pmus *pmus, const char *name, bool cores_only)
     char type_text[16];
     char cpus[1024];
     uint64_t type = 0;
-    int has_cpus = read_attribute(name, "cpus", cpus, sizeof cpus);
+    int has_cpus = anp_read_pmu_file(cpus, sizeof cpus, "%s/cpus", name);
     const bool core = has_cpus > 0 || strcmp(name, "cpu") == 0 || strcmp(name, "cpum_cf") == 0;
 
     /* A kind of core that is wholly offline counts nothing. */
     if ((cores_only && !core) || (has_cpus > 0 && !cpus[0]))
         return has_cpus < 0 ? has_cpus : 0;
     if (has_cpus == 0 && !core)
-        has_cpus = read_attribute(name, "cpumask", cpus, sizeof cpus);
+        has_cpus = anp_read_pmu_file(cpus, sizeof cpus, "%s/cpumask", name);
 
     const int has_type =
-        has_cpus < 0 ? has_cpus : read_attribute(name, "type", type_text, sizeof type_text);
+        has_cpus < 0 ? has_cpus : anp_read_pmu_file(type_text, sizeof type_text, "%s/type", name);
     if (has_type <= 0 || !anp_parse_unsigned(type_text, 10, &type) || type > UINT32_MAX)
         return has_type < 0 ? has_type : 0;
     if (anp_grow(&pmus->all, pmus->count, sizeof *pmus->all) < 0)

@@ -20,6 +20,11 @@ struct anp_pmus {
     size_t count;
 };
 
+/* Reads the file below ANP_PMU_ROOT that the format names: 1 if it exists, and 0 if not. It fails
+ * only for want of resources. */
+int anp_read_pmu_file(char *text, size_t size, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
 /* Reads the list afresh: drivers come and go, and CPU masks follow hotplug. */
 int anp_pmus_read(struct anp_pmus *pmus);
 void anp_pmus_free(struct anp_pmus *pmus);

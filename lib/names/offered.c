@@ -36,17 +36,6 @@ static struct certain_event {
 };
 static size_t certain_count = CERTAIN_GENERIC_EVENTS;
 
-static int read_pmu_file(const char *pmu, const char *directory, const char *file, char *text,
-                         size_t size)
-{
-    char path[PATH_MAX];
-
-    (void)snprintf(path, sizeof path, ANP_PMU_ROOT "/%s/%s/%s", pmu, directory, file);
-
-    const int result = anp_read_text(path, text, size);
-    return anp_lacks_resources(result) ? anp_fail_system(-result, "read", path) : 0;
-}
-
 static bool is_architectural_on_intel(uint64_t config)
 {
     static const uint16_t codes[] = {0x3c, 0xc0, 0x13c, 0x300, 0x4f2e, 0x412e, 0xc4, 0xc5};
@@ -69,10 +58,13 @@ int anp_require_known_to_kernel(uint64_t config)
     if (result < 0 || !kinds->all[0].pmu || strcmp(kinds->all[0].id.vendor, "GenuineIntel") != 0)
         return result;
     if (!is_read)
-        result = read_pmu_file(kinds->all[0].pmu->name, "caps", "pmu_name", driver, sizeof driver);
-    is_read = result == 0;
-    if (!anp_starts_with(driver, "generic_arch") || is_architectural_on_intel(config))
+        result =
+            anp_read_pmu_file(driver, sizeof driver, "%s/caps/pmu_name", kinds->all[0].pmu->name);
+    if (result < 0)
         return result;
+    is_read = true;
+    if (!anp_starts_with(driver, "generic_arch") || is_architectural_on_intel(config))
+        return 0;
     return anp_fail(ANYPAPI_EUNAVAILABLE,
                     "this kernel does not know the CPU, and could put the event on a counter "
                     "that miscounts it. Use a newer kernel. Until then only Intel's architectural "
@@ -104,18 +96,18 @@ static int read_advertised(const char *pmu, struct advertised *advertised)
 
     const int count = anp_list_directory(text, &entries);
     int result = anp_lacks_resources(count) ? anp_fail_system(-count, "list", text) : 0;
-    for (int i = 0; result == 0 && i < count; i++) {
+    for (int i = 0; result >= 0 && i < count; i++) {
         uint64_t code = 0;
 
-        result = read_pmu_file(pmu, "events", entries[i]->d_name, text, sizeof text);
+        result = anp_read_pmu_file(text, sizeof text, "%s/events/%s", pmu, entries[i]->d_name);
         if (anp_starts_with(text, "event=") &&
             anp_parse_unsigned(text + strlen("event="), 0, &code) && common_event_of(code) >= 0)
             advertised->events[common_event_of(code)] = true;
     }
     anp_free_entries(entries, count);
     advertised->has_list = count > 0;
-    advertised->is_read = result == 0;
-    return result;
+    advertised->is_read = result >= 0;
+    return result < 0 ? result : 0;
 }
 
 /* Apple's cores have codes of their own, and a driver that lists two events. */

@@ -162,8 +162,8 @@ static int list_pmu(const char *pmu, anypapi_visitor visit, void *data)
 
         if (!anp_sysfs_is_event_file(entries[i]->d_name))
             continue;
-        (void)snprintf(path, sizeof path, ANP_PMU_ROOT "/%s/events/%s", pmu, entries[i]->d_name);
-        (void)anp_read_text(path, definition, sizeof definition);
+        (void)anp_read_pmu_file(definition, sizeof definition, "%s/events/%s", pmu,
+                                entries[i]->d_name);
         (void)snprintf(name, sizeof name, "%s/%s/", pmu, entries[i]->d_name);
         result = anp_visit(visit, data, ANYPAPI_KIND_SYSFS, name, definition, pmu);
     }

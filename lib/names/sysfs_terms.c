@@ -12,14 +12,9 @@ enum { TEXT_BYTES = ANYPAPI_MAX_NAME + 1 };
 static int read_file(const char *pmu, const char *directory, const char *name, const char *suffix,
                      char *text)
 {
-    char path[PATH_MAX];
-
     if (!name[0] || name[0] == '.' || strchr(name, '/'))
         return 0;
-    (void)snprintf(path, sizeof path, ANP_PMU_ROOT "/%s/%s/%s%s", pmu, directory, name, suffix);
-
-    const int result = anp_read_text(path, text, TEXT_BYTES);
-    return anp_lacks_resources(result) ? anp_fail_system(-result, "read", path) : result == 0;
+    return anp_read_pmu_file(text, TEXT_BYTES, "%s/%s/%s%s", pmu, directory, name, suffix);
 }
 
 bool anp_sysfs_is_event_file(const char *file)
