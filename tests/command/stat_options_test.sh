@@ -83,6 +83,22 @@ json "$err" ".events[0].value == 3100 and .pid == null and (.threads |
     {\"$target\": 1100, \"$worker\": 2000})"
 wait
 
+# Threads that end sooner than they can be attached are refused, and never left out.
+for _ in {1..20}; do
+    rm -f ready report last
+    workload watched 0x10000000 relay last ready ready wait over &
+    target=$!
+    eventually test -e ready
+    if anypapi stat --per-thread -x, -o report -e $hits -p $target -- \
+        sh -c "touch last; while kill -0 $target; do sleep 0.01; done" 2>errors; then
+        equal "$(awk -F, '{ sum += $2 } END { print sum }' report)" 100
+    else
+        has "$(<errors)" 'threads begin and end too often'
+        touch last
+    fi
+    wait
+done
+
 # Without a command, counting ends when all that were named have ended.
 start_target wait over
 anypapi stat -I 5 -x, -o report -e $hits -t "$worker" &

@@ -4,6 +4,8 @@
  *   child N, thread N         N page faults in a new process or thread, which it waits for
  *   worker N                  a thread that has N page faults when "release" comes
  *   release N                 lets the workers go, has N page faults, and waits for them
+ *   relay FILE                a thread that keeps handing over to a new one. Once the file exists,
+ *                             the last has 100 page faults and ends the program
  *   watched ADDRESS           from now on, each of those faults also writes to this address
  *   resident N                keeps N pages in memory
  *   ready FILE                creates the file
@@ -80,6 +82,19 @@ static void *touch_in_thread(void *count)
     return NULL;
 }
 
+static void *relay(void *file)
+{
+    pthread_t next;
+
+    if (access(file, F_OK) == 0) {
+        touch(100);
+        _exit(EXIT_SUCCESS);
+    }
+    if (pthread_create(&next, NULL, relay, file) != 0 || pthread_detach(next) != 0)
+        _exit(EXIT_FAILURE);
+    return NULL;
+}
+
 static bool use_file(const char *path, const char *mode)
 {
     FILE *file = fopen(path, mode);
@@ -89,7 +104,7 @@ static bool use_file(const char *path, const char *mode)
     return file && fclose(file) == 0;
 }
 
-static bool perform(const char *action, const char *argument)
+static bool perform(const char *action, char *argument)
 {
     size_t count = strtoul(argument, NULL, 10);
 
@@ -105,6 +120,8 @@ static bool perform(const char *action, const char *argument)
         touch(count);
     else if (strcmp(action, "release") == 0)
         release_workers(count);
+    else if (strcmp(action, "relay") == 0)
+        (void)relay(argument);
     else if (strcmp(action, "resident") == 0)
         memset(map_pages(count), 1, count * (size_t)getpagesize());
     else if (strcmp(action, "instructions") == 0)

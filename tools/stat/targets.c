@@ -5,6 +5,9 @@
 
 #define ONLINE_CPUS "/sys/devices/system/cpu/online"
 
+/* New threads may be short-lived, so their end is waited for. */
+enum { NEW_THREAD_POLLS = 20 };
+
 static struct stat_target *add_target(struct stat_counters *counters, uint32_t kind, int32_t id)
 {
     struct stat_target *target =
@@ -107,12 +110,34 @@ bool stat_find_targets(struct stat_counters *counters, pid_t command)
     return stat_counts_cpus(counters->request) ? add_cpus(counters) : add_tasks(counters);
 }
 
-static bool is_target_or_gone(const struct stat_counters *counters, pid_t thread)
+static bool is_target_or_exiting(const struct stat_counters *counters, pid_t thread)
 {
+    struct anp_task task;
+
     for (size_t i = 0; i < counters->target_count; i++)
         if (counters->targets[i].id == thread)
             return true;
-    return stat_task_has_ended(&(struct stat_task){.id = thread});
+    return anp_read_task(thread, &task) == 0 && task.exiting;
+}
+
+/* A thread may make another and end before it is looked at, so a listing proves nothing. The
+ * kernel's count is of one instant, at which those that outlast it existed. */
+static bool has_other_threads(const struct stat_counters *counters, pid_t process)
+{
+    pid_t *threads = NULL;
+    const int count = anp_list_threads(process, &threads);
+    struct anp_task task = {0};
+    int known = 0;
+
+    for (int i = 0; i < count; i++)
+        if (is_target_or_exiting(counters, threads[i]))
+            threads[known++] = threads[i];
+
+    const int result = anp_read_task(process, &task);
+    for (int i = 0; i < known; i++)
+        task.threads -= anp_task_exists(threads[i]);
+    free(threads);
+    return anp_lacks_resources(result) || task.threads > 0;
 }
 
 static void wait_for_busy_threads(const struct stat_counters *counters)
@@ -130,19 +155,17 @@ static void wait_for_busy_threads(const struct stat_counters *counters)
 bool stat_has_every_thread(const struct stat_counters *counters)
 {
     const struct stat_request *request = counters->request;
-    bool has_all = true;
+    int polls = 0;
 
     if (!request->per_thread || request->no_inherit)
         return true;
     wait_for_busy_threads(counters);
-    for (size_t i = 0; has_all && i < request->processes.count; i++) {
-        pid_t *threads = NULL;
-        const int count = anp_list_threads(request->processes.all[i], &threads);
-
-        has_all = !anp_lacks_resources(count);
-        for (int k = 0; has_all && k < count; k++)
-            has_all = is_target_or_gone(counters, threads[k]);
-        free(threads);
+    for (size_t i = 0; i < request->processes.count; i++) {
+        while (has_other_threads(counters, request->processes.all[i])) {
+            if (++polls == NEW_THREAD_POLLS)
+                return false;
+            anp_pause_between_polls(polls);
+        }
     }
-    return has_all;
+    return true;
 }
