@@ -24,6 +24,7 @@ struct anp_watch *anp_watch_open(pid_t thread)
         .config = PERF_COUNT_SW_DUMMY,
         .exclude_kernel = 1,
         .exclude_hv = 1,
+        .enable_on_exec = 1, /* in case the program's prctl() has disabled it */
         .comm = 1,
         .mmap = 1,
         .task = 1,

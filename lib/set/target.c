@@ -53,16 +53,28 @@ static bool target_lives(const anypapi_options *options, uint64_t *start_time)
     return !task.exiting || (options->target == ANYPAPI_TARGET_PROCESS && task.threads > 1);
 }
 
+static bool is_first_thread(pid_t thread)
+{
+    return syscall(SYS_tgkill, thread, thread, 0) == 0 || errno != ESRCH;
+}
+
 int anp_check_target(const anypapi_options *options, const struct anp_watch *watch,
                      uint64_t *start_time)
 {
+    const pid_t id = options->target_id;
+    const bool is_watched = watch && options->target == ANYPAPI_TARGET_THREAD;
+
     if (options->target == ANYPAPI_TARGET_CPU)
-        return check_cpu(options->target_id);
-    if (options->target == ANYPAPI_TARGET_SELF || anp_watch_shows_life(watch))
+        return check_cpu(id);
+    if (options->target == ANYPAPI_TARGET_SELF)
         return 0;
     /* A loss at an exec looks like an exit, and has a message of its own. */
-    if (watch && options->target == ANYPAPI_TARGET_THREAD)
+    if (is_watched && !anp_watch_shows_life(watch))
         return anp_watch_shows_loss_at_exec(watch) ? 0 : fail_gone(options);
+    /* The program's prctl() may have disabled the watch. Reading /proc is slow, and only a
+     * process's first thread keeps its id after its exit. */
+    if (is_watched && !is_first_thread(id))
+        return anp_task_exists(id) ? 0 : fail_gone(options);
     return target_lives(options, start_time) ? 0 : fail_gone(options);
 }
 
@@ -126,9 +138,7 @@ int anp_request_for(const anypapi_options *options, struct anp_request *request,
     if (request->process && request->process != getpid())
         request->watch = anp_watch_open(request->process);
 
-    /* A process may outlive the thread that is watched, so its start time is needed all the same.
-     */
-    int result = anp_check_target(options, request->by_id ? request->watch : NULL, start_time);
+    int result = anp_check_target(options, request->watch, start_time);
     if (result == 0 && request->whole_process) {
         result = list_threads(options, request);
     } else if (request->by_id) {

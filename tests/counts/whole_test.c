@@ -30,7 +30,8 @@ static uint32_t status_of(anypapi_set *set, size_t index)
     return info.status;
 }
 
-static void a_dead_process_cannot_be_started(void)
+/* The program's prctl() also disables the watch on the target. */
+static void start_on_the_dead(uint32_t target, bool after_prctl)
 {
     const pid_t child = fork();
     siginfo_t death;
@@ -38,7 +39,10 @@ static void a_dead_process_cannot_be_started(void)
     if (child == 0)
         pause();
 
-    anypapi_set *set = anypapi_open("task-clock", OPTIONS(DIRECT, OF_PROCESS(child)));
+    anypapi_set *set =
+        anypapi_open("task-clock", OPTIONS(DIRECT, .target = target, .target_id = child));
+    if (after_prctl)
+        CHECK_OK(prctl(PR_TASK_PERF_EVENTS_DISABLE));
     kill(child, SIGKILL);
     CHECK_OK(waitid(P_PID, (id_t)child, &death, WEXITED | WNOWAIT));
     CHECK_EQUAL(anypapi_start(set), ANYPAPI_ETARGET);
@@ -47,6 +51,14 @@ static void a_dead_process_cannot_be_started(void)
     CHECK_ERROR_SAYS("has not exited");
     CHECK_EQUAL(status_of(set, 0), ANYPAPI_NOT_STARTED);
     anypapi_close(set);
+}
+
+static void a_dead_process_cannot_be_started(void)
+{
+    for (int after_prctl = 0; after_prctl < 2; after_prctl++) {
+        start_on_the_dead(ANYPAPI_TARGET_PROCESS, after_prctl);
+        start_on_the_dead(ANYPAPI_TARGET_THREAD, after_prctl);
+    }
 }
 
 /* A start does not wait for the children of a thread whose watch shows no run. */
@@ -228,6 +240,9 @@ static int count_an_exec(void *program)
 
     anypapi_set *set = anypapi_open(
         "page-faults", OPTIONS(DIRECT, OF_PROCESS(child), .flags = ANYPAPI_START_ON_EXEC));
+    /* This also disables the watch on the child. */
+    (void)prctl(PR_TASK_PERF_EVENTS_DISABLE);
+
     const int started = anypapi_start(set);
     if (write(line[1], "", 1) != 1 || waitpid(child, NULL, 0) != child || started < 0)
         return 101;
