@@ -129,6 +129,8 @@ static void time_settings(void)
     ROW("PAPI_get_cmp_opt", OK(PAPI_get_cmp_opt(PAPI_DEFDOM, &option, 0)));
     ROW("PAPI_set_domain", OK(PAPI_set_domain(PAPI_DOM_USER)));
     ROW("PAPI_set_granularity", OK(PAPI_set_granularity(PAPI_GRN_THR)));
+    ROW("PAPI_set_cmp_domain", OK(PAPI_set_cmp_domain(PAPI_DOM_USER, 0)));
+    ROW("PAPI_set_cmp_granularity", OK(PAPI_set_cmp_granularity(PAPI_GRN_THR, 0)));
     ROW("PAPI_multiplex_init", OK(PAPI_multiplex_init()));
 }
 
@@ -361,6 +363,8 @@ int main(int argc, char **argv)
     printf("from nothing to the first count\t%.0f\n", now() - begin);
     if (!OK(PAPI_event_name_to_code(new_unknown_name(), &number)))
         printf("from nothing to a count and an unknown name\t%.0f\n", now() - begin);
+    ROW("PAPI_shutdown, PAPI_library_init",
+        (PAPI_shutdown(), OK(PAPI_library_init(PAPI_VER_CURRENT))));
     (void)PAPI_thread_init(thread_id);
     for (int i = 0; i < LARGE_SET; i++)
         (void)PAPI_event_name_to_code(event_names[i], &codes[i]);
