@@ -9,6 +9,7 @@ lib_base_libbase_la_SOURCES = \
 	lib/base/formula.c lib/base/formula.h \
 	lib/base/local.h \
 	lib/base/lock.c lib/base/lock.h \
+	lib/base/new_threads.c lib/base/new_threads.h \
 	lib/base/pin.c lib/base/pin.h \
 	lib/base/platform.c lib/base/platform.h \
 	lib/base/pmus.c lib/base/pmus.h \

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 /* Numbered as in proc(5). */
@@ -69,22 +68,7 @@ int anp_list_threads(pid_t process, pid_t **ids)
     return count > 0 && !*ids ? -ENOMEM : count;
 }
 
-enum { POLL_NS = 100000, CREATOR_POLLS = 600 };
-
-/* More CPU time than it takes to create a thread. */
-enum { CREATION_NS = 500000 };
-
-/* Equal pauses can fall into step with a loop that keeps making threads, and then every poll meets
- * one. */
-void anp_pause_between_polls(int polls)
-{
-    const long nanoseconds = POLL_NS / 50 * (1 + polls * 61L % 100);
-
-    (void)nanosleep(&(struct timespec){.tv_nsec = nanoseconds}, NULL);
-}
-
-/* The CPU time that it has had, as of the last timer tick; 0 if the kernel does not tell. */
-static uint64_t run_ns(pid_t id)
+uint64_t anp_task_run_ns(pid_t id)
 {
     char text[32];
 
@@ -99,35 +83,7 @@ static bool shows_no_run(pid_t id)
 }
 
 /* A kernel that keeps no such figures shows the same for the caller. */
-static bool awaits_first_run(pid_t id)
+bool anp_task_awaits_first_run(pid_t id)
 {
     return shows_no_run(id) && !shows_no_run(anp_caller_id());
-}
-
-static bool is_busy(pid_t id)
-{
-    struct anp_task task;
-
-    return anp_read_task(id, &task) == 0 && anp_task_is_busy(&task);
-}
-
-/* A creation is complete by the time that its thread sleeps or has run on. To wait for a thread
- * that has yet to run would only give the next one time to begin. */
-int anp_wait_for_creations(const pid_t *threads, size_t count)
-{
-    const pid_t caller = anp_caller_id();
-    uint64_t *done_at = calloc(count + 1, sizeof *done_at);
-    int polls = 0;
-
-    if (!done_at)
-        return -ENOMEM;
-    for (size_t i = 0; i < count; i++)
-        if (threads[i] != caller && is_busy(threads[i]) && !awaits_first_run(threads[i]))
-            done_at[i] = run_ns(threads[i]) + CREATION_NS;
-    for (size_t i = 0; i < count; i++)
-        while (done_at[i] && is_busy(threads[i]) && run_ns(threads[i]) < done_at[i] &&
-               polls++ < CREATOR_POLLS)
-            anp_pause_between_polls(polls);
-    free(done_at);
-    return 0;
 }

@@ -29,11 +29,10 @@ pid_t anp_caller_id(void);
 /* Returns how many threads the process has. The caller frees *ids. */
 int anp_list_threads(pid_t process, pid_t **ids);
 
-/* A thread that was creating another when it got counters has passed none on, and the new one is
- * not listed until it is complete. This waits until those of the given threads are. */
-int anp_wait_for_creations(const pid_t *threads, size_t count);
+/* The CPU time that it has had, as of the last timer tick; 0 if the kernel does not tell. */
+uint64_t anp_task_run_ns(pid_t id);
 
-/* Sleeps for 0.1 ms on average. */
-void anp_pause_between_polls(int polls);
+/* True only if it is known never to have been on a CPU. */
+bool anp_task_awaits_first_run(pid_t id);
 
 #endif

@@ -1,5 +1,6 @@
 /* Following a set's target: its threads and its kinds of core. */
 #include "lib/base/cpu.h"
+#include "lib/base/new_threads.h"
 #include "lib/base/pin.h"
 #include "lib/base/pmus.h"
 #include "lib/base/sysfile.h"
@@ -12,11 +13,6 @@
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-enum { NEW_THREAD_POLLS = 50 };
-
-/* With more unlisted threads than this, it is not worth a listing to see if all are exiting. */
-enum { FEW_NEW_THREADS = 4 };
 
 /* The kernel visits every enabled counter of a thread at each switch and each fault. */
 enum { MOST_PARKED_SETS = 64 };
@@ -202,68 +198,18 @@ bool anp_next_kind_for(const anypapi_options *options, const struct anp_pmu **ki
     return *kind != NULL;
 }
 
-static bool is_listed(const struct anp_request *request, pid_t thread)
-{
-    for (size_t i = 0; i < request->thread_count; i++)
-        if (request->threads[i] == thread)
-            return true;
-    return false;
-}
-
-/* Threads that are exiting will neither run the program nor create others. Where they share a CPU
- * with their creator, one may not be gone before the next begins. The caller frees *ids. */
-static size_t find_exiting_new_threads(pid_t process, const struct anp_request *request,
-                                       pid_t **ids)
-{
-    const int found = anp_list_threads(process, ids);
-    size_t kept = 0;
-    struct anp_task task;
-
-    for (int i = 0; i < found; i++)
-        if (!is_listed(request, (*ids)[i]) && anp_read_task((*ids)[i], &task) == 0 && task.exiting)
-            (*ids)[kept++] = (*ids)[i];
-    return kept;
-}
-
-/* The kernel's count of threads is of one instant, which a listing is not. Threads that were known
- * before that instant and still exist after it existed at it. */
-static int count_unknown_threads(const anypapi_options *options, const struct anp_request *request,
-                                 const pid_t *exiting, size_t exiting_count)
-{
-    struct anp_task task;
-    const int result = anp_read_task(options->target_id, &task);
-
-    if (result < 0)
-        return anp_task_exists(options->target_id)
-                   ? anp_fail_system(-result, "count", "the threads of the process")
-                   : fail_gone(options);
-    for (size_t i = 0; i < exiting_count; i++)
-        task.threads -= anp_task_exists(exiting[i]);
-    for (size_t i = 0; i < request->thread_count; i++)
-        task.threads -= anp_task_exists(request->threads[i]);
-    return task.threads > 0 ? task.threads : 0;
-}
-
-/* A thread that began while the counters were being opened may have inherited all, some or none of
- * them, and so may those that it creates. Nothing tells them from later threads that inherited all.
- * So the set is whole only if, at some instant, all threads are listed ones or are exiting. */
 int anp_request_is_stale(const anypapi_options *options, const struct anp_request *request,
                          bool *stale)
 {
-    const int result =
-        anp_wait_for_creations(request->threads, request->thread_count) < 0 ? anp_fail_memory() : 0;
-    int unknown = result < 0 ? result : count_unknown_threads(options, request, NULL, 0);
+    int unknown = anp_wait_for_creations(request->threads, request->thread_count);
 
-    for (int polls = 0; unknown > 0 && polls < NEW_THREAD_POLLS; polls++) {
-        pid_t *exiting = NULL;
-        size_t count = 0;
-
-        anp_pause_between_polls(polls);
-        if (unknown <= FEW_NEW_THREADS)
-            count = find_exiting_new_threads(options->target_id, request, &exiting);
-        unknown = count_unknown_threads(options, request, exiting, count);
-        free(exiting);
-    }
+    if (unknown == 0)
+        unknown =
+            anp_count_unknown_threads(options->target_id, request->threads, request->thread_count);
     *stale = unknown > 0;
-    return unknown < 0 ? unknown : 0;
+    if (unknown >= 0)
+        return 0;
+    return anp_task_exists(options->target_id)
+               ? anp_fail_system(-unknown, "count", "the threads of the process")
+               : fail_gone(options);
 }

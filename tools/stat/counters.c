@@ -46,10 +46,10 @@ static bool look_at_thread(const struct stat_counters *counters, struct stat_tar
     if (target->kind != ANYPAPI_TARGET_THREAD || stat_counts_command(counters->request))
         return true;
     if (anp_read_task(target->id, &task) < 0)
-        return !target->is_listed || anp_task_exists(target->id);
+        return !target->process || anp_task_exists(target->id);
     memcpy(target->name, task.name, sizeof target->name);
     target->was_busy = anp_task_is_busy(&task);
-    return !target->is_listed || !task.exiting;
+    return !target->process || !task.exiting;
 }
 
 static void remove_target(struct stat_counters *counters, size_t index)

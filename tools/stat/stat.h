@@ -200,7 +200,8 @@ void stat_free_reading(struct stat_reading *reading);
 struct stat_target {
     uint32_t kind; /* an anypapi_target */
     int32_t id;
-    bool is_listed; /* a thread that was found in a process, and so may end before it is counted */
+    pid_t
+        process; /* in which this thread was found, so that it may end before it is counted; or 0 */
     bool was_busy; /* just after it got its set, and so may have been creating a thread */
     stat_thread_name name;
     anypapi_set *set; /* NULL if all events are left to other targets */

@@ -1,12 +1,10 @@
 /* From -p, -t, -a and -C to a list of targets. */
+#include "lib/base/new_threads.h"
 #include "lib/base/sysfile.h"
 #include "lib/base/tasks.h"
 #include "tools/stat/stat.h"
 
 #define ONLINE_CPUS "/sys/devices/system/cpu/online"
-
-/* New threads may be short-lived, so their end is waited for. */
-enum { NEW_THREAD_POLLS = 20 };
 
 static struct stat_target *add_target(struct stat_counters *counters, uint32_t kind, int32_t id)
 {
@@ -52,13 +50,8 @@ bool stat_has_every_cpu(const struct stat_counters *counters)
     return has_all;
 }
 
-static void add_thread(struct stat_counters *counters, pid_t id, bool is_listed)
-{
-    add_target(counters, ANYPAPI_TARGET_THREAD, id)->is_listed = is_listed;
-}
-
 /* A set on a process has one count for all its threads, and always includes the later ones. */
-static bool add_process(struct stat_counters *counters, pid_t id)
+static bool add_process(struct stat_counters *counters, pid_t id, pid_t leader)
 {
     pid_t *threads = NULL;
 
@@ -68,7 +61,7 @@ static bool add_process(struct stat_counters *counters, pid_t id)
     const struct stat_task process = stat_task_with_id(id, true);
     const int count = anp_list_threads(id, &threads);
     for (int i = 0; i < count; i++)
-        add_thread(counters, threads[i], true);
+        add_target(counters, ANYPAPI_TARGET_THREAD, threads[i])->process = leader;
     free(threads);
     if (stat_task_has_ended(&process))
         return cli_fail("there is no process %d. Check the id, and that it has not exited.", id);
@@ -94,11 +87,12 @@ static bool add_tasks(struct stat_counters *counters)
 
     for (size_t i = 0; added && i < processes->count; i++) {
         leaders[i] = stat_process_of(processes->all[i]);
-        added = is_among(leaders[i], leaders, i) || add_process(counters, processes->all[i]);
+        added = is_among(leaders[i], leaders, i) ||
+                add_process(counters, processes->all[i], leaders[i]);
     }
     for (size_t i = 0; i < threads->count; i++)
         if (!is_among(stat_process_of(threads->all[i]), leaders, processes->count))
-            add_thread(counters, threads->all[i], false);
+            (void)add_target(counters, ANYPAPI_TARGET_THREAD, threads->all[i]);
     free(leaders);
     return added;
 }
@@ -110,62 +104,38 @@ bool stat_find_targets(struct stat_counters *counters, pid_t command)
     return stat_counts_cpus(counters->request) ? add_cpus(counters) : add_tasks(counters);
 }
 
-static bool is_target_or_exiting(const struct stat_counters *counters, pid_t thread)
+/* Gives how many ids it has put into `threads`. */
+static size_t gather_threads(const struct stat_counters *counters, pid_t process, bool only_busy,
+                             pid_t *threads)
 {
-    struct anp_task task;
-
-    for (size_t i = 0; i < counters->target_count; i++)
-        if (counters->targets[i].id == thread)
-            return true;
-    return anp_read_task(thread, &task) == 0 && task.exiting;
-}
-
-/* A thread may make another and end before it is looked at, so a listing proves nothing. The
- * kernel's count is of one instant, at which those that outlast it existed. */
-static bool has_other_threads(const struct stat_counters *counters, pid_t process)
-{
-    pid_t *threads = NULL;
-    const int count = anp_list_threads(process, &threads);
-    struct anp_task task = {0};
-    int known = 0;
-
-    for (int i = 0; i < count; i++)
-        if (is_target_or_exiting(counters, threads[i]))
-            threads[known++] = threads[i];
-
-    const int result = anp_read_task(process, &task);
-    for (int i = 0; i < known; i++)
-        task.threads -= anp_task_exists(threads[i]);
-    free(threads);
-    return anp_lacks_resources(result) || task.threads > 0;
-}
-
-static void wait_for_busy_threads(const struct stat_counters *counters)
-{
-    pid_t *busy = cli_need(calloc(counters->target_count, sizeof *busy));
     size_t count = 0;
 
     for (size_t i = 0; i < counters->target_count; i++)
-        if (counters->targets[i].was_busy)
-            busy[count++] = counters->targets[i].id;
-    (void)cli_need(anp_wait_for_creations(busy, count) == 0 ? busy : NULL);
-    free(busy);
+        if (counters->targets[i].process == process &&
+            (!only_busy || counters->targets[i].was_busy))
+            threads[count++] = counters->targets[i].id;
+    return count;
 }
 
 bool stat_has_every_thread(const struct stat_counters *counters)
 {
     const struct stat_request *request = counters->request;
-    int polls = 0;
+    bool has_all = true;
 
     if (!request->per_thread || request->no_inherit)
         return true;
-    wait_for_busy_threads(counters);
-    for (size_t i = 0; i < request->processes.count; i++) {
-        while (has_other_threads(counters, request->processes.all[i])) {
-            if (++polls == NEW_THREAD_POLLS)
-                return false;
-            anp_pause_between_polls(polls);
-        }
+
+    pid_t *threads = cli_need(calloc(counters->target_count, sizeof *threads));
+    for (size_t i = 0; has_all && i < request->processes.count; i++) {
+        const pid_t process = stat_process_of(request->processes.all[i]);
+        int unknown =
+            anp_wait_for_creations(threads, gather_threads(counters, process, true, threads));
+
+        if (unknown == 0)
+            unknown = anp_count_unknown_threads(process, threads,
+                                                gather_threads(counters, process, false, threads));
+        has_all = unknown <= 0 && !anp_lacks_resources(unknown);
     }
-    return true;
+    free(threads);
+    return has_all;
 }
