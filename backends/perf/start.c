@@ -267,7 +267,7 @@ int anp_perf_start(struct anp_counters *counters)
         result = anp_perf_enable_all(perf);
     }
     if (result == 0 && base_comes_last) {
-        if (has_unfinished_children && !is_prepared && !has_slept_throughout(perf))
+        if (has_unfinished_children && !is_prepared)
             result = enable_unfinished_children(&(struct starts){.sets = &perf, .count = 1});
         if (result == 0)
             result = anp_perf_take_base(perf, parked ? ANP_OWNER_BY_PAGES : ANP_OWNER_BY_CALLS);
