@@ -352,7 +352,7 @@ int anp_libpfm_find_elsewhere(const char *name, struct anp_text *pmus)
     int found = foreign_buckets || start() != 0 ? 0 : index_foreign_events();
 
     (void)snprintf(event, sizeof event, "%.*s", (int)strcspn(start_of_event, ":."), start_of_event);
-    for (uint32_t at = foreign_buckets ? *foreign_bucket_of(event) : 0; at;
+    for (uint32_t at = foreign_buckets ? *foreign_bucket_of(event) : 0; foreign_events && at;
          at = foreign_events[at - 1].next) {
         const struct foreign_event *foreign = &foreign_events[at - 1];
 

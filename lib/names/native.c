@@ -96,7 +96,7 @@ static int encode_remembering(const char *name, uint8_t domain, struct anp_encod
         *encoding = place->encoding;
         return place->result;
     }
-    *encoding = (struct anp_encoding){0};
+    *encoding = (struct anp_encoding){.pmu = ""};
 
     const int result = anp_libpfm_encode(name, domain, false, encoding);
     if ((result == ANP_OTHER_FORM || (result == 0 && encoding->type == PERF_TYPE_RAW)) &&
