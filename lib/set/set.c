@@ -75,7 +75,7 @@ anypapi_set *anypapi_create(const anypapi_options *options)
     }
     set->options = checked;
     anp_set_choose_path(set);
-    anp_lock();
+    anp_lock_briefly();
     anp_track_set(set);
     anp_unlock();
     return set;

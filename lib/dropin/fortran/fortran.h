@@ -66,8 +66,11 @@ static inline const char *anpd_from_fortran(anpd_fortran_text text, const char *
 /* Fills a Fortran string: cut to its length, or padded with blanks. */
 static inline void anpd_to_fortran(char *string, anpd_fortran_length length, const char *text)
 {
-    for (anpd_fortran_length i = 0; i < length; i++)
-        string[i] = (char)(*text ? *text++ : ' ');
+    if (length <= 0)
+        return;
+
+    const size_t used = strnlen(text, (size_t)length);
+    memset(mempcpy(string, text, used), ' ', (size_t)length - used);
 }
 
 #endif
