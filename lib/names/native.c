@@ -84,8 +84,7 @@ static int encode_remembering(const char *name, uint8_t domain, struct anp_encod
     static struct remembered {
         char name[96];
         uint8_t domain;
-        int result;
-        struct anp_encoding encoding;
+        struct anp_encoding encoding; /* zeroed for an unknown name */
     } * all;
 
     if (!all && !(all = calloc(REMEMBERED_NAMES, sizeof *all)))
@@ -94,14 +93,15 @@ static int encode_remembering(const char *name, uint8_t domain, struct anp_encod
     struct remembered *place = &all[(anp_hash_letters(name) + domain) % REMEMBERED_NAMES];
     if (name[0] && place->domain == domain && strcmp(place->name, name) == 0) {
         *encoding = place->encoding;
-        return place->result;
+        return place->encoding.pmu ? 0 : ANP_OTHER_FORM;
     }
-    *encoding = (struct anp_encoding){.pmu = ""};
 
     const int result = anp_libpfm_encode(name, domain, false, encoding);
     if ((result == ANP_OTHER_FORM || (result == 0 && encoding->type == PERF_TYPE_RAW)) &&
         strlen(name) < sizeof place->name) {
-        *place = (struct remembered){.domain = domain, .result = result, .encoding = *encoding};
+        *place = (struct remembered){.domain = domain};
+        if (result == 0)
+            place->encoding = *encoding;
         (void)stpcpy(place->name, name);
     }
     return result;
