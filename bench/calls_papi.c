@@ -24,6 +24,21 @@ FORTRAN papif_event_code_to_name_(int *code, char *name, int *result, size_t len
 FORTRAN papif_get_event_info_(int *code, char *symbol, char *description, char *label, int *count,
                               char *note, int *flags, int *result, size_t symbol_length,
                               size_t description_length, size_t label_length, size_t note_length);
+FORTRAN papif_add_named_event_(int *set, const char *name, int *result, size_t length);
+FORTRAN papif_remove_named_event_(int *set, const char *name, int *result, size_t length);
+FORTRAN papif_query_named_event_(const char *name, int *result, size_t length);
+FORTRAN papif_hl_region_begin_(const char *name, int *result, size_t length);
+FORTRAN papif_hl_region_end_(const char *name, int *result, size_t length);
+FORTRAN papif_get_clockrate_(int *mhz);
+FORTRAN papif_get_preload_(char *variable, int *result, size_t length);
+FORTRAN papif_get_domain_(int *set, int *domain, int *mode, int *result);
+FORTRAN papif_get_hardware_info_(int *cpus_in_node, int *nodes, int *cpus, int *vendor,
+                                 char *vendor_name, int *model, char *model_name, float *revision,
+                                 float *mhz, size_t vendor_length, size_t model_length);
+FORTRAN papif_get_exe_info_(char *path, char *name, long long *text_start, long long *text_end,
+                            long long *data_start, long long *data_end, long long *bss_start,
+                            long long *bss_end, int *result, size_t path_length,
+                            size_t name_length);
 
 static int codes[LARGE_SET];
 static long long values[LARGE_SET];
@@ -117,6 +132,20 @@ static void time_machine(void)
     ROW("PAPI_get_component_index", OK(PAPI_get_component_index("perf_event")));
     ROW("PAPI_num_components", OK(PAPI_num_components()));
     ROW("PAPI_num_cmp_hwctrs", OK(PAPI_num_cmp_hwctrs(0)));
+}
+
+static void time_devices(void)
+{
+    void *kind = NULL;
+    void *next = NULL;
+    const bool has_cpus = OK(PAPI_enum_dev_type(PAPI_DEV_TYPE_ENUM__CPU, &kind));
+
+    /* The enumeration starts again after its end. */
+    ROW("PAPI_enum_dev_type", (PAPI_enum_dev_type(PAPI_DEV_TYPE_ENUM__ALL, &next), has_cpus));
+    ROW("PAPI_get_dev_type_attr",
+        has_cpus && OK(PAPI_get_dev_type_attr(kind, PAPI_DEV_TYPE_ATTR__INT_COUNT, &number)));
+    ROW("PAPI_get_dev_attr",
+        has_cpus && OK(PAPI_get_dev_attr(kind, 0, PAPI_DEV_ATTR__CPU_UINT_CORE_COUNT, &number)));
 }
 
 static void time_settings(void)
@@ -230,6 +259,9 @@ static void time_options(void)
     ROW("PAPI_num_events", OK(PAPI_num_events(set)));
     ROW("PAPI_get_multiplex", OK(PAPI_get_multiplex(set)));
     ROW("PAPI_get_eventset_component", OK(PAPI_get_eventset_component(set)));
+    ROW("PAPI_add_event, PAPI_remove_event",
+        OK(PAPI_add_event(set, codes[1])) && OK(PAPI_remove_event(set, codes[1])));
+    ROW("PAPI_attach, PAPI_detach", OK(attach_to_caller(set)) && OK(PAPI_detach(set)));
     (void)drop(&set);
 }
 
@@ -241,10 +273,17 @@ static void ignore_overflow(int set, void *address, long long vector, void *cont
     (void)context;
 }
 
+static unsigned short buckets[1024];
+
+static bool profile_ranges(int set, int threshold)
+{
+    static PAPI_sprofil_t range = {buckets, sizeof buckets, (void *)buckets, 65536};
+
+    return OK(PAPI_sprofil(&range, 1, set, codes[0], threshold, PAPI_PROFIL_POSIX));
+}
+
 static bool profile(int set, int threshold)
 {
-    static unsigned short buckets[1024];
-
     return OK(PAPI_profil(buckets, sizeof buckets, (void *)buckets, 65536, set, codes[0], threshold,
                           PAPI_PROFIL_POSIX));
 }
@@ -258,6 +297,7 @@ static void time_overflow(void)
     /* PAPI may give an event another code each time that it is named. */
     (void)PAPI_list_events(set, codes, &(int){1});
     ROW("PAPI_profil, on and off", profile(set, 1000) && profile(set, 0));
+    ROW("PAPI_sprofil, on and off", profile_ranges(set, 1000) && profile_ranges(set, 0));
     ROW("PAPI_overflow, on and off", OK(PAPI_overflow(set, codes[0], 1000, 0, ignore_overflow)) &&
                                          OK(PAPI_overflow(set, codes[0], 0, 0, ignore_overflow)));
 
@@ -277,6 +317,8 @@ static void time_fortran_names(void)
 
     (void)PAPI_event_name_to_code(name, codes);
     ROW("PAPIF_query_event", (papif_query_event_(codes, &result), OK(result)));
+    ROW("PAPIF_query_named_event",
+        (papif_query_named_event_(name, &result, strlen(name)), OK(result)));
     ROW("PAPIF_event_name_to_code",
         (papif_event_name_to_code_(name, &number, &result, strlen(name)), OK(result)));
     ROW("PAPIF_event_code_to_name",
@@ -287,12 +329,36 @@ static void time_fortran_names(void)
          OK(result)));
 }
 
+static void time_fortran_machine(void)
+{
+    static char other[PAPI_MAX_STR_LEN];
+    float real = 0;
+    int result = 0;
+
+    ROW("PAPIF_get_clockrate", (papif_get_clockrate_(&number), OK(number)));
+    ROW("PAPIF_get_preload", (papif_get_preload_(text, &result, sizeof text), OK(result)));
+    ROW("PAPIF_get_hardware_info",
+        (papif_get_hardware_info_(&number, &number, &number, &number, text, &number, other, &real,
+                                  &real, sizeof text, sizeof other),
+         OK(number)));
+    ROW("PAPIF_get_exe_info",
+        (papif_get_exe_info_(text, other, values, values, values, values, values, values, &result,
+                             sizeof text, sizeof other),
+         OK(result)));
+}
+
 static void time_fortran_counting(void)
 {
+    const char *name = event_names[1];
     int set = PAPI_NULL;
     int result = 0;
 
     (void)build(&set, 1);
+    ROW("PAPIF_add_named_event, PAPIF_remove_named_event",
+        (papif_add_named_event_(&set, name, &result, strlen(name)),
+         papif_remove_named_event_(&set, name, &result, strlen(name)), OK(result)));
+    ROW("PAPIF_get_domain",
+        (papif_get_domain_(&set, &number, &(int){PAPI_DOMAIN}, &result), OK(result)));
     ROW("PAPIF_start, PAPIF_stop",
         (papif_start_(&set, &result), papif_stop_(&set, values, &result), OK(result)));
     (void)PAPI_start(set);
@@ -324,6 +390,12 @@ static void time_high_level(void)
     (void)PAPI_hl_region_begin("reads");
     ROW("PAPI_hl_read", OK(PAPI_hl_read("reads")));
     (void)PAPI_hl_region_end("reads");
+    if (papif_start_)
+        ROW("PAPIF_hl_region_begin, PAPIF_hl_region_end",
+            (papif_hl_region_begin_("pair", &number, strlen("pair")),
+             papif_hl_region_end_("pair", &number, strlen("pair")), OK(number)));
+    ROW("PAPI_hl_stop and the next region",
+        OK(PAPI_hl_stop()) && OK(PAPI_hl_region_begin("pair")) && OK(PAPI_hl_region_end("pair")));
 }
 
 static void *sleep_for_good(void *unused)
@@ -374,12 +446,14 @@ int main(int argc, char **argv)
     time_listings();
     time_clocks();
     time_machine();
+    time_devices();
     time_settings();
     time_options();
     time_overflow();
     time_threads();
     if (papif_start_) {
         time_fortran_names();
+        time_fortran_machine();
         time_fortran_counting();
     }
     time_high_level();

@@ -106,12 +106,48 @@ void time_questions()
     ROW("anypapi_is_running = PAPI_state", !anypapi_is_running(set));
     ROW("anypapi_find", OK(anypapi_find(set, event_names[0])));
     ROW("anypapi_describe = PAPI_get_event_info, native", OK(anypapi_describe(set, 0, &info)));
+    ROW("anypapi_backend_of = PAPI_get_eventset_component", OK(anypapi_backend_of(set)));
+    ROW("anypapi_start_all, anypapi_stop = PAPI_start, PAPI_stop, 1 event",
+        OK(anypapi_start_all(&set, 1)) && OK(anypapi_stop(set, values)));
     ROW("anypapi_get_options", OK(anypapi_get_options(set, &options)));
     ROW("anypapi_set_options", OK(anypapi_set_options(set, &options)));
     ROW("anypapi_on_overflow = PAPI_overflow, on and off",
         OK(anypapi_on_overflow(set, 0, 1000, 0, ignore_overflow, nullptr)) &&
             OK(anypapi_on_overflow(set, 0, 0, 0, nullptr, nullptr)));
     anypapi_close(set);
+}
+
+int ignore_papi(const anypapi_papi_info * /*papi*/, void * /*data*/)
+{
+    return 0;
+}
+
+void time_small_calls()
+{
+    ROW("anypapi_create, anypapi_close = PAPI_create_eventset, PAPI_destroy_eventset",
+        made(anypapi_create(nullptr), anypapi_close));
+    ROW("anypapi_strerror = PAPI_strerror", anypapi_strerror(ANYPAPI_ENAME) != nullptr);
+    ROW("anypapi_last_code", anypapi_last_code() <= 0);
+    ROW("anypapi_version", anypapi_version() != nullptr);
+    ROW("anypapi_status_name", anypapi_status_name(ANYPAPI_COUNTED) != nullptr);
+    ROW("anypapi_backend_name", anypapi_backend_name(ANYPAPI_BACKEND_PERF) != nullptr);
+    ROW("anypapi_backend_named", OK(anypapi_backend_named("perf")));
+    ROW("anypapi_with_papi", OK(anypapi_with_papi(ignore_papi, nullptr)));
+}
+
+void time_definition()
+{
+    anypapi_event *event = anypapi_resolve(event_names[0], nullptr);
+    auto about = blank<anypapi_event_info>();
+    auto term = blank<anypapi_term_info>();
+
+    ROW("anypapi_event_describe = PAPI_get_event_info, native",
+        OK(anypapi_event_describe(event, &about)));
+    ROW("anypapi_event_term", OK(anypapi_event_term(event, 0, &term)));
+    ROW("anypapi_list_masks",
+        OK(anypapi_list_masks("perf::PERF_COUNT_HW_CACHE_L1D", ignore_entry, nullptr)));
+    ROW("anypapi_load_definitions, none", OK(anypapi_load_definitions("/dev/null")));
+    anypapi_event_free(event);
 }
 
 void time_names()
@@ -137,11 +173,21 @@ void time_metrics()
     const char *formula = "rate=page-faults / task-clock";
     anypapi_metrics *metrics = anypapi_metrics_parse(formula);
     anypapi_set *set = anypapi_open("page-faults,task-clock", nullptr);
+    const char *const names[] = {"page-faults", "task-clock"};
+    auto inputs = blank<anypapi_metric_inputs>();
+    auto info = blank<anypapi_metric_info>();
     double value = 0;
 
+    inputs.count = 2;
+    inputs.names = names;
+    inputs.counts = values;
     (void)start_and_stop(set);
     ROW("anypapi_metrics_parse", made(anypapi_metrics_parse(formula), anypapi_metrics_free));
     ROW("anypapi_metrics_builtin", made(anypapi_metrics_builtin(), anypapi_metrics_free));
+    ROW("anypapi_metrics_size", anypapi_metrics_size(metrics) == 1);
+    ROW("anypapi_metrics_describe", OK(anypapi_metrics_describe(metrics, 0, &info)));
+    ROW("anypapi_metrics_add_events", OK(anypapi_metrics_add_events(metrics, set)));
+    ROW("anypapi_metrics_evaluate", OK(anypapi_metrics_evaluate(metrics, 0, &inputs, &value)));
     ROW("anypapi_metrics_evaluate_set",
         OK(anypapi_metrics_evaluate_set(metrics, 0, set, values, 1, &value)));
     ROW("anypapi_results_of_set",
@@ -154,6 +200,43 @@ bool guard_region()
 {
     const anypapi::region guard("guarded");
     return true;
+}
+
+void time_results(const anypapi_results *results)
+{
+    auto event = blank<anypapi_count_info>();
+    auto region = blank<anypapi_region_info>();
+    auto totals = blank<anypapi_totals>();
+    double value = 0;
+
+    ROW("anypapi_results_event_count, _region_count",
+        anypapi_results_event_count(results) && anypapi_results_region_count(results));
+    ROW("anypapi_results_event", OK(anypapi_results_event(results, 0, &event)));
+    ROW("anypapi_results_region", OK(anypapi_results_region(results, 0, &region)));
+    ROW("anypapi_results_find", OK(anypapi_results_find(results, "guarded", 0)));
+    ROW("anypapi_results_totals", OK(anypapi_results_totals(results, 0, 0, &totals)));
+    ROW("anypapi_results_metric",
+        OK(anypapi_results_metric(results, 0, "rate=page-faults / seconds", &value)));
+    ROW("anypapi_results_save", OK(anypapi_results_save(results, ANYPAPI_JSON, "results.json")) &&
+                                    OK(unlink("results.json")));
+}
+
+void time_profile(const anypapi_region_options &options)
+{
+    anypapi_profile *profile = anypapi_profile_create(&options);
+
+    ROW("anypapi_profile_prepare, _release",
+        OK(anypapi_profile_prepare(profile, "pair")) && OK(anypapi_profile_release(profile)));
+    ROW("anypapi_profile_begin, _end = PAPI_hl_region_begin, PAPI_hl_region_end",
+        OK(anypapi_profile_begin(profile, "pair", nullptr)) &&
+            OK(anypapi_profile_end(profile, "pair", nullptr)));
+    ROW("anypapi_profile_reset", OK(anypapi_profile_reset(profile)));
+    (void)anypapi_profile_begin(profile, "open", nullptr);
+    auto call = blank<anypapi_call>();
+    ROW("anypapi_profile_read = PAPI_hl_read", OK(anypapi_profile_read(profile, "open", &call)));
+    ROW("anypapi_profile_items", OK(anypapi_profile_items(profile, 1)));
+    (void)anypapi_profile_end(profile, "open", nullptr);
+    anypapi_profile_free(profile);
 }
 
 void time_regions()
@@ -171,7 +254,11 @@ void time_regions()
         made(anypapi_results_of_regions(nullptr), anypapi_results_free));
     anypapi_results *results = anypapi_results_of_regions(nullptr);
     ROW("anypapi_results_write", OK(anypapi_results_write(results, ANYPAPI_JSON, nowhere)));
+    time_results(results);
     anypapi_results_free(results);
+    time_profile(options);
+    (void)anypapi_region_begin("open");
+    ROW("anypapi_region_items", OK(anypapi_region_items(1)));
     if (nowhere)
         (void)fclose(nowhere);
 }
@@ -184,7 +271,9 @@ try {
         time_wrapper(events);
     }
     time_questions();
+    time_small_calls();
     time_names();
+    time_definition();
     time_metrics();
     time_regions();
     _exit(EXIT_SUCCESS); // before the regions are written
