@@ -42,16 +42,13 @@ static int fail_no_component(const char *name)
 {
     const size_t length = strcspn(name, ":");
     struct anp_guess guess;
-    anp_name_buffer meant;
 
     anp_guess_start(&guess, name, length);
     for (int i = 0; i < anp_papi.num_components(); i++) {
         const struct rp_component *component = anp_papi.get_component_info(i);
 
-        if (!component)
-            continue;
-        (void)snprintf(meant, sizeof meant, "%s%s", component->name, name + length);
-        anp_guess_try(&guess, component->name, meant);
+        if (component)
+            anp_guess_try_head(&guess, component->name, name + length);
     }
     return anp_fail(ANYPAPI_EUNAVAILABLE,
                     "%s has no such component. %spapi_component_avail lists those it has.",

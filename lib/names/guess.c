@@ -48,7 +48,8 @@ void anp_guess_start(struct anp_guess *guess, const char *wanted, size_t length)
     guess->edits = fits ? smaller(MOST_EDITS, length / 4 + (length > 2)) + 1 : 0;
 }
 
-void anp_guess_try(struct anp_guess *guess, const char *spelling, const char *name)
+static void try_spelling(struct anp_guess *guess, const char *spelling, const char *name,
+                         const char *rest)
 {
     const size_t wanted = strlen(guess->wanted);
     const size_t length = strlen(spelling);
@@ -60,8 +61,18 @@ void anp_guess_try(struct anp_guess *guess, const char *spelling, const char *na
     const size_t edits = edits_between(guess->wanted, wanted, spelling, length);
     if (edits < guess->edits) {
         guess->edits = edits;
-        (void)snprintf(guess->best, sizeof guess->best, "%s", name);
+        (void)snprintf(guess->best, sizeof guess->best, "%s%s", name, rest);
     }
+}
+
+void anp_guess_try(struct anp_guess *guess, const char *spelling, const char *name)
+{
+    try_spelling(guess, spelling, name, "");
+}
+
+void anp_guess_try_head(struct anp_guess *guess, const char *head, const char *rest)
+{
+    try_spelling(guess, head, head, rest);
 }
 
 bool anp_guess_may_begin(const struct anp_guess *guess, const char *start)

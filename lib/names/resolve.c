@@ -35,15 +35,10 @@ static int resolve_component(const char *name, const struct anp_lookup *lookup,
         return result;
 
     const size_t length = (size_t)(strstr(name, ":::") - name);
-    anp_name_buffer meant;
     struct anp_guess guess;
     anp_guess_start(&guess, name, length);
-    for (size_t i = 0; i < 2; i++) {
-        const char *component = i ? "perf_event_uncore" : "perf_event";
-
-        (void)snprintf(meant, sizeof meant, "%s%s", component, name + length);
-        anp_guess_try(&guess, component, meant);
-    }
+    anp_guess_try_head(&guess, "perf_event", name + length);
+    anp_guess_try_head(&guess, "perf_event_uncore", name + length);
     /* One of libpfm4's PMUs, with a colon too many. */
     if (anp_tables_know_pmu(name, length) || anp_starts_with_letters(name, "perf:::"))
         (void)snprintf(guess.best, sizeof guess.best, "%.*s%s", (int)length, name,

@@ -98,6 +98,9 @@ void anp_guess_start(struct anp_guess *guess, const char *wanted, size_t length)
  * which of - _ . and : stands between words. */
 void anp_guess_try(struct anp_guess *guess, const char *spelling, const char *name);
 
+/* The same for the first part of a name. The suggestion keeps the `rest` of what was typed. */
+void anp_guess_try_head(struct anp_guess *guess, const char *head, const char *rest);
+
 /* True if the wanted name begins with something near `start`. */
 bool anp_guess_may_begin(const struct anp_guess *guess, const char *start);
 

@@ -118,15 +118,13 @@ static int add_pmu(const struct anp_pmu *pmu, const char *terms, const struct an
 
 static int fail_no_pmu(const struct anp_pmus *pmus, const char *head, const char *name)
 {
-    anp_name_buffer meant;
     struct anp_guess guess;
     struct anp_text present = {0};
     char *list = NULL;
 
     anp_guess_start(&guess, head, strlen(head));
     for (size_t i = 0; i < pmus->count; i++) {
-        (void)snprintf(meant, sizeof meant, "%s%s", pmus->all[i].name, name + strlen(head));
-        anp_guess_try(&guess, pmus->all[i].name, meant);
+        anp_guess_try_head(&guess, pmus->all[i].name, name + strlen(head));
         if (i < 16)
             anp_text_add(&present, "%s%s", i ? ", " : "", pmus->all[i].name);
     }
