@@ -351,9 +351,10 @@ int anp_libpfm_find_elsewhere(const char *name, struct anp_text *pmus)
     char event[ANYPAPI_MAX_NAME + 1];
     int found = foreign_buckets || start() != 0 ? 0 : index_foreign_events();
 
+    if (!foreign_buckets || !foreign_events)
+        return found;
     (void)snprintf(event, sizeof event, "%.*s", (int)strcspn(start_of_event, ":."), start_of_event);
-    for (uint32_t at = foreign_buckets ? *foreign_bucket_of(event) : 0; foreign_events && at;
-         at = foreign_events[at - 1].next) {
+    for (uint32_t at = *foreign_bucket_of(event); at; at = foreign_events[at - 1].next) {
         const struct foreign_event *foreign = &foreign_events[at - 1];
 
         if (foreign->pmu == pmu.pmu || !anp_same_letters(foreign->name, event) ||
