@@ -115,8 +115,8 @@ papi/lib/libpapi.so.7.2: lib/dropin/libdropin.la lib/libanypapi.la lib/dropin/li
 	    $(dropin_core_link) $(LIBS)
 
 # Its last calls must be jumps, and it is preloaded into programs that have no sanitizer.
-papi/lib/libanypapi-run.so: lib/dropin/run_dlopen.c
-	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(dropin_link) -D_GNU_SOURCE -O2 -foptimize-sibling-calls \
+papi/lib/libanypapi-run.so: lib/dropin/run_dlopen.c lib/base/text.h
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(dropin_link) $(AM_CPPFLAGS) -O2 -foptimize-sibling-calls \
 	    -fno-sanitize=all -fno-profile-arcs -fvisibility=default -fPIC -shared -o $@ \
 	    $(srcdir)/lib/dropin/run_dlopen.c $(LIBS)
 else

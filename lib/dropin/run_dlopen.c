@@ -3,8 +3,8 @@
  * get the installed PAPI, whose calls to itself then reach the drop-in. It gets the drop-in
  * instead.
  */
+#include "lib/base/text.h"
 #include <dlfcn.h>
-#include <stdbool.h>
 #include <string.h>
 
 /* dlopen() searches the run path of the object that it returns to, so ours must jump to it and not
@@ -24,15 +24,14 @@ void *anypapi_run_dlopen(const char *path, int flags)
 /* A Python wheel's copy has a hash in its name, as in libpapi-1a2b3c4d.so.7.2. */
 static bool is_papi(const char *file)
 {
-    const char *slash = strrchr(file, '/');
-    const char *rest = slash ? slash + 1 : file;
+    const char *rest = anp_file_name(file);
 
-    if (strncmp(rest, "libpapi", strlen("libpapi")) != 0)
+    if (!anp_starts_with(rest, "libpapi"))
         return false;
     rest += strlen("libpapi");
     if (*rest == '-')
         rest += 1 + strspn(rest + 1, "0123456789abcdef");
-    return strncmp(rest, ".so", strlen(".so")) == 0;
+    return anp_starts_with(rest, ".so");
 }
 
 void *dlopen(const char *file, int mode)
