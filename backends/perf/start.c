@@ -97,7 +97,7 @@ void anp_perf_note_older_threads(struct anp_perf *perf)
         qsort(perf->older_threads, perf->older_count, sizeof(pid_t), by_id);
 }
 
-static bool is_among(pid_t thread, const pid_t *sorted, size_t count)
+static bool is_in_sorted(pid_t thread, const pid_t *sorted, size_t count)
 {
     return count > 0 && bsearch(&thread, sorted, count, sizeof thread, by_id);
 }
@@ -130,15 +130,15 @@ static int wait_for_threads(const struct starts *starts)
     for (size_t i = 0; i < starts->count && (listed >= 0 || listed == -ENOENT); i++) {
         const struct anp_perf *perf = starts->sets[i];
 
-        if (listed > 0 && is_among(perf->request.process, threads, (size_t)listed))
+        if (listed > 0 && is_in_sorted(perf->request.process, threads, (size_t)listed))
             continue;
         free(threads);
         listed = anp_list_threads(perf->request.process, &threads);
         for (int k = 0; k < listed; k++) {
             /* An older thread has no copy of the counters, and so passes none on. */
             if (threads[k] == caller ||
-                is_among(threads[k], perf->older_threads, perf->older_count) ||
-                is_among(threads[k], starts->sleepers, starts->sleeper_count))
+                is_in_sorted(threads[k], perf->older_threads, perf->older_count) ||
+                is_in_sorted(threads[k], starts->sleepers, starts->sleeper_count))
                 continue;
             wait_for_copying(perf, threads[k]);
             others++;

@@ -54,14 +54,6 @@ struct threads {
     size_t count;
 };
 
-static bool is_among(struct threads threads, pid_t id)
-{
-    for (size_t i = 0; i < threads.count; i++)
-        if (threads.ids[i] == id)
-            return true;
-    return false;
-}
-
 /* Threads that are exiting will neither run the program nor create others. Where they share a CPU
  * with their creator, one may not be gone before the next begins. The caller frees *ids. */
 static size_t find_exiting_new_threads(pid_t process, struct threads known, pid_t **ids)
@@ -71,7 +63,8 @@ static size_t find_exiting_new_threads(pid_t process, struct threads known, pid_
     struct anp_task task;
 
     for (int i = 0; i < found; i++)
-        if (!is_among(known, (*ids)[i]) && anp_read_task((*ids)[i], &task) == 0 && task.exiting)
+        if (!anp_is_among((*ids)[i], known.ids, known.count) &&
+            anp_read_task((*ids)[i], &task) == 0 && task.exiting)
             (*ids)[kept++] = (*ids)[i];
     return kept;
 }

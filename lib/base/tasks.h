@@ -23,6 +23,14 @@ static inline bool anp_task_is_busy(const struct anp_task *task)
     return !task->exiting && (task->state == 'R' || task->state == 'D');
 }
 
+static inline bool anp_is_among(pid_t id, const pid_t *ids, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (ids[i] == id)
+            return true;
+    return false;
+}
+
 bool anp_task_exists(pid_t id);
 pid_t anp_caller_id(void);
 

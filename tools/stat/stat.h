@@ -200,8 +200,7 @@ void stat_free_reading(struct stat_reading *reading);
 struct stat_target {
     uint32_t kind; /* an anypapi_target */
     int32_t id;
-    pid_t
-        process; /* in which this thread was found, so that it may end before it is counted; or 0 */
+    pid_t process; /* that this thread was found in, or 0. Such a one may end uncounted */
     bool was_busy; /* just after it got its set, and so may have been creating a thread */
     stat_thread_name name;
     anypapi_set *set; /* NULL if all events are left to other targets */

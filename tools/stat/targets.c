@@ -69,14 +69,6 @@ static bool add_process(struct stat_counters *counters, pid_t id, pid_t leader)
            cli_fail("cannot list the threads of process %d: %s.", id, strerror(-count));
 }
 
-static bool is_among(pid_t id, const pid_t *ids, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (ids[i] == id)
-            return true;
-    return false;
-}
-
 /* The id of any of its threads stands for a process, so different ids may overlap. */
 static bool add_tasks(struct stat_counters *counters)
 {
@@ -87,11 +79,11 @@ static bool add_tasks(struct stat_counters *counters)
 
     for (size_t i = 0; added && i < processes->count; i++) {
         leaders[i] = stat_process_of(processes->all[i]);
-        added = is_among(leaders[i], leaders, i) ||
+        added = anp_is_among(leaders[i], leaders, i) ||
                 add_process(counters, processes->all[i], leaders[i]);
     }
     for (size_t i = 0; i < threads->count; i++)
-        if (!is_among(stat_process_of(threads->all[i]), leaders, processes->count))
+        if (!anp_is_among(stat_process_of(threads->all[i]), leaders, processes->count))
             (void)add_target(counters, ANYPAPI_TARGET_THREAD, threads->all[i]);
     free(leaders);
     return added;
