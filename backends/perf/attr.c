@@ -198,3 +198,13 @@ int anp_use_arm_code(struct perf_event_attr *attr, uint32_t core_type)
         return result == ANYPAPI_ENOMEM ? -ENOMEM : -EMFILE;
     return result > 0 ? 0 : -ENOENT;
 }
+
+struct perf_event_attr anp_user_faults_attr(void)
+{
+    return (struct perf_event_attr){.size = sizeof(struct perf_event_attr),
+                                    .type = PERF_TYPE_SOFTWARE,
+                                    .config = PERF_COUNT_SW_PAGE_FAULTS,
+                                    .disabled = 1,
+                                    .exclude_kernel = 1,
+                                    .exclude_hv = 1};
+}

@@ -52,6 +52,9 @@ enum { ANP_SLOTS_CONFIG = 0x400 };
 /* 1 for `slots` and its fractions, 0 for any other term, or an error. Needs the lock. */
 int anp_is_topdown(const struct anp_term *term);
 
+/* Page faults in user mode, disabled: the event for trying out the kernel, as it needs no PMU. */
+struct perf_event_attr anp_user_faults_attr(void);
+
 /* Before about Linux 6.6, Arm's driver refuses a generic event that names one kind of core. */
 
 /* Rewrites a generic event as the code that it has on the PMU of type `core_type`. Returns 0, or a

@@ -1,3 +1,4 @@
+#include "backends/perf/attr.h"
 #include "backends/perf/counters.h"
 #include "backends/perf/syscalls.h"
 #include "lib/base/error.h"
@@ -29,12 +30,7 @@ static const char *capability(void)
 /* Above level 2, Debian's and Ubuntu's kernels forbid everything, and others no more than at 2. */
 static bool refuses_user_mode(void)
 {
-    const struct perf_event_attr attr = {.size = sizeof attr,
-                                         .type = PERF_TYPE_SOFTWARE,
-                                         .config = PERF_COUNT_SW_PAGE_FAULTS,
-                                         .disabled = 1,
-                                         .exclude_kernel = 1,
-                                         .exclude_hv = 1};
+    const struct perf_event_attr attr = anp_user_faults_attr();
     const int fd = anp_sys_open(&attr, 0, -1, -1, ANP_CLOSED_AT_ONCE);
 
     if (fd >= 0)

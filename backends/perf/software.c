@@ -112,12 +112,7 @@ static enum verdict try_ring(int fd, anp_page *page)
 /* Whether this kernel keeps the pages as software.h expects. Tries it once. Needs the lock. */
 static bool rings_work(void)
 {
-    struct perf_event_attr attr = {.size = sizeof attr,
-                                   .type = PERF_TYPE_SOFTWARE,
-                                   .config = PERF_COUNT_SW_PAGE_FAULTS,
-                                   .disabled = 1,
-                                   .exclude_kernel = 1,
-                                   .exclude_hv = 1};
+    struct perf_event_attr attr = anp_user_faults_attr();
 
     if (verdict != UNTRIED)
         return verdict == WORKS;
