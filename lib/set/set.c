@@ -54,6 +54,13 @@ int anp_set_require_index(const anypapi_set *set, size_t index)
     return 0;
 }
 
+static int require_stopped_with(anypapi_set *set, size_t index)
+{
+    const int result = anp_set_require_index(set, index);
+
+    return result < 0 ? result : require_stopped(set);
+}
+
 static void free_slot(struct anp_slot *slot)
 {
     free(slot->name);
@@ -263,9 +270,7 @@ int anypapi_remove(anypapi_set *set, size_t index)
         return anp_fail_null("the set");
 
     const struct anp_failure earlier = anp_enter();
-    int result = anp_set_require_index(set, index);
-    if (result == 0)
-        result = require_stopped(set);
+    int result = require_stopped_with(set, index);
     if (result == 0)
         result = remove_slot(set, index);
     return anp_leave(earlier, result);
@@ -405,9 +410,7 @@ int anypapi_on_overflow(anypapi_set *set, size_t index, int64_t period, int64_t 
         return anp_fail_null("the set");
 
     const struct anp_failure earlier = anp_enter();
-    int result = anp_set_require_index(set, index);
-    if (result == 0)
-        result = require_stopped(set);
+    int result = require_stopped_with(set, index);
     if (result == 0 && handler)
         result = add_callback(set, index,
                               (struct anp_callback){handler, data, period, timer_ns, period});
